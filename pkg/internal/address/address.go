@@ -1,0 +1,91 @@
+// Package address checks, compares and prints the URLs of repositories.
+package address
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+// OCIScheme starts the address of a chart's parent in an OCI registry.
+const OCIScheme = "oci://"
+
+// IsOCI reports whether raw names an OCI registry.
+func IsOCI(raw string) bool { return strings.HasPrefix(raw, OCIScheme) }
+
+// CheckChartRepository accepts the URL of a Helm repository or OCI registry.
+func CheckChartRepository(raw string) error { return check(raw, "https", "http", "oci") }
+
+// CheckServer accepts the URL of a Kubernetes API server.
+func CheckServer(raw string) error { return check(raw, "https", "http") }
+
+// CheckGit accepts the URL of a Git repository, user@host:path included.
+func CheckGit(raw string) error {
+	if !strings.Contains(raw, "://") && regexp.MustCompile(`^\w[\w.-]*@\w[\w.-]*:[\w./~][\w./~-]*$`).MatchString(raw) {
+		return nil
+	}
+	return check(raw, "https", "http", "ssh", "git", "file")
+}
+
+// check never repeats raw, which may hold a secret.
+func check(raw string, schemes ...string) error {
+	parsed, err := url.Parse(raw)
+	switch {
+	case err != nil || strings.ContainsFunc(raw, unicode.IsSpace) || !slices.Contains(schemes, parsed.Scheme) ||
+		!strings.HasPrefix(raw, parsed.Scheme+"://") || (parsed.Host == "" && parsed.Scheme != "file") || strings.HasPrefix(parsed.Host, "-"):
+		return problem.New(problem.Position{}, "this is not a URL that can be used here",
+			fmt.Sprintf("start it with %s://, and write a space as %%20", strings.Join(schemes, "://, ")))
+	case holdsSecret(parsed):
+		return problem.New(problem.Position{}, "the URL holds a password or a token, which would end up in Git",
+			"remove it; Argo CD takes credentials from a repository Secret, and aicr from Helm's, Docker's and Git's settings")
+	}
+	return nil
+}
+
+func holdsSecret(u *url.URL) bool {
+	_, hasPassword := u.User.Password()
+	if u.User == nil && u.RawQuery == "" {
+		return false
+	}
+	return hasPassword ||
+		regexp.MustCompile(`^(gh[pousr]_|github_pat_|gl[a-z]+-)|^\w{32,}$`).MatchString(u.User.Username()) ||
+		regexp.MustCompile(`(?i)(token|password|secret|sig|signature|key|credential)=`).MatchString(u.RawQuery)
+}
+
+// Redact returns raw without the parts that may hold a secret.
+func Redact(raw string) string {
+	parsed, err := url.Parse(raw)
+	switch {
+	case err != nil && strings.Contains(raw, "://"):
+		return raw[strings.LastIndex(raw, "@")+1:]
+	case err != nil || (!holdsSecret(parsed) && parsed.RawQuery == ""):
+		return raw
+	}
+	parsed.User, parsed.RawQuery = nil, ""
+	return parsed.String()
+}
+
+// Cause strips from an HTTP client's error the URL, which may be a signed one.
+func Cause(err error) error {
+	var wrapped *url.Error
+	for errors.As(err, &wrapped) {
+		err = wrapped.Err
+	}
+	return err
+}
+
+// NormalizeGit returns the form in which Argo CD compares Git URLs.
+func NormalizeGit(raw string) string {
+	return strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(raw)), ".git"), "ssh://")
+}
+
+// SameGit reports whether two URLs name one Git repository.
+func SameGit(a, b string) bool {
+	return NormalizeGit(strings.TrimRight(a, "/")) == NormalizeGit(strings.TrimRight(b, "/"))
+}

@@ -1,0 +1,164 @@
+package yamldoc
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+// Dialect settles the points on which YAML readers disagree about structure.
+type Dialect int
+
+const (
+	// Standard lets a map's own keys win over a merge key (<<).
+	Standard Dialect = iota
+	// Kubernetes lets whichever comes last win, as Helm and kubectl do.
+	Kubernetes
+	// Lenient is Kubernetes for what charts render, which the user cannot
+	// mend: of two equal keys the last wins.
+	Lenient
+)
+
+// Document is one non-empty document of a file.
+type Document struct {
+	// Root has its aliases and merge keys expanded, and the file's line numbers.
+	Root *yaml.Node
+	// Text is the document as written, without markers. It is nil for JSON.
+	Text []byte
+
+	firstLine int
+}
+
+// Parse returns the non-empty documents of text, which came from ReadText.
+func Parse(name string, text []byte, dialect Dialect) ([]Document, error) {
+	chunks := split(text)
+	errs := parallel.Each(len(chunks), func(i int) error { return chunks[i].parse(name, dialect) })
+	if err := problem.Join(errs...); err != nil {
+		return nil, err
+	}
+	documents := chunks[:0]
+	for _, chunk := range chunks {
+		if chunk.Root != nil && !IsNull(chunk.Root) {
+			documents = append(documents, chunk)
+		}
+	}
+	return documents, nil
+}
+
+// ParseOne is Parse for a file that may hold one document. The place is empty
+// if it holds none.
+func ParseOne(name string, text []byte, dialect Dialect) (Place, error) {
+	documents, err := Parse(name, text, dialect)
+	switch {
+	case err != nil || len(documents) == 0:
+		return Place{File: name}, err
+	case len(documents) > 1:
+		return Place{File: name}, problem.New(problem.Position{File: name, Line: documents[1].Root.Line},
+			"a second YAML document starts here, and only one is allowed", "merge the two, or give each a file")
+	}
+	return Place{File: name, Node: documents[0].Root}, nil
+}
+
+// split cuts text at its document markers. YAML allows "---" and "..." at the
+// start of a line for nothing else, not even inside a string.
+func split(text []byte) []Document {
+	var chunks []Document
+	start, offset, firstLine, number := 0, 0, 1, 0
+	hasContent := false
+	for line := range bytes.Lines(text) {
+		number++
+		switch {
+		case isMarker(line):
+			if hasContent {
+				chunks = append(chunks, Document{Text: text[start:offset], firstLine: firstLine})
+			}
+			if hasContent = !isBlankOrComment(line[3:]); hasContent {
+				start, firstLine = offset+3, number
+			} else {
+				start, firstLine = offset+len(line), number+1
+			}
+		case !hasContent:
+			hasContent = !isBlankOrComment(line) && !bytes.HasPrefix(line, []byte("%YAML "))
+		}
+		offset += len(line)
+	}
+	if hasContent {
+		chunks = append(chunks, Document{Text: text[start:], firstLine: firstLine})
+	}
+	return chunks
+}
+
+func isMarker(line []byte) bool {
+	return (bytes.HasPrefix(line, []byte("---")) || bytes.HasPrefix(line, []byte("..."))) &&
+		(len(line) == 3 || line[3] == ' ' || line[3] == '\t' || line[3] == '\n')
+}
+
+func isBlankOrComment(line []byte) bool {
+	line = bytes.TrimLeft(line, " \t\n")
+	return len(line) == 0 || line[0] == '#'
+}
+
+func (d *Document) parse(name string, dialect Dialect) error {
+	var root *yaml.Node
+	var err error
+	if trimmed := bytes.TrimSpace(d.Text); bytes.HasPrefix(trimmed, []byte("{")) && json.Valid(trimmed) {
+		root, err = FromJSON(d.Text)
+		d.Text = nil
+	} else {
+		root, err = parseYAML(d.Text)
+	}
+	if err != nil {
+		return d.syntaxProblem(name, err)
+	}
+	if root == nil {
+		return nil
+	}
+	expansion := expander{file: name, dialect: dialect, lineOffset: d.firstLine - 1}
+	d.Root = expansion.expand(root, 0)
+	return expansion.problems.Err()
+}
+
+func parseYAML(text []byte) (*yaml.Node, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	var document, rest yaml.Node
+	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	// The parser stops at the end of the first value, and what follows would be lost.
+	if err := decoder.Decode(&rest); err == nil {
+		return nil, errors.New("line " + strconv.Itoa(rest.Line) + ": unexpected document marker")
+	} else if !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if len(document.Content) == 0 {
+		return nil, nil
+	}
+	return document.Content[0], nil
+}
+
+func (d *Document) syntaxProblem(name string, err error) error {
+	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
+	if match := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); match != nil {
+		line, _ = strconv.Atoi(match[1])
+		message = match[2]
+	}
+	remedy := "check the indentation and the quotes on this line and the next"
+	// The parser may blame a tab on a line before it.
+	lines := bytes.Split(d.Text, []byte("\n"))
+	for i := max(line-1, 0); i < min(line+1, len(lines)); i++ {
+		if bytes.HasPrefix(bytes.TrimLeft(lines[i], " "), []byte("\t")) {
+			line, message, remedy = i+1, "the line is indented with a tab", "indent with spaces"
+			break
+		}
+	}
+	return problem.New(problem.Position{File: name, Line: d.firstLine + line - 1}, "not valid YAML: "+message, remedy)
+}
