@@ -1,0 +1,164 @@
+// Package application holds the Argo CD objects that a bundle writes. Zero
+// values are left out, since the controller would remove them from the live
+// object and so put it out of sync.
+package application
+
+const (
+	// APIVersion is that of Application and AppProject.
+	APIVersion = "argoproj.io/v1alpha1"
+	// InCluster is the server of the cluster that runs Argo CD.
+	InCluster = "https://kubernetes.default.svc"
+	// PlaceholderRepo stands in when no repository is given.
+	PlaceholderRepo = "https://github.com/YOUR-ORG/YOUR-REPO.git"
+	// WaveAnnotation holds an object's sync wave.
+	WaveAnnotation = "argocd.argoproj.io/sync-wave"
+	// HeldAnnotation marks an Application that the health check lets pass.
+	HeldAnnotation = "aicr-bundler.github.io/held"
+	// CascadeFinalizer makes deleting an Application delete what it deployed.
+	CascadeFinalizer = "resources-finalizer.argocd.argoproj.io"
+	// SkipFileMarker makes a directory source skip any file that holds it.
+	SkipFileMarker = "+argocd:skip-file-rendering"
+	// ServerSideApply and CreateNamespace are sync options.
+	ServerSideApply = "ServerSideApply=true"
+	CreateNamespace = "CreateNamespace=true"
+)
+
+// The files in which a bundle holds these objects.
+const (
+	ChildFile       = "application.yaml"
+	RootFile        = "app-of-apps.yaml"
+	ProjectFile     = "project.yaml"
+	HealthPatchFile = "argocd-cm-patch.yaml"
+)
+
+// Application is an Argo CD Application.
+type Application struct {
+	APIVersion string   `yaml:"apiVersion"`
+	Kind       string   `yaml:"kind"`
+	Metadata   Metadata `yaml:"metadata"`
+	Spec       Spec     `yaml:"spec"`
+}
+
+// Metadata is an object's metadata.
+type Metadata struct {
+	Name        string            `yaml:"name"`
+	Namespace   string            `yaml:"namespace"`
+	Annotations map[string]string `yaml:"annotations,omitempty"`
+	Finalizers  []string          `yaml:"finalizers,omitempty"`
+}
+
+// Spec has either a Source or Sources.
+type Spec struct {
+	Project              string             `yaml:"project"`
+	Source               *Source            `yaml:"source,omitempty"`
+	Sources              *ChartWithValues   `yaml:"sources,omitempty"`
+	Destination          Destination        `yaml:"destination"`
+	SyncPolicy           SyncPolicy         `yaml:"syncPolicy,omitempty"`
+	IgnoreDifferences    []IgnoreDifference `yaml:"ignoreDifferences,omitempty"`
+	RevisionHistoryLimit *int               `yaml:"revisionHistoryLimit,omitempty"`
+}
+
+// Source is a source that Argo CD renders.
+type Source struct {
+	RepoURL        string     `yaml:"repoURL"`
+	Chart          string     `yaml:"chart,omitempty"`
+	TargetRevision string     `yaml:"targetRevision"`
+	Path           string     `yaml:"path,omitempty"`
+	Helm           *Helm      `yaml:"helm,omitempty"`
+	Directory      *Directory `yaml:"directory,omitempty"`
+}
+
+// Ref is a source that only lends its files to another. It has no path field,
+// because Argo CD would deploy whatever lies at that path.
+type Ref struct {
+	RepoURL        string `yaml:"repoURL"`
+	TargetRevision string `yaml:"targetRevision"`
+	Ref            string `yaml:"ref"`
+}
+
+// ChartWithValues is the two sources of an upstream-ref Application.
+type ChartWithValues struct {
+	Chart  Source
+	Values Ref
+}
+
+// MarshalYAML implements yaml.Marshaler.
+func (s *ChartWithValues) MarshalYAML() (any, error) { return []any{s.Chart, s.Values}, nil }
+
+// Helm holds a source's Helm settings.
+type Helm struct {
+	ReleaseName string   `yaml:"releaseName,omitempty"`
+	ValueFiles  []string `yaml:"valueFiles,omitempty"`
+}
+
+// Directory selects plain files.
+type Directory struct {
+	Recurse bool   `yaml:"recurse,omitempty"`
+	Include string `yaml:"include,omitempty"`
+	Exclude string `yaml:"exclude,omitempty"`
+}
+
+// Destination names a cluster by Server or by Name.
+type Destination struct {
+	Server    string `yaml:"server,omitempty"`
+	Name      string `yaml:"name,omitempty"`
+	Namespace string `yaml:"namespace,omitempty"`
+}
+
+// Cluster returns the cluster's name or server, and one text for both names
+// of the cluster that runs Argo CD.
+func (d Destination) Cluster() string {
+	switch {
+	case d.Name != "":
+		return d.Name
+	case d.Server == InCluster:
+		return "in-cluster"
+	}
+	return d.Server
+}
+
+// SyncPolicy says when and how an Application syncs.
+type SyncPolicy struct {
+	Automated                *Automated         `yaml:"automated,omitempty"`
+	SyncOptions              []string           `yaml:"syncOptions,omitempty"`
+	ManagedNamespaceMetadata *NamespaceMetadata `yaml:"managedNamespaceMetadata,omitempty"`
+	Retry                    *Retry             `yaml:"retry,omitempty"`
+}
+
+// Automated turns on automatic sync.
+type Automated struct {
+	Enabled  *bool `yaml:"enabled,omitempty"`
+	Prune    bool  `yaml:"prune,omitempty"`
+	SelfHeal bool  `yaml:"selfHeal,omitempty"`
+}
+
+// NamespaceMetadata is put on the namespace that Argo CD creates.
+type NamespaceMetadata struct {
+	Labels      map[string]string `yaml:"labels,omitempty"`
+	Annotations map[string]string `yaml:"annotations,omitempty"`
+}
+
+// Retry says how a failed sync is tried again.
+type Retry struct {
+	Limit   int     `yaml:"limit,omitempty"`
+	Refresh bool    `yaml:"refresh,omitempty"`
+	Backoff Backoff `yaml:"backoff"`
+}
+
+// Backoff spaces retries.
+type Backoff struct {
+	Duration    string `yaml:"duration"`
+	Factor      int    `yaml:"factor"`
+	MaxDuration string `yaml:"maxDuration"`
+}
+
+// IgnoreDifference names fields that do not count as drift.
+type IgnoreDifference struct {
+	Group                 string   `yaml:"group,omitempty"`
+	Kind                  string   `yaml:"kind" required:"true"`
+	Name                  string   `yaml:"name,omitempty"`
+	Namespace             string   `yaml:"namespace,omitempty"`
+	JSONPointers          []string `yaml:"jsonPointers,omitempty"`
+	JQPathExpressions     []string `yaml:"jqPathExpressions,omitempty"`
+	ManagedFieldsManagers []string `yaml:"managedFieldsManagers,omitempty"`
+}

@@ -1,0 +1,101 @@
+package helmchart
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+)
+
+// Load returns a fresh chart each time, since rendering changes it.
+func Load(files filetree.Tree) (*chart.Chart, error) {
+	buffered := make([]*loader.BufferedFile, 0, len(files))
+	for _, name := range files.Paths() {
+		buffered = append(buffered, &loader.BufferedFile{Name: name, Data: bytes.TrimPrefix(files[name].Data, []byte("\ufeff"))})
+	}
+	return loader.LoadFiles(buffered)
+}
+
+// Metadata reads a chart's Chart.yaml, with the dependencies of an old-style
+// requirements.yaml.
+func Metadata(files filetree.Tree) (*chart.Metadata, error) {
+	var metadata chart.Metadata
+	for _, name := range []string{MetadataFile, "requirements.yaml"} {
+		if err := yaml.Unmarshal(files[name].Data, &metadata); err != nil {
+			return nil, fmt.Errorf("its %s is not valid: %w", name, err)
+		}
+	}
+	metadata.Dependencies = slices.DeleteFunc(metadata.Dependencies, func(d *chart.Dependency) bool { return d == nil })
+	return &metadata, nil
+}
+
+// Dependency is a chart that another needs in its charts folder.
+type Dependency struct {
+	Name, Repository, Version string
+	// Locked is true if the version comes from the lock file.
+	Locked bool
+}
+
+// MissingDependencies returns what Chart.yaml lists and charts/ lacks. Like
+// Helm, it goes by name.
+func MissingDependencies(files filetree.Tree) ([]Dependency, error) {
+	metadata, err := Metadata(files)
+	if err != nil || len(metadata.Dependencies) == 0 {
+		return nil, err
+	}
+	var lock chart.Lock
+	for _, name := range []string{"requirements.lock", "Chart.lock"} {
+		if err := yaml.Unmarshal(files[name].Data, &lock); err != nil {
+			return nil, fmt.Errorf("its %s is not valid: %w", name, err)
+		}
+	}
+	packed, err := packedNames(files)
+	if err != nil {
+		return nil, err
+	}
+	missing := map[Dependency]bool{}
+	for _, wanted := range metadata.Dependencies {
+		if packed[wanted.Name] {
+			continue
+		}
+		dependency := Dependency{Name: wanted.Name, Repository: wanted.Repository, Version: wanted.Version}
+		for _, locked := range lock.Dependencies {
+			if locked != nil && locked.Name == wanted.Name && Admits(wanted.Version, locked.Version) {
+				dependency.Version, dependency.Locked = locked.Version, true
+			}
+		}
+		missing[dependency] = true
+	}
+	return slices.SortedFunc(maps.Keys(missing), func(a, b Dependency) int {
+		return strings.Compare(a.Name+" "+a.Version, b.Name+" "+b.Version)
+	}), nil
+}
+
+func packedNames(files filetree.Tree) (map[string]bool, error) {
+	names := map[string]bool{}
+	for name, file := range files {
+		subchart := filetree.Tree{MetadataFile: file}
+		if matched, _ := path.Match("charts/[^_.]*.tgz", name); matched {
+			var err error
+			if subchart, err = Unpack(file.Data); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+		} else if matched, _ := path.Match("charts/[^_.]*/"+MetadataFile, name); !matched {
+			continue
+		}
+		metadata, err := Metadata(subchart)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		names[metadata.Name] = true
+	}
+	return names, nil
+}

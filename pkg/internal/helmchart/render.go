@@ -1,0 +1,178 @@
+package helmchart
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+)
+
+// DefaultKubeVersion stands in for a cluster that cannot be asked.
+const DefaultKubeVersion = "1.36.0"
+
+// Release is one use of a chart.
+type Release struct {
+	Name, Namespace string
+	Values          map[string]any
+	KubeVersion     string
+	// APIVersions add to the built-in ones, as group/version or group/version/Kind.
+	APIVersions          []string
+	SkipCRDs, SkipSchema bool
+}
+
+// Document is one YAML document that a chart renders.
+type Document struct {
+	// Source is the template, from the chart's name on.
+	Source string
+	Text   string
+}
+
+// Prepared is a chart with its values merged in and its disabled dependencies dropped.
+type Prepared struct {
+	chart   *chart.Chart
+	release Release
+	context chartutil.Values
+}
+
+// Prepare loads a chart for a release. If the values break a schema, the
+// error is a Violations.
+func Prepare(files filetree.Tree, release Release) (*Prepared, error) {
+	loaded, err := Load(files)
+	if err != nil {
+		return nil, err
+	}
+	if loaded.Metadata.Type == "library" {
+		return nil, fmt.Errorf("%s is a library chart, which cannot be installed", loaded.Name())
+	}
+	if err := chartutil.ValidateReleaseName(release.Name); err != nil {
+		return nil, fmt.Errorf("release name %q: %w", release.Name, err)
+	}
+	capabilities := chartutil.DefaultCapabilities.Copy()
+	version, err := chartutil.ParseKubeVersion(cmp.Or(release.KubeVersion, DefaultKubeVersion))
+	if err != nil {
+		return nil, fmt.Errorf("reading the Kubernetes version %q: %w", release.KubeVersion, err)
+	}
+	capabilities.KubeVersion, capabilities.APIVersions = *version, slices.Concat(capabilities.APIVersions, builtInKinds(), release.APIVersions)
+	if err := chartutil.ProcessDependenciesWithMerge(loaded, release.Values); err != nil {
+		return nil, err
+	}
+	options := chartutil.ReleaseOptions{Name: release.Name, Namespace: cmp.Or(release.Namespace, "default"), Revision: 1, IsInstall: true}
+	context, err := chartutil.ToRenderValuesWithSchemaValidation(loaded, release.Values, options, capabilities, true)
+	if err != nil {
+		return nil, err
+	}
+	if merged, ok := context["Values"].(chartutil.Values); ok && !release.SkipSchema {
+		if err := validate(loaded, merged); err != nil {
+			return nil, err
+		}
+	}
+	return &Prepared{chart: loaded, release: release, context: context}, nil
+}
+
+// builtInKinds lists the stable kinds as group/version/Kind. Argo CD passes
+// these to Helm, whose own list has only group/version.
+func builtInKinds() []string {
+	var kinds []string
+	for kind := range scheme.Scheme.AllKnownTypes() {
+		if !strings.ContainsAny(kind.Version, "a_") && !strings.HasSuffix(kind.Kind, "List") && !strings.HasSuffix(kind.Kind, "Options") {
+			kinds = append(kinds, kind.GroupVersion().String()+"/"+kind.Kind)
+		}
+	}
+	slices.Sort(kinds)
+	return kinds
+}
+
+// Render returns the documents of "helm template --include-crds", CRDs first
+// and the rest by file name.
+func (p *Prepared) Render() ([]Document, error) {
+	version := cmp.Or(p.release.KubeVersion, DefaultKubeVersion)
+	if wanted := p.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version) {
+		return nil, fmt.Errorf("the chart needs Kubernetes %s, not %s", wanted, version)
+	}
+	rendered, err := engine.Render(p.chart, p.context)
+	if err != nil {
+		return nil, err
+	}
+	var documents []Document
+	if !p.release.SkipCRDs {
+		for _, crd := range p.chart.CRDObjects() {
+			documents = appendDocuments(documents, crd.Filename, string(crd.File.Data))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(rendered)) {
+		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
+			documents = appendDocuments(documents, name, rendered[name])
+		}
+	}
+	return documents, nil
+}
+
+// appendDocuments cuts and trims as Helm does, which is not quite as YAML does.
+func appendDocuments(documents []Document, source, text string) []Document {
+	for part := range strings.SplitSeq(strings.TrimPrefix(strings.TrimSpace(text), "---"), "\n---") {
+		if part = strings.TrimSpace(part); part != "" {
+			documents = append(documents, Document{Source: source, Text: part + "\n"})
+		}
+	}
+	return documents
+}
+
+// UnknownValues returns the top-level keys of values that the chart gives no
+// sign of knowing: not in its defaults, its schema, its dependencies or its templates.
+func UnknownValues(files filetree.Tree, values map[string]any) ([]string, error) {
+	defaults, err := chartutil.ReadValues(files["values.yaml"].Data)
+	if err != nil {
+		return nil, err
+	}
+	var unknown []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if _, known := defaults[key]; !known && key != "global" && key != "tags" && !mentions(files, key) {
+			unknown = append(unknown, key)
+		}
+	}
+	return unknown, nil
+}
+
+func mentions(files filetree.Tree, key string) bool {
+	for name, file := range files {
+		var signs []string
+		switch {
+		case strings.HasPrefix(name, "charts/"+key+"/"), strings.HasPrefix(name, "charts/"+key+"-"):
+			return true
+		case name == MetadataFile, name == "requirements.yaml":
+			signs = []string{"name: " + key + "\n", "alias: " + key + "\n", "condition: " + key + ".", "," + key + "."}
+		case name == "values.schema.json":
+			signs = []string{`"` + key + `"`}
+		case strings.HasPrefix(name, "templates/"):
+			signs = []string{"Values." + key, `Values "` + key + `"`}
+		}
+		if slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(string(file.Data), sign) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// AsksFor returns those of apis that a template of the chart asks the cluster about.
+func AsksFor(files filetree.Tree, apis []string) []string {
+	asked := map[string]bool{}
+	for name, file := range files {
+		if !strings.Contains(name, "templates/") {
+			continue
+		}
+		for _, after := range strings.Split(string(file.Data), `APIVersions.Has "`)[1:] {
+			api, _, _ := strings.Cut(after, `"`)
+			asked[api] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(apis), func(api string) bool { return !asked[api] })
+}

@@ -1,0 +1,139 @@
+package helmchart
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+	"helm.sh/helm/v3/pkg/chart"
+)
+
+// Violation is a value that a chart's schema refuses. It never holds the value.
+type Violation struct {
+	Keys    []string
+	Message string
+}
+
+func (v Violation) String() string {
+	return cmp.Or(strings.Join(v.Keys, "."), "the values") + ": " + v.Message
+}
+
+// Violations is the error of values that break a schema.
+type Violations []Violation
+
+func (v Violations) Error() string {
+	lines := make([]string, len(v))
+	for i, violation := range v {
+		lines[i] = violation.String()
+	}
+	return "the chart's schema refuses " + strings.Join(lines, "; ")
+}
+
+// validate checks merged values against the schemas of a chart and its
+// subcharts. Helm's own check would fetch remote references.
+func validate(loaded *chart.Chart, values map[string]any) error {
+	violations, err := violationsOf(loaded, values, nil)
+	if err != nil || len(violations) == 0 {
+		return err
+	}
+	slices.SortFunc(violations, func(a, b Violation) int { return strings.Compare(a.String(), b.String()) })
+	return violations
+}
+
+func violationsOf(loaded *chart.Chart, values map[string]any, keys []string) (Violations, error) {
+	var violations Violations
+	if len(loaded.Schema) > 0 {
+		schema, err := compile(loaded.Schema)
+		if err != nil {
+			return nil, fmt.Errorf("the values.schema.json of %s is not valid: %w", loaded.Name(), err)
+		}
+		if refused, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); ok {
+			violations = appendCauses(nil, refused, keys)
+		}
+	}
+	for _, subchart := range loaded.Dependencies() {
+		if below, ok := values[subchart.Name()].(map[string]any); ok {
+			more, err := violationsOf(subchart, below, slices.Concat(keys, []string{subchart.Name()}))
+			if err != nil {
+				return nil, err
+			}
+			violations = append(violations, more...)
+		}
+	}
+	return violations, nil
+}
+
+func compile(text []byte) (*jsonschema.Schema, error) {
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	dropOutsideReferences(document, idOf(document))
+	const location = "file:///values.schema.json"
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	if err := compiler.AddResource(location, document); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(location)
+}
+
+func idOf(document any) string {
+	fields, _ := document.(map[string]any)
+	id, _ := fields["$id"].(string)
+	return strings.TrimSuffix(id, "#")
+}
+
+// dropOutsideReferences makes a $ref to another document admit anything.
+func dropOutsideReferences(node any, id string) {
+	switch node := node.(type) {
+	case []any:
+		for _, item := range node {
+			dropOutsideReferences(item, id)
+		}
+	case map[string]any:
+		if reference, ok := node["$ref"].(string); ok {
+			if document, _, _ := strings.Cut(reference, "#"); document != "" && document != id {
+				delete(node, "$ref")
+			}
+		}
+		if dialect, ok := node["$schema"].(string); ok && !strings.Contains(dialect, "//json-schema.org/") {
+			delete(node, "$schema")
+		}
+		for _, value := range node {
+			dropOutsideReferences(value, id)
+		}
+	}
+}
+
+func appendCauses(violations Violations, refused *jsonschema.ValidationError, keys []string) Violations {
+	keysHere := slices.Concat(keys, refused.InstanceLocation)
+	var text string
+	switch reason := refused.ErrorKind.(type) {
+	case *kind.AdditionalProperties:
+		for _, property := range reason.Properties {
+			violations = append(violations, Violation{Keys: slices.Concat(keysHere, []string{property}), Message: "no such value"})
+		}
+		return violations
+	case *kind.Pattern:
+		text = "does not match " + reason.Want
+	case *kind.Format:
+		text = "is not a valid " + reason.Want
+	default:
+		text = reason.LocalizedString(message.NewPrinter(language.English))
+	}
+	if len(refused.Causes) == 0 {
+		return append(violations, Violation{Keys: keysHere, Message: text})
+	}
+	for _, cause := range refused.Causes {
+		violations = appendCauses(violations, cause, keys)
+	}
+	return violations
+}

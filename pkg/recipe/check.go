@@ -1,0 +1,98 @@
+package recipe
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/naming"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+// Check reports what keeps a component that Fill has completed from being deployed.
+func (c *Component) Check() error {
+	check := checker{Component: c}
+	if c.Type != typeHelm && c.Type != typeKustomize {
+		check.add("type", fmt.Sprintf("unknown type %q", c.Type), problem.Suggest(c.Type, []string{typeHelm, typeKustomize}))
+		return check.problems.Err()
+	}
+	shape := c.Shape()
+	switch shape {
+	case RepositoryChart:
+		check.repositoryChart()
+	case GitChart, GitKustomization:
+		check.git()
+	case LocalChart, LocalKustomization, ManifestsOnly:
+		check.local()
+	}
+	if c.Namespace != "" {
+		check.collect("namespace", naming.CheckNamespace(c.Namespace))
+	} else if shape.IsChart() {
+		check.add("namespace", c.Name+" has no namespace", "set namespace, or pass --data with a registry that gives one")
+	}
+	if len(c.Patches) > 0 && c.Type != typeKustomize {
+		check.add("patches", "patches apply to Kustomize components only", "change a chart through its values, and a manifest in its file")
+	}
+	check.problems.Collect(c.ArgoCD.Check(c.Namespace))
+	return check.problems.Err()
+}
+
+type checker struct {
+	*Component
+	problems problem.List
+}
+
+func (c *checker) add(field, message, remedy string) {
+	c.problems.Add(c.Place.At(field), message, remedy)
+}
+
+func (c *checker) collect(field string, err error) { c.problems.CollectAt(c.Place.At(field), err) }
+
+func (c *checker) repositoryChart() {
+	if c.Tag != "" {
+		c.add("tag", c.Name+" has a tag but no path", "for a chart in Git, set path (. for the top); for a chart repository, use version instead of tag")
+		return
+	}
+	c.collect("source", address.CheckChartRepository(c.Source))
+	if strings.ContainsFunc(c.Chart, func(r rune) bool { return !isChartNameRune(r) }) || strings.HasPrefix(c.Chart, "-") || strings.HasPrefix(c.Chart, ".") {
+		c.add("chart", fmt.Sprintf("%q is not the name of a chart", c.Chart), "give the bare name; the rest of its address belongs in source")
+	}
+	switch {
+	case c.Version == "":
+		c.add("version", c.Name+" is not pinned: it has no version", "set version to an exact one, such as 1.2.3")
+	case !helmchart.IsExact(c.Version, address.IsOCI(c.Source)):
+		c.add("version", fmt.Sprintf("%s is not pinned: the version %q is not an exact one", c.Name, c.Version), "give all three numbers, as in 1.2.3")
+	}
+}
+
+func isChartNameRune(r rune) bool {
+	return (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z') || (r >= '0' && r <= '9') || r == '-' || r == '_' || r == '.'
+}
+
+func (c *checker) git() {
+	c.collect("source", address.CheckGit(c.Source))
+	c.collect("path", naming.CheckRepositoryPath(c.Path))
+	switch {
+	case c.Tag == "":
+		c.add("tag", c.Name+" is not pinned: it has no tag", "set tag to a Git tag or commit")
+	case c.Tag == "HEAD" || strings.HasSuffix(c.Tag, ".x"):
+		c.add("tag", fmt.Sprintf("%s is not pinned: %q moves", c.Name, c.Tag), "set tag to a Git tag or commit")
+	default:
+		c.collect("tag", naming.CheckRevision(c.Tag))
+	}
+}
+
+func (c *checker) local() {
+	const fromRegistry = "; if a registry should supply it, --data takes the recipes/ folder of an AICR checkout"
+	switch {
+	case c.Tag != "":
+		c.add("tag", c.Name+" has a tag but no source", "set source to the Git repository, or remove the tag")
+	case c.Type == typeKustomize && c.Path == "":
+		c.add("path", c.Name+" has no path", "set path to the folder of its kustomization.yaml")
+	case c.Path == "" && !c.hasManifests():
+		c.add("source", c.Name+" has nothing to deploy", "give it a source, a path or manifestFiles"+fromRegistry)
+	case c.Path == "" && c.Chart != "" && !c.declaresNoSource():
+		c.add("chart", c.Name+" names a chart but no source", `set source, or source: "" for manifests only`+fromRegistry)
+	}
+}

@@ -1,0 +1,170 @@
+// Package recipe reads, checks and orders recipes, and composes them from overlays.
+package recipe
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/criteria"
+	"github.com/aicr-bundler/aicr/pkg/internal/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/registry"
+	"github.com/aicr-bundler/aicr/pkg/internal/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+const (
+	recipeKind    = "RecipeResult"
+	typeHelm      = "Helm"
+	typeKustomize = "Kustomize"
+	maxComponents = 10_000
+)
+
+// Recipe is a set of components and their order. The fields that are YAML
+// nodes are AICR's and have no effect on a bundle.
+type Recipe struct {
+	Kind            string             `yaml:"kind" doc:"RecipeResult."`
+	APIVersion      string             `yaml:"apiVersion" doc:"aicr.nvidia.com/v1alpha1, or a version of aicr.run."`
+	Metadata        *yaml.Node         `yaml:"metadata,omitempty"`
+	Criteria        *criteria.Criteria `yaml:"criteria,omitempty" doc:"What the recipe is for. It decides which of the registry's validations apply."`
+	Constraints     *yaml.Node         `yaml:"constraints,omitempty"`
+	Components      []Component        `yaml:"componentRefs" required:"true" doc:"What to deploy."`
+	DeploymentOrder []string           `yaml:"deploymentOrder,omitempty" doc:"Component names in order. Without it, dependencyRefs and then file order decide."`
+	Validation      *yaml.Node         `yaml:"validation,omitempty"`
+	Configuration   *yaml.Node         `yaml:"configuration,omitempty"`
+
+	Place yamldoc.Place `yaml:"-"`
+}
+
+// Component is a Helm chart, a kustomization or a set of manifests.
+type Component struct {
+	Name             string               `yaml:"name" required:"true" doc:"Names the folder, the Helm release and the Application."`
+	Namespace        string               `yaml:"namespace,omitempty" doc:"Where it is deployed. A chart must have one."`
+	Chart            string               `yaml:"chart,omitempty" doc:"The chart's name in its repository; by default the component's."`
+	Type             string               `yaml:"type" doc:"Helm (the default) or Kustomize."`
+	Source           string               `yaml:"source" doc:"A Helm repository, oci://host/parent, or with path and tag a Git repository."`
+	Version          string               `yaml:"version,omitempty" doc:"The chart's exact version."`
+	Tag              string               `yaml:"tag,omitempty" doc:"The Git tag or commit."`
+	ValuesFile       string               `yaml:"valuesFile,omitempty" doc:"A Helm values file."`
+	Overrides        *values.Value        `yaml:"overrides,omitempty" doc:"Values that win over valuesFile. enabled: false leaves the component out."`
+	Patches          []string             `yaml:"patches,omitempty" doc:"Strategic merge patches for a Kustomize component."`
+	DependencyRefs   []string             `yaml:"dependencyRefs,omitempty" doc:"Components that must come first."`
+	PreManifestFiles []string             `yaml:"preManifestFiles,omitempty" doc:"Manifest templates to apply before the chart."`
+	ManifestFiles    []string             `yaml:"manifestFiles,omitempty" doc:"Manifest templates to apply after the chart, or by themselves."`
+	RawManifestFiles []string             `yaml:"rawManifestFiles,omitempty" doc:"Like manifestFiles, but taken verbatim."`
+	Path             string               `yaml:"path,omitempty" doc:"The folder of the chart or kustomization: in Git, or local if there is no source."`
+	ArgoCD           application.Override `yaml:"argocd,omitempty" doc:"Settings for the component's Applications."`
+	AllowSecrets     bool                 `yaml:"allowSecrets,omitempty" doc:"Let private keys, kubeconfigs and Secret data into the bundle."`
+
+	Cleanup            *yaml.Node `yaml:"cleanup,omitempty"`
+	ExpectedResources  *yaml.Node `yaml:"expectedResources,omitempty"`
+	HealthCheckAsserts *yaml.Node `yaml:"healthCheckAsserts,omitempty"`
+	HealthCheckSkip    *yaml.Node `yaml:"healthCheckSkip,omitempty"`
+
+	Place yamldoc.Place `yaml:"-"`
+}
+
+// Parse reads a recipe from YAML or JSON; name is for messages. Where the
+// faults leave something to go on with, it returns the recipe beside the
+// error, so that a caller can report further problems in the same run.
+func Parse(name string, data []byte) (*Recipe, error) {
+	text, err := yamldoc.Text(name, data)
+	if err != nil {
+		return nil, err
+	}
+	place, err := yamldoc.ParseOne(name, text, yamldoc.Standard)
+	if err != nil {
+		return nil, err
+	}
+	if err := input.CheckHeader(place, recipeKind); err != nil {
+		return nil, err
+	}
+	recipe := &Recipe{Place: place}
+	var problems problem.List
+	problems.Collect(yamldoc.Decode(place, recipe))
+	switch count := len(recipe.Components); {
+	case count == 0:
+		problems.Add(place.At("componentRefs"), "the recipe has no components", "list them under componentRefs; aicr init writes an example")
+		return nil, problems.Err()
+	case count > maxComponents:
+		return nil, problem.New(place.At("componentRefs"), fmt.Sprintf("%d components are more than the limit of %d", count, maxComponents), "split the recipe")
+	}
+	for i := range recipe.Components {
+		recipe.Components[i].Place = place.Field("componentRefs").Item(i)
+	}
+	return recipe, problems.Err()
+}
+
+// Fill completes the components from the registry.
+func (r *Recipe) Fill(defaults registry.Registry) {
+	for i := range r.Components {
+		r.Components[i].fill(defaults[r.Components[i].Name])
+	}
+}
+
+func (c *Component) fill(entry registry.Entry) {
+	switch {
+	case strings.EqualFold(c.Type, typeKustomize), c.Type == "" && entry.Kustomize.Source != "":
+		c.Type = typeKustomize
+		if c.Path == "" || c.Source != "" || c.Tag != "" {
+			c.Source, c.Tag, c.Path = cmp.Or(c.Source, entry.Kustomize.Source), cmp.Or(c.Tag, entry.Kustomize.Tag), cmp.Or(c.Path, entry.Kustomize.Path)
+		}
+	case strings.EqualFold(c.Type, typeHelm), c.Type == "":
+		c.Type, c.Namespace = typeHelm, cmp.Or(c.Namespace, entry.Helm.Namespace)
+		if c.Path == "" && !c.declaresNoSource() {
+			c.Source, c.Version = cmp.Or(c.Source, entry.Helm.Repository), cmp.Or(c.Version, entry.Helm.Version)
+			if c.Chart == "" && entry.Helm.Chart != "" {
+				c.Chart = path.Base(entry.Helm.Chart)
+			}
+		}
+	}
+	c.Source = strings.TrimRight(c.Source, "/")
+}
+
+// declaresNoSource is true for manifests with source: "", which is how AICR
+// writes a manifest-only component.
+func (c *Component) declaresNoSource() bool {
+	return c.Source == "" && yamldoc.Lookup(c.Place.Node, "source") != nil && c.hasManifests()
+}
+
+func (c *Component) hasManifests() bool {
+	return len(c.PreManifestFiles)+len(c.ManifestFiles)+len(c.RawManifestFiles) > 0
+}
+
+// Shape says what a component's main part is, and where it comes from.
+type Shape int
+
+// The shapes of a component.
+const (
+	ManifestsOnly Shape = iota
+	RepositoryChart
+	GitChart
+	LocalChart
+	GitKustomization
+	LocalKustomization
+)
+
+// Shape returns the shape of a component that Fill has completed.
+func (c *Component) Shape() Shape {
+	switch {
+	case c.Type == typeKustomize && c.Source != "":
+		return GitKustomization
+	case c.Type == typeKustomize:
+		return LocalKustomization
+	case c.Source != "" && c.Path != "":
+		return GitChart
+	case c.Source != "":
+		return RepositoryChart
+	case c.Path != "":
+		return LocalChart
+	}
+	return ManifestsOnly
+}
+
+// IsChart reports whether the main part is a Helm chart.
+func (s Shape) IsChart() bool { return s == RepositoryChart || s == GitChart || s == LocalChart }
