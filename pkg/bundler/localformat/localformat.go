@@ -1,0 +1,167 @@
+// Package localformat is the base format of a bundle: numbered folders, each
+// either a Helm chart or the values for an upstream one. It knows no deployer.
+package localformat
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/naming"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// ValuesFile holds the user's values, whether or not the chart is in the
+// folder: a live Application must find them in a commit that changes that.
+const ValuesFile = "bundle-values.yaml"
+
+// Component is what one component deploys. Its main part is Upstream, Chart or
+// Objects.
+type Component struct {
+	Name, Namespace string
+	// Marker is the first line of the YAML files written for it.
+	Marker string
+
+	Upstream *Upstream
+	Chart    filetree.Tree
+	// Values is the content of ValuesFile, for Upstream or Chart.
+	Values []byte
+	// Oversized is true if the chart holds an object that needs server-side apply.
+	Oversized bool
+
+	Pre, Objects, Post []manifest.Object
+}
+
+// Upstream is a chart that stays where it is published: Chart in a repository
+// or registry, or Path in a Git repository.
+type Upstream struct {
+	Source, Chart, Path, Version string
+}
+
+// Folder is one Helm release.
+type Folder struct {
+	// Name is the release's, and never holds the number.
+	Name                 string
+	Component, Namespace string
+	// Dir and Wave are set by Number.
+	Dir  string
+	Wave int
+	// Files holds Chart.yaml, or else Upstream is set.
+	Files    filetree.Tree
+	Upstream *Upstream
+	Marker   string
+
+	// Oversized is true if an object needs server-side apply.
+	Oversized bool
+	// UsesOwnCRDs is true for wrapped manifests with both a CRD and a resource of it.
+	UsesOwnCRDs bool
+	// HoldsNamespace is true for wrapped manifests that include their own Namespace.
+	HoldsNamespace bool
+}
+
+// IsChart reports whether the folder itself is the chart to install.
+func (f Folder) IsChart() bool { return f.Files.Has(helmchart.MetadataFile) }
+
+// Folders returns a component's folders in order, not yet numbered, and notes
+// for the user. A part without objects gets no folder.
+func Folders(c Component) (folders []Folder, notes []string, err error) {
+	isChart := c.Upstream != nil || c.Chart != nil
+	if err := manifest.CheckDistinct(slices.Concat(c.Pre, c.Objects, c.Post), c.Namespace); err != nil {
+		return nil, nil, err
+	}
+	if isChart {
+		notes = c.moveQuotas()
+	}
+	var problems problem.List
+	wrap := func(name string, objects []manifest.Object) {
+		if len(objects) > 0 {
+			folder, err := c.wrap(name, objects)
+			problems.Collect(err)
+			folders = append(folders, folder)
+		}
+	}
+	wrap(c.Name+"-pre", c.Pre)
+	if isChart {
+		folder, err := c.chartFolder()
+		problems.Collect(err)
+		folders = append(folders, folder)
+	}
+	wrap(c.Name, c.Objects)
+	wrap(c.Name+"-post", c.Post)
+	return folders, notes, problems.Err()
+}
+
+// moveQuotas puts ResourceQuotas before the chart: a cluster may admit the
+// chart's Pods only once the quota exists, and -post waits for those Pods.
+func (c *Component) moveQuotas() (notes []string) {
+	var post []manifest.Object
+	for _, object := range c.Post {
+		if object.Kind == "ResourceQuota" && object.Group() == "" {
+			c.Pre = append(slices.Clip(c.Pre), object)
+			notes = append(notes, fmt.Sprintf("%s: the ResourceQuota %s goes to %[1]s-pre, since the chart's Pods may need it to start", c.Name, object.Name))
+		} else {
+			post = append(post, object)
+		}
+	}
+	c.Post = post
+	return notes
+}
+
+func (c *Component) folder(name string) Folder {
+	return Folder{Name: name, Component: c.Name, Namespace: c.Namespace, Marker: c.Marker, Files: filetree.Tree{}}
+}
+
+// chartFolder never wraps the chart as a dependency, which would lose null
+// overrides, break strict schemas and change the meaning of tags.
+func (c *Component) chartFolder() (Folder, error) {
+	folder := c.folder(c.Name)
+	folder.Upstream, folder.Oversized = c.Upstream, c.Oversized
+	maps.Copy(folder.Files, c.Chart)
+	if folder.Files.Has(ValuesFile) {
+		return folder, nameTaken(c.Name, ValuesFile)
+	}
+	folder.Files.Add(ValuesFile, c.Values)
+	return folder, nil
+}
+
+func nameTaken(component, name string) error {
+	return problem.New(problem.Position{}, fmt.Sprintf("%s: the chart has a file named %s at its top, and the bundle needs that name", component, name),
+		"rename the file or list it in the chart's .helmignore, or leave the chart upstream")
+}
+
+func (c *Component) wrap(name string, objects []manifest.Object) (Folder, error) {
+	folder := c.folder(name)
+	if name != c.Name && len(c.Name) <= naming.MaxRelease && len(name) > naming.MaxRelease {
+		return folder, naming.CheckRelease(name)
+	}
+	wrapped, err := manifest.Wrap(objects, c.Marker)
+	if err != nil {
+		return folder, err
+	}
+	folder.Oversized, folder.UsesOwnCRDs = wrapped.Oversized, wrapped.UsesOwnCRDs
+	folder.HoldsNamespace = slices.ContainsFunc(objects, func(o manifest.Object) bool {
+		return o.Kind == "Namespace" && o.Group() == "" && o.Name == c.Namespace
+	})
+	folder.Files.Mount("templates", wrapped.Templates)
+	metadata, err := yamldoc.Encode(c.Marker, struct {
+		APIVersion  string `yaml:"apiVersion"`
+		Name        string `yaml:"name"`
+		Description string `yaml:"description"`
+		Version     string `yaml:"version"`
+	}{"v2", name, "Manifests of " + c.Name, "0.1.0"})
+	folder.Files.Add(helmchart.MetadataFile, metadata)
+	return folder, err
+}
+
+// Number gives folders, which are in deployment order, their Dir and Wave.
+func Number(folders []Folder) {
+	width := max(3, len(strconv.Itoa(len(folders))))
+	for i := range folders {
+		folders[i].Dir, folders[i].Wave = fmt.Sprintf("%0*d-%s", width, i+1, folders[i].Name), i
+	}
+}

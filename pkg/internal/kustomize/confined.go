@@ -1,0 +1,163 @@
+package kustomize
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	k8syaml "sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+const (
+	sourceMount  = "/source"
+	overlayMount = "/overlay"
+)
+
+// confinedFS shows Kustomize an fs.FS at sourceMount and, for patches, one
+// kustomization at overlayMount. A build calls only CleanedAbs and ReadFile;
+// the embedded, empty file system stands behind the other methods.
+type confinedFS struct {
+	filesys.FileSystem
+	source  fs.FS
+	overlay []byte
+	top     string
+	edit    func(*types.Kustomization)
+
+	read filetree.Tree
+	// refusal is kept because Kustomize takes any failed read of a
+	// kustomization for a missing one.
+	refusal error
+}
+
+func within(name string) (string, error) {
+	rest, inside := strings.CutPrefix(path.Clean(filepath.ToSlash(name))+"/", sourceMount+"/")
+	if !inside {
+		return "", fmt.Errorf("%s lies outside the folder that may be read: %w", path.Base(name), fs.ErrNotExist)
+	}
+	return path.Clean(rest), nil
+}
+
+func (c *confinedFS) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
+	name = filepath.Clean(name)
+	isDir := filepath.ToSlash(name) == overlayMount
+	if !strings.HasPrefix(filepath.ToSlash(name), overlayMount) {
+		relative, err := within(name)
+		if err != nil {
+			return "", "", err
+		}
+		info, err := fs.Stat(c.source, relative)
+		if err != nil {
+			return "", "", err
+		}
+		isDir = info.IsDir()
+	}
+	if isDir {
+		return filesys.ConfirmedDir(name), "", nil
+	}
+	return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil
+}
+
+func (c *confinedFS) ReadFile(name string) ([]byte, error) {
+	if c.overlay != nil && filepath.ToSlash(name) == overlayMount+"/kustomization.yaml" {
+		return c.overlay, nil
+	}
+	relative, err := within(name)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := fs.Stat(c.source, relative); err == nil && info.Size() > yamldoc.MaxFileSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", relative, yamldoc.MaxFileSize>>20)
+	}
+	data, err := fs.ReadFile(c.source, relative)
+	if err != nil {
+		return nil, err
+	}
+	if data, err = c.prepare(relative, data); err != nil {
+		c.refusal = err
+		return nil, err
+	}
+	c.read.Add(relative, data)
+	return data, nil
+}
+
+// prepare decodes YAML files as every other input is, and vets and edits
+// kustomizations. Other files may be a generator's data, and stay as they are.
+func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
+	isKustomization := IsKustomization(path.Base(name))
+	if !isKustomization && !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) {
+		return data, nil
+	}
+	text, err := yamldoc.Text(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if isKustomization || bytes.Contains(text, []byte("builtin")) {
+		if err := refuseRemote(name, text, isKustomization); err != nil {
+			return nil, err
+		}
+	}
+	if !isKustomization {
+		if bytes.Equal(append(data[:len(data):len(data)], '\n'), text) {
+			return data, nil
+		}
+		return text, nil
+	}
+	if c.edit == nil || path.Dir(name) != c.top {
+		return text, nil
+	}
+	var kustomization types.Kustomization
+	if err := kustomization.Unmarshal(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	c.edit(&kustomization)
+	return k8syaml.Marshal(kustomization)
+}
+
+// refuseRemote looks at kustomizations and at the settings of built-in transformers.
+func refuseRemote(name string, text []byte, isKustomization bool) error {
+	documents, err := yamldoc.Parse(name, text, yamldoc.Kubernetes)
+	if err != nil && isKustomization {
+		return err
+	}
+	for _, document := range documents {
+		if isKustomization || yamldoc.Scalar(document.Root, "apiVersion") == "builtin" {
+			if reference := remoteIn(document.Root, false); reference != "" {
+				return &RemoteError{File: name, Reference: address.Redact(reference)}
+			}
+		}
+	}
+	return nil
+}
+
+func remoteIn(node *yaml.Node, isPath bool) string {
+	if node.Kind == yaml.ScalarNode {
+		if isPath && regexp.MustCompile(`(?im)^([^=\s]+=|\s*path: *)?(\w+://|git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/])`).MatchString(node.Value) {
+			return node.Value
+		}
+		return ""
+	}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode {
+			isPath = i%2 == 1 && slices.Contains([]string{
+				"resources", "bases", "components", "crds", "configurations", "generators", "transformers", "validators",
+				"patchesStrategicMerge", "path", "paths", "targetFilePath", "files", "env", "envs",
+			}, node.Content[i-1].Value)
+		}
+		if reference := remoteIn(child, isPath); reference != "" {
+			return reference
+		}
+	}
+	return ""
+}

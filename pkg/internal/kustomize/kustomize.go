@@ -1,0 +1,90 @@
+// Package kustomize builds kustomizations in-process, with plugins off and
+// with nothing in reach but the file system it is given.
+package kustomize
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+)
+
+// building serialises builds, because the library keeps its schema in globals.
+var building sync.Mutex //nolint:gochecknoglobals // guards state that is itself process-wide
+
+// Options change what is built.
+type Options struct {
+	// Patches are strategic merge patches, applied on top of the result.
+	Patches []string
+	// Edit changes the top kustomization first, as "kustomize edit" does.
+	Edit func(*types.Kustomization)
+}
+
+// Result is the outcome of a build.
+type Result struct {
+	YAML []byte
+	// Read holds the files that went into it, even if the build failed.
+	Read filetree.Tree
+}
+
+// RemoteError refuses a kustomization that would fetch something by itself,
+// past the pins, the cache and --offline.
+type RemoteError struct{ File, Reference string }
+
+func (e *RemoteError) Error() string {
+	return fmt.Sprintf("%s refers to %s, which is remote", e.File, e.Reference)
+}
+
+// IsKustomization reports whether Kustomize takes a file of this name as a kustomization.
+func IsKustomization(name string) bool {
+	return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization"
+}
+
+// Build builds the kustomization in dir.
+func Build(fsys fs.FS, dir string, options Options) (Result, error) {
+	confined := &confinedFS{FileSystem: filesys.MakeFsInMemory(), source: fsys, top: dir, edit: options.Edit, read: filetree.Tree{}}
+	target := path.Join(sourceMount, dir)
+	if len(options.Patches) > 0 {
+		overlay := types.Kustomization{Resources: []string{".." + target}}
+		for _, patch := range options.Patches {
+			overlay.Patches = append(overlay.Patches, types.Patch{Patch: patch})
+		}
+		text, err := yaml.Marshal(overlay)
+		if err != nil {
+			return Result{}, err
+		}
+		target, confined.overlay = overlayMount, text
+	}
+
+	building.Lock()
+	defer building.Unlock()
+	settings := krusty.MakeDefaultOptions()
+	settings.Reorder = krusty.ReorderOptionUnspecified
+	resources, err := krusty.MakeKustomizer(settings).Run(confined, target)
+	if confined.refusal != nil {
+		return Result{Read: confined.read}, confined.refusal
+	}
+	if err != nil {
+		return Result{Read: confined.read}, fmt.Errorf("kustomize: %s", strings.ReplaceAll(withoutContents(err.Error(), options.Patches), sourceMount+"/", ""))
+	}
+	text, err := resources.AsYaml()
+	return Result{YAML: text, Read: confined.read}, err
+}
+
+// withoutContents keeps patches, which may hold secrets, out of a message.
+func withoutContents(message string, patches []string) string {
+	for _, patch := range patches {
+		for _, form := range []string{fmt.Sprintf("%q", patch), strings.TrimSpace(patch)} {
+			message = strings.ReplaceAll(message, form, "...")
+		}
+	}
+	return message
+}

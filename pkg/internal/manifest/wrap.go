@@ -1,0 +1,126 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+const (
+	// SkipUnserved is the value with which a wrapped chart leaves out the
+	// custom resources whose CRDs it has yet to install. Helm, unlike Argo CD,
+	// cannot install both in one step.
+	SkipUnserved = "skipUnservedKinds"
+
+	// helmErases is what Helm deletes from every rendered template.
+	helmErases = "<no value>"
+	// maxTemplateSize is the largest file that Helm loads.
+	maxTemplateSize = 5 << 20
+)
+
+// Wrapped is the templates folder of a chart that renders to given objects.
+type Wrapped struct {
+	Templates filetree.Tree
+	// Oversized is true if an object needs server-side apply.
+	Oversized bool
+	// UsesOwnCRDs is true if the chart heeds SkipUnserved.
+	UsesOwnCRDs bool
+}
+
+// Wrap gives each object a template of its own, which starts with header. The
+// templates are named after the objects, since Helm treats some file names
+// specially.
+func Wrap(objects []Object, header string) (Wrapped, error) {
+	defined := map[[2]string]bool{}
+	for _, object := range objects {
+		if group, kind, isCRD := object.Defines(); isCRD {
+			defined[[2]string{group, kind}] = true
+		}
+	}
+	wrapped := Wrapped{Templates: filetree.Tree{}}
+	for _, object := range objects {
+		text, err := object.withoutHooks().helmProofText()
+		if err != nil {
+			return Wrapped{}, err
+		}
+		template := escape(header) + escape(string(text))
+		if defined[[2]string{object.Group(), object.Kind}] {
+			wrapped.UsesOwnCRDs = true
+			template = fmt.Sprintf("%s{{ if or (not .Values.%s) (.Capabilities.APIVersions.Has %q) -}}\n%s{{ end -}}\n",
+				escape(header), SkipUnserved, object.APIVersion+"/"+object.Kind, escape(string(text)))
+		}
+		if len(template) > maxTemplateSize {
+			return Wrapped{}, problem.New(object.Place.Position(),
+				fmt.Sprintf("%s %s is larger than the %d MiB that Helm loads", object.Kind, object.Name, maxTemplateSize>>20), "split it into smaller objects")
+		}
+		wrapped.Oversized = wrapped.Oversized || object.Oversized()
+		wrapped.Templates.Add(object.fileName(wrapped.Templates), []byte(template))
+	}
+	return wrapped, nil
+}
+
+func escape(text string) string { return strings.ReplaceAll(text, "{{", `{{ "{{" }}`) }
+
+func (o Object) fileName(taken filetree.Tree) string {
+	const maxStem = 100
+	stem := strings.Map(func(r rune) rune {
+		if (r >= 'a' && r <= 'z') || (r >= '0' && r <= '9') || r == '.' {
+			return r
+		}
+		return '-'
+	}, strings.ToLower(o.Kind+"-"+cmp.Or(o.Name, "generated")))
+	stem = strings.TrimLeft(stem[:min(len(stem), maxStem)], ".")
+	name := stem + ".yaml"
+	for n := 2; taken.Has(name); n++ {
+		name = fmt.Sprintf("%s-%d.yaml", stem, n)
+	}
+	return name
+}
+
+// helmProofText returns YAML that means the same after Helm has erased
+// helmErases, cut it at each line that starts with "---", and trimmed it.
+// That is the text as written wherever possible.
+func (o Object) helmProofText() ([]byte, error) {
+	if o.text != nil && survivesHelm(o.text, o.Place.Node) {
+		return bytes.TrimLeft(o.text, "\n"), nil
+	}
+	text, err := yamldoc.Encode("", helmProof(o.Place.Node))
+	// Every occurrence is now within double quotes, where an escape can stand for it.
+	return bytes.ReplaceAll(text, []byte(helmErases), []byte(`\x3c`+helmErases[1:])), err
+}
+
+func survivesHelm(text []byte, root *yaml.Node) bool {
+	last := root
+	for len(last.Content) > 0 {
+		last = last.Content[len(last.Content)-1]
+	}
+	endsInBlock := last.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
+	trimmed := bytes.TrimSpace(text)
+	return root.Column == 1 && root.Style == 0 &&
+		!bytes.Contains(text, []byte(helmErases)) && !bytes.Contains(text, []byte("\n---")) && !bytes.HasPrefix(trimmed, []byte("---")) &&
+		!bytes.HasPrefix(text, []byte(" ")) && !bytes.Contains(text, []byte("%YAML")) &&
+		(bytes.HasSuffix(text, append(trimmed[len(trimmed)-1:len(trimmed):len(trimmed)], '\n')) ||
+			(!endsInBlock && bytes.Equal(trimmed, bytes.Trim(text, " \n"))))
+}
+
+func helmProof(node *yaml.Node) *yaml.Node {
+	if node.Kind != yaml.ScalarNode {
+		result := &yaml.Node{Kind: node.Kind, Content: make([]*yaml.Node, len(node.Content))}
+		for i, child := range node.Content {
+			result.Content[i] = helmProof(child)
+		}
+		return result
+	}
+	scalar := yamldoc.Writable(node)
+	if strings.Contains(scalar.Value, helmErases) || strings.HasPrefix(scalar.Value, "---") || scalar.Value != strings.TrimSpace(scalar.Value) && scalar.Style == 0 {
+		scalar.Style = yaml.DoubleQuotedStyle
+	}
+	return &scalar
+}
