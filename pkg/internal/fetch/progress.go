@@ -1,0 +1,62 @@
+package fetch
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+)
+
+// progress writes a line for each finished download. On a terminal it also
+// keeps a last line that names those under way.
+type progress struct {
+	out   io.Writer
+	width int // of the terminal, or 0
+
+	mutex  sync.Mutex
+	active []string
+}
+
+func newProgress(out io.Writer) *progress {
+	p := &progress{out: out}
+	if out == nil {
+		p.out = io.Discard
+	}
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		const usualWidth = 80
+		if p.width, _, _ = term.GetSize(int(file.Fd())); p.width <= 0 {
+			p.width = usualWidth
+		}
+	}
+	return p
+}
+
+func (p *progress) start(what string) (finish func(size int, err error)) {
+	p.update("", func() { p.active = append(p.active, what) })
+	return func(size int, err error) {
+		line := ""
+		if err == nil {
+			line = fmt.Sprintf("fetched %s (%d kB)\n", what, (size+999)/1000)
+		}
+		p.update(line, func() { p.active = slices.DeleteFunc(p.active, func(other string) bool { return other == what }) })
+	}
+}
+
+func (p *progress) say(line string) { p.update(line+"\n", func() {}) }
+
+func (p *progress) update(line string, change func()) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	change()
+	if p.width > 0 {
+		line = "\r\x1b[K" + line
+		if status := "fetching " + strings.Join(p.active, ", "); len(p.active) > 0 {
+			line += status[:min(len(status), p.width-1)]
+		}
+	}
+	fmt.Fprint(p.out, line)
+}

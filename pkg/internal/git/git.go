@@ -1,0 +1,63 @@
+// Package git runs the git program.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Repository is a folder to run git in.
+type Repository struct {
+	Dir string
+	// Env adds to the environment.
+	Env []string
+}
+
+func (r Repository) command(ctx context.Context, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, "git", args...)
+	command.Dir, command.WaitDelay = r.Dir, time.Second
+	// Within a Git hook these would point git at the hook's repository.
+	inherited := slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX"}, name)
+	})
+	command.Env = slices.Concat([]string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=30"}, inherited, []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, r.Env)
+	return command
+}
+
+// Run returns what git prints, or an error with what it complains of.
+func (r Repository) Run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
+	command := r.command(ctx, args...)
+	command.Stdin = stdin
+	out, err := command.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		// An insteadOf rule may have put credentials into a URL.
+		complaint := regexp.MustCompile(`://[^/@\s]+@`).ReplaceAllString(string(exit.Stderr), "://")
+		return out, fmt.Errorf("git %s: %s", args[0], strings.Join(strings.Fields(complaint), " "))
+	}
+	return out, err
+}
+
+// TopLevel returns the top of the work tree that holds Dir, if one does.
+func (r Repository) TopLevel(ctx context.Context) (string, bool) {
+	out, err := r.Run(ctx, nil, "rev-parse", "--show-toplevel")
+	return strings.TrimSuffix(string(out), "\n"), err == nil
+}
+
+// Ignored returns those of paths that Git would leave out of a commit.
+func (r Repository) Ignored(ctx context.Context, paths []string) ([]string, error) {
+	out, err := r.Run(ctx, strings.NewReader(strings.Join(paths, "\x00")), "check-ignore", "-z", "--stdin")
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return nil, nil
+	}
+	return strings.FieldsFunc(string(bytes.TrimSpace(out)), func(r rune) bool { return r == 0 }), err
+}

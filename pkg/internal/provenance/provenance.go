@@ -1,0 +1,73 @@
+// Package provenance reads and writes provenance.yaml, which says what a
+// bundle was made from. It holds no time and no local path, so the same input
+// gives the same bytes anywhere.
+package provenance
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+const (
+	// FileName is the record's name at the top of a bundle.
+	FileName = "provenance.yaml"
+
+	kind          = "BundleProvenance"
+	formatVersion = 1
+)
+
+type record struct {
+	Kind          string      `yaml:"kind"`
+	FormatVersion int         `yaml:"formatVersion"`
+	Deployer      string      `yaml:"deployer"`
+	Inputs        []input     `yaml:"inputs"`
+	Pins          []fetch.Pin `yaml:"pins,omitempty"`
+}
+
+type input struct {
+	Name   string `yaml:"name"`
+	SHA256 string `yaml:"sha256"`
+}
+
+// Encode returns a provenance.yaml for inputs, given as hashes by name.
+func Encode(marker, deployer string, inputs map[string]string, pins []fetch.Pin) ([]byte, error) {
+	out := record{Kind: kind, FormatVersion: formatVersion, Deployer: deployer, Pins: pins}
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		out.Inputs = append(out.Inputs, input{Name: name, SHA256: inputs[name]})
+	}
+	return yamldoc.Encode(marker, out)
+}
+
+// ReadPins returns the pins of the bundle in dir, if there is one. It refuses
+// a bundle of a later format, whose files it might misjudge. With lenient, a
+// damaged record counts as none.
+func ReadPins(dir string, lenient bool) ([]fetch.Pin, error) {
+	at := problem.Position{File: filepath.Join(dir, FileName)}
+	text, err := os.ReadFile(at.File)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil
+	}
+	var found record
+	if err == nil {
+		err = yaml.Unmarshal(text, &found)
+	}
+	switch {
+	case found.Kind == kind && found.FormatVersion > formatVersion:
+		return nil, problem.New(at, fmt.Sprintf("the bundle has format version %d, and this aicr knows up to %d", found.FormatVersion, formatVersion), "upgrade aicr")
+	case err != nil && !lenient:
+		return nil, problem.New(at, "is damaged, so its pins cannot be checked", "restore it from Git, or pass --force to replace it")
+	}
+	return found.Pins, nil
+}
