@@ -1,0 +1,39 @@
+-- A child Application is ready once its sync has ended well and its health was
+-- judged after that. Health alone is not enough: a child passes through
+-- OutOfSync and Healthy in mid-sync.
+local ready = {status = "Healthy", message = ""}
+local waiting = {status = "Progressing", message = "waiting for the Application to sync and turn Healthy"}
+
+local annotations = obj.metadata.annotations
+if annotations ~= nil and annotations["aicr-bundler.github.io/held"] == "true" then
+  return {status = "Healthy", message = "held: it syncs only by hand"}
+end
+
+local status = obj.status
+if status == nil or status.health == nil or status.sync == nil then return waiting end
+if status.health.status == "Degraded" then return {status = "Degraded", message = "the Application is Degraded"} end
+if status.health.status ~= "Healthy" then return waiting end
+
+local function revisions(of)
+  return (of.revision or "") .. table.concat(of.revisions or {}, ",")
+end
+
+local synced = status.sync.status == "Synced"
+local last = status.operationState
+if last ~= nil and last.phase ~= "Succeeded" then
+  -- A commit that only takes out what failed leaves nothing to sync, so the
+  -- failure stays on record. It no longer counts.
+  local failed = last.phase == "Failed" or last.phase == "Error" or (last.retryCount or 0) > 0
+  local superseded = last.syncResult ~= nil and revisions(last.syncResult) ~= revisions(status.sync)
+  if synced and failed and superseded then return ready end
+  return waiting
+end
+if obj.operation ~= nil then return waiting end
+if synced then return ready end
+
+-- Lasting drift, such as a field that the API server drops, must not hold later waves for ever.
+if status.sync.status == "OutOfSync" and last ~= nil and last.finishedAt ~= nil
+  and status.reconciledAt ~= nil and status.reconciledAt > last.finishedAt then
+  return ready
+end
+return waiting

@@ -1,0 +1,76 @@
+package argocd
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/naming"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+// Settings hold for all Applications of a bundle. The zero value gives AICR's defaults.
+type Settings struct {
+	// Repo, Revision and RepoPath say where in Git the bundle will be.
+	Repo, Revision, RepoPath string
+	// AppName names the root Application.
+	AppName string
+	// Namespace is Argo CD's, and Project an AppProject in it.
+	Namespace, Project string
+	// DestinationServer or DestinationName is the children's cluster.
+	DestinationServer, DestinationName string
+	// NamePrefix starts each child's name, but not its release's.
+	NamePrefix string
+	// CascadeDelete makes deleting an Application delete what it deployed.
+	CascadeDelete bool
+	// SyncRetryLimit, if set, holds for every Application; -1 means no limit.
+	SyncRetryLimit       *int
+	RevisionHistoryLimit *int
+}
+
+// Complete returns the settings with defaults filled in, and their problems.
+func (s Settings) Complete() (Settings, error) {
+	s.Repo, s.Revision = strings.TrimRight(cmp.Or(s.Repo, application.PlaceholderRepo), "/"), cmp.Or(s.Revision, "main")
+	s.AppName, s.Namespace, s.Project = cmp.Or(s.AppName, "nvidia-stack"), cmp.Or(s.Namespace, "argocd"), cmp.Or(s.Project, "default")
+	if s.DestinationName == "" {
+		s.DestinationServer = cmp.Or(s.DestinationServer, application.InCluster)
+	}
+	var problems problem.List
+	problems.CollectAt(problem.Flag("repo"), address.CheckGit(s.Repo))
+	problems.CollectAt(problem.Flag("revision"), naming.CheckRevision(s.Revision))
+	problems.CollectAt(problem.Flag("repo-path"), naming.CheckRepositoryPath(s.RepoPath))
+	problems.CollectAt(problem.Flag("app-name"), naming.CheckApplication(s.AppName))
+	problems.CollectAt(problem.Flag("argocd-namespace"), naming.CheckNamespace(s.Namespace))
+	problems.CollectAt(problem.Flag("argocd-project"), naming.CheckApplication(s.Project))
+	problems.CollectAt(problem.Flag("argocd-destination-server"), s.target().Check())
+	if s.NamePrefix != "" && naming.CheckApplication(s.NamePrefix+"a") != nil {
+		problems.Add(problem.Flag("argocd-name-prefix"), "no Application's name can start so", "use lower-case letters, digits and '-', as in tenant-a-")
+	}
+	if s.SyncRetryLimit != nil && *s.SyncRetryLimit < -1 {
+		problems.Add(problem.Flag("argocd-sync-retry-limit"), "the limit is below -1", "give a number of retries, or -1 for no limit")
+	}
+	if s.RevisionHistoryLimit != nil && *s.RevisionHistoryLimit < 0 {
+		problems.Add(problem.Flag("argocd-revision-history-limit"), "the limit is negative", "give the number of revisions to keep")
+	}
+	s.RepoPath = path.Clean(s.RepoPath)
+	return s, problems.Err()
+}
+
+func (s Settings) target() application.Target {
+	return application.Target{Server: s.DestinationServer, Name: s.DestinationName}
+}
+
+// retry returns nil for an Application that keeps Argo CD's default. A retry
+// keeps the failed revision, so only one that refreshes may go on for ever.
+func (s Settings) retry(isOurs bool) *application.Retry {
+	const twentyMinutes = 23 // pauses of 5, 10, 20 and 40 seconds, then of a minute
+	retry := &application.Retry{Limit: twentyMinutes, Backoff: application.Backoff{Duration: "5s", Factor: 2, MaxDuration: "1m"}}
+	if s.SyncRetryLimit != nil {
+		retry.Limit, retry.Refresh = *s.SyncRetryLimit, *s.SyncRetryLimit < 0
+	} else if !isOurs {
+		return nil
+	}
+	return retry
+}

@@ -1,0 +1,176 @@
+usage() {
+  cat <<'TEXT'
+Usage: deploy.sh [OPTION...]
+
+Installs or upgrades each folder of this bundle, in order, in Helm's current cluster.
+
+  --no-wait         do not wait for a release to be ready before the next
+  --best-effort     go on after a failure; the exit code is still 1
+  --retries N       try a failed release N more times (default 5)
+  --timeout TIME    wait this long for each release (default 10m)
+  --take-ownership  adopt objects that were applied without Helm (Helm 3.17 and later)
+  --dry-run         print the commands and change nothing
+TEXT
+}
+
+wait=true best_effort=false retries=5 timeout=10m
+common=(--create-namespace --reset-values)
+while (($#)); do
+  case $1 in
+  --no-wait) wait=false ;;
+  --best-effort) best_effort=true ;;
+  --take-ownership) common+=(--take-ownership) ;;
+  --dry-run) dry_run=true ;;
+  --retries=*) retries=${1#*=} ;;
+  --timeout=*) timeout=${1#*=} ;;
+  --retries | --timeout)
+    (($# > 1)) || refuse "error: $1 needs a value"
+    set -- "$1" "$1=$2" "${@:3}"
+    ;;
+  -h | --help) usage && exit ;;
+  *) refuse "error: unknown option $1" ;;
+  esac
+  shift
+done
+[[ $retries =~ ^(0|[1-9][0-9]{0,3})$ ]] || refuse "error: --retries needs a number"
+
+find_folders
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+trap 'exit 130' INT TERM
+
+# Helm 4 is told to apply and to wait as Helm 3 does, so that both give the same result.
+common+=("--timeout=$timeout")
+if [[ $(helm version --short 2>/dev/null || true) == v4.* ]]; then
+  common+=(--server-side=false)
+  if $wait; then common+=(--wait=legacy); fi
+elif $wait; then
+  common+=(--wait)
+fi
+
+# added_repository URL prints the name under which Helm knows a repository.
+# Only by that name does Helm use the repository's credentials.
+added_repository() {
+  local name url
+  while read -r name url; do
+    if [[ ${url%/} == "$1" ]]; then
+      printf '%s' "$name"
+      return
+    fi
+  done < <(helm repo list 2>/dev/null || true)
+}
+
+# locate_upstream FILE fills chart with the arguments that name an upstream chart.
+locate_upstream() {
+  local version repo name clone
+  version=$(field "$1" VERSION)
+  repo=$(field "$1" GIT_REPO)
+  if [[ -n $repo ]]; then
+    clone=$(mktemp -d "$scratch/git.XXXXXX")
+    chart=("$clone/$(field "$1" GIT_PATH)")
+    run git init --quiet "$clone" || return
+    if run git -C "$clone" fetch --quiet --depth=1 -- "$repo" "$version"; then
+      version=FETCH_HEAD
+    else
+      run git -C "$clone" fetch --quiet --tags -- "$repo" '+refs/heads/*:refs/remotes/origin/*' || return
+    fi
+    run git -C "$clone" -c core.autocrlf=false checkout --quiet --detach "$version" || return
+    if [[ $(helm dependency list "${chart[0]}" 2>/dev/null || true) == *missing* ]]; then
+      build_dependencies "${chart[0]}" "$clone/.git" || return
+    fi
+    return
+  fi
+  name=$(field "$1" CHART)
+  repo=$(field "$1" REPO)
+  chart=("$name" "--version=$version")
+  if [[ -n $(field "$1" PLAIN_HTTP) ]]; then chart+=(--plain-http); fi
+  if [[ -n $repo ]]; then
+    local added
+    added=$(added_repository "$repo")
+    if [[ -n $added ]]; then
+      run helm repo update "$added" || return
+      chart[0]=$added/$name
+    else
+      chart+=("--repo=$repo")
+    fi
+    # Helm would take a file or folder of that name for the chart.
+    if [[ -e ${chart[0]} ]]; then leave_directory; fi
+  fi
+}
+
+# build_dependencies CHART DIR fetches what Chart.lock lists. Helm wants each
+# repository added first, which is done to a copy of its list, in DIR.
+build_dependencies() (
+  local url count=0
+  cp "$(helm env HELM_REPOSITORY_CONFIG)" "$2/repositories.yaml" 2>/dev/null || true
+  export HELM_REPOSITORY_CONFIG=$2/repositories.yaml HELM_REPOSITORY_CACHE=$2/cache
+  for url in $(helm dependency list --max-col-width=2000 "$1" | grep -oE 'https?://[^[:space:]]+'); do
+    if [[ -z $(added_repository "${url%/}") ]]; then helm repo add "dependency-$((count += 1))" "$url" || exit; fi
+  done
+  helm dependency build "$1"
+)
+
+leave_directory() {
+  local file files absolute=''
+  IFS=: read -ra files <<<"${KUBECONFIG:-}"
+  for file in ${files[@]+"${files[@]}"}; do
+    [[ $file == /* ]] || file=$PWD/$file
+    absolute+=${absolute:+:}$file
+  done
+  if [[ -n $absolute ]]; then export KUBECONFIG=$absolute; fi
+  cd "$scratch"
+}
+
+# start_empty RELEASE NAMESPACE lets a release hold its own Namespace. Helm
+# needs the namespace before the release, and then refuses to create it again.
+start_empty() {
+  if ! $dry_run && helm status "$1" "--namespace=$2" >/dev/null 2>&1; then return; fi
+  mkdir -p "$scratch/empty"
+  printf 'apiVersion: v2\nname: empty\nversion: 0.1.0\n' >"$scratch/empty/Chart.yaml"
+  run helm install "$1" "$scratch/empty" "--namespace=$2" --create-namespace
+}
+
+# install FOLDER installs the folder if it is a chart, and otherwise the chart that it names.
+install() {
+  local release namespace crds_first chart=("$1")
+  release=$(field "$1/release.env" RELEASE)
+  namespace=$(field "$1/release.env" NAMESPACE)
+  crds_first=$(field "$1/release.env" CRDS_FIRST)
+  if [[ ! -f $1/Chart.yaml ]]; then locate_upstream "$1/upstream.env" || return; fi
+  local command=(helm upgrade --install "$release" "${chart[@]}" "--namespace=$namespace" "${common[@]}")
+  if [[ -f $1/bundle-values.yaml ]]; then
+    # Helm splits this flag at commas, unless the path is quoted as in CSV.
+    local values=$1/bundle-values.yaml quote='"'
+    if [[ $values == *[,\"]* ]]; then values=\"${values//$quote/$quote$quote}\"; fi
+    command+=("--values=$values")
+  fi
+  if [[ -n $(field "$1/release.env" HOLDS_NAMESPACE) ]]; then
+    start_empty "$release" "$namespace" || return
+    command+=(--take-ownership)
+  fi
+  if [[ -n $crds_first ]]; then run "${command[@]}" "--set=$crds_first" || return; fi
+  run "${command[@]}"
+}
+
+failed=''
+for folder in "${folders[@]}"; do
+  name=${folder##*/}
+  say "==> $name"
+  attempt=0
+  until install "$folder"; do
+    if ((++attempt > retries)); then
+      component=$(field "$folder/release.env" COMPONENT)
+      say "error: the component $component failed in $name"
+      failed+=" $component"
+      $best_effort || exit 1
+      break
+    fi
+    pause=$((attempt < 5 ? 5 * attempt * attempt : 120))
+    say "$name failed; retry $attempt of $retries in ${pause}s"
+    sleep "$pause"
+  done
+done
+if [[ -n $failed ]]; then
+  say "error: these components failed:$failed"
+  exit 1
+fi

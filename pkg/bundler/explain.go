@@ -1,0 +1,87 @@
+package bundler
+
+import (
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Layer is a step that changed a value.
+type Layer struct {
+	// Name is the kind of step, and Origin its file and line or its flag.
+	Name, Origin string
+	// Value is the value after the step, as YAML; it is empty if the step removed it.
+	Value string
+}
+
+// Explain returns each layer that set the value at target, which is
+// component:path, from the weakest to the one that won. It reads only the
+// options that bear on values; for a site, Clusters must name one cluster.
+func Explain(options Options, target string) ([]Layer, error) {
+	component, path, err := values.ParseTarget(target)
+	if err != nil {
+		return nil, err
+	}
+	r, err := newRun(options)
+	if r != nil {
+		defer r.close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	jobs := r.selected()
+	if len(jobs) > 1 {
+		r.problems.Add(problem.Flag("cluster"), "values differ from cluster to cluster", "name one with --cluster")
+	}
+	var layers []layer
+	if len(jobs) == 1 {
+		if p := jobs[0].find(component, problem.Position{}); p != nil {
+			layers, err = p.layers()
+			r.problems.Collect(err)
+		}
+	}
+	if err := r.problems.Err(); err != nil {
+		return nil, err
+	}
+	return changesAt(layers, path)
+}
+
+// changesAt relies on a layer sharing whatever it leaves alone.
+func changesAt(layers []layer, path values.Path) ([]Layer, error) {
+	var changes []Layer
+	var before *values.Value
+	for _, step := range layers {
+		switch after := step.values.Get(path); {
+		case after == before:
+		case after == nil:
+			changes, before = append(changes, Layer{Name: step.name}), nil
+		default:
+			text, err := yamldoc.Encode("", after.Node())
+			if err != nil {
+				return nil, err
+			}
+			changes = append(changes, Layer{Name: step.name, Origin: after.Origin().At.String(), Value: strings.TrimSuffix(string(text), "\n")})
+			before = after
+		}
+	}
+	return changes, nil
+}
+
+// Components returns the sorted names of the components in the recipe or site,
+// as far as it can be read.
+func Components(options Options) []string {
+	r, _ := newRun(options) // the names of a faulty recipe are still of use
+	if r == nil {
+		return nil
+	}
+	defer r.close()
+	names := map[string]bool{}
+	for _, j := range r.selected() {
+		for _, p := range j.all {
+			names[p.Name] = true
+		}
+	}
+	return sortedKeys(names)
+}

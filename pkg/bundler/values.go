@@ -1,0 +1,152 @@
+package bundler
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/values"
+)
+
+// enabledKey is the value that switches a component, in overrides and in flags.
+const enabledKey = "enabled"
+
+// layer is one step of a component's values, and their state after it.
+type layer struct {
+	name   string
+	values *values.Value
+}
+
+// applyValueFlags hands each component the value flags that name it.
+func (j *job) applyValueFlags() {
+	r := j.run
+	for _, text := range r.ValueFiles {
+		at := problem.Flag("values")
+		component, name, found := strings.Cut(text, ":")
+		if !found || name == "" {
+			r.problems.Add(at, fmt.Sprintf("%q names no component and file", text), "write component:FILE")
+			continue
+		}
+		p := j.find(component, at)
+		file, err := input.Load(name, nil)
+		if !r.problems.CollectAt(at, err) {
+			continue
+		}
+		parsed, err := values.Parse(file.Name, file.Text, false)
+		if r.problems.Collect(err) && p != nil {
+			p.valueFiles = append(p.valueFiles, parsed)
+			j.inputs.Record(fmt.Sprintf("values:%s:%d", p.Name, len(p.valueFiles)), filetree.Sum(file.Text))
+		}
+	}
+	flags := map[values.Flag][]string{values.SetJSON: r.SetJSON, values.Set: r.Set, values.SetString: r.SetString, values.Unset: r.Unset}
+	for _, flag := range []values.Flag{values.SetJSON, values.Set, values.SetString, values.Unset} {
+		for _, text := range flags[flag] {
+			settings, err := values.ParseSettings(flag, text)
+			r.problems.Collect(err)
+			for _, setting := range settings {
+				if p := j.find(setting.Component, setting.At()); p != nil {
+					r.problems.Collect(p.addSetting(setting))
+				}
+			}
+		}
+	}
+}
+
+func (p *part) addSetting(setting values.Setting) error {
+	if setting.Flag == values.Unset || !slices.Equal(setting.Path, values.Keys(enabledKey)) {
+		p.settings = append(p.settings, setting)
+		return nil
+	}
+	on, err := strconv.ParseBool(setting.Value.Text())
+	if err != nil {
+		return problem.New(setting.At(), "enabled must be true or false", "write enabled=false to leave the component out")
+	}
+	p.switched = &on
+	return nil
+}
+
+func (p *part) decideEnabled() {
+	p.enabled = true
+	if stated := values.Merge(p.Overrides, p.siteValues).Field(enabledKey); stated != nil {
+		if on, ok := stated.Bool(); ok {
+			p.enabled = on
+		} else {
+			p.job.run.problems.Add(stated.Origin().At, "enabled must be true or false", "write it without quotes")
+		}
+	}
+	if p.switched != nil {
+		p.enabled = *p.switched
+	}
+}
+
+// hasOwnValues reports whether the user gives the component any values.
+func (p *part) hasOwnValues() bool {
+	inline := values.Merge(p.Overrides, p.siteValues).Without(values.Keys(enabledKey))
+	return p.ValuesFile != "" || inline.Len() > 0 || len(p.valueFiles)+len(p.settings) > 0
+}
+
+// layers works out the component's values, from the weakest layer to the
+// strongest. The last layer holds the result.
+func (p *part) layers() ([]layer, error) {
+	var problems problem.List
+	var current *values.Value
+	var layers []layer
+	step := func(name string, next *values.Value, err error) {
+		problems.CollectAt(p.Place.At("valuesFile"), err)
+		current, layers = next, append(layers, layer{name: name, values: next})
+	}
+	merge := func(name string, upper *values.Value, err error) { step(name, values.Merge(current, upper), err) }
+
+	if p.ValuesFile != "" {
+		if base := path.Join("components", p.Name, "values.yaml"); path.Clean(p.ValuesFile) != base && p.job.inputs.Has(base) {
+			parsed, err := p.job.readValues(base)
+			merge("base values", parsed, err)
+		}
+		parsed, err := p.job.readValues(p.ValuesFile)
+		merge("valuesFile", parsed, err)
+	}
+	merge("overrides", withoutOffSwitch(p.Overrides), nil)
+	merge("site", withoutOffSwitch(p.siteValues), nil)
+	for _, file := range p.valueFiles {
+		merge("--values", file, nil)
+	}
+	// --unset comes after scheduling, so that it can remove the default tolerations.
+	apply := func(unsetting bool) {
+		for _, setting := range p.settings {
+			if (setting.Flag == values.Unset) == unsetting {
+				next, err := setting.Apply(current)
+				step("--"+string(setting.Flag), next, err)
+			}
+		}
+	}
+	apply(false)
+	scheduled, err := p.job.plan.Apply(current, p.entry)
+	step("scheduling", scheduled, err)
+	apply(true)
+	step("chart fix", p.quirk().Apply(current), nil)
+	return layers, problems.Err()
+}
+
+// withoutOffSwitch keeps enabled: false from a component that was turned on again.
+func withoutOffSwitch(v *values.Value) *values.Value {
+	if on, ok := v.Field(enabledKey).Bool(); ok && !on {
+		return v.Without(values.Keys(enabledKey))
+	}
+	return v
+}
+
+func (j *job) readValues(name string) (*values.Value, error) {
+	file, err := j.inputs.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	return j.run.valueFiles.Do(file.Name, func() (*values.Value, error) { return values.Parse(file.Name, file.Text, file.FromData) })
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
