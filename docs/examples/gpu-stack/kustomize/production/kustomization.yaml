@@ -1,0 +1,5 @@
+resources:
+  - ../base
+images:
+  - name: nvcr.io/nvidia/cuda
+    newTag: 12.8.1-base-ubuntu24.04

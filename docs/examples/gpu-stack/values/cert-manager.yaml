@@ -1,0 +1,3 @@
+crds:
+  enabled: true
+replicaCount: 2

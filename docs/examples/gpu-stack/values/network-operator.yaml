@@ -1,0 +1,3 @@
+# gpu-operator brings Node Feature Discovery already.
+nfd:
+  enabled: false

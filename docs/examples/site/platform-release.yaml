@@ -1,0 +1,2 @@
+versions:
+  network-operator: 25.1.0

@@ -1,0 +1,4 @@
+driver:
+  version: "570.86"
+nodeSelector: {}
+tolerations: []

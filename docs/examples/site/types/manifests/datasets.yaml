@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: dataset-defaults
+  namespace: {{ .Release.Namespace }}
+data:
+  storageClass: scratch

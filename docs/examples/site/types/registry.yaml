@@ -1,0 +1,6 @@
+components:
+  - name: gpu-agent
+    nodeScheduling:
+      accelerated:
+        nodeSelectorPaths: [nodeSelector]
+        tolerationPaths: [tolerations]

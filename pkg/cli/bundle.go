@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+)
+
+func newBundle() *cobra.Command {
+	var options bundler.Options
+	command := &cobra.Command{
+		Use:   "bundle (--recipe FILE | --site FILE)",
+		Short: "Write the bundle for a recipe or a site",
+		Long: `Write a folder NNN-<name>/ for each part of each component, in deployment order, and
+what the deployer needs to install them.
+
+Everything is checked before anything is written. A rerun replaces and removes only
+files that checksums.txt lists and that nobody has edited.
+
+Exits 1 if --check finds the folder out of date, 2 on bad input, and 3 if something
+cannot be fetched or written.`,
+		Example: `  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git -o bundle
+  aicr bundle -r recipe.yaml --set gpu-operator:driver.version=580.10 --vendor-charts -o bundle
+  aicr bundle --site site.yaml --cluster tenant-a -o gitops`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			options.Stdin, options.Fetch.Progress = command.InOrStdin(), command.ErrOrStderr()
+			result, err := bundler.Bundle(command.Context(), options)
+			if err != nil {
+				return err
+			}
+			tell(command, "warning", result.Warnings)
+			if options.Check {
+				return reportCheck(command, result, cmp.Or(options.OutputDir, "."))
+			}
+			tell(command, "note", result.Notes)
+			return printText(command, describeBundle(result, cmp.Or(options.OutputDir, ".")))
+		},
+	}
+	flags := command.Flags()
+	addInputFlags(command, &options)
+	flags.VarP(&once{target: &options.OutputDir}, "output", "o", "write to `DIR` (default the working directory)")
+	flags.VarP(&once{target: &options.Deployer}, "deployer", "d", "`NAME` of the deployer: "+strings.Join(bundler.Deployers(), ", ")+" (default helm; for a site, argocd)")
+	complete(command, "deployer", cobra.FixedCompletions(bundler.Deployers(), cobra.ShellCompDirectiveNoFileComp))
+	flags.BoolVar(&options.Check, "check", false, "write nothing, and exit 1 if the folder is out of date")
+	flags.BoolVar(&options.Force, "force", false, "replace hand edits and other files that are in the way")
+	addArgoCDFlags(command, &options.ArgoCD)
+	flags.BoolVar(&options.VendorCharts, "vendor-charts", false, "unpack each Helm chart into its folder")
+	flags.BoolVar(&options.UpdatePins, "update-pins", false, "accept other bytes than provenance.yaml has pinned")
+	addFetchFlags(flags, &options.Fetch)
+	return command
+}
+
+func addArgoCDFlags(command *cobra.Command, settings *argocd.Settings) {
+	flags := command.Flags()
+	flags.Var(&once{target: &settings.Repo}, "repo", "`URL` of the Git repository that will hold the bundle")
+	flags.StringVar(&settings.Revision, "revision", "", "the branch, tag or commit `REF` that Argo CD follows (default main)")
+	flags.StringVar(&settings.RepoPath, "repo-path", "", "`PATH` of the bundle's folder in the repository (default its top)")
+	flags.StringVar(&settings.AppName, "app-name", "", "`NAME` of the root Application (default nvidia-stack)")
+	flags.StringVar(&settings.Namespace, "argocd-namespace", "", "Argo CD's `NAMESPACE` (default argocd)")
+	flags.StringVar(&settings.Project, "argocd-project", "", "`NAME` of the Applications' AppProject (default default)")
+	flags.StringVar(&settings.DestinationServer, "argocd-destination-server", "", "`URL` of the children's cluster (default Argo CD's own)")
+	flags.StringVar(&settings.DestinationName, "argocd-destination-name", "", "registered `NAME` of the children's cluster")
+	flags.StringVar(&settings.NamePrefix, "argocd-name-prefix", "", "start each child's name, but not its release's, with `PREFIX`")
+	flags.BoolVar(&settings.CascadeDelete, "argocd-cascade-delete", false, "make deleting an Application delete what it deployed")
+	flags.Var(optionalInt{&settings.SyncRetryLimit}, "argocd-sync-retry-limit", "retry each failed sync `N` times; -1 is without limit, and needs Argo CD 3.2")
+	flags.Var(optionalInt{&settings.RevisionHistoryLimit}, "argocd-revision-history-limit", "keep `N` revisions in each Application's history")
+}
+
+func describeBundle(result *bundler.Result, dir string) string {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for i, folder := range result.Folders {
+		if i == 0 || folder.Cluster != result.Folders[i-1].Cluster {
+			if folder.Cluster != "" {
+				fmt.Fprintf(table, "cluster %s\n", folder.Cluster)
+			}
+			fmt.Fprintln(table, "WAVE\tFOLDER\tHOLDS")
+		}
+		if folder.Held {
+			folder.Shape += " (held)"
+		}
+		fmt.Fprintf(table, "%d\t%s\t%s\n", folder.Wave, folder.Dir, folder.Shape)
+		if i+1 == len(result.Folders) || folder.Cluster != result.Folders[i+1].Cluster {
+			fmt.Fprintln(table)
+		}
+	}
+	_ = table.Flush() // a strings.Builder takes everything
+	if len(result.Written)+len(result.Removed) == 0 {
+		fmt.Fprintf(&out, "%s is up to date.\n", dir)
+	} else {
+		fmt.Fprintf(&out, "%s: %s written, %d removed.\n", dir, markup.Count(len(result.Written), "file"), len(result.Removed))
+	}
+	out.WriteString("\nNext:\n")
+	for line := range strings.Lines(result.NextSteps) {
+		out.WriteString("  " + line)
+	}
+	return out.String()
+}
+
+func reportCheck(command *cobra.Command, result *bundler.Result, dir string) error {
+	if len(result.Written)+len(result.Removed) == 0 {
+		return printText(command, dir+" is up to date.\n")
+	}
+	var out strings.Builder
+	for _, name := range result.Written {
+		out.WriteString("would write   " + name + "\n")
+	}
+	for _, name := range result.Removed {
+		out.WriteString("would remove  " + name + "\n")
+	}
+	return cmp.Or(printText(command, out.String()+dir+" is out of date.\n"), errNo)
+}

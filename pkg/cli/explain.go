@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/internal/site"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
+)
+
+func newExplain() *cobra.Command {
+	var options bundler.Options
+	command := &cobra.Command{
+		Use:   "explain component:path (--recipe FILE | --site FILE --cluster NAME)",
+		Short: "Show each layer that set a value, and which one won",
+		Long:  "Show each layer that set a value, from the weakest to the one that won. Pass the same\ninputs and value flags as to aicr bundle.",
+		Example: `  aicr explain gpu-operator:driver.version -r recipe.yaml --set gpu-operator:driver.version=580.10
+  aicr explain gpu-operator:daemonsets.tolerations --site site.yaml --cluster tenant-a`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeComponents(&options),
+		RunE: func(command *cobra.Command, args []string) error {
+			options.Stdin = command.InOrStdin()
+			layers, err := bundler.Explain(options, args[0])
+			if err != nil {
+				return err
+			}
+			return printText(command, describeLayers(args[0], layers))
+		},
+	}
+	addInputFlags(command, &options)
+	return command
+}
+
+func describeLayers(target string, layers []bundler.Layer) string {
+	if len(layers) == 0 {
+		return "No layer sets " + target + ", so the chart's default applies.\n"
+	}
+	var out strings.Builder
+	for i, layer := range layers {
+		fmt.Fprintf(&out, "%d. %s", i+1, layer.Name)
+		if layer.Origin != "" && !strings.HasPrefix(layer.Origin, layer.Name+" ") {
+			fmt.Fprintf(&out, " (%s)", layer.Origin)
+		}
+		if i == len(layers)-1 {
+			out.WriteString("  <- wins")
+		}
+		if layer.Value == "" {
+			layer.Value = "(removed)"
+		}
+		out.WriteString("\n     " + strings.ReplaceAll(layer.Value, "\n", "\n     ") + "\n")
+	}
+	return out.String()
+}
+
+func newSchema() *cobra.Command {
+	return &cobra.Command{
+		Use:       "schema (recipe | site)",
+		Short:     "Print the JSON Schema of a recipe or a site file",
+		Long:      "Print a JSON Schema for editors. It comes from the types that read these files.",
+		Example:   "  aicr schema recipe > recipe.schema.json",
+		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		ValidArgs: []cobra.Completion{"recipe", "site"},
+		RunE: func(command *cobra.Command, args []string) error {
+			if args[0] == "site" {
+				return printJSON(command, yamldoc.SchemaFor[site.Site]("aicr site"))
+			}
+			return printJSON(command, yamldoc.SchemaFor[recipe.Recipe]("aicr recipe"))
+		},
+	}
+}

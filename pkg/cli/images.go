@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/images"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/walk"
+)
+
+func newImages() *cobra.Command {
+	var w walking
+	var format *string
+	command := &cobra.Command{
+		Use:   "images DIR",
+		Short: "List the container images to mirror",
+		Long: `List the images that the Applications use, sorted, with the Applications that use
+each. --format plain prints only the images, each once.
+
+Exits 3 if an Application fails to render or cannot be checked; the rest is still listed.`,
+		Example: `  aicr images bundle
+  aicr images bundle --format plain > images.txt`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return w.withTree(command, args[0], func(tree *walk.Tree) error {
+				return cmp.Or(printImages(command, images.Find(tree), *format), incomplete(tree.Apps))
+			})
+		},
+	}
+	format = addFormat(command, "", "table", "plain", "json")
+	w.addFlags(command)
+	return command
+}
+
+func printImages(command *cobra.Command, uses []images.Use, format string) error {
+	switch format {
+	case "json":
+		return printJSON(command, struct {
+			Images []images.Use `json:"images"`
+		}{uses})
+	case "plain":
+		lines := make([]string, len(uses))
+		for i, use := range uses {
+			lines[i] = use.Image + "\n"
+		}
+		slices.Sort(lines)
+		return printText(command, strings.Join(slices.Compact(lines), ""))
+	}
+	table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+	for i, use := range uses {
+		if uses[0].Cluster != uses[len(uses)-1].Cluster && (i == 0 || use.Cluster != uses[i-1].Cluster) {
+			fmt.Fprintf(table, "# cluster %s\n", markup.Printable(use.Cluster))
+		}
+		// One image with a digest would otherwise push every line past the screen's edge.
+		const widestAligned, gap = 72, "  "
+		separator := "\t"
+		if len(use.Image) > widestAligned {
+			separator = gap
+		}
+		fmt.Fprintln(table, use.Image+separator+markup.Printable(strings.Join(use.Applications, ",")))
+	}
+	return table.Flush()
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/overview"
+	"github.com/aicr-bundler/aicr/pkg/internal/walk"
+)
+
+func newInspect() *cobra.Command {
+	var w walking
+	var format *string
+	command := &cobra.Command{
+		Use:   "inspect DIR",
+		Short: "Show each Application, its sources and its cluster",
+		Long: `Show the tree of Applications that Argo CD will create from a bundle or a checkout:
+what each reads, where it deploys and how it syncs. Then list the folders that no
+Application selects.`,
+		Example: `  aicr inspect bundle
+  aicr inspect . --root bootstrap/root.yaml --format mermaid`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return w.withTree(command, args[0], func(tree *walk.Tree) error { return printTree(command, tree, *format) })
+		},
+	}
+	format = addFormat(command, "", "table", "json", "mermaid")
+	w.addFlags(command)
+	return command
+}
+
+func printTree(command *cobra.Command, tree *walk.Tree, format string) error {
+	rows, unselected := tree.Rows(), tree.Unselected()
+	switch format {
+	case "json":
+		return printJSON(command, struct {
+			Applications []overview.Row `json:"applications"`
+			Unselected   []string       `json:"unselected"`
+		}{rows, unselected})
+	case "mermaid":
+		for _, row := range rows {
+			tell(command, row.Name, row.Remarks)
+		}
+		return printText(command, overview.Mermaid(rows))
+	}
+	text := overview.Table(rows)
+	if len(unselected) > 0 {
+		text += "\nFolders that nothing selects:\n"
+	}
+	for _, dir := range unselected {
+		text += "  " + markup.Printable(dir) + "\n"
+	}
+	return printText(command, text)
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
+)
+
+func newRecipe() *cobra.Command {
+	var query recipe.Criteria
+	var dataDir, overlay, file string
+	var format *string
+	command := &cobra.Command{
+		Use:   "recipe --data DIR (CRITERION... | --overlay NAME)",
+		Short: "Compose a recipe from overlays",
+		Long: `Compose a recipe from the overlays in --data that fit the criteria: the less specific
+first, equally specific ones by name, each after its ancestors. The data decides which
+values a criterion can have, and one that no overlay uses gets a warning.`,
+		Example: `  aicr recipe --data recipes --service eks --accelerator h100 --intent training
+  aicr recipe --data recipes --overlay eks-training | aicr bundle -r - --data recipes -o bundle`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			composed, warnings, err := compose(dataDir, overlay, query)
+			if err != nil {
+				return err
+			}
+			tell(command, "warning", warnings)
+			text, err := encodeRecipe(composed, *format)
+			if err != nil {
+				return err
+			}
+			if file == "" || file == "-" {
+				return printText(command, string(text))
+			}
+			return os.WriteFile(file, text, 0o644)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&dataDir, "data", "", "`DIR` with the overlays, such as the recipes/ folder of an AICR checkout")
+	flags.StringVar(&query.Service, "service", "", "`NAME` of the Kubernetes service, such as eks")
+	flags.StringVar(&query.Accelerator, "accelerator", "", "`NAME` of the GPU, such as h100; also --gpu")
+	flags.StringVar(&query.Intent, "intent", "", "`NAME` of the workload, such as training")
+	flags.StringVar(&query.OS, "os", "", "`NAME` of the nodes' operating system, such as ubuntu")
+	flags.StringVar(&query.Platform, "platform", "", "`NAME` of the platform on top, such as kubeflow")
+	flags.IntVar(&query.Nodes, "nodes", 0, "the number `N` of GPU nodes")
+	flags.StringVar(&overlay, "overlay", "", "take the overlay `NAME` and its ancestors, in place of criteria")
+	flags.StringVarP(&file, "output", "o", "", "write to `FILE` instead of standard output")
+	format = addFormat(command, "t", "yaml", "json")
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "gpu" {
+			name = "accelerator"
+		}
+		return pflag.NormalizedName(name)
+	})
+	for _, criterion := range []string{"service", "accelerator", "intent", "os", "platform", "overlay"} {
+		complete(command, criterion, func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			if catalog, err := recipe.LoadCatalog(dataDir); err == nil {
+				return catalog.Choices(criterion), cobra.ShellCompDirectiveNoFileComp
+			}
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		})
+	}
+	return command
+}
+
+func compose(dataDir, overlay string, query recipe.Criteria) (*recipe.Recipe, []string, error) {
+	if dataDir == "" {
+		return nil, nil, problem.New(problem.Flag("data"), "is needed, since aicr ships no overlays", "pass the recipes/ folder of an AICR checkout, or one laid out like it")
+	}
+	if overlay != "" && query != (recipe.Criteria{}) {
+		return nil, nil, problem.New(problem.Flag("overlay"), "cannot be combined with criteria", "give one or the other")
+	}
+	catalog, err := recipe.LoadCatalog(dataDir)
+	if err != nil {
+		return nil, nil, err
+	}
+	if overlay == "" {
+		return catalog.Match(query)
+	}
+	composed, err := catalog.Chain(overlay)
+	return composed, nil, err
+}
+
+func encodeRecipe(composed *recipe.Recipe, format string) ([]byte, error) {
+	text, err := yamldoc.Encode("", composed)
+	if err != nil || format == "yaml" {
+		return text, err
+	}
+	compact, err := yaml.YAMLToJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	var indented bytes.Buffer
+	err = json.Indent(&indented, append(compact, '\n'), "", "  ")
+	return indented.Bytes(), err
+}

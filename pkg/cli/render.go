@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/walk"
+)
+
+func newRender() *cobra.Command {
+	var w walking
+	var outputDir string
+	command := &cobra.Command{
+		Use:   "render DIR [APP...]",
+		Short: "Print the objects that Argo CD will render",
+		Long: `Print the objects of every Application, or of those named, as Argo CD's repo-server
+renders them, but without its tracking annotation. Secrets are printed as they are.
+
+Exits 3 if an Application fails to render or cannot be checked; the rest is still printed.`,
+		Example: `  aicr render bundle gpu-operator
+  aicr render bundle -o rendered --helm-binary helm`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return w.withTree(command, args[0], func(tree *walk.Tree) error {
+				apps, err := selectApps(tree, args[1:])
+				if err != nil {
+					return err
+				}
+				if outputDir == "" {
+					return cmp.Or(printObjects(command, apps), incomplete(apps))
+				}
+				return cmp.Or(walk.WriteObjects(outputDir, apps), incomplete(apps))
+			})
+		},
+	}
+	command.Flags().StringVarP(&outputDir, "output", "o", "", "write <application>.yaml files to `DIR`, which must be empty or hold only such files")
+	w.addFlags(command)
+	return command
+}
+
+func selectApps(tree *walk.Tree, names []string) ([]*walk.App, error) {
+	var known []string
+	for _, app := range tree.Apps {
+		known = append(known, app.Name)
+	}
+	var problems problem.List
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			problems.Add(problem.Position{}, fmt.Sprintf("unknown Application %q", name), problem.Suggest(name, known))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(tree.Apps), func(app *walk.App) bool { return len(names) > 0 && !slices.Contains(names, app.Name) }), problems.Err()
+}
+
+func printObjects(command *cobra.Command, apps []*walk.App) error {
+	for _, app := range apps {
+		text, err := app.YAML()
+		if err == nil {
+			_, err = command.OutOrStdout().Write(text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"errors"
+	"os/exec"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/walk"
+)
+
+// walking holds the flags that inspect, render, verify, diff and images share.
+type walking struct {
+	rootFile string
+	fetch    fetch.Options
+	options  walk.Options
+}
+
+func (w *walking) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&w.rootFile, "root", "", "start at the Application in `FILE`, and take DIR as the top of its repository")
+	flags.StringVar(&w.options.KubeVersion, "kube-version", helmchart.DefaultKubeVersion, "the cluster's Kubernetes `VERSION`")
+	flags.StringSliceVar(&w.options.APIVersions, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and the tree's own CRDs")
+	flags.StringVar(&w.options.HelmBinary, "helm-binary", "", "render charts with this Helm `PROGRAM` instead of the built-in Helm 3.19")
+	addFetchFlags(flags, &w.fetch)
+}
+
+// with runs use with a walker.
+func (w *walking) with(command *cobra.Command, use func(*walk.Walker) error) error {
+	var problems problem.List
+	if _, err := semver.NewVersion(w.options.KubeVersion); err != nil {
+		problems.Add(problem.Flag("kube-version"), "is not a version", "write it like 1.34.2")
+	}
+	if _, err := exec.LookPath(w.options.HelmBinary); w.options.HelmBinary != "" && err != nil {
+		problems.Add(problem.Flag("helm-binary"), "no such program", "give the name or the path of helm")
+	}
+	w.fetch.Progress = command.ErrOrStderr()
+	fetcher, err := fetch.New(w.fetch)
+	defer fetcher.Close()
+	if problems.Collect(err); len(problems) > 0 {
+		return problems.Err()
+	}
+	return use(walk.New(fetcher, w.options))
+}
+
+// withTree runs use with the tree of the checkout in dir.
+func (w *walking) withTree(command *cobra.Command, dir string, use func(*walk.Tree) error) error {
+	return w.with(command, func(walker *walk.Walker) error {
+		checkout, err := walk.Open(dir, w.rootFile)
+		if err != nil {
+			return err
+		}
+		defer checkout.Close()
+		tree, err := walker.Walk(command.Context(), checkout)
+		if err != nil {
+			return err
+		}
+		return use(tree)
+	})
+}
+
+// incomplete is the error for a result that lacks what some Applications deploy.
+func incomplete(apps []*walk.App) error {
+	if err := walk.Incomplete(apps); err != nil {
+		return errors.New(err.Error() + "\nthe result is incomplete")
+	}
+	return nil
+}
