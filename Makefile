@@ -1,0 +1,72 @@
+GOLANGCI_LINT_VERSION := v2.15.0
+GOVULNCHECK_VERSION   := v1.10.0
+MIN_COVERAGE          := 85
+PLATFORMS             := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+FUZZTIME              ?= 2m
+VERSION               ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+
+TOOLS         ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/aicr-tools
+GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+# The race detector needs a C compiler. Without one, make test runs without it; make qualify insists.
+RACE          ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+
+.NOTPARALLEL:
+.PHONY: build test qualify format tidy vet lint coverage docs docs-fresh e2e e2e-full bench fuzz vulncheck dist
+
+build: ## Build bin/aicr
+	CGO_ENABLED=0 go build -trimpath -o bin/aicr ./cmd/aicr
+
+test: ## Run all tests but the e2e suite
+	@mkdir -p .cover
+	go test $(RACE) -count=1 -timeout=30m -coverpkg=./pkg/... -coverprofile=.cover/profile ./...
+
+qualify: RACE := -race
+qualify: format tidy vet lint docs-fresh test coverage e2e ## The whole gate
+
+format:
+	@unformatted=$$(gofmt -l cmd pkg tests); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+
+tidy:
+	go mod tidy -diff
+
+vet:
+	go vet -tags=e2e ./...
+
+lint: $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run
+
+$(GOLANGCI_LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+coverage: ## Hold the profile of make test against the gate
+	@go tool cover -func=.cover/profile | awk -v least=$(MIN_COVERAGE) \
+		'/^total:/ { total = $$3 + 0 } END { print "coverage: " total "%, gate: " least "%"; exit total < least }'
+
+docs: ## Regenerate docs/user/cli-reference.md
+	UPDATE=1 go test -count=1 -run TestCLIReference ./pkg/cli
+
+docs-fresh:
+	go test -count=1 -run TestCLIReference ./pkg/cli
+
+e2e: ## Deploy bundles with a real Argo CD and Helm
+	go test -tags=e2e -count=1 -timeout=40m ./tests/e2e/...
+
+e2e-full: ## Add the reference stacks, and repeat on Argo CD 2.12
+	AICR_E2E_FULL=1 go test -tags=e2e -count=1 -timeout=90m -v ./tests/e2e/...
+	AICR_E2E_ARGOCD=2.12.3 go test -tags=e2e -count=1 -timeout=40m -v ./tests/e2e/...
+
+bench: build ## Time whole commands beside Helm
+	go run ./tests/bench bin/aicr
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	@set -e; for file in $$(grep -rl '^func Fuzz' pkg); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$file); do \
+			go test -run='^$$' -fuzz="^$$target\$$" -fuzztime=$(FUZZTIME) ./$$(dirname $$file); \
+		done; \
+	done
+
+vulncheck: ## Look for known vulnerabilities
+	go run golang.org/x/vuln/cmd/govulncheck@$(GOVULNCHECK_VERSION) $(VULNCHECK_FLAGS) ./...
+
+dist: ## Build static archives and their checksums in dist/
+	go run ./tests/dist -version='$(VERSION)' -output=dist $(PLATFORMS)
