@@ -69,4 +69,17 @@ vulncheck: ## Look for known vulnerabilities
 	go run golang.org/x/vuln/cmd/govulncheck@$(GOVULNCHECK_VERSION) $(VULNCHECK_FLAGS) ./...
 
 dist: ## Build static archives and their checksums in dist/
-	go run ./tests/dist -version='$(VERSION)' -output=dist $(PLATFORMS)
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=aicr_$(VERSION)_$${os}_$$arch; echo "$$name"; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath \
+			-ldflags='-s -w -X github.com/aicr-bundler/aicr/pkg/cli.release=$(VERSION)' -o dist/$$name/ ./cmd/aicr; \
+		cp README.md dist/$$name/; \
+		if [ $$os = windows ]; then \
+			git archive --output=dist/$$name.zip --add-file=dist/$$name/aicr.exe HEAD README.md; \
+		else \
+			tar -czf dist/$$name.tar.gz -C dist/$$name aicr README.md; \
+		fi; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) aicr_* >checksums.txt

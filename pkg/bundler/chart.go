@@ -43,7 +43,7 @@ func (p *part) addChart(ctx context.Context, component *localformat.Component, f
 	found, err := p.job.run.inspections.Do([4]string{files.Digest(), filetree.Sum(valuesText), p.Name, p.Namespace}, func() (inspection, error) {
 		return inspect(files, helmchart.Release{Name: p.Name, Namespace: p.Namespace}, valuesText, component.Oversized)
 	})
-	if violations, ok := errors.AsType[helmchart.Violations](err); ok {
+	if violations, ok := errors.AsType[helmchart.SchemaError](err); ok {
 		return p.refusedValues(violations, final)
 	} else if err != nil {
 		return problem.Remedied(fmt.Errorf("%s: the chart cannot be used: %w", p.Name, err), "mend the chart or its values, or choose another version")
@@ -104,7 +104,7 @@ func (p *part) checkVersion(files filetree.Tree) error {
 	return nil
 }
 
-func (p *part) refusedValues(violations helmchart.Violations, final *values.Value) error {
+func (p *part) refusedValues(violations helmchart.SchemaError, final *values.Value) error {
 	var problems problem.List
 	for _, violation := range violations {
 		at := p.Place.Position()

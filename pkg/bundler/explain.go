@@ -53,9 +53,9 @@ func changesAt(layers []layer, path values.Path) ([]Layer, error) {
 	var changes []Layer
 	var before *values.Value
 	for _, step := range layers {
-		switch after := step.values.Get(path); {
-		case after == before:
-		case after == nil:
+		switch after := step.values.Get(path); after {
+		case before:
+		case nil:
 			changes, before = append(changes, Layer{Name: step.name}), nil
 		default:
 			text, err := yamldoc.Encode("", after.Node())

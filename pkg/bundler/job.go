@@ -116,7 +116,7 @@ func (j *job) check() {
 		p.checkArgoCD()
 	}
 	for _, at := range j.plan.Unused(entries) {
-		if j.registry == nil {
+		if len(j.registry) == 0 {
 			r.problems.Add(at, "there is no registry.yaml to say where in the values this belongs",
 				"put one beside the recipe, or pass --data, which takes the recipes/ folder of an AICR checkout")
 		} else {

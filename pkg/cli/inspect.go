@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
@@ -43,12 +45,12 @@ func printTree(command *cobra.Command, tree *walk.Tree, format string) error {
 		}
 		return printText(command, overview.Mermaid(rows))
 	}
-	text := overview.Table(rows)
+	lines := []string{overview.Table(rows)}
 	if len(unselected) > 0 {
-		text += "\nFolders that nothing selects:\n"
+		lines = append(lines, "\nFolders that nothing selects:\n")
 	}
 	for _, dir := range unselected {
-		text += "  " + markup.Printable(dir) + "\n"
+		lines = append(lines, "  "+markup.Printable(dir)+"\n")
 	}
-	return printText(command, text)
+	return printText(command, strings.Join(lines, ""))
 }

@@ -40,10 +40,10 @@ func (w *walking) with(command *cobra.Command, use func(*walk.Walker) error) err
 	}
 	w.fetch.Progress = command.ErrOrStderr()
 	fetcher, err := fetch.New(w.fetch)
-	defer fetcher.Close()
 	if problems.Collect(err); len(problems) > 0 {
 		return problems.Err()
 	}
+	defer fetcher.Close()
 	return use(walk.New(fetcher, w.options))
 }
 

@@ -36,11 +36,12 @@ func (r *Recipe) Ordered() ([]*Component, error) {
 	}
 
 	ordered, stuck := sortByDependencies(preferred, byName)
-	if len(stuck) > 0 {
-		reportCycles(stuck, byName, &problems)
-	} else {
-		r.checkOrder(byName, &problems)
+	reportCycles(stuck, byName, &problems)
+	// No order could satisfy a cycle, so there is no point in faulting this one for it.
+	for _, c := range stuck {
+		delete(byName, c.Name)
 	}
+	r.checkOrder(byName, &problems)
 	return append(ordered, stuck...), problems.Err()
 }
 

@@ -79,9 +79,10 @@ func Folders(c Component) (folders []Folder, notes []string, err error) {
 	}
 	var problems problem.List
 	wrap := func(name string, objects []manifest.Object) {
-		if len(objects) > 0 {
-			folder, err := c.wrap(name, objects)
-			problems.Collect(err)
+		if len(objects) == 0 {
+			return
+		}
+		if folder, err := c.wrap(name, objects); problems.Collect(err) {
 			folders = append(folders, folder)
 		}
 	}

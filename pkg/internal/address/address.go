@@ -60,15 +60,19 @@ func holdsSecret(u *url.URL) bool {
 
 // Redact returns raw without the parts that may hold a secret.
 func Redact(raw string) string {
-	parsed, err := url.Parse(raw)
-	switch {
-	case err != nil && strings.Contains(raw, "://"):
-		return raw[strings.LastIndex(raw, "@")+1:]
-	case err != nil || (!holdsSecret(parsed) && parsed.RawQuery == ""):
-		return raw
+	if parsed, err := url.Parse(raw); err == nil && parsed.Host != "" && !strings.Contains(parsed.Path, "@") {
+		if holdsSecret(parsed) {
+			parsed.User = nil
+		} else if parsed.RawQuery == "" {
+			return raw
+		}
+		parsed.RawQuery = ""
+		return parsed.String()
 	}
-	parsed.User, parsed.RawQuery = nil, ""
-	return parsed.String()
+	if at := strings.LastIndex(raw, "@"); at >= 0 && strings.Contains(raw[:at], ":") {
+		return raw[at+1:]
+	}
+	return raw
 }
 
 // Cause strips from an HTTP client's error the URL, which may be a signed one.

@@ -18,7 +18,10 @@ const (
 	CascadeFinalizer = "resources-finalizer.argocd.argoproj.io"
 	// SkipFileMarker makes a directory source skip any file that holds it.
 	SkipFileMarker = "+argocd:skip-file-rendering"
-	// ServerSideApply and CreateNamespace are sync options.
+)
+
+// Sync options.
+const (
 	ServerSideApply = "ServerSideApply=true"
 	CreateNamespace = "CreateNamespace=true"
 )

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	yamlnode "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -31,13 +33,15 @@ type Change struct {
 	Object walk.Identity
 	// Application is the object's owner, and MovedFrom its former one if that is another.
 	Application, MovedFrom string
+	// Stays is true for a removed object that Argo CD will leave in the cluster.
+	Stays bool
 	// Patch is a unified diff without file names. It holds no Secret data.
 	Patch string
 }
 
 type owned struct {
 	walk.Object
-	app string
+	app *walk.App
 }
 
 // Compare returns the changes by cluster, removals first.
@@ -52,12 +56,17 @@ func Compare(before, after *walk.Tree) ([]Change, error) {
 	old, current := index(before, skipped), index(after, skipped)
 	identities := maps.Clone(old)
 	maps.Copy(identities, current)
+	remaining := map[string]*walk.App{}
+	for _, app := range after.Apps {
+		remaining[app.Name] = app
+	}
 	var changes []Change
 	for identity := range identities {
 		change, err := compare(old[identity], current[identity])
 		if err != nil {
 			return nil, err
 		}
+		change.Stays = change.Kind == Removed && !deletes(old[identity], remaining)
 		if change.Object = identity; change.Kind != "" {
 			changes = append(changes, change)
 		}
@@ -83,14 +92,14 @@ func index(tree *walk.Tree, skipped map[string]bool) map[walk.Identity]*owned {
 			} else if object.Again != nil && object.Again.Name != object.Name {
 				identity.Name = object.Name[:strings.LastIndex(object.Name, "-")+1] + "*"
 			}
-			objects[identity] = &owned{Object: object, app: app.Name}
+			objects[identity] = &owned{Object: object, app: app}
 		}
 	}
 	return objects
 }
 
 func compare(old, current *owned) (Change, error) {
-	if old != nil && current != nil && old.Place.Node == current.Place.Node && old.app == current.app {
+	if old != nil && current != nil && old.Place.Node == current.Place.Node && old.app.Name == current.app.Name {
 		return Change{}, nil
 	}
 	before, after, err := masked(old, current)
@@ -100,18 +109,34 @@ func compare(old, current *owned) (Change, error) {
 	var change Change
 	switch {
 	case current == nil:
-		return Change{Kind: Removed, Application: old.app}, nil
+		return Change{Kind: Removed, Application: old.app.Name}, nil
 	case old == nil:
-		change = Change{Kind: Added, Application: current.app}
-	case old.app != current.app:
-		change = Change{Kind: Changed, Application: current.app, MovedFrom: old.app}
+		change = Change{Kind: Added, Application: current.app.Name}
+	case old.app.Name != current.app.Name:
+		change = Change{Kind: Changed, Application: current.app.Name, MovedFrom: old.app.Name}
 	case !reflect.DeepEqual(before, after):
-		change = Change{Kind: Changed, Application: current.app}
+		change = Change{Kind: Changed, Application: current.app.Name}
 	default:
 		return Change{}, nil
 	}
 	change.Patch, err = patch(before, after)
 	return change, err
+}
+
+// deletes reports whether Argo CD deletes an object that is no longer wanted:
+// by pruning it, or along with an Application that it deletes.
+func deletes(object *owned, remaining map[string]*walk.App) bool {
+	options := object.Annotation("argocd.argoproj.io/sync-options")
+	if app := remaining[object.app.Name]; app != nil {
+		automated := app.Spec.SyncPolicy.Automated
+		return app.Cluster() == object.app.Cluster() && automated != nil && automated.Prune && !strings.Contains(options, "Prune=false")
+	}
+	_, _, isCRD := object.Defines()
+	cascades := slices.ContainsFunc(yamldoc.Items(object.app.Definition.Place.Node, "metadata", "finalizers"), func(finalizer *yamlnode.Node) bool {
+		return strings.HasPrefix(finalizer.Value, application.CascadeFinalizer)
+	})
+	return cascades && !isCRD && !strings.Contains(options, "Delete=false") && object.Annotation("helm.sh/resource-policy") != "keep" &&
+		(object.app.Parent == nil || deletes(&owned{Object: object.app.Definition, app: object.app.Parent}, remaining))
 }
 
 func patch(before, after map[string]any) (string, error) {

@@ -35,6 +35,9 @@ func (c Change) owner() string {
 	if c.MovedFrom != "" {
 		return "moves from " + c.MovedFrom + " to " + c.Application
 	}
+	if c.Stays {
+		return c.Application + "; Argo CD will leave it in the cluster"
+	}
 	return c.Application
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -70,7 +71,8 @@ func (r Reference) String() string {
 // blob is an archive and its SHA-256.
 type blob = filetree.File
 
-// New returns a client, which the caller must close.
+// New returns a client, which the caller must close. The error lists the
+// options' problems; the client works without those options.
 func New(options Options) (*Client, error) {
 	mirrors, err := address.ParseMirrors(options.Mirrors)
 	var problems problem.List
@@ -96,8 +98,8 @@ func (c *Client) Mirror(source string) string { return c.mirrors.Apply(source) }
 func (c *Client) Close() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	for i := len(c.cleanUp) - 1; i >= 0; i-- {
-		c.cleanUp[i]()
+	for _, step := range slices.Backward(c.cleanUp) {
+		step()
 	}
 }
 

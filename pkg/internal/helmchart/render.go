@@ -44,7 +44,7 @@ type Prepared struct {
 }
 
 // Prepare loads a chart for a release. If the values break a schema, the
-// error is a Violations.
+// error is a SchemaError.
 func Prepare(files filetree.Tree, release Release) (*Prepared, error) {
 	loaded, err := Load(files)
 	if err != nil {

@@ -25,10 +25,10 @@ func (v Violation) String() string {
 	return cmp.Or(strings.Join(v.Keys, "."), "the values") + ": " + v.Message
 }
 
-// Violations is the error of values that break a schema.
-type Violations []Violation
+// SchemaError is the error of values that break a schema.
+type SchemaError []Violation
 
-func (v Violations) Error() string {
+func (v SchemaError) Error() string {
 	lines := make([]string, len(v))
 	for i, violation := range v {
 		lines[i] = violation.String()
@@ -47,8 +47,8 @@ func validate(loaded *chart.Chart, values map[string]any) error {
 	return violations
 }
 
-func violationsOf(loaded *chart.Chart, values map[string]any, keys []string) (Violations, error) {
-	var violations Violations
+func violationsOf(loaded *chart.Chart, values map[string]any, keys []string) (SchemaError, error) {
+	var violations SchemaError
 	if len(loaded.Schema) > 0 {
 		schema, err := compile(loaded.Schema)
 		if err != nil {
@@ -113,7 +113,7 @@ func dropOutsideReferences(node any, id string) {
 	}
 }
 
-func appendCauses(violations Violations, refused *jsonschema.ValidationError, keys []string) Violations {
+func appendCauses(violations SchemaError, refused *jsonschema.ValidationError, keys []string) SchemaError {
 	keysHere := slices.Concat(keys, refused.InstanceLocation)
 	var text string
 	switch reason := refused.ErrorKind.(type) {

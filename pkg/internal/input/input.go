@@ -170,9 +170,13 @@ func (f *Folders) find(name string) (root, fs.FileInfo, error) {
 		if !errors.Is(err, fs.ErrNotExist) {
 			return root{}, nil, unreadable(r.display(name), err)
 		}
-		searched = append(searched, r.Name())
+		if r.isData {
+			searched = append(searched, "in "+r.Name())
+		} else {
+			searched = append(searched, "beside the recipe")
+		}
 	}
-	return root{}, nil, problem.New(problem.Position{}, fmt.Sprintf("%q is not in %s", name, strings.Join(searched, " or in ")), dataRemedy)
+	return root{}, nil, problem.New(problem.Position{}, fmt.Sprintf("cannot find %q %s", name, strings.Join(searched, " or ")), dataRemedy)
 }
 
 func unreadable(name string, err error) error {

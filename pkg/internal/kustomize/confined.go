@@ -103,19 +103,22 @@ func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if isKustomization || bytes.Contains(text, []byte("builtin")) {
-		if err := refuseRemote(name, text, isKustomization); err != nil {
-			return nil, err
-		}
-	}
 	if !isKustomization {
-		if bytes.Equal(append(data[:len(data):len(data)], '\n'), text) {
-			return data, nil
+		if bytes.Equal(append(slices.Clip(data), '\n'), text) {
+			text = data
 		}
-		return text, nil
+		return text, refuseRemoteSettings(name, text)
 	}
-	if c.edit == nil || path.Dir(name) != c.top {
-		return text, nil
+	// Kustomize would read only the first document, even an empty one.
+	place, err := yamldoc.ParseOne(name, text, yamldoc.Kubernetes)
+	if err != nil || place.Node == nil {
+		return text, err
+	}
+	if err := refuseRemote(name, place.Node); err != nil {
+		return nil, err
+	}
+	if text, err = yamldoc.Encode("", yamldoc.WritableTree(place.Node)); err != nil || c.edit == nil || path.Dir(name) != c.top {
+		return text, err
 	}
 	var kustomization types.Kustomization
 	if err := kustomization.Unmarshal(text); err != nil {
@@ -125,18 +128,25 @@ func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 	return k8syaml.Marshal(kustomization)
 }
 
-// refuseRemote looks at kustomizations and at the settings of built-in transformers.
-func refuseRemote(name string, text []byte, isKustomization bool) error {
-	documents, err := yamldoc.Parse(name, text, yamldoc.Kubernetes)
-	if err != nil && isKustomization {
-		return err
+// refuseRemoteSettings looks at the settings of built-in transformers, which may name files too.
+func refuseRemoteSettings(name string, text []byte) error {
+	if !bytes.Contains(text, []byte("builtin")) {
+		return nil
 	}
+	documents, _ := yamldoc.Parse(name, text, yamldoc.Lenient) // it may be a generator's data
 	for _, document := range documents {
-		if isKustomization || yamldoc.Scalar(document.Root, "apiVersion") == "builtin" {
-			if reference := remoteIn(document.Root, false); reference != "" {
-				return &RemoteError{File: name, Reference: address.Redact(reference)}
+		if yamldoc.Scalar(document.Root, "apiVersion") == "builtin" {
+			if err := refuseRemote(name, document.Root); err != nil {
+				return err
 			}
 		}
+	}
+	return nil
+}
+
+func refuseRemote(name string, root *yaml.Node) error {
+	if reference := remoteIn(root, false); reference != "" {
+		return &RemoteError{File: name, Reference: address.Redact(reference)}
 	}
 	return nil
 }

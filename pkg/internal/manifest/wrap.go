@@ -110,17 +110,12 @@ func survivesHelm(text []byte, root *yaml.Node) bool {
 			(!endsInBlock && bytes.Equal(trimmed, bytes.Trim(text, " \n"))))
 }
 
-func helmProof(node *yaml.Node) *yaml.Node {
-	if node.Kind != yaml.ScalarNode {
-		result := &yaml.Node{Kind: node.Kind, Content: make([]*yaml.Node, len(node.Content))}
-		for i, child := range node.Content {
-			result.Content[i] = helmProof(child)
+func helmProof(root *yaml.Node) *yaml.Node {
+	tree := yamldoc.WritableTree(root)
+	yamldoc.Visit(tree, func(node *yaml.Node) {
+		if text := node.Value; strings.Contains(text, helmErases) || strings.HasPrefix(text, "---") || (node.Style == 0 && text != strings.TrimSpace(text)) {
+			node.Style = yaml.DoubleQuotedStyle
 		}
-		return result
-	}
-	scalar := yamldoc.Writable(node)
-	if strings.Contains(scalar.Value, helmErases) || strings.HasPrefix(scalar.Value, "---") || scalar.Value != strings.TrimSpace(scalar.Value) && scalar.Style == 0 {
-		scalar.Style = yaml.DoubleQuotedStyle
-	}
-	return &scalar
+	})
+	return tree
 }

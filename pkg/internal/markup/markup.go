@@ -21,7 +21,7 @@ func Printable(text string) string {
 // Shell returns text as one word of a POSIX shell.
 func Shell(text string) string {
 	if text != "" && !strings.ContainsFunc(text, func(r rune) bool {
-		return r > unicode.MaxASCII || !(unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_./:=@+,", r))
+		return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:=@+,", r))
 	}) {
 		return text
 	}

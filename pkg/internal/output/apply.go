@@ -39,10 +39,8 @@ func (p *plan) failed(err error, state string) error {
 }
 
 func (p *plan) step(do func() error) error {
-	if p.options.beforeStep != nil {
-		if err := p.options.beforeStep(); err != nil {
-			return err
-		}
+	if p.options.aroundStep != nil {
+		return p.options.aroundStep(do)
 	}
 	return do()
 }

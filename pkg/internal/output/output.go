@@ -34,8 +34,8 @@ type Options struct {
 	// Rivals, if set, finds files that must not stay even though they are not ours.
 	Rivals func(fs.FS) []string
 
-	// beforeStep lets tests fail or stop a run at each step of writing.
-	beforeStep func() error
+	// aroundStep lets tests fail or stop a run at each step of writing.
+	aroundStep func(do func() error) error
 }
 
 // Changes lists the files that a run wrote and removed, or would.

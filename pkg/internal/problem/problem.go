@@ -3,6 +3,7 @@
 package problem
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,7 +45,7 @@ func (p Problem) String() string {
 }
 
 // List collects problems so that one run reports them all.
-type List []Problem
+type List []Problem //nolint:errname // it is mostly used as a collection, and reads as problem.List
 
 // New returns an error that holds one problem.
 func New(at Position, message, remedy string) error {
@@ -78,17 +79,20 @@ func (l *List) CollectAt(at Position, err error) bool {
 	return false
 }
 
-// Err returns the list without repeats as an error, or nil if it is empty.
+// Err returns the list as an error, or nil if it is empty. The problems of one
+// file come together, by line and without repeats.
 func (l *List) Err() error {
 	if len(*l) == 0 {
 		return nil
 	}
-	seen := make(map[Problem]bool, len(*l))
-	return slices.DeleteFunc(slices.Clone(*l), func(p Problem) bool {
+	seen, files := make(map[Problem]bool, len(*l)), map[string]int{}
+	distinct := slices.DeleteFunc(slices.Clone(*l), func(p Problem) bool {
 		repeat := seen[p]
-		seen[p] = true
+		seen[p], files[p.At.File] = true, cmp.Or(files[p.At.File], len(files)+1)
 		return repeat
 	})
+	slices.SortStableFunc(distinct, func(a, b Problem) int { return cmp.Or(files[a.At.File]-files[b.At.File], a.At.Line-b.At.Line) })
+	return distinct
 }
 
 func (l List) Error() string {

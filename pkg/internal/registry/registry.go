@@ -73,7 +73,7 @@ type Validation struct {
 // Load reads the first registry.yaml in folders, if there is one.
 func Load(folders *input.Folders) (Registry, error) {
 	if !folders.Has(FileName) {
-		return nil, nil
+		return Registry{}, nil
 	}
 	file, err := folders.Read(FileName)
 	if err != nil {

@@ -137,7 +137,7 @@ func (s *Setting) parseText(text string) (rest string, err error) {
 	}
 	// A comma belongs to the value unless another setting follows it.
 	pieces := splitUnescaped(text, ',')
-	value := pieces[0]
+	length := len(pieces[0])
 	for _, piece := range pieces[1:] {
 		if len(splitUnescaped(piece, '=')) > 1 {
 			if !regexp.MustCompile(`^[\w.-]+:`).MatchString(piece) {
@@ -146,10 +146,10 @@ func (s *Setting) parseText(text string) (rest string, err error) {
 			}
 			break
 		}
-		value += "," + piece
+		length += len(",") + len(piece)
 	}
-	s.Value = scalar(value)
-	return text[len(value):], nil
+	s.Value = scalar(text[:length])
+	return text[length:], nil
 }
 
 // printsBack reports whether text, read as a boolean, a null or a number,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/overview"
 )
@@ -137,7 +138,11 @@ func (a *App) Cluster() string { return a.Spec.Destination.Cluster() }
 func (a *App) Remarks() []string {
 	var remarks []string
 	for _, err := range a.Errors {
-		remarks = append(remarks, "fails to render: "+err.Error())
+		if _, unfetched := errors.AsType[*fetch.Error](err); unfetched {
+			remarks = append(remarks, "cannot fetch "+err.Error())
+		} else {
+			remarks = append(remarks, "fails to render: "+err.Error())
+		}
 	}
 	for _, what := range a.NotChecked {
 		remarks = append(remarks, "not checked: "+what)

@@ -189,10 +189,10 @@ func (c *Checkout) Display(name string) string {
 }
 
 func below(dir, name string) (string, bool) {
-	switch {
-	case dir == ".":
+	switch dir {
+	case ".":
 		return name, true
-	case dir == name:
+	case name:
 		return ".", true
 	}
 	return strings.CutPrefix(name, dir+"/")

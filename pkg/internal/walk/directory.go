@@ -64,7 +64,7 @@ func (r *renderer) readManifests(at folder, name string) ([]Object, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrBadPath, err)
 	case path.Ext(name) == ".jsonnet":
-		return nil, notChecked("the Jsonnet in " + name)
+		return nil, notCheckedError("the Jsonnet in " + name)
 	case bytes.Contains(data, []byte(application.SkipFileMarker)):
 		return nil, nil
 	}

@@ -38,7 +38,7 @@ func (r *renderer) kustomize(source Source, at folder) ([]Object, error) {
 		r.Read = append(r.Read, built.Read.Paths()...)
 	}
 	if remote, ok := errors.AsType[*kustomize.RemoteError](err); ok {
-		return nil, notChecked(remote.Error())
+		return nil, notCheckedError(remote.Error())
 	} else if err != nil {
 		return nil, err
 	}

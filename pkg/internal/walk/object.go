@@ -69,7 +69,7 @@ func (o Object) IsCustom() bool {
 		"scheduling", "storage", "storagemigration",
 	}
 	name, isKubernetes := strings.CutSuffix(o.Group(), ".k8s.io")
-	return strings.Contains(o.Group(), ".") && !(isKubernetes && slices.Contains(builtIn, name))
+	return strings.Contains(o.Group(), ".") && (!isKubernetes || !slices.Contains(builtIn, name))
 }
 
 // Identity tells objects apart, across clusters.

@@ -20,10 +20,10 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kustomize"
 )
 
-// notChecked is the error for something that is out of reach, rather than wrong.
-type notChecked string
+// notCheckedError is the error for something that is out of reach, rather than wrong.
+type notCheckedError string
 
-func (n notChecked) Error() string { return string(n) }
+func (n notCheckedError) Error() string { return string(n) }
 
 // renderer renders one Application.
 type renderer struct {
@@ -65,7 +65,7 @@ func (w *Walker) renderApp(ctx context.Context, checkout *Checkout, app *App) {
 
 func (r *renderer) record(err error) {
 	failure, isFetch := errors.AsType[*fetch.Error](err)
-	if reason, ok := errors.AsType[notChecked](err); ok {
+	if reason, ok := errors.AsType[notCheckedError](err); ok {
 		r.NotChecked = append(r.NotChecked, string(reason))
 	} else if isFetch && errors.Is(err, fetch.ErrOffline) {
 		r.NotChecked = append(r.NotChecked, failure.What+" is not in the cache (--offline)")
@@ -94,7 +94,7 @@ func (r *renderer) render(ctx context.Context, source Source) ([]Object, error) 
 	case tool == "kustomize":
 		return r.kustomize(source, at)
 	case tool == "plugin":
-		return nil, notChecked("what a config management plugin renders")
+		return nil, notCheckedError("what a config management plugin renders")
 	}
 	return r.directory(source, at)
 }
@@ -139,7 +139,7 @@ func (r *renderer) repository(ctx context.Context, source Source) (folder, error
 	}
 	revision := cmp.Or(source.TargetRevision, "HEAD")
 	if IsRange(revision) {
-		return folder{}, notChecked("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
+		return folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
 	}
 	fsys, err := r.fetcher.Checkout(ctx, source.RepoURL, revision, nil)
 	return folder{fsys: fsys, dir: "."}, err

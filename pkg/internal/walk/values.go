@@ -75,7 +75,7 @@ func (r *renderer) setParameters(ctx context.Context, source Source, chart folde
 func (r *renderer) valueFiles(ctx context.Context, source Source, at folder, entry string) ([][]byte, error) {
 	name := entry
 	if strings.Contains(entry, "://") {
-		return nil, notChecked("the value file at " + address.Redact(entry))
+		return nil, notCheckedError("the value file at " + address.Redact(entry))
 	}
 	if first, rest, _ := strings.Cut(entry, "/"); strings.HasPrefix(first, "$") && (len(r.app.Spec.Sources) > 0 || !strings.Contains(first, "ARGOCD_")) {
 		lender := slices.IndexFunc(r.app.Sources(), func(s Source) bool { return "$"+s.Ref == first && s.Chart == "" })

@@ -100,7 +100,7 @@ func discover(parent *App, objects []Object, seen map[[2]string]*App) []*App {
 	var apps []*App
 	for _, object := range objects {
 		if parent != nil && object.IsArgo("ApplicationSet") {
-			parent.NotChecked = append(parent.NotChecked, "what the ApplicationSet "+object.Name+" generates")
+			parent.NotChecked = append(parent.NotChecked, "the Applications of the ApplicationSet "+object.Name)
 		}
 		if !object.IsArgo("Application") {
 			continue

@@ -112,10 +112,13 @@ func decodeStruct(place Place, target reflect.Value, problems *problem.List) {
 		}
 		if _, misspelt := problem.Nearest(key.Value, names); (misspelt || !open) && !strings.HasPrefix(key.Value, "x-") {
 			problems.Add(problem.Position{File: place.File, Line: key.Line},
-				fmt.Sprintf("unknown field %q", key.Value), problem.Suggest(key.Value, names))
+				UnknownField(key.Value), problem.Suggest(key.Value, names))
 		}
 	}
 }
+
+// UnknownField returns the message with which Decode reports a field that it does not know.
+func UnknownField(name string) string { return fmt.Sprintf("unknown field %q", name) }
 
 // fieldsOf returns a struct's fields by their YAML names.
 func fieldsOf(structure reflect.Type) (fields map[string]reflect.StructField, open bool) {

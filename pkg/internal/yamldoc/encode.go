@@ -52,6 +52,18 @@ func Writable(scalar *yaml.Node) yaml.Node {
 	return node
 }
 
+// WritableTree is Writable for a whole tree, whose maps and lists it puts in block style.
+func WritableTree(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.ScalarNode {
+		return new(Writable(node))
+	}
+	tree := &yaml.Node{Kind: node.Kind, Content: make([]*yaml.Node, len(node.Content))}
+	for i, child := range node.Content {
+		tree.Content[i] = WritableTree(child)
+	}
+	return tree
+}
+
 // safeAsBlock also rules out white space at the end, which Helm trims from a
 // rendered document.
 func safeAsBlock(text string) bool {

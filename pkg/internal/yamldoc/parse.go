@@ -47,7 +47,7 @@ func Parse(name string, text []byte, dialect Dialect) ([]Document, error) {
 	}
 	documents := chunks[:0]
 	for _, chunk := range chunks {
-		if chunk.Root != nil && !IsNull(chunk.Root) {
+		if !IsNull(chunk.Root) {
 			documents = append(documents, chunk)
 		}
 	}
@@ -119,9 +119,6 @@ func (d *Document) parse(name string, dialect Dialect) error {
 	if err != nil {
 		return d.syntaxProblem(name, err)
 	}
-	if root == nil {
-		return nil
-	}
 	expansion := expander{file: name, dialect: dialect, lineOffset: d.firstLine - 1}
 	d.Root = expansion.expand(root, 0)
 	return expansion.problems.Err()
@@ -140,7 +137,7 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 		return nil, err
 	}
 	if len(document.Content) == 0 {
-		return nil, nil
+		return Plain("null"), nil
 	}
 	return document.Content[0], nil
 }

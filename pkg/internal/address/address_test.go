@@ -1,0 +1,22 @@
+package address
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestSecretsInURLsAreRefusedAndNeverShown(t *testing.T) {
+	for _, url := range []string{
+		"https://me:SECRET@example.com/a", "https://ghp_SECRET@example.com/a", "ssh://me:SECRET@example.com/a",
+		"https://example.com/a?private_token=SECRET", "https://me:SECRET%@example.com/a", "me:SECRET@example.com:a", "https://me:SE/CRET@example.com/a",
+	} {
+		if err := CheckGit(url); assert.Error(t, err, url) {
+			assert.NotContains(t, err.Error()+Redact(url), "CRET")
+		}
+	}
+	for _, url := range []string{"git@example.com:a/b.git", "ssh://git@example.com:22/a", "https://org@dev.example.com/a/_git/b"} {
+		assert.NoError(t, CheckGit(url), url)
+		assert.Equal(t, url, Redact(url))
+	}
+}
