@@ -1,0 +1,115 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/tests/e2e/internal/lab"
+	"github.com/aicr-bundler/aicr/tests/internal/fixture"
+)
+
+// reference is one of AICR's recipes, with the flags that take its charts from loopback servers.
+type reference struct {
+	recipe  string
+	flags   []string
+	enabled []string
+}
+
+// newReference leaves out the components that are not wanted, and those whose chart the reference data lacks.
+func newReference(t *testing.T, name string, wanted func(component string) bool) reference {
+	t.Helper()
+	r := reference{recipe: fixture.Shared(t, "aicr", "recipes", name+".yaml"), flags: []string{"--data=" + fixture.Shared(t, "aicr", "data")}}
+	text, err := os.ReadFile(r.recipe)
+	require.NoError(t, err)
+	var recipe struct{ ComponentRefs []component }
+	require.NoError(t, yaml.Unmarshal(text, &recipe))
+
+	charts := fixture.SharedCharts(t)
+	helm, oci := lab.ServeHelm(t, charts...), lab.ServeOCI(t, charts...)
+	for _, c := range recipe.ComponentRefs {
+		available := c.Source == "" || slices.ContainsFunc(charts, func(chart fixture.Chart) bool { return chart.Name == c.Chart })
+		if !available || !wanted(c.Name) {
+			r.flags = append(r.flags, "--set="+c.Name+":enabled=false")
+			continue
+		}
+		r.enabled = append(r.enabled, c.Name)
+		if strings.HasPrefix(c.Source, "oci://") {
+			r.flags = append(r.flags, "--chart-mirror="+c.Source+"="+oci.URL)
+		} else if c.Source != "" {
+			r.flags = append(r.flags, "--chart-mirror="+c.Source+"="+helm.URL)
+		}
+	}
+	return r
+}
+
+// The stacks run one after the other and before the other tests, since each keeps two cores busy.
+func TestReferenceStacks(t *testing.T) {
+	if os.Getenv("AICR_E2E_FULL") == "" {
+		t.Skip("make e2e-full runs this")
+	}
+	for name, flags := range map[string][]string{
+		"h100-eks-ubuntu-training-kubeflow": nil,
+		"h100-eks-ubuntu-inference":         {"--vendor-charts"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newReference(t, name, func(string) bool { return true })
+			g := newGitOps(t, startPatchedArgoCD(t), "nvidia-stack")
+			noOperators, err := filepath.Abs("testdata/no-operators.yaml")
+			require.NoError(t, err)
+			g.argo.Configure(t, noOperators)
+			g.commit(t, r.recipe, slices.Concat(r.flags, flags)...)
+			g.applyRoot(t)
+
+			head := g.repo.Head(t)
+			children := g.argo.AwaitApplication(t, g.root, "lists its children", func(app lab.Application) bool { return app.HasRead(head) }).Children()
+			assert.Subset(t, children, r.enabled)
+			for _, name := range g.inWaveOrder(t) {
+				g.argo.AwaitApplication(t, name, "has been synced and is Healthy", func(app lab.Application) bool {
+					return app.HasRead(head) && app.Status.OperationState.Phase == "Succeeded" && app.Status.Health.Status == "Healthy"
+				})
+			}
+			g.awaitSettled(t, children...)
+			assert.Equal(t, g.inWaveOrder(t), g.inCreationOrder(t))
+			g.assertRenderedObjectsLive(t, children)
+			g.assertRenderMatches(t)
+		})
+	}
+}
+
+// inWaveOrder returns the names of the bundle's folders without their numbers.
+func (g *gitOps) inWaveOrder(t *testing.T) []string {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(g.dir(), "*", "application.yaml"))
+	require.NoError(t, err)
+	var names []string
+	for _, file := range files {
+		_, name, _ := strings.Cut(filepath.Base(filepath.Dir(file)), "-")
+		names = append(names, name)
+	}
+	return names
+}
+
+// assertRenderedObjectsLive looks for each object but the hooks, which come and go.
+func (g *gitOps) assertRenderedObjectsLive(t *testing.T, applications []string) {
+	t.Helper()
+	live := map[[2]string]bool{}
+	for _, object := range g.argo.Objects(t) {
+		live[[2]string{object.GetKind(), object.GetName()}] = true
+	}
+	for _, name := range applications {
+		for key, object := range g.argo.Manifests(t, name) {
+			if object.GetAnnotations()["helm.sh/hook"] == "" {
+				assert.True(t, live[[2]string{object.GetKind(), object.GetName()}], "%s of %s is missing", key, name)
+			}
+		}
+	}
+}

@@ -1,0 +1,1 @@
+resources: [applications.yaml]

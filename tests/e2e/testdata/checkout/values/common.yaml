@@ -1,0 +1,1 @@
+settings: {colour: from-file, tier: from-file, shape: null}

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: licence
+  namespace: {{ .Release.Namespace }}
+data:
+  seats: "8"

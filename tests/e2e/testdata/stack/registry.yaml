@@ -1,0 +1,7 @@
+components:
+  - name: operator
+    nodeScheduling:
+      system: {nodeSelectorPaths: [nodeSelector]}
+  - name: trainer
+    nodeScheduling:
+      accelerated: {nodeSelectorPaths: [nodeSelector], tolerationPaths: [tolerations]}

@@ -1,0 +1,4 @@
+deployments: [manager]
+settings:
+  colour: blue
+  shape: null

@@ -1,0 +1,5 @@
+resources: [deployment.yaml]
+configMapGenerator:
+  - name: reports
+    literals: [period=hourly]
+    options: {disableNameSuffixHash: true}

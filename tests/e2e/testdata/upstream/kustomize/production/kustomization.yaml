@@ -1,0 +1,6 @@
+resources: [../base]
+namePrefix: production-
+configMapGenerator:
+  - name: reports
+    behavior: merge
+    literals: [period=daily]
