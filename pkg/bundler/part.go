@@ -94,9 +94,11 @@ func (p *part) build(ctx context.Context, mayFetch bool) error {
 	return problems.Err()
 }
 
-func (p *part) addValues(component *localformat.Component, final *values.Value) (err error) {
+func (p *part) addValues(component *localformat.Component, final *values.Value) error {
 	node := final.Node()
-	if component.Values, err = yamldoc.Encode(component.Marker, node); err != nil || p.AllowSecrets {
+	// Encoding is the dearest step for a component, and clusters mostly have the same values.
+	text, err := p.job.run.encoded.Do(yamldoc.Fingerprint(node), func() ([]byte, error) { return yamldoc.Encode("", node) })
+	if component.Values = append([]byte(component.Marker), text...); err != nil || p.AllowSecrets {
 		return err
 	}
 	return secrets.CheckValues(final, node)

@@ -2,6 +2,7 @@ package bundler
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -47,6 +48,7 @@ type run struct {
 	// What the jobs of a site have in common is worked out, and held, once.
 	registries  parallel.Memo[string, registry.Registry]
 	valueFiles  parallel.Memo[string, *values.Value]
+	encoded     parallel.Memo[[sha256.Size]byte, []byte]
 	inspections parallel.Memo[[4]string, inspection]
 	shared      parallel.Memo[string, filetree.File]
 }

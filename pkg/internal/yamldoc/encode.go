@@ -2,6 +2,8 @@ package yamldoc
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -28,6 +30,18 @@ func Encode[T any](header string, document T) ([]byte, error) {
 		return nil, fmt.Errorf("encoding YAML: %w", err)
 	}
 	return out.Bytes(), nil
+}
+
+// Fingerprint is equal for trees that Encode writes alike, and far cheaper.
+func Fingerprint(root *yaml.Node) [sha256.Size]byte {
+	var listing []byte
+	Visit(root, func(node *yaml.Node) {
+		for _, number := range []int{int(node.Kind), int(node.Style), len(node.Content), len(node.Tag), len(node.Value)} {
+			listing = binary.AppendVarint(listing, int64(number))
+		}
+		listing = append(append(listing, node.Tag...), node.Value...)
+	})
+	return sha256.Sum256(listing)
 }
 
 // Writable returns a copy of a scalar that is written with its text and
