@@ -32,8 +32,11 @@ if obj.operation ~= nil then return waiting end
 if synced then return ready end
 
 -- Lasting drift, such as a field that the API server drops, must not hold later waves for ever.
-if status.sync.status == "OutOfSync" and last ~= nil and last.finishedAt ~= nil
-  and status.reconciledAt ~= nil and status.reconciledAt > last.finishedAt then
-  return ready
-end
+if status.sync.status ~= "OutOfSync" or last == nil or last.finishedAt == nil then return waiting end
+if status.reconciledAt ~= nil and status.reconciledAt > last.finishedAt then return ready end
+
+-- Self-healing can keep both times within one second. It names the resources to
+-- sync, and starts only once a whole sync has succeeded and been judged.
+local asked = last.operation or {}
+if (asked.initiatedBy or {}).automated and (asked.sync or {}).resources ~= nil then return ready end
 return waiting
