@@ -60,3 +60,20 @@ find_folders() {
     exit 1
   fi
 }
+
+# make_scratch sets scratch to a folder that goes when the script ends.
+make_scratch() {
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  trap 'exit 130' INT TERM
+}
+
+# write_chart DIR TEMPLATE writes a chart that holds one template.
+write_chart() {
+  mkdir -p "$1/templates"
+  printf 'apiVersion: v2\nname: placeholder\nversion: 0.1.0\n' >"$1/Chart.yaml"
+  printf '%s\n' "$2" >"$1/templates/objects.yaml"
+}
+
+# is_installed RELEASE NAMESPACE
+is_installed() { helm status "$1" "--namespace=$2" >/dev/null 2>&1; }

@@ -35,9 +35,7 @@ done
 [[ $retries =~ ^(0|[1-9][0-9]{0,3})$ ]] || refuse "error: --retries needs a number"
 
 find_folders
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-trap 'exit 130' INT TERM
+make_scratch
 
 # Helm 4 is told to apply and to wait as Helm 3 does, so that both give the same result.
 common+=("--timeout=$timeout")
@@ -121,13 +119,13 @@ leave_directory() {
   cd "$scratch"
 }
 
-# start_empty RELEASE NAMESPACE lets a release hold its own Namespace. Helm
-# needs the namespace before the release, and then refuses to create it again.
-start_empty() {
-  if ! $dry_run && helm status "$1" "--namespace=$2" >/dev/null 2>&1; then return; fi
-  mkdir -p "$scratch/empty"
-  printf 'apiVersion: v2\nname: empty\nversion: 0.1.0\n' >"$scratch/empty/Chart.yaml"
-  run helm install "$1" "$scratch/empty" "--namespace=$2" --create-namespace
+# create_namespace RELEASE NAMESPACE lets a release hold its own Namespace. Helm
+# adopts one that exists, but fails on one that it created in the same step.
+create_namespace() {
+  if ! $dry_run && is_installed "$1" "$2"; then return; fi
+  write_chart "$scratch/empty" ''
+  run helm install "$1" "$scratch/empty" "--namespace=$2" --create-namespace || return
+  run helm uninstall "$1" "--namespace=$2"
 }
 
 # install FOLDER installs the folder if it is a chart, and otherwise the chart that it names.
@@ -145,7 +143,7 @@ install() {
     command+=("--values=$values")
   fi
   if [[ -n $(field "$1/release.env" HOLDS_NAMESPACE) ]]; then
-    start_empty "$release" "$namespace" || return
+    create_namespace "$release" "$namespace" || return
     command+=(--take-ownership)
   fi
   if [[ -n $crds_first ]]; then run "${command[@]}" "--set=$crds_first" || return; fi
