@@ -117,11 +117,11 @@ func retries(t *testing.T, s scripts) {
 func changedValues(t *testing.T, s scripts) {
 	t.Helper()
 	s.bundle(t, s.workload("app", values{"settings": values{"colour": "red"}, "extraKey": "key"})).deploy(t)
-	assert.Equal(t, "red", s.cluster.Objects(t).Field(t, "ConfigMap changed-values/app", "data", "colour"))
+	assert.Equal(t, "red", s.cluster.ObjectsIn(t, s.namespace).Field(t, "ConfigMap changed-values/app", "data", "colour"))
 
 	// Given no values, Helm by itself would keep the last release's.
 	s.bundle(t, s.workload("app", nil)).deploy(t)
-	objects := s.cluster.Objects(t).In(s.namespace).Deployed()
+	objects := s.cluster.ObjectsIn(t, s.namespace).Deployed()
 	assert.Equal(t, []string{"ConfigMap changed-values/app", "Deployment changed-values/app-default"}, objects.Keys())
 	assert.Equal(t, "grey", objects.Field(t, "ConfigMap changed-values/app", "data", "colour"))
 }
@@ -140,10 +140,10 @@ spec: {nodeSelector: {pool: none}, containers: [{name: main, image: registry.exa
 `}, component{Name: "tenant", Namespace: s.namespace, Manifests: []string{"objects.yaml"}}))
 	bundle.failToDeploy(t, "--timeout=20s")
 	s.cluster.Kubectl(t, "create", "configmap", "neighbour", "--namespace="+s.namespace)
-	require.Equal(t, []string{"ConfigMap own-namespace/neighbour", "Pod own-namespace/pending"}, s.cluster.Objects(t).In(s.namespace).Deployed().Keys())
+	require.Equal(t, []string{"ConfigMap own-namespace/neighbour", "Pod own-namespace/pending"}, s.cluster.ObjectsIn(t, s.namespace).Deployed().Keys())
 
 	bundle.undeploy(t)
-	assert.Equal(t, []string{"ConfigMap own-namespace/neighbour"}, s.cluster.Objects(t).In(s.namespace).Keys())
+	assert.Equal(t, []string{"ConfigMap own-namespace/neighbour"}, s.cluster.ObjectsIn(t, s.namespace).Keys())
 	bundle.deploy(t, "--no-wait")
 	assert.Equal(t, "gold", s.cluster.Objects(t).Field(t, "Namespace own-namespace", lab.Label("tier")...))
 }
@@ -163,7 +163,7 @@ func gitCharts(t *testing.T, s scripts) {
 		component{Name: "fetched", Namespace: s.namespace, Source: git.URL, Path: "parent", Tag: "v1"},
 	).deploy(t)
 	assert.Equal(t, []string{"ConfigMap git-charts/by-commit", "ConfigMap git-charts/fetched", "ConfigMap git-charts/unpacked"},
-		s.cluster.Objects(t).In(s.namespace).OfKind("ConfigMap").Keys())
+		s.cluster.ObjectsIn(t, s.namespace).OfKind("ConfigMap").Keys())
 }
 
 // hostileText puts shell syntax wherever a recipe takes free text. If any is run, a program named canary leaves a file.
@@ -184,7 +184,7 @@ func hostileText(t *testing.T, s scripts) {
 	bundle.deploy(t, "--dry-run")
 	bundle.deploy(t)
 	assert.Equal(t, map[string]string{"in-url": "deployed", "in-git": "deployed"}, bundle.releases(t, s.namespace))
-	assert.Equal(t, text, s.cluster.Objects(t).Field(t, "ConfigMap hostile-text/in-url", "data", "colour"))
+	assert.Equal(t, text, s.cluster.ObjectsIn(t, s.namespace).Field(t, "ConfigMap hostile-text/in-url", "data", "colour"))
 	bundle.undeploy(t)
 	assert.NoFileExists(t, canary+".ran")
 

@@ -116,7 +116,6 @@ func deployStackWithArgoCD(t *testing.T, s stack) (added lab.Objects) {
 	return added
 }
 
-// deployStackWithHelm also deploys again and undeploys, beside objects that are not the bundle's.
 func deployStackWithHelm(t *testing.T, s stack, helm lab.Helm) (added lab.Objects) {
 	t.Helper()
 	cluster := lab.StartCluster(t)
@@ -124,8 +123,16 @@ func deployStackWithHelm(t *testing.T, s stack, helm lab.Helm) (added lab.Object
 	s.closeServersIfVendored()
 	before := cluster.Objects(t)
 	bundle.deploy(t)
-	first := cluster.Objects(t)
+	after := cluster.Objects(t)
+	if !s.vendored { // Vendoring makes no difference to what follows.
+		redeployAndUndeploy(t, cluster, bundle, before, after)
+	}
+	return after.Since(before)
+}
 
+// redeployAndUndeploy takes the cluster's objects before and after the first deployment.
+func redeployAndUndeploy(t *testing.T, cluster *lab.Cluster, bundle helmBundle, before, first lab.Objects) {
+	t.Helper()
 	bundle.deploy(t)
 	second := cluster.Objects(t)
 	assert.Equal(t, first.Deployed().UIDs(), second.Deployed().UIDs(), "after a rerun")
@@ -152,7 +159,6 @@ func deployStackWithHelm(t *testing.T, s stack, helm lab.Helm) (added lab.Object
 	bundle.undeploy(t)
 	assert.Equal(t, want, cluster.Objects(t).Deployed().UIDs(), "after undeploy.sh, twice")
 	assert.Equal(t, map[string]string{"neighbour": "deployed"}, bundle.releases(t, "operator"))
-	return first.Since(before)
 }
 
 func assertStackObjects(t *testing.T, added lab.Objects) {

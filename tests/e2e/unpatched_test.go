@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"net/http"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,24 +24,28 @@ func TestWithoutThePatch(t *testing.T) {
 	}
 }
 
-// postConvergesByRetrying is for an Argo CD that does not wait between waves.
+// postConvergesByRetrying withholds a chart, and so its CRD, until the -post has failed for
+// the lack of it. No commit follows, so nothing but a retry can apply the resource.
 func postConvergesByRetrying(t *testing.T, g *gitOps) {
 	t.Helper()
-	charts := lab.ServeHelm(t, operatorChart(t))
-	commit := func(overrides values) {
-		g.commit(t, writeRecipe(t, fixture.Files{"widget.yaml": "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: first}\nspec: {size: large}\n"},
-			component{Name: "operator", Namespace: "operator", Source: charts.URL, Version: "v1.0.0", Overrides: overrides, Manifests: []string{"widget.yaml"}}))
-	}
-	// The chart's CRD stays away until the -post has failed for the lack of it.
-	commit(values{"failToRender": true})
-	failedAt := g.repo.Head(t)
+	served, withheld := &fixture.Repository{}, &atomic.Bool{}
+	served.Add(operatorChart(t))
+	charts := lab.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if withheld.Load() {
+			http.NotFound(w, request)
+			return
+		}
+		served.ServeHTTP(w, request)
+	}))
+	g.commit(t, writeRecipe(t, fixture.Files{"widget.yaml": "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: first}\nspec: {size: large}\n"},
+		component{Name: "operator", Namespace: "operator", Source: charts.URL, Version: "v1.0.0", Manifests: []string{"widget.yaml"}}))
+	withheld.Store(true)
 	g.applyRoot(t)
 	g.argo.AwaitApplication(t, "operator-post", "retries", isRetrying)
 
-	commit(nil)
+	withheld.Store(false)
+	g.argo.Refresh(t, "operator")
 	g.awaitSettled(t)
-	post, _ := g.argo.Application(t, "operator-post")
-	assert.True(t, post.Status.OperationState.SyncResult.Include(failedAt), "a retry applied it, not a sync of the new commit")
-	assert.Equal(t, "large", g.argo.Objects(t).Field(t, "Widget operator/first", "spec", "size"))
+	assert.Equal(t, "large", g.argo.ObjectsIn(t, "operator").Field(t, "Widget operator/first", "spec", "size"))
 	g.assertRenderMatches(t)
 }

@@ -73,7 +73,7 @@ func (u upgrade) aicrBundle(t *testing.T, components []component) fixture.Files 
 
 func (u upgrade) keptUIDs(t *testing.T) map[string]types.UID {
 	t.Helper()
-	return u.argo.Objects(t).In(u.kept).UIDs()
+	return u.argo.ObjectsIn(t, u.kept).UIDs()
 }
 
 func TestUpgradesRecreateNoWorkload(t *testing.T) {
@@ -145,7 +145,7 @@ func changeAndRemoveManifests(t *testing.T, g *gitOps) {
 		g.commit(t, writeRecipe(t, fixture.Files{"manifests.yaml": strings.Join(manifests, "---\n")}, mixed))
 		g.applyRoot(t)
 		g.awaitSettled(t)
-		return g.argo.Objects(t).In("manifests")
+		return g.argo.ObjectsIn(t, "manifests")
 	}
 	before := deploy(configMap("changed", "old"), configMap("removed", "old"))
 	after := deploy(configMap("changed", "new"))

@@ -49,7 +49,7 @@ func (w waves) awaitNext(t *testing.T) {
 	head := w.repo.Head(t)
 	w.argo.AwaitApplication(t, w.root, "has finished its sync", func(app lab.Application) bool { return app.IsSettled(head) })
 	w.argo.AwaitApplication(t, w.next, "has settled", func(app lab.Application) bool { return app.IsSettled(head) })
-	assert.EqualValues(t, 1, w.argo.Objects(t).Field(t, "Deployment "+w.root+"/"+w.next+"-default", "status", "readyReplicas"))
+	assert.EqualValues(t, 1, w.argo.ObjectsIn(t, w.root).Field(t, "Deployment "+w.root+"/"+w.next+"-default", "status", "readyReplicas"))
 }
 
 func isStuck(app lab.Application) bool {

@@ -40,6 +40,7 @@ type Cluster struct {
 // StartCluster returns a cluster that is ready for workloads.
 func StartCluster(t *testing.T) *Cluster {
 	t.Helper()
+	awaitRoom(t)
 	shell := NewShell(t)
 	c := &Cluster{kubeconfig: filepath.Join(shell.Dir, "kubeconfig")}
 	c.shell = shell.With("KUBECONFIG=" + c.kubeconfig)

@@ -49,7 +49,17 @@ func ParseObjects(t *testing.T, text string) Objects {
 // Objects returns everything in the cluster, but for what Kubernetes keeps for itself.
 func (c *Cluster) Objects(t *testing.T) Objects {
 	t.Helper()
-	lists, err := c.discovery.ServerPreferredResources()
+	return c.ObjectsIn(t, metav1.NamespaceAll)
+}
+
+// ObjectsIn is like Objects, for one namespace.
+func (c *Cluster) ObjectsIn(t *testing.T, namespace string) Objects {
+	t.Helper()
+	discover := c.discovery.ServerPreferredNamespacedResources
+	if namespace == metav1.NamespaceAll {
+		discover = c.discovery.ServerPreferredResources
+	}
+	lists, err := discover()
 	requireDiscovered(t, err)
 	resources, err := discovery.GroupVersionResources(discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "create"}}, lists))
 	require.NoError(t, err)
@@ -57,7 +67,7 @@ func (c *Cluster) Objects(t *testing.T) Objects {
 	objects := Objects{}
 	for resource := range resources {
 		if !slices.Contains(bookkeeping, resource.Resource) {
-			maps.Copy(objects, c.list(t, resource))
+			maps.Copy(objects, c.list(t, resource, namespace))
 		}
 	}
 	return objects.Where(func(object *unstructured.Unstructured) bool {
@@ -66,10 +76,10 @@ func (c *Cluster) Objects(t *testing.T) Objects {
 	})
 }
 
-func (c *Cluster) list(t *testing.T, resource schema.GroupVersionResource) Objects {
+func (c *Cluster) list(t *testing.T, resource schema.GroupVersionResource, namespace string) Objects {
 	t.Helper()
 	objects := Objects{}
-	list, err := c.client.Resource(resource).List(t.Context(), metav1.ListOptions{})
+	list, err := c.client.Resource(resource).Namespace(namespace).List(t.Context(), metav1.ListOptions{})
 	if apierrors.IsNotFound(err) {
 		return objects // Its CRD has just been deleted.
 	}

@@ -4,15 +4,12 @@ package lab
 
 import (
 	"errors"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -113,43 +110,4 @@ func (s Shell) serve(t *testing.T, name, program string, args ...string) {
 		}
 	}()
 	t.Cleanup(func() { <-stopped })
-}
-
-// claimPort returns a port for a server that cannot choose its own. It lies
-// below those that the kernel hands out, and an abstract socket holds the claim.
-func claimPort(t *testing.T) string {
-	t.Helper()
-	for port := 20000; ; port++ {
-		claim, err := new(net.ListenConfig).Listen(t.Context(), "unix", "@port-"+strconv.Itoa(port))
-		if err == nil {
-			t.Cleanup(func() { require.NoError(t, claim.Close()) })
-			return strconv.Itoa(port)
-		}
-		require.Less(t, port, 30000, "no port is free: %v", err)
-	}
-}
-
-func local(port string) string { return net.JoinHostPort(loopback, port) }
-
-func awaitListener(t *testing.T, name, port string) {
-	t.Helper()
-	Await(t, name+" listens", func() error {
-		connection, err := new(net.Dialer).DialContext(t.Context(), "tcp", local(port))
-		if err != nil {
-			return err
-		}
-		return connection.Close()
-	})
-}
-
-// Await polls until check returns nil. The deadline is one that only a fault reaches, even on a busy machine.
-func Await(t *testing.T, what string, check func() error) {
-	t.Helper()
-	deadline := time.Now().Add(8 * time.Minute)
-	for err := check(); err != nil; err = check() {
-		if t.Failed() || time.Now().After(deadline) {
-			require.NoError(t, err, "gave up waiting until %s", what)
-		}
-		time.Sleep(time.Second)
-	}
 }
