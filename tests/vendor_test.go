@@ -174,6 +174,7 @@ func TestPinsAndCache(t *testing.T) {
 	assert.Equal(t, "error: web: web 1.0.0 from "+url+": the bytes are not the pinned ones\n  pinned: sha256:"+original.Digest()+"\n  found:  sha256:"+changed.Digest()+
 		"\n  fix: find out why a published version changed; --update-pins accepts the new bytes\n", errorsOf(w.exits(3, bundleArgs("--vendor-charts", "--force")...)))
 	assert.Equal(t, first, w.read("bundle"))
+	w.exits(3, "bundle", "-r", "recipe.yaml", "-o", "other", "--vendor-charts", "--offline")
 	w.bundle("--vendor-charts", "--update-pins")
 	assert.Equal(t, configMap("web", "text: changed"), w.read("bundle")["001-web/templates/cm.yaml"])
 }

@@ -109,6 +109,8 @@ func sourceRules(repository, registry string) []rule {
 		{"missing version", two("source: {repoURL: '" + repository + "', chart: web, targetRevision: '@@'}"), "1.2.4", "v1.2.3", "error render-failed" + inTwo},
 		{"server and name", two("source: {OWN, path: chart}, destination: {name: remote@@}"), ", server: 'https://remote.example.com'", "", "error destination" + inTwo},
 		{"two tools", two("source: {OWN, path: chart, helm: {releaseName: a}@@}"), ", directory: {recurse: true}", "", "error render-failed" + inTwo},
+		{"misspelt field", two("source: {OWN, path: chart, helm: {@@: []}}"), "valuesFiles", "valueFiles", "warning unknown-field" + inTwo},
+		{"field in the wrong case", two("source: {OWN, path: chart}, @@: {}"), "syncpolicy", "syncPolicy", "warning unknown-field" + inTwo},
 		{"plugin", two("source: {OWN, path: chart@@}"), ", plugin: {name: x}", "", "warning not-checked" + inTwo},
 		{"unknown value", two("source: {OWN, path: chart, helm: {values: '@@: x'}}"), "txet", "text", "warning unknown-value" + inTwo},
 	}
@@ -133,6 +135,10 @@ func applicationRules() []rule {
 			"name too long for a label", fixture.Files{"apps/two.yaml": app(long+"@@", 0, "source: {OWN, path: chart, helm: {releaseName: a}}")},
 			"bbbbbbbbbbb", "bbbbbbbbbb", "error long-name " + long + "bbbbbbbbbbb apps/two.yaml",
 		},
+		{"child with the root's name", fixture.Files{"apps/two.yaml": app("root", 0, "source: {OWN, path: @@}")}, "chart", "apps, directory: {recurse: true}", "error duplicate-name root apps/two.yaml"},
+		{"file without a kind", fixture.Files{"one/more.yaml": "apiVersion: v1\n@@: Service\nmetadata: {name: a}\n"}, "Kind", "kind", "warning skipped-file one one/more.yaml"},
+		{"kustomization in a directory", fixture.Files{"apps/sub/kustomization.yaml": "@@resources: []\n"}, "kind: Kustomization\n", "", "error render-failed root root.yaml"},
+		{"render that reads the clock", chart(configMap("c", "a: x{{ @@ }}")), "now | unixEpoch", "20", "warning unstable-render two chart/templates/cm.yaml"},
 		{"name too long for Helm", fixture.Files{"apps/two.yaml": app(long+"@@", 0, "source: {OWN, path: chart}")}, "b", "", "error long-name " + long + "b apps/two.yaml"},
 		{"failed render", chart(configMap("c", "a: {{ @@ }}")), `fail "no"`, `"b"`, "error render-failed two apps/two.yaml"},
 		{"rendered YAML is broken", chart(configMap("c", "a: @@")), "[", "b", "error render-failed two apps/two.yaml"},
@@ -239,7 +245,7 @@ func TestVerifyHoldsABundleAgainstItsRecordAndGit(t *testing.T) {
 			t.Parallel()
 			w := newWorkspace(t, fixture.Files{"recipe.yaml": "componentRefs: [{name: a, namespace: a, manifestFiles: [a.yaml]}]", "a.yaml": configMap("a", "a: b")})
 			fixture.Commit(t, w.dir, nil)
-			fixture.Git(t, w.dir, "remote", "add", "origin", repoURL)
+			fixture.Git(t, w.dir, "remote", "add", "origin", "git@git.example.com:platform/gitops.git")
 			w.bundle("--repo-path", "bundle")
 			c.change(w)
 			assert.Equal(t, c.want, w.verdict("bundle"))
@@ -250,7 +256,7 @@ func TestVerifyHoldsABundleAgainstItsRecordAndGit(t *testing.T) {
 func TestOfflineIsNeverReportedAsFine(t *testing.T) {
 	t.Parallel()
 	repository, url := serveCharts(t, fixture.NewChart(t, "web", "1.2.3", fixture.Files{"templates/cm.yaml": configMap("web", "a: b")}))
-	w := newWorkspace(t, fixture.Files{"recipe.yaml": chartRecipe(url, "1.2.3")})
+	w := newWorkspace(t, fixture.Files{"recipe.yaml": chartRecipe(url, "v1.2.3")})
 	w.bundle()
 	assert.Equal(t, []string{"warning not-checked web 001-web/application.yaml"}, w.verdict("bundle", "--offline"))
 	w.exits(1, "verify", "bundle", "--offline", "--strict")
@@ -261,5 +267,6 @@ func TestOfflineIsNeverReportedAsFine(t *testing.T) {
 
 	assert.Empty(t, w.verdict("bundle"))
 	assert.Empty(t, w.verdict("bundle", "--offline"), "the first run warmed the cache")
+	w.bundle("--vendor-charts", "--offline")
 	assert.Equal(t, []string{"/index.yaml", "/web-1.2.3.tgz"}, repository.Requests())
 }

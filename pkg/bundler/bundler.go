@@ -97,6 +97,9 @@ func Bundle(ctx context.Context, options Options) (*Result, error) {
 		Written: changes.Written, Removed: changes.Removed, Warnings: r.warnings,
 		NextSteps: readme.Script(r.steps()(filepath.ToSlash(options.OutputDir))),
 	}
+	for _, dir := range changes.Stranded {
+		result.Warnings = append(result.Warnings, filepath.Join(options.OutputDir, dir)+" is no longer part of the bundle, but holds files of yours; move or delete them")
+	}
 	for _, j := range r.selected() {
 		j.report(result)
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/secrets"
 	"github.com/aicr-bundler/aicr/pkg/internal/values"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
@@ -50,7 +49,7 @@ func (p *part) addChart(ctx context.Context, component *localformat.Component, f
 	}
 	component.Oversized = found.oversized
 	if found.renderErr != nil {
-		p.warnings = []string{fmt.Sprintf("%s does not render without a cluster; aicr verify shows why, and takes --kube-version and --api-versions", p.Name)}
+		p.warnings = append(p.warnings, fmt.Sprintf("%s does not render, unless that depends on the cluster: %v", p.Name, found.renderErr))
 	}
 	return nil
 }
@@ -69,27 +68,6 @@ func (p *part) chartFiles(ctx context.Context) (filetree.Tree, error) {
 		return nil, err
 	}
 	return files, p.checkVersion(files)
-}
-
-// checkLocalChart reads the user's own chart, which is an input like any other.
-func (p *part) checkLocalChart(ctx context.Context) error {
-	dir, err := p.folder(ctx)
-	if err != nil {
-		return err
-	}
-	files, err := helmchart.ReadFolder(dir.FS, dir.Path)
-	if err != nil {
-		return problem.New(p.Place.At("path"), fmt.Sprintf("%s is not a usable chart: %v", dir.Name, err), "check the path; for a kustomization, set type: Kustomize")
-	}
-	p.job.inputs.Record(dir.Label+"/", files.Digest())
-	var problems problem.List
-	problems.Collect(p.checkVersion(files))
-	for _, name := range files.Paths() {
-		if !p.AllowSecrets && !strings.HasPrefix(name, "charts/") {
-			problems.Collect(secrets.CheckFile(path.Join(dir.Name, name), files[name].Data))
-		}
-	}
-	return problems.Err()
 }
 
 // checkVersion holds the recipe's version, if it has one, against a chart in a folder.
@@ -134,7 +112,9 @@ func inspect(files filetree.Tree, release helmchart.Release, valuesText []byte, 
 		return inspection{oversized: knownOversized}, err
 	}
 	documents, renderErr := prepared.Render()
-	if renderErr != nil {
+	if renderErr != nil && strings.HasPrefix(renderErr.Error(), "parse error") {
+		return inspection{}, renderErr
+	} else if renderErr != nil {
 		// Then the unrendered files are the best guide there is.
 		for name, file := range files {
 			if ext := path.Ext(name); len(file.Data) > manifest.MaxClientSideSize && (ext == ".yaml" || ext == ".yml") && path.Base(name) != "values.yaml" {

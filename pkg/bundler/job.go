@@ -123,12 +123,12 @@ func (j *job) check() {
 			j.warnings = append(j.warnings, at.String()+" has no effect: the registry has no path for it in any of these components")
 		}
 	}
-	earlier, err := provenance.ReadPins(filepath.Join(r.OutputDir, j.dir()), r.Force || r.Check)
+	earlier, err := provenance.Read(filepath.Join(r.OutputDir, j.dir()), r.Force || r.Check)
 	r.problems.Collect(err)
 	if r.UpdatePins {
-		earlier = nil
+		earlier.Pins = nil
 	}
-	j.pins = fetch.NewPins(earlier)
+	j.pins = fetch.NewPins(earlier.Pins)
 }
 
 func (j *job) report(result *Result) {

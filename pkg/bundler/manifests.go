@@ -1,6 +1,7 @@
 package bundler
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/secrets"
 	"github.com/aicr-bundler/aicr/pkg/internal/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
@@ -27,13 +29,15 @@ func (p *part) addManifests(component *localformat.Component, final *values.Valu
 			if problems.CollectAt(p.Place.AtItem(field, i), err) {
 				objects, err := parse(file.Name, file.Text)
 				problems.Collect(err)
-				problems.Collect(p.checkSecrets(objects))
+				problems.Collect(p.checkSecrets(objects, file))
 				all = append(all, objects...)
 			}
 		}
 		return all
 	}
+	usesChart := false
 	asTemplate := func(name string, text []byte) ([]manifest.Object, error) {
+		usesChart = usesChart || bytes.Contains(text, []byte(".Chart"))
 		if !render {
 			return nil, nil
 		}
@@ -43,18 +47,28 @@ func (p *part) addManifests(component *localformat.Component, final *values.Valu
 	objects := slices.Concat(read("manifestFiles", p.ManifestFiles, asTemplate), read("rawManifestFiles", p.RawManifestFiles, manifest.Parse))
 	if p.Shape() == recipe.ManifestsOnly {
 		component.Objects = objects
+		// Taken for manifests only, a chart that lacks its source would be pruned from the cluster.
+		if p.Chart+p.Version != "" && !usesChart && yamldoc.Lookup(p.Place.Node, "source") == nil {
+			problems.Add(p.Place.Position(), p.Name+" has a chart or a version, but no source",
+				`set source, or pass --data with a registry that gives one; for manifests only, write source: ""`)
+		}
 	} else {
 		component.Post = objects
 	}
 	return problems.Err()
 }
 
-func (p *part) checkSecrets(objects []manifest.Object) error {
+// checkSecrets also looks at the objects' file, since its comments go into the bundle too.
+func (p *part) checkSecrets(objects []manifest.Object, file input.File) error {
+	if p.AllowSecrets {
+		return nil
+	}
 	var problems problem.List
 	for _, object := range objects {
-		if !p.AllowSecrets {
-			problems.Collect(secrets.CheckDocument(object.Place))
-		}
+		problems.Collect(secrets.CheckDocument(object.Place))
+	}
+	if len(problems) == 0 {
+		return secrets.CheckText(file.Name, file.Text)
 	}
 	return problems.Err()
 }
@@ -90,7 +104,7 @@ func (p *part) addKustomization(ctx context.Context, component *localformat.Comp
 		p.job.inputs.Record(dir.Label+"/", built.Read.Digest())
 	}
 	component.Objects, err = manifest.Parse(dir.Name+" (as built)", built.YAML)
-	return problem.Join(err, p.checkSecrets(component.Objects))
+	return problem.Join(err, p.checkSecrets(component.Objects, input.File{}))
 }
 
 // folder returns the folder that the component's path names, in Git or among the inputs.

@@ -60,6 +60,9 @@ func (p *part) needsFetch() bool {
 // part that needsFetch unfinished.
 func (p *part) build(ctx context.Context, mayFetch bool) error {
 	var problems problem.List
+	if p.warnings = nil; p.Tag == "main" || p.Tag == "master" {
+		p.warnings = []string{fmt.Sprintf("%s follows the branch %s, which moves; a tag or a commit would pin it", p.Name, p.Tag)}
+	}
 	isSound := problems.Collect(p.Check())
 	layers, err := p.layers()
 	hasValues := problems.Collect(err)
@@ -74,7 +77,11 @@ func (p *part) build(ctx context.Context, mayFetch bool) error {
 	} else if isSound {
 		err = p.addKustomization(ctx, &component, mayFetch)
 		if p.hasOwnValues() && len(p.ManifestFiles)+len(p.PreManifestFiles) == 0 {
-			problems.Add(p.Place.Position(), p.Name+" has values, but neither a chart nor manifestFiles that could use them",
+			at := p.Place.Position()
+			if len(p.settings) > 0 {
+				at = p.settings[0].At()
+			}
+			problems.Add(at, p.Name+" has values, but neither a chart nor manifestFiles that could use them",
 				"remove the values; a kustomization is changed with patches")
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/provenance"
 	"github.com/aicr-bundler/aicr/pkg/internal/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/registry"
 	"github.com/aicr-bundler/aicr/pkg/internal/site"
@@ -35,11 +36,12 @@ func Deployers() []string { return []string{deployHelm, deployArgoCD, deployTerr
 // run is one call of Bundle: a job for the recipe, or one for each cluster of the site.
 type run struct {
 	Options
-	argo    argocd.Settings // completed
-	site    *site.Site
-	jobs    []*job
-	fetcher *fetch.Client
-	quirks  map[string]quirks.Quirk
+	argo              argocd.Settings // completed
+	isDefaultDeployer bool
+	site              *site.Site
+	jobs              []*job
+	fetcher           *fetch.Client
+	quirks            map[string]quirks.Quirk
 
 	// problems are those found so far. The run goes on as far as it can, to report all at once.
 	problems problem.List
@@ -49,6 +51,7 @@ type run struct {
 	registries  parallel.Memo[string, registry.Registry]
 	valueFiles  parallel.Memo[string, *values.Value]
 	encoded     parallel.Memo[[sha256.Size]byte, []byte]
+	localCharts parallel.Memo[string, struct{}]
 	inspections parallel.Memo[[4]string, inspection]
 	shared      parallel.Memo[string, filetree.File]
 }
@@ -88,6 +91,7 @@ func (r *run) close() {
 }
 
 func (r *run) checkOptions() {
+	r.isDefaultDeployer = r.Deployer == ""
 	switch r.Deployer = strings.ToLower(r.Deployer); {
 	case r.Deployer == "" && r.Site != "":
 		r.Deployer = deployArgoCD
@@ -138,6 +142,7 @@ func (r *run) loadJob(name string, at problem.Position, cluster *site.Cluster) *
 // build makes every job's folders: first all that takes no fetching, so that
 // bad input is reported at once, and then the rest.
 func (r *run) build(ctx context.Context) error {
+	r.checkReplaced()
 	var parts []*part
 	for _, j := range r.selected() {
 		j.check()
@@ -156,6 +161,19 @@ func (r *run) build(ctx context.Context) error {
 		return err
 	}
 	return problem.Join(errs...)
+}
+
+// checkReplaced keeps a forgotten flag from removing every Application in the output folder.
+func (r *run) checkReplaced() {
+	earlier, err := provenance.Read(r.OutputDir, r.Force || r.Check)
+	switch at := (problem.Position{File: r.OutputDir}); {
+	case !r.problems.Collect(err) || r.Force || r.Check:
+	case earlier.IsSite && r.site == nil:
+		r.problems.Add(at, "holds a whole site, which one recipe's bundle would replace", "use --site, name another folder, or pass --force")
+	case r.isDefaultDeployer && earlier.Deployer != "" && earlier.Deployer != r.Deployer:
+		r.problems.Add(at, "holds a bundle for "+earlier.Deployer+", and no deployer is given",
+			"pass --deployer "+earlier.Deployer+" to keep it so, or --deployer "+r.Deployer+" to change it")
+	}
 }
 
 // selected returns the jobs that this run regenerates.

@@ -1,8 +1,11 @@
 package bundler
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,6 +33,9 @@ func (r *run) siteFiles(ctx context.Context) (filetree.Tree, error) {
 	}
 	files, err := r.siteTop()
 	if err != nil {
+		return nil, err
+	}
+	if err := r.checkRestOfSite(files); err != nil {
 		return nil, err
 	}
 	jobs := r.selected()
@@ -77,6 +83,19 @@ func (r *run) siteTop() (filetree.Tree, error) {
 	return files, err
 }
 
+// checkRestOfSite refuses --cluster where the other clusters would no longer fit the top of the site.
+func (r *run) checkRestOfSite(top filetree.Tree) error {
+	_, noSite := os.Stat(filepath.Join(r.OutputDir, output.ChecksumsFile))
+	for _, name := range []string{application.RootFile, terraform.FileName} {
+		current, _ := os.ReadFile(filepath.Join(r.OutputDir, name)) // a missing file differs too
+		differs := top.Has(name) && !bytes.Equal(bytes.ReplaceAll(current, []byte("\r\n"), []byte("\n")), top[name].Data)
+		if differs && len(r.selected()) < len(r.jobs) && (noSite == nil || name == terraform.FileName) {
+			return problem.New(problem.Flag("cluster"), name+" would change, which concerns the other clusters too", "run once without --cluster")
+		}
+	}
+	return nil
+}
+
 // untouched reports whether a file belongs to a cluster that this run leaves alone.
 func (r *run) untouched(name string) bool {
 	rest, inCluster := strings.CutPrefix(name, clustersDir+"/")
@@ -90,7 +109,7 @@ func (j *job) project(ctx context.Context, walker *walk.Walker, folders []localf
 	if err != nil {
 		return nil, err
 	}
-	checkout, err := walk.InMemory(files, j.argo.RepoPath)
+	checkout, err := walk.InMemory(files, j.argo.RepoPath, j.pins)
 	if err != nil {
 		return nil, err
 	}

@@ -126,7 +126,10 @@ func (p *part) layers() ([]layer, error) {
 		}
 	}
 	apply(false)
-	scheduled, err := p.job.plan.Apply(current, p.entry)
+	scheduled, warnings, err := p.job.plan.Apply(current, p.entry)
+	for _, warning := range warnings {
+		p.warnings = append(p.warnings, p.Name+": "+warning)
+	}
 	step("scheduling", scheduled, err)
 	apply(true)
 	step("chart fix", p.quirk().Apply(current), nil)

@@ -27,7 +27,7 @@ files that checksums.txt lists and that nobody has edited.
 Exits 1 if --check finds the folder out of date, 2 on bad input, and 3 if something
 cannot be fetched or written.`,
 		Example: `  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git -o bundle
-  aicr bundle -r recipe.yaml --set gpu-operator:driver.version=580.10 --vendor-charts -o bundle
+  aicr bundle -r recipe.yaml -d helm --set gpu-operator:driver.version=580.10 --vendor-charts -o charts
   aicr bundle --site site.yaml --cluster tenant-a -o gitops`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

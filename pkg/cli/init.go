@@ -21,7 +21,7 @@ func newInit() *cobra.Command {
 		Use:     "init [FILE]",
 		Short:   "Write a recipe to start from",
 		Long:    "Write a small recipe with comments, by default to recipe.yaml. An existing file is never replaced.",
-		Example: "  aicr init\n  aicr bundle -r recipe.yaml -o bundle",
+		Example: "  aicr init\n  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git -o bundle",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			name := append(args, "recipe.yaml")[0]

@@ -55,6 +55,9 @@ func (c *checker) repositoryChart() {
 		return
 	}
 	c.collect("source", address.CheckChartRepository(c.Source))
+	if strings.HasSuffix(c.Source, "/index.yaml") || strings.HasSuffix(c.Source, ".tgz") || strings.HasSuffix(c.Source, ".git") {
+		c.add("source", "this is not the URL of a chart repository", "give the URL that helm repo add takes; a chart in Git needs path and tag")
+	}
 	if strings.ContainsFunc(c.Chart, func(r rune) bool { return !isChartNameRune(r) }) || strings.HasPrefix(c.Chart, "-") || strings.HasPrefix(c.Chart, ".") {
 		c.add("chart", fmt.Sprintf("%q is not the name of a chart", c.Chart), "give the bare name; the rest of its address belongs in source")
 	}
@@ -92,7 +95,5 @@ func (c *checker) local() {
 		c.add("path", c.Name+" has no path", "set path to the folder of its kustomization.yaml")
 	case c.Path == "" && !c.hasManifests():
 		c.add("source", c.Name+" has nothing to deploy", "give it a source, a path or manifestFiles"+fromRegistry)
-	case c.Path == "" && c.Chart != "" && !c.declaresNoSource():
-		c.add("chart", c.Name+" names a chart but no source", `set source, or source: "" for manifests only`+fromRegistry)
 	}
 }

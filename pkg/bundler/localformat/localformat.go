@@ -97,14 +97,17 @@ func Folders(c Component) (folders []Folder, notes []string, err error) {
 	return folders, notes, problems.Err()
 }
 
-// moveQuotas puts ResourceQuotas before the chart: a cluster may admit the
-// chart's Pods only once the quota exists, and -post waits for those Pods.
+// moveQuotas puts ResourceQuotas, with their Namespaces, before the chart: a
+// cluster may admit the chart's Pods only once the quota exists, and -post waits for those Pods.
 func (c *Component) moveQuotas() (notes []string) {
+	isQuota := func(o manifest.Object) bool { return o.Kind == "ResourceQuota" && o.Group() == "" }
 	var post []manifest.Object
 	for _, object := range c.Post {
-		if object.Kind == "ResourceQuota" && object.Group() == "" {
+		holdsQuota := object.Kind == "Namespace" && object.Name != c.Namespace &&
+			slices.ContainsFunc(c.Post, func(o manifest.Object) bool { return isQuota(o) && o.Namespace == object.Name })
+		if isQuota(object) || holdsQuota {
 			c.Pre = append(slices.Clip(c.Pre), object)
-			notes = append(notes, fmt.Sprintf("%s: the ResourceQuota %s goes to %[1]s-pre, since the chart's Pods may need it to start", c.Name, object.Name))
+			notes = append(notes, fmt.Sprintf("%s: the %s %s goes to %[1]s-pre, since the chart's Pods may need the quota to start", c.Name, object.Kind, object.Name))
 		} else {
 			post = append(post, object)
 		}

@@ -89,7 +89,20 @@ func NormalizeGit(raw string) string {
 	return strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(raw)), ".git"), "ssh://")
 }
 
-// SameGit reports whether two URLs name one Git repository.
+// SameGit reports whether Argo CD takes two URLs for one Git repository.
 func SameGit(a, b string) bool {
 	return NormalizeGit(strings.TrimRight(a, "/")) == NormalizeGit(strings.TrimRight(b, "/"))
+}
+
+// SameHostAndPath is SameGit whatever the transport: people clone over SSH what Argo CD reads over HTTPS.
+func SameHostAndPath(a, b string) bool {
+	locate := func(raw string) string {
+		raw = NormalizeGit(strings.TrimRight(raw, "/"))
+		if _, rest, hasScheme := strings.Cut(raw, "://"); hasScheme {
+			raw = rest
+		}
+		host, _, _ := strings.Cut(raw, "/")
+		return strings.Replace(raw[strings.LastIndex(host, "@")+1:], ":", "/", 1)
+	}
+	return locate(a) == locate(b)
 }

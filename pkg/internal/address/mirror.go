@@ -31,9 +31,13 @@ func ParseMirrors(pairs []string) (Mirrors, error) {
 }
 
 // Apply redirects source by the longest FROM that ends where a path segment does.
+// A source that is redirected already stays.
 func (m Mirrors) Apply(source string) string {
 	for end := len(source); end > 0; end = strings.LastIndexByte(source[:end], '/') {
 		if to, ok := m[source[:end]]; ok {
+			if strings.HasPrefix(to, source[:end]+"/") && strings.HasPrefix(source+"/", to+"/") {
+				return source
+			}
 			return to + source[end:]
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	yamlnode "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -42,6 +43,8 @@ type Change struct {
 type owned struct {
 	walk.Object
 	app *walk.App
+	// follows lists, for an Application, the revisions at which it reads the root's repository.
+	follows []string
 }
 
 // Compare returns the changes by cluster, removals first.
@@ -80,9 +83,22 @@ func Compare(before, after *walk.Tree) ([]Change, error) {
 }
 
 func index(tree *walk.Tree, skipped map[string]bool) map[walk.Identity]*owned {
+	follows := map[*yamlnode.Node][]string{}
+	for _, app := range tree.Apps {
+		for _, source := range app.Sources() {
+			node, followed := app.Definition.Place.Node, address.Redact(source.RepoURL)+" at "+cmp.Or(source.TargetRevision, "HEAD")
+			if tree.Checkout.IsOwn(source.RepoURL) && !slices.Contains(follows[node], followed) {
+				follows[node] = append(follows[node], followed)
+			}
+		}
+	}
 	objects := map[walk.Identity]*owned{}
 	for _, app := range tree.Apps {
-		for _, object := range app.Objects {
+		rendered := app.Objects
+		if app.Parent == nil {
+			rendered = append([]walk.Object{app.Definition}, rendered...)
+		}
+		for _, object := range rendered {
 			if skipped[app.Name] || !object.IsApplied() {
 				continue
 			}
@@ -92,7 +108,7 @@ func index(tree *walk.Tree, skipped map[string]bool) map[walk.Identity]*owned {
 			} else if object.Again != nil && object.Again.Name != object.Name {
 				identity.Name = object.Name[:strings.LastIndex(object.Name, "-")+1] + "*"
 			}
-			objects[identity] = &owned{Object: object, app: app}
+			objects[identity] = &owned{Object: object, app: app, follows: follows[object.Place.Node]}
 		}
 	}
 	return objects
@@ -129,7 +145,8 @@ func deletes(object *owned, remaining map[string]*walk.App) bool {
 	options := object.Annotation("argocd.argoproj.io/sync-options")
 	if app := remaining[object.app.Name]; app != nil {
 		automated := app.Spec.SyncPolicy.Automated
-		return app.Cluster() == object.app.Cluster() && automated != nil && automated.Prune && !strings.Contains(options, "Prune=false")
+		return app.Cluster() == object.app.Cluster() && automated != nil && automated.Prune && (automated.Enabled == nil || *automated.Enabled) &&
+			!strings.Contains(options, "Prune=false")
 	}
 	_, _, isCRD := object.Defines()
 	cascades := slices.ContainsFunc(yamldoc.Items(object.app.Definition.Place.Node, "metadata", "finalizers"), func(finalizer *yamlnode.Node) bool {

@@ -36,8 +36,8 @@ func masked(old, current *owned) (before, after map[string]any, err error) {
 		maskSecret(before, after)
 	}
 	if object.IsArgo("Application") {
-		dropLayout(before)
-		dropLayout(after)
+		dropLayout(before, old)
+		dropLayout(after, current)
 	}
 	return before, after, nil
 }
@@ -108,12 +108,16 @@ func maskSecret(before, after map[string]any) {
 }
 
 // dropLayout removes from an Application what renumbering and vendoring change.
-// Whatever else its sources change shows in the objects that they render.
-func dropLayout(app map[string]any) {
+// Of its sources, only the revision of the own repository stays: whatever else
+// they change shows in the objects that they render.
+func dropLayout(app map[string]any, object *owned) {
+	if child(app, "spec") == nil {
+		return
+	}
 	metadata, spec := child(app, "metadata"), child(app, "spec")
 	policy := child(spec, "syncPolicy")
 	delete(spec, "source")
-	delete(spec, "sources")
+	spec["sources"] = object.follows
 	delete(policy, "retry")
 	if delete(child(metadata, "annotations"), application.WaveAnnotation); len(child(metadata, "annotations")) == 0 {
 		delete(metadata, "annotations")

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 )
 
@@ -26,6 +27,10 @@ func openCache() cache {
 }
 
 func (c cache) refPath(ref Reference) string {
+	// A recipe has v1.2.3 where its Application has 1.2.3, and an index gives both the same chart.
+	if ref.Chart != "" && !address.IsOCI(ref.Source) {
+		ref.Version = strings.TrimPrefix(ref.Version, "v")
+	}
 	return filepath.Join(c.dir, "refs", filetree.Sum([]byte(ref.Source+"\n"+ref.Chart+"\n"+ref.Version)))
 }
 
@@ -43,6 +48,11 @@ func (c cache) get(sum string) (blob, error) {
 		return found, nil
 	}
 	return blob{}, fs.ErrNotExist
+}
+
+func (c cache) has(sum string) bool {
+	_, err := os.Stat(filepath.Join(c.dir, "blobs", sum))
+	return err == nil
 }
 
 func (c cache) put(ref Reference, archive blob) error {

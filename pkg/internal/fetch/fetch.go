@@ -45,6 +45,7 @@ type Client struct {
 	settings   func() (*settings, error)
 	cleanUp    []func()
 	mutex      sync.Mutex
+	stored     parallel.Memo[Reference, blob]
 	downloads  parallel.Memo[Reference, blob]
 	cached     parallel.Memo[string, blob]
 	charts     parallel.Memo[string, filetree.Tree]
@@ -175,12 +176,7 @@ func (c *Client) archive(ctx context.Context, ref Reference, pins *Pins, downloa
 		defer func() { <-c.slots }()
 		finish := c.progress.start(ref.String())
 		fetched, err := download(ctx)
-		finish(len(fetched.Data), err)
-		if err == nil {
-			if err := c.cache.put(ref, fetched); err != nil {
-				c.progress.say("not cached: " + err.Error())
-			}
-		}
+		finish(len(fetched.Data), err == nil && !c.cache.has(fetched.Sum))
 		return fetched, err
 	})
 	if err == nil && pinned != "" && fetched.Sum != pinned {
@@ -190,7 +186,13 @@ func (c *Client) archive(ctx context.Context, ref Reference, pins *Pins, downloa
 	if err != nil {
 		return blob{}, c.failure(ref, err)
 	}
-	return fetched, nil
+	// Only now: bytes that a pin refuses must not be what --offline finds later.
+	return c.stored.Do(ref, func() (blob, error) {
+		if err := c.cache.put(ref, fetched); err != nil {
+			c.progress.say("not cached: " + err.Error())
+		}
+		return fetched, nil
+	})
 }
 
 func (c *Client) fromCache(sum string) (blob, error) {

@@ -111,7 +111,7 @@ func TestProgressOnATerminalKeepsALastLine(t *testing.T) {
 	var out strings.Builder
 	shown := &progress{out: &out, width: 20}
 	finishFirst, finishSecond := shown.start("first 1.0.0"), shown.start("second 2.0.0")
-	finishFirst(1500, nil)
-	finishSecond(0, ErrOffline)
+	finishFirst(1500, true)
+	finishSecond(0, false)
 	require.Equal(t, []string{"", "fetching first 1.0.", "fetching first 1.0.", "fetched first 1.0.0 (2 kB)\nfetching second 2.0", ""}, strings.Split(out.String(), "\r\x1b[K"))
 }

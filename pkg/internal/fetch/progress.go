@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 )
 
-// progress writes a line for each finished download. On a terminal it also
+// progress writes a line for each archive that is new to the cache. On a terminal it also
 // keeps a last line that names those under way.
 type progress struct {
 	out   io.Writer
@@ -35,11 +35,11 @@ func newProgress(out io.Writer) *progress {
 	return p
 }
 
-func (p *progress) start(what string) (finish func(size int, err error)) {
+func (p *progress) start(what string) (finish func(size int, isNew bool)) {
 	p.update("", func() { p.active = append(p.active, what) })
-	return func(size int, err error) {
+	return func(size int, isNew bool) {
 		line := ""
-		if err == nil {
+		if isNew {
 			line = fmt.Sprintf("fetched %s (%d kB)\n", what, (size+999)/1000)
 		}
 		p.update(line, func() { p.active = slices.DeleteFunc(p.active, func(other string) bool { return other == what }) })

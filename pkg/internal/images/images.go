@@ -70,8 +70,8 @@ func (f finder) in(node *yaml.Node, isCustom bool) []string {
 		images = append(images, compose(yamldoc.Scalar(image, "registry"), name, yamldoc.Scalar(image, "tag"), yamldoc.Scalar(image, "digest")))
 	} else if name := yamldoc.Scalar(node, "image"); isCustom {
 		repository, version := yamldoc.Scalar(node, "repository"), cmp.Or(yamldoc.Scalar(node, "version"), yamldoc.Scalar(node, "tag"))
-		// A bare name beside an empty repository or version is a part that nobody configured.
-		if yamldoc.Lookup(node, "repository") == nil || (repository != "" && version != "") || strings.ContainsAny(name, ":/") {
+		// A bare name outside a container, without a repository and a version, is a part that nobody configured.
+		if yamldoc.Lookup(node, "name") != nil || (repository != "" && version != "") || strings.ContainsAny(name, ":/") {
 			images = append(images, compose(repository, name, version, ""))
 		}
 	}

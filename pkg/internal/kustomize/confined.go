@@ -36,6 +36,8 @@ type confinedFS struct {
 	edit    func(*types.Kustomization)
 
 	read filetree.Tree
+	// data holds the files that generators take as they are.
+	data map[string]bool
 	// refusal is kept because Kustomize takes any failed read of a
 	// kustomization for a missing one.
 	refusal error
@@ -93,10 +95,10 @@ func (c *confinedFS) ReadFile(name string) ([]byte, error) {
 }
 
 // prepare decodes YAML files as every other input is, and vets and edits
-// kustomizations. Other files may be a generator's data, and stay as they are.
+// kustomizations. A generator's data stays as it is.
 func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 	isKustomization := IsKustomization(path.Base(name))
-	if !isKustomization && !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) {
+	if !isKustomization && (c.data[name] || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))) {
 		return data, nil
 	}
 	text, err := yamldoc.Text(name, data)
@@ -104,9 +106,6 @@ func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 		return nil, err
 	}
 	if !isKustomization {
-		if bytes.Equal(append(slices.Clip(data), '\n'), text) {
-			text = data
-		}
 		return text, refuseRemoteSettings(name, text)
 	}
 	// Kustomize would read only the first document, even an empty one.
@@ -116,6 +115,11 @@ func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 	}
 	if err := refuseRemote(name, place.Node); err != nil {
 		return nil, err
+	}
+	for _, generator := range slices.Concat(yamldoc.Items(place.Node, "configMapGenerator"), yamldoc.Items(place.Node, "secretGenerator")) {
+		for _, file := range yamldoc.Items(generator, "files") {
+			c.data[path.Join(path.Dir(name), file.Value[strings.Index(file.Value, "=")+1:])] = true
+		}
 	}
 	if text, err = yamldoc.Encode("", yamldoc.WritableTree(place.Node)); err != nil || c.edit == nil || path.Dir(name) != c.top {
 		return text, err

@@ -50,7 +50,7 @@ func IsKustomization(name string) bool {
 
 // Build builds the kustomization in dir.
 func Build(fsys fs.FS, dir string, options Options) (Result, error) {
-	confined := &confinedFS{FileSystem: filesys.MakeFsInMemory(), source: fsys, top: dir, edit: options.Edit, read: filetree.Tree{}}
+	confined := &confinedFS{FileSystem: filesys.MakeFsInMemory(), source: fsys, top: dir, edit: options.Edit, read: filetree.Tree{}, data: map[string]bool{}}
 	target := path.Join(sourceMount, dir)
 	if len(options.Patches) > 0 {
 		overlay := types.Kustomization{Resources: []string{".." + target}}

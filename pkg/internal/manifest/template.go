@@ -62,9 +62,12 @@ func templateProblem(name string, err error) error {
 	at, message := problem.Position{File: name}, err.Error()
 	if match := regexp.MustCompile(`(?s)^template: manifest:(\d+)(?::\d+)?: (?:executing "[^"]*" )?(.*)`).FindStringSubmatch(message); match != nil {
 		at.Line, _ = strconv.Atoi(match[1])
-		message = match[2]
+		// The operand is a value, which may be a secret.
+		message = regexp.MustCompile(`(?s)(can't iterate over) .*`).ReplaceAllString(match[2], "$1 a scalar")
 	}
-	remedy := "mend the template; if its braces are meant for the cluster, list the file under rawManifestFiles, which are taken verbatim"
+	remedy := "manifestFiles are AICR's templates, with less than Helm's; if the braces are meant for the cluster, list the file under rawManifestFiles, which are taken verbatim"
+	message = strings.NewReplacer("type manifest.releaseData", ".Release, which has Namespace and Service", "type manifest.chartData", ".Chart, which has Name and Version",
+		"type manifest.templateData", "the context, which has Values, Release and Chart").Replace(message)
 	if refused, ok := errors.AsType[refusal](err); ok {
 		message, remedy = refused.message, refused.remedy
 	}

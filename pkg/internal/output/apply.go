@@ -145,3 +145,23 @@ func (p *plan) pruneFolders() {
 		}
 	}
 }
+
+// stranded returns the topmost folders that held generated files, now hold none, and are still there.
+func (p *plan) stranded() []string {
+	inUse := map[string]bool{".": true}
+	for name := range p.files {
+		for dir := path.Dir(name); !inUse[dir]; dir = path.Dir(dir) {
+			inUse[dir] = true
+		}
+	}
+	var folders []string
+	for _, name := range p.remove {
+		for !inUse[path.Dir(name)] {
+			name = path.Dir(name)
+		}
+		if info, err := p.root.Lstat(name); err == nil && info.IsDir() && !inUse[name] && !slices.Contains(folders, name) {
+			folders = append(folders, name)
+		}
+	}
+	return folders
+}

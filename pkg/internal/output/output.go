@@ -41,6 +41,8 @@ type Options struct {
 // Changes lists the files that a run wrote and removed, or would.
 type Changes struct {
 	Written, Removed []string
+	// Stranded lists the folders that are no longer generated, and stay for the user's files in them.
+	Stranded []string
 }
 
 // Write makes dir hold files and their checksums.txt.
@@ -53,7 +55,7 @@ func Write(ctx context.Context, dir string, files filetree.Tree, options Options
 		return Changes{Written: append(files.Paths(), ChecksumsFile)}, nil
 	case err != nil:
 		if err := os.MkdirAll(dir, 0o755); err != nil {
-			return Changes{}, err
+			return Changes{}, fmt.Errorf("%w\n  fix: name a folder that you may write to with --output", err)
 		}
 	}
 	unlock, err := lock(ctx, dir)
@@ -85,7 +87,9 @@ func Write(ctx context.Context, dir string, files filetree.Tree, options Options
 	if err := refusals.Err(); err != nil {
 		return Changes{}, err
 	}
-	return changes, p.apply(ctx)
+	err = p.apply(ctx)
+	changes.Stranded = p.stranded()
+	return changes, err
 }
 
 // lock waits for other runs on dir. It locks the folder itself, which leaves

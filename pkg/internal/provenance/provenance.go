@@ -50,14 +50,24 @@ func Encode(marker, deployer string, inputs map[string]string, pins []fetch.Pin)
 	return yamldoc.Encode(marker, out)
 }
 
-// ReadPins returns the pins of the bundle in dir, if there is one. It refuses
+// Earlier is what a rerun needs to know of the bundle that it replaces.
+type Earlier struct {
+	Deployer string
+	IsSite   bool
+	Pins     []fetch.Pin
+}
+
+// SiteInput is the name of a site file among the inputs.
+const SiteInput = "site"
+
+// Read returns the record of the bundle in dir, if there is one. It refuses
 // a bundle of a later format, whose files it might misjudge. With lenient, a
 // damaged record counts as none.
-func ReadPins(dir string, lenient bool) ([]fetch.Pin, error) {
+func Read(dir string, lenient bool) (Earlier, error) {
 	at := problem.Position{File: filepath.Join(dir, FileName)}
 	text, err := os.ReadFile(at.File)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, nil
+		return Earlier{}, nil
 	}
 	var found record
 	if err == nil {
@@ -65,9 +75,10 @@ func ReadPins(dir string, lenient bool) ([]fetch.Pin, error) {
 	}
 	switch {
 	case found.Kind == kind && found.FormatVersion > formatVersion:
-		return nil, problem.New(at, fmt.Sprintf("the bundle has format version %d, and this aicr knows up to %d", found.FormatVersion, formatVersion), "upgrade aicr")
+		return Earlier{}, problem.New(at, fmt.Sprintf("the bundle has format version %d, and this aicr knows up to %d", found.FormatVersion, formatVersion), "upgrade aicr")
 	case err != nil && !lenient:
-		return nil, problem.New(at, "is damaged, so its pins cannot be checked", "restore it from Git, or pass --force to replace it")
+		return Earlier{}, problem.New(at, "is damaged, so its pins cannot be checked", "restore it from Git, or pass --force to replace it")
 	}
-	return found.Pins, nil
+	isSite := slices.ContainsFunc(found.Inputs, func(i input) bool { return i.Name == SiteInput })
+	return Earlier{Deployer: found.Deployer, IsSite: isSite, Pins: found.Pins}, nil
 }

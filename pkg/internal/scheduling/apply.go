@@ -12,7 +12,7 @@ import (
 )
 
 // Apply returns v with the plan written to the paths of a registry entry.
-func (p *Plan) Apply(v *values.Value, entry registry.Entry) (*values.Value, error) {
+func (p *Plan) Apply(v *values.Value, entry registry.Entry) (result *values.Value, warnings []string, err error) {
 	w := writer{values: v}
 	nodes := entry.NodeScheduling
 	w.selector(p.system.selector, nodes.System.SelectorPaths)
@@ -34,13 +34,14 @@ func (p *Plan) Apply(v *values.Value, entry registry.Entry) (*values.Value, erro
 	for _, path := range nodes.NodeCountPaths {
 		w.set(keys(path), p.nodes)
 	}
-	return w.values, w.problems.Err()
+	return w.values, w.warnings, w.problems.Err()
 }
 
 func keys(path string) values.Path { return values.Keys(strings.Split(path, ".")...) }
 
 type writer struct {
 	values   *values.Value
+	warnings []string
 	problems problem.List
 }
 
@@ -91,7 +92,9 @@ func (w *writer) tolerations(classes []tolerations, path values.Path) {
 			}
 			return
 		}
-		fallback = current.Items()
+		if fallback = current.Items(); len(fallback) > 0 && !slices.ContainsFunc(classes, func(t tolerations) bool { return len(t.taints) == 0 }) {
+			w.warnings = append(w.warnings, fmt.Sprintf("%s replaces the tolerations at %s (set at %s)", classes[flagged].at, path, current.Origin().At))
+		}
 	}
 	if flagged >= 0 {
 		origin = values.Origin{At: classes[flagged].at}

@@ -6,6 +6,7 @@ package secrets
 import (
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -39,12 +40,23 @@ func CheckValues(v *values.Value, node *yaml.Node) error {
 	})
 }
 
-// CheckFile refuses a file that is, or holds, a private key.
-func CheckFile(name string, data []byte) error {
+// CheckText refuses a private key anywhere in a file, comments included.
+func CheckText(name string, data []byte) error {
 	if holdsPrivateKey(string(data)) {
 		return problem.New(problem.Position{File: name}, "the file holds a PEM private key", remedy)
 	}
 	return nil
+}
+
+// CheckFile is CheckDocument for a file that is YAML, and CheckText for any.
+func CheckFile(name string, data []byte) error {
+	documents, _ := yamldoc.Parse(name, data, yamldoc.Lenient) // it may be anything
+	for _, document := range documents {
+		if err := CheckDocument(yamldoc.Place{File: name, Node: document.Root}); err != nil && document.Root.Kind != yaml.ScalarNode {
+			return err
+		}
+	}
+	return CheckText(name, data)
 }
 
 func report(findings []finding, at func(finding) problem.Position) error {
@@ -89,7 +101,7 @@ func inObject(node *yaml.Node) []finding {
 	case kind == "Secret" && !strings.Contains(yamldoc.Scalar(node, "apiVersion"), "/"):
 		for _, field := range []string{"data", "stringData"} {
 			for key, value := range yamldoc.Entries(yamldoc.Lookup(node, field)) {
-				if value.Value != "" && !yamldoc.IsNull(value) {
+				if value.Value != "" && value.Value != action && !yamldoc.IsNull(value) {
 					findings = append(findings, finding{"the data of a Secret", values.Keys(field, key.Value), key.Line})
 				}
 			}
@@ -118,9 +130,9 @@ func inText(text string) string {
 			return inText(string(decoded))
 		}
 	}
-	if strings.Contains(text, "kind: Secret") || strings.Contains(text, `"Secret"`) ||
+	if strings.Contains(text, "kind: Secret") || strings.Contains(text, `"Secret"`) || strings.Contains(text, "'Secret'") ||
 		(strings.Contains(text, "clusters") && strings.Contains(text, "users")) {
-		documents, _ := yamldoc.Parse("", []byte(text), yamldoc.Kubernetes) // prose is no document, and no finding
+		documents, _ := yamldoc.Parse("", withoutActions(text), yamldoc.Lenient) // prose is no document, and no finding
 		for _, document := range documents {
 			if document.Root.Kind == yaml.ScalarNode {
 				continue
@@ -131,6 +143,15 @@ func inText(text string) string {
 		}
 	}
 	return ""
+}
+
+// action stands for a template's action, which a chart fills in later.
+const action = "ACTION"
+
+// withoutActions makes YAML of a template, as charts take them in values.
+func withoutActions(text string) []byte {
+	text = regexp.MustCompile(`(?m)^[ \t]*\{\{[^\n]*\}\}[ \t]*$`).ReplaceAllString(text, "")
+	return []byte(regexp.MustCompile(`\{\{.*?\}\}`).ReplaceAllString(text, action))
 }
 
 // holdsPrivateKey wants a body after the first line, since documentation often
@@ -152,7 +173,7 @@ func holdsPrivateKey(text string) bool {
 }
 
 func startsWithBody(text string) bool {
-	body := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(text, `\r`), `\n`), " \t\r\n")
+	body := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(text, `\r`), `\n`), " \t\r\n#")
 	if body == "" || !strings.ContainsRune("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", rune(body[0])) {
 		return false
 	}

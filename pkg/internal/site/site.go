@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/provenance"
 	"github.com/aicr-bundler/aicr/pkg/internal/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -77,7 +78,7 @@ func Load(file input.File) (*Site, error) {
 	if err := input.CheckHeader(place, "Site"); err != nil {
 		return nil, err
 	}
-	site := &Site{Place: place, Sums: map[string]string{"site": filetree.Sum(file.Text)}}
+	site := &Site{Place: place, Sums: map[string]string{provenance.SiteInput: filetree.Sum(file.Text)}}
 	var problems problem.List
 	problems.Collect(yamldoc.Decode(place, site))
 	if count := len(site.Clusters); count == 0 || count > maxClusters {

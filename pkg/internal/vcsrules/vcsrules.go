@@ -27,6 +27,12 @@ func ForTop(patterns []string) []byte {
 	return extend(filetree.File{}, nil, "Git must not change the line ends of generated files", "/"+strings.Join(patterns, " -text\n/")+" -text\n")
 }
 
+// Unignore returns the .gitignore with which Git sees the named files of a folder.
+func Unignore(names ...string) filetree.Tree {
+	rules := extend(filetree.File{}, nil, "Git must see each generated file", allowList(append([]string{gitIgnore}, names...)))
+	return filetree.Tree{gitIgnore: filetree.NewFile(rules)}
+}
+
 // ForChart returns the rule files for a folder that holds chart and, at its
 // top, the bundle's own files named in beside. They replace the chart's files
 // of the same name, whose text they keep.

@@ -84,6 +84,9 @@ func (v *verifier) checkRendering(app *walk.App) {
 			v.report(Error, "render-failed", app, "", message, "mend the source or its values; if it depends on the cluster, pass --kube-version and --api-versions")
 		}
 	}
+	for _, name := range app.Skipped {
+		v.report(Warning, "skipped-file", app, name, "it has no kind, so Argo CD passes over it and prunes what it once held", "check the spelling of kind")
+	}
 	for _, what := range app.NotChecked {
 		v.report(Warning, notChecked, app, "", "not checked: "+what, "run without --offline if that is the cause; otherwise check it in Argo CD")
 	}

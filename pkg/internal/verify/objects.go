@@ -35,7 +35,11 @@ func (v *verifier) checkObjects(app *walk.App) {
 			}
 		}
 		if key := committedKey(app, object); key != "" {
-			v.report(Warning, "clear-secret", app, object.File, fmt.Sprintf("the data of %s (%s) is committed in the clear", identity, key),
+			file := object.File
+			if !object.InCheckout {
+				file = valuesFileOf(app)
+			}
+			v.report(Warning, "clear-secret", app, file, fmt.Sprintf("the data of %s (%s) is committed in the clear", identity, key),
 				"use a SealedSecret or an ExternalSecret, or have the chart read an existing Secret")
 		}
 		if object.Again != nil {

@@ -54,6 +54,7 @@ func Run(ctx context.Context, tree *walk.Tree) Report {
 	v := verifier{tree: tree, findings: []Finding{}}
 	v.checkFiles(ctx)
 	for _, app := range tree.Apps {
+		v.checkFields(app)
 		v.checkSpec(app)
 		v.checkRendering(app)
 		v.checkTakenFiles(app)

@@ -49,6 +49,8 @@ type Rendering struct {
 	Read []string
 	// Taken lists the files that directory sources select.
 	Taken []TakenFile
+	// Skipped lists those that look like manifests, but that Argo CD passes over.
+	Skipped []string
 }
 
 // Chart is a chart that an Application renders.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/manifest"
@@ -29,6 +30,9 @@ type Checkout struct {
 	// Bundles are the generated bundles that the walk starts in.
 	Bundles []Bundle
 
+	// pins and isPartial are set for a bundle in memory, beside which the repository must be fetched.
+	pins        *fetch.Pins
+	isPartial   bool
 	repoURL     string
 	rootObjects []Object
 	root        *os.Root
@@ -82,9 +86,10 @@ func exists(name string) bool {
 	return err == nil
 }
 
-// InMemory returns the checkout of a bundle that will be at base.
-func InMemory(files filetree.Tree, base string) (*Checkout, error) {
-	checkout := &Checkout{FS: mounted{base: base, files: files.FS()}, Dir: base, Base: base}
+// InMemory returns the checkout of a bundle that will be at base. What the walk
+// fetches is held against pins.
+func InMemory(files filetree.Tree, base string, pins *fetch.Pins) (*Checkout, error) {
+	checkout := &Checkout{FS: mounted{base: base, files: files.FS()}, Dir: base, Base: base, pins: pins, isPartial: true}
 	_, err := checkout.readRoot(application.RootFile, files[application.RootFile].Data)
 	return checkout, err
 }
@@ -162,7 +167,7 @@ func hasMarker(rootFile string) bool {
 }
 
 // IsOwn reports whether a URL names the repository that the checkout stands for.
-func (c *Checkout) IsOwn(url string) bool { return address.SameGit(url, c.repoURL) }
+func (c *Checkout) IsOwn(url string) bool { return address.SameHostAndPath(url, c.repoURL) }
 
 // BundleOf returns the bundle that holds name, and name's path within it.
 func (c *Checkout) BundleOf(name string) (Bundle, string, bool) {
@@ -209,41 +214,4 @@ func (m mounted) Open(name string) (fs.File, error) {
 		return m.files.Open(relative)
 	}
 	return nil, fmt.Errorf("%s lies outside the bundle: %w", name, fs.ErrNotExist)
-}
-
-// Unselected returns the topmost folders below Dir that hold YAML of which no Application reads any.
-func (t *Tree) Unselected() []string {
-	used := map[string]bool{}
-	use := func(name string) {
-		for ; !used[name]; name = path.Dir(name) {
-			used[name] = true
-		}
-	}
-	use(t.Checkout.Base)
-	for _, app := range t.Apps {
-		use(app.Definition.File)
-		for _, name := range app.Read {
-			use(name)
-		}
-	}
-	unselected := []string{}
-	_ = fs.WalkDir(t.Checkout.FS, t.Checkout.Base, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || !entry.IsDir() || used[name]:
-			return nil //nolint:nilerr // what cannot be listed has nothing to show
-		case !strings.HasPrefix(entry.Name(), ".") && holdsYAML(t.Checkout.FS, name):
-			unselected = append(unselected, t.Checkout.Display(name))
-		}
-		return fs.SkipDir
-	})
-	return unselected
-}
-
-func holdsYAML(fsys fs.FS, dir string) bool {
-	return errors.Is(fs.WalkDir(fsys, dir, func(name string, _ fs.DirEntry, _ error) error {
-		if isManifestName(name) {
-			return fs.ErrExist
-		}
-		return nil
-	}), fs.ErrExist)
 }

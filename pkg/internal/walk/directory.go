@@ -73,13 +73,15 @@ func (r *renderer) readManifests(at folder, name string) ([]Object, error) {
 	if err == nil {
 		parsed, err = manifest.ParseLeniently(r.checkout.Display(name), text)
 	}
-	// Argo CD passes over a file that does not even look like a manifest.
-	if err != nil && len(parsed) == 0 && slices.ContainsFunc([]string{"apiVersion:", "kind:", "metadata:"}, func(field string) bool {
-		return !bytes.Contains(data, []byte(field))
-	}) {
-		return nil, nil
+	// Argo CD passes over a file that has no kind, unless it looks like a manifest all the same.
+	has := func(text string) bool { return bytes.Contains(data, []byte(text)) }
+	if err == nil || len(parsed) > 0 || bytes.HasPrefix(data, []byte("kind:")) || has("\nkind:") || (has("apiVersion:") && has("kind:") && has("metadata:")) {
+		return from(parsed, name, at), err
 	}
-	return from(parsed, name, at), err
+	if has("apiVersion:") && has("metadata:") {
+		r.Skipped = append(r.Skipped, name)
+	}
+	return nil, nil
 }
 
 func from(parsed []manifest.Object, file string, at folder) []Object {

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
 
@@ -36,7 +37,7 @@ type helmOptions struct {
 func (r *renderer) helm(ctx context.Context, source Source, at folder) ([]Object, error) {
 	options := cmp.Or(source.Helm, &helmOptions{})
 	values, valuesErr := r.values(ctx, source, at)
-	files, err := r.fetcher.ChartIn(ctx, at.fsys, at.dir, nil)
+	files, err := r.fetcher.ChartIn(ctx, at.fsys, at.dir, r.checkout.pins)
 	chart := Chart{Values: values}
 	if at.inCheckout {
 		chart.Dir, r.Read = at.dir, append(r.Read, at.dir)
@@ -81,6 +82,9 @@ func (w *Walker) renderChart(ctx context.Context, files filetree.Tree, release h
 	objects, err := w.renderOnce(ctx, files, release)
 	if err != nil || !w.options.Twice {
 		return objects, err
+	}
+	if helmchart.ReadsClock(files) {
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	}
 	again, err := w.renderOnce(ctx, files, release)
 	for i := range min(len(objects), len(again)) {

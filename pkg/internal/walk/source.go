@@ -134,14 +134,15 @@ func within(dir, name string) (string, error) {
 
 // repository returns the top of a source's Git repository.
 func (r *renderer) repository(ctx context.Context, source Source) (folder, error) {
-	if r.checkout.IsOwn(source.RepoURL) {
+	_, inBundle := below(r.checkout.Base, source.Path)
+	if r.checkout.IsOwn(source.RepoURL) && (!r.checkout.isPartial || inBundle || source.Path == "") {
 		return folder{fsys: r.checkout.FS, dir: ".", inCheckout: true}, nil
 	}
 	revision := cmp.Or(source.TargetRevision, "HEAD")
 	if IsRange(revision) {
 		return folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
 	}
-	fsys, err := r.fetcher.Checkout(ctx, source.RepoURL, revision, nil)
+	fsys, err := r.fetcher.Checkout(ctx, source.RepoURL, revision, r.checkout.pins)
 	return folder{fsys: fsys, dir: "."}, err
 }
 
@@ -164,7 +165,7 @@ func (r *renderer) pull(ctx context.Context, source Source) (folder, error) {
 	if ref.Version == "" {
 		return folder{}, errors.New("the chart " + ref.Chart + " has no targetRevision")
 	}
-	files, err := r.fetcher.Chart(ctx, ref, nil)
+	files, err := r.fetcher.Chart(ctx, ref, r.checkout.pins)
 	return folder{fsys: files.FS(), dir: "."}, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -109,7 +110,7 @@ func discover(parent *App, objects []Object, seen map[[2]string]*App) []*App {
 		key := [2]string{app.Namespace, app.Name}
 		if first := seen[key]; first == nil {
 			seen[key] = app
-		} else if parent.descendsFrom(first) {
+		} else if parent.descendsFrom(first) && reflect.DeepEqual(app.Sources(), first.Sources()) {
 			continue
 		} else {
 			app.DuplicateOf = first

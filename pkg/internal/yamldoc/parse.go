@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -119,6 +117,7 @@ func (d *Document) parse(name string, dialect Dialect) error {
 	if err != nil {
 		return d.syntaxProblem(name, err)
 	}
+	quoteBareTags(root, d.Text)
 	expansion := expander{file: name, dialect: dialect, lineOffset: d.firstLine - 1}
 	d.Root = expansion.expand(root, 0)
 	return expansion.problems.Err()
@@ -140,22 +139,4 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 		return Plain("null"), nil
 	}
 	return document.Content[0], nil
-}
-
-func (d *Document) syntaxProblem(name string, err error) error {
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
-	if match := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); match != nil {
-		line, _ = strconv.Atoi(match[1])
-		message = match[2]
-	}
-	remedy := "check the indentation and the quotes on this line and the next"
-	// The parser may blame a tab on a line before it.
-	lines := bytes.Split(d.Text, []byte("\n"))
-	for i := max(line-1, 0); i < min(line+1, len(lines)); i++ {
-		if bytes.HasPrefix(bytes.TrimLeft(lines[i], " "), []byte("\t")) {
-			line, message, remedy = i+1, "the line is indented with a tab", "indent with spaces"
-			break
-		}
-	}
-	return problem.New(problem.Position{File: name, Line: d.firstLine + line - 1}, "not valid YAML: "+message, remedy)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/vcsrules"
 )
 
 var (
@@ -40,6 +41,8 @@ func Files(folders []localformat.Folder, plainHTTP bool) filetree.Tree {
 		files.Add(path.Join(folder.Dir, "release.env"), []byte(folder.Marker+release))
 		if !folder.IsChart() {
 			files.Add(path.Join(folder.Dir, "upstream.env"), []byte(folder.Marker+upstreamVariables(folder.Upstream, plainHTTP)))
+			// Many repositories ignore *.env. A chart's folder gets such rules anyway.
+			files.Mount(folder.Dir, vcsrules.Unignore(localformat.ValuesFile, "release.env", "upstream.env"))
 		}
 	}
 	return files

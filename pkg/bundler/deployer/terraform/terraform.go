@@ -17,7 +17,9 @@ import (
 )
 
 const (
-	fileName        = "main.tf"
+	// FileName holds a module.
+	FileName = "main.tf"
+
 	applicationType = "argocd_application"
 	projectType     = "argocd_project"
 )
@@ -70,7 +72,7 @@ func newModule() *hclwrite.File {
 }
 
 func finish(file *hclwrite.File, marker string) filetree.Tree {
-	return filetree.Tree{fileName: filetree.NewFile(append([]byte(marker), hclwrite.Format(file.Bytes())...))}
+	return filetree.Tree{FileName: filetree.NewFile(append([]byte(marker), hclwrite.Format(file.Bytes())...))}
 }
 
 // identifier keeps names apart, since none has an underscore.

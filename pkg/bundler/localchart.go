@@ -1,0 +1,70 @@
+package bundler
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/secrets"
+)
+
+// checkLocalChart reads the user's own chart, which is an input like any other.
+func (p *part) checkLocalChart(ctx context.Context) error {
+	dir, err := p.folder(ctx)
+	if err != nil {
+		return err
+	}
+	if sameFolder(dir.Name, p.job.run.OutputDir) {
+		return problem.New(p.Place.At("path"), "the chart's folder is also the output folder, so the bundle would become part of the chart", "name another with --output")
+	}
+	files, err := helmchart.ReadFolder(dir.FS, dir.Path)
+	if err != nil {
+		return problem.New(p.Place.At("path"), fmt.Sprintf("%s is not a usable chart: %v", dir.Name, err), "check the path; for a kustomization, set type: Kustomize")
+	}
+	p.job.inputs.Record(dir.Label+"/", files.Digest())
+	if p.AllowSecrets {
+		return p.checkVersion(files)
+	}
+	_, private := p.job.run.localCharts.Do(dir.Name, func() (struct{}, error) { return struct{}{}, checkPrivateFiles(ctx, dir.Name, files) })
+	return problem.Join(p.checkVersion(files), private)
+}
+
+func sameFolder(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// checkPrivateFiles refuses what the user keeps out of Git, or should: the
+// bundle makes sure that each file of a chart is committed.
+func checkPrivateFiles(ctx context.Context, dir string, files filetree.Tree) error {
+	var problems problem.List
+	var own []string
+	for _, name := range files.Paths() {
+		check := secrets.CheckText
+		// Dependencies and their lock are often ignored, and what templates render is the chart's business.
+		if !strings.HasPrefix(name, "charts/") && path.Ext(name) != ".lock" {
+			if own = append(own, "./"+name); !strings.HasPrefix(name, "templates/") {
+				check = secrets.CheckFile
+			}
+		}
+		problems.Collect(check(filepath.Join(dir, name), files[name].Data))
+	}
+	ignored, _ := git.Repository{Dir: dir}.Ignored(ctx, own) // outside a work tree, nothing is
+	if slices.Contains(ignored, "./"+helmchart.MetadataFile) {
+		ignored = nil // the whole chart is, which says nothing about single files
+	}
+	for _, name := range ignored {
+		problems.Add(problem.Position{File: filepath.Join(dir, name)}, "Git ignores this file, but its copy in the bundle would be committed",
+			"list it in the chart's .helmignore, or set allowSecrets: true on the component")
+	}
+	return problems.Err()
+}
