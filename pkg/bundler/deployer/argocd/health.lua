@@ -11,7 +11,16 @@ end
 
 local status = obj.status
 if status == nil or status.health == nil or status.sync == nil then return waiting end
-if status.health.status == "Degraded" then return {status = "Degraded", message = "the Application is Degraded"} end
+if status.health.status == "Degraded" then
+  -- A new CRD can count as Degraded until the next refresh, minutes later. Passed
+  -- on, that would fail the root's sync, and a few such children use up its retries.
+  for _, resource in ipairs(status.resources or {}) do
+    if resource.kind == "CustomResourceDefinition" then
+      return {status = "Progressing", message = "the Application is Degraded, perhaps only by a new CRD"}
+    end
+  end
+  return {status = "Degraded", message = "the Application is Degraded"}
+end
 if status.health.status ~= "Healthy" then return waiting end
 
 local function revisions(of)
