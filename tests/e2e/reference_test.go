@@ -51,7 +51,7 @@ func newReference(t *testing.T, name string, wanted func(component string) bool)
 	return r
 }
 
-// The stacks run one after the other and before the other tests, since each keeps two cores busy.
+// TestReferenceStacks runs before the other tests, since it keeps two cores busy by itself.
 func TestReferenceStacks(t *testing.T) {
 	if os.Getenv("AICR_E2E_FULL") == "" {
 		t.Skip("make e2e-full runs this")
@@ -61,6 +61,7 @@ func TestReferenceStacks(t *testing.T) {
 		"h100-eks-ubuntu-inference":         {"--vendor-charts"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			r := newReference(t, name, func(string) bool { return true })
 			g := newGitOps(t, startPatchedArgoCD(t), "nvidia-stack")
 			noOperators, err := filepath.Abs("testdata/no-operators.yaml")
@@ -74,6 +75,9 @@ func TestReferenceStacks(t *testing.T) {
 			assert.Subset(t, children, r.enabled)
 			for _, name := range g.inWaveOrder(t) {
 				g.argo.AwaitApplication(t, name, "has been synced and is Healthy", func(app lab.Application) bool {
+					if isDegraded(app) {
+						g.argo.Refresh(t, name) // A new CRD can count as Degraded until then.
+					}
 					return app.HasRead(head) && app.Status.OperationState.Phase == "Succeeded" && app.Status.Health.Status == "Healthy"
 				})
 			}

@@ -22,7 +22,8 @@ type waves struct {
 
 func newWaves(t *testing.T, argo *lab.ArgoCD, name string, flags ...string) waves {
 	t.Helper()
-	return waves{gitOps: newGitOps(t, argo, name), charts: lab.ServeHelm(t, workloadChart(t)).URL, faulty: name + "-faulty", next: name + "-next", flags: flags}
+	charts := lab.ServeHelm(t, workloadChart(t), operatorChart(t))
+	return waves{gitOps: newGitOps(t, argo, name), charts: charts.URL, faulty: name + "-faulty", next: name + "-next", flags: flags}
 }
 
 func (w waves) workload(name string, overrides values) component {
@@ -56,6 +57,8 @@ func isStuck(app lab.Application) bool {
 	return app.Status.Health.Status == "Progressing" && app.Status.OperationState.Phase == "Succeeded"
 }
 
+func isDegraded(app lab.Application) bool { return app.Status.Health.Status == "Degraded" }
+
 func failsToRender(app lab.Application) bool { return app.HasCondition("ComparisonError") }
 
 func awaitsHook(app lab.Application) bool {
@@ -63,6 +66,10 @@ func awaitsHook(app lab.Application) bool {
 }
 
 func isRetrying(app lab.Application) bool { return app.Status.OperationState.RetryCount > 0 }
+
+func pastItsDeadline() values {
+	return values{"nodeSelector": values{"pool": "none"}, "progressDeadlineSeconds": 1}
+}
 
 // refusedObject renders and passes the dry run, but no ConfigMap may have such a key.
 func refusedObject() values { return values{"extraKey": "not a key"} }
@@ -117,6 +124,7 @@ func TestWaves(t *testing.T) {
 	}
 	for name, scenario := range map[string]func(*testing.T, waves){
 		"pre-install": pendingHook, "post-install": pendingHook, "lasting-drift": lastingDrift, "dropped-child": droppedChild,
+		"degraded": degradedChild, "degraded-with-crd": degradedChildWithCRD,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -151,6 +159,31 @@ func lastingDrift(t *testing.T, w waves) {
 	w.awaitNext(t)
 	app, _ := w.argo.Application(t, w.faulty)
 	require.Equal(t, "OutOfSync", app.Status.Sync.Status)
+}
+
+// degradedChild fails the root's attempt, and a retry of the root goes on once the child is mended.
+func degradedChild(t *testing.T, w waves) {
+	t.Helper()
+	w.commitValues(t, pastItsDeadline())
+	w.applyRoot(t)
+	w.argo.AwaitApplication(t, w.root, "is Degraded and retries", func(app lab.Application) bool { return isDegraded(app) && isRetrying(app) })
+	w.requireHeld(t, isDegraded)
+	w.commitValues(t, nil)
+}
+
+// degradedChildWithCRD only makes the root wait, since a new CRD alone can make a child Degraded for minutes.
+func degradedChildWithCRD(t *testing.T, w waves) {
+	t.Helper()
+	commit := func(overrides values) {
+		operator := component{Name: w.faulty, Namespace: w.root, Source: w.charts, Chart: "operator", Version: "v1.0.0", Overrides: overrides}
+		w.commit(t, writeRecipe(t, nil, operator, w.workload(w.next, nil)))
+	}
+	commit(pastItsDeadline())
+	w.applyRoot(t)
+	w.requireHeld(t, isDegraded)
+	root, _ := w.argo.Application(t, w.root)
+	assert.Equal(t, "Progressing", root.Status.Health.Status)
+	commit(nil)
 }
 
 // droppedChild takes the broken component out, which the root cannot see until its sync is ended.

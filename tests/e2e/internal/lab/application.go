@@ -47,6 +47,7 @@ type Application struct {
 		OperationState struct {
 			Phase, Message string
 			RetryCount     int
+			StartedAt      time.Time
 			SyncResult     revisions
 		}
 	}

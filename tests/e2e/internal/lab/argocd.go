@@ -116,9 +116,23 @@ stringData: {name: %[1]s, server: %[2]q, config: %[3]q}`, name, other.config.Hos
 }
 
 // Terminate ends an Application's running sync, with the command that the docs give.
+// It repeats the command, since an attempt that fails at that moment overwrites it.
 func (a *ArgoCD) Terminate(t *testing.T, application string) {
 	t.Helper()
-	a.Kubectl(t, "-n", "argocd", "patch", "application", application, "--type", "merge", "-p", `{"status":{"operationState":{"phase":"Terminating"}}}`)
+	const patch = `[{"op":"test","path":"/status/operationState/phase","value":"Running"},` +
+		`{"op":"replace","path":"/status/operationState/phase","value":"Terminating"}]`
+	running, _ := a.Application(t, application)
+	require.Equal(t, "Running", running.Status.OperationState.Phase)
+	a.AwaitApplication(t, application, "has ended its sync", func(app Application) bool {
+		state := app.Status.OperationState
+		if !state.StartedAt.Equal(running.Status.OperationState.StartedAt) {
+			return true
+		}
+		if state.Phase == "Running" {
+			a.Kubectl(t, "-n", "argocd", "patch", "application", application, "--type", "json", "-p", patch)
+		}
+		return state.Phase == "Failed"
+	})
 }
 
 // Manifests returns what the repo-server renders for an Application at the head of its

@@ -98,7 +98,9 @@ func (c *Cluster) startAPIServer(t *testing.T, etcd string) {
 func (c *Cluster) startControllers(t *testing.T) {
 	t.Helper()
 	// Without the node lifecycle controller, a busy machine cannot make a node look lost.
-	controllers := []string{"deployment", "replicaset", "daemonset", "statefulset", "job", "garbagecollector", "namespace", "serviceaccount", "resourcequota"}
+	controllers := []string{
+		"deployment", "replicaset", "daemonset", "statefulset", "job", "disruption", "garbagecollector", "namespace", "serviceaccount", "resourcequota",
+	}
 	c.shell.serve(t, "kube-controller-manager", "kube-controller-manager", "--kubeconfig="+c.kubeconfig, "--secure-port=0", "--leader-elect=false",
 		"--controllers="+strings.Join(controllers, ","), "--feature-gates=WatchListClient=false", "--kube-api-qps=200", "--kube-api-burst=400")
 	c.shell.serve(t, "kube-scheduler", "kube-scheduler", "--kubeconfig="+c.kubeconfig, "--secure-port=0", "--leader-elect=false")

@@ -2,6 +2,7 @@ nodeSelector: {}
 tolerations: []
 # The names of the Deployments, after the release's. Were the user's values ever lost, theirs would be pruned.
 deployments: [default]
+progressDeadlineSeconds: 600
 # Further fields for each Pod, and the limits of its container.
 pod: {}
 limits: {}

@@ -6,6 +6,7 @@ kind: Deployment
 metadata:
   name: {{ $.Release.Name }}-{{ . }}
 spec:
+  progressDeadlineSeconds: {{ $.Values.progressDeadlineSeconds }}
   # Helm counts a Deployment as ready when no more than this many Pods are not.
   strategy:
     rollingUpdate: {maxUnavailable: 0}
