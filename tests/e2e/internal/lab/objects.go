@@ -63,17 +63,20 @@ func (c *Cluster) ObjectsIn(t *testing.T, namespace string) Objects {
 	requireDiscovered(t, err)
 	resources, err := discovery.GroupVersionResources(discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "create"}}, lists))
 	require.NoError(t, err)
-	bookkeeping := []string{"events", "leases", "apiservices", "flowschemas", "prioritylevelconfigurations", "ipaddresses", "servicecidrs"}
+	bookkeeping := []string{"events", "leases", "flowschemas", "prioritylevelconfigurations", "ipaddresses", "servicecidrs"}
 	objects := Objects{}
 	for resource := range resources {
 		if !slices.Contains(bookkeeping, resource.Resource) {
 			maps.Copy(objects, c.list(t, resource, namespace))
 		}
 	}
-	return objects.Where(func(object *unstructured.Unstructured) bool {
-		return !slices.Contains([]string{"ServiceAccount default", "ConfigMap extension-apiserver-authentication", "ConfigMap kube-apiserver-legacy-service-account-token-tracking"},
-			object.GetKind()+" "+object.GetName())
-	})
+	return objects.Where(func(object *unstructured.Unstructured) bool { return !isAutomatic(object) })
+}
+
+// isAutomatic is true for what Kubernetes adds by itself, for each namespace, for each CRD or soon after it starts.
+func isAutomatic(object *unstructured.Unstructured) bool {
+	names := []string{"ServiceAccount default", "ConfigMap extension-apiserver-authentication", "ConfigMap kube-apiserver-legacy-service-account-token-tracking"}
+	return slices.Contains(names, object.GetKind()+" "+object.GetName()) || object.GetLabels()["kube-aggregator.kubernetes.io/automanaged"] != ""
 }
 
 func (c *Cluster) list(t *testing.T, resource schema.GroupVersionResource, namespace string) Objects {
