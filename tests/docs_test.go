@@ -91,7 +91,8 @@ func TestCommandsInTheDocsWork(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorkspace(t, nil)
-			if example := regexp.MustCompile("`(docs/examples/[a-z-]+)`").FindStringSubmatch(page[:strings.Index(page, "```sh")]); example != nil {
+			introduction, _, _ := strings.Cut(page, "```sh")
+			if example := regexp.MustCompile("`(docs/examples/[a-z-]+)`").FindStringSubmatch(introduction); example != nil {
 				w.write(fixture.Read(t, filepath.Join(fixture.Root(), example[1])))
 			} else {
 				fixture.Read(t, filepath.Join(fixture.Root(), "docs", "examples")).Write(t, w.path("docs/examples"))

@@ -48,9 +48,9 @@ func app(name string, wave int, spec string) string {
 		name, waveAnnotation, wave, strings.ReplaceAll(spec, "OWN", "repoURL: '"+repoURL+"'"))
 }
 
-func crd(kind, spec string) string {
-	return fmt.Sprintf("apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: %ss.example.com}\n"+
-		"spec: {group: example.com, scope: Namespaced, names: {kind: %s}, versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: %s}}}}]}\n", strings.ToLower(kind), kind, spec)
+func widgetCRD(spec string) string {
+	return "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\n" +
+		"spec: {group: example.com, scope: Namespaced, names: {kind: Widget}, versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: " + spec + "}}}}]}\n"
 }
 
 // handWritten is a sound checkout: a root over apps/, with plain manifests in one/ and a chart in chart/.
@@ -164,30 +164,30 @@ func objectRules() []rule {
 	const widget = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\nspec: {size: @@}\n"
 	const inObject = " two two/object.yaml"
 	pod := "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {volumes: [{name: v, configMap: {name: one@@}}]}\n"
-	secret := "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\n"
+	bare := "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\n"
 	return []rule{
 		{"shared object", twoHolding("", configMap("@@", "a: b")), "one", "two", "error shared-object one one/map.yaml"},
 		{
 			"one object on two clusters", merged(two("source: {OWN, path: one}, destination: {name: @@, namespace: apps}")),
 			"in-cluster", "remote", "error shared-object one one/map.yaml",
 		},
-		{"two versions of a CRD", merged(twoHolding("", crd("Widget", "{type: @@}")), fixture.Files{"one/crd.yaml": crd("Widget", "{type: object}")}), "string", "object", "error shared-object one one/crd.yaml"},
+		{"two versions of a CRD", merged(twoHolding("", widgetCRD("{type: @@}")), fixture.Files{"one/crd.yaml": widgetCRD("{type: object}")}), "string", "object", "error shared-object one one/crd.yaml"},
 		{"oversized", twoHolding("@@", configMap("big", "a: "+strings.Repeat("x", 270_000))), "Prune=true", "ServerSideApply=true", "error oversized-object" + inObject},
 		{"null with server-side apply", twoHolding("ServerSideApply=true", widget), "null", "1", "error null-field" + inObject},
 		{"null without it", twoHolding("@@", strings.ReplaceAll(widget, "@@", "null")), "ServerSideApply=true", "Prune=true", "error null-field" + inObject},
 		{
-			"null that the CRD allows", twoHolding("ServerSideApply=true", strings.ReplaceAll(widget, "@@", "null")+"---\n"+crd("Widget", "{properties: {size: {nullable: @@}}}")),
+			"null that the CRD allows", twoHolding("ServerSideApply=true", strings.ReplaceAll(widget, "@@", "null")+"---\n"+widgetCRD("{properties: {size: {nullable: @@}}}")),
 			"false", "true", "error null-field" + inObject,
 		},
 		{
 			"CRD in a later wave", merged(twoHolding("", strings.ReplaceAll(widget, "@@", "1")), fixture.Files{
-				"one/crd.yaml": crd("Widget", "{}"), "apps/one.yaml": strings.Replace(app("one", 7, "source: {OWN, path: one}"), "'7'", "'@@'", 1),
+				"one/crd.yaml": widgetCRD("{}"), "apps/one.yaml": strings.Replace(app("one", 7, "source: {OWN, path: one}"), "'7'", "'@@'", 1),
 			}), "1", "-1", "error late-crd" + inObject,
 		},
 		{"ConfigMap in a later wave", twoHolding("", pod), "", ", optional: true", "warning late-config" + inObject},
-		{"Secret in a manifest", twoHolding("", secret+"@@"), "stringData: {password: hunter2}", "type: Opaque", "warning clear-secret" + inObject},
+		{"Secret in a manifest", twoHolding("", bare+"@@"), "stringData: {password: hunter2}", "type: Opaque", "warning clear-secret" + inObject},
 		{
-			"Secret from values", merged(two("source: {OWN, path: chart, helm: {valueFiles: [@@]}}"), fixture.Files{"chart/templates/s.yaml": secret + "data:\n  password: {{ b64enc .Values.text }}\n"}),
+			"Secret from values", merged(two("source: {OWN, path: chart, helm: {valueFiles: [@@]}}"), fixture.Files{"chart/templates/s.yaml": bare + "data:\n  password: {{ b64enc .Values.text }}\n"}),
 			"/values/chart.yaml", "", "warning clear-secret two chart/templates/s.yaml",
 		},
 	}

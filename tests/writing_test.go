@@ -54,7 +54,7 @@ func TestKilledRunIsMendedByTheNext(t *testing.T) {
 				reached = err == nil
 			}
 			_ = command.Process.Kill() // it may have ended first
-			<-ended
+			t.Log("the run ended with", <-ended)
 
 			left := w.read("bundle")
 			maps.DeleteFunc(left, func(name, _ string) bool { return strings.HasPrefix(name, ".aicr-staging/") })

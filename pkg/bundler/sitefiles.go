@@ -29,7 +29,7 @@ import (
 func (r *run) siteFiles(ctx context.Context) (filetree.Tree, error) {
 	var walker *walk.Walker
 	if r.site.Projects {
-		walker = walk.New(r.fetcher, walk.Options{})
+		walker = walk.New(r.fetcher, walk.Options{Outline: true})
 	}
 	files, err := r.siteTop()
 	if err != nil {

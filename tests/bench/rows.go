@@ -63,6 +63,7 @@ func (b bench) rows(ctx context.Context) ([]row, error) {
 		{"site of 100 clusters with projects", "", clusters(100, true), nil, 1},
 		{"site of 10 clusters, vendored", "", clusters(10, false, "--vendor-charts"), nil, 1},
 		{"site of 100 clusters, vendored", "", clusters(100, false, "--vendor-charts"), nil, 1},
+		{"site of 100 clusters, vendored, with projects", "", clusters(100, true, "--vendor-charts"), nil, 1},
 	}
 	return rows, errors.Join(errs...)
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestSecretsInURLsAreRefusedAndNeverShown(t *testing.T) {
@@ -16,7 +17,7 @@ func TestSecretsInURLsAreRefusedAndNeverShown(t *testing.T) {
 		}
 	}
 	for _, url := range []string{"git@example.com:a/b.git", "ssh://git@example.com:22/a", "https://org@dev.example.com/a/_git/b"} {
-		assert.NoError(t, CheckGit(url), url)
+		require.NoError(t, CheckGit(url), url)
 		assert.Equal(t, url, Redact(url))
 	}
 }

@@ -32,6 +32,8 @@ type Options struct {
 	HelmBinary string
 	// Twice renders each chart again, to find what differs from render to render.
 	Twice bool
+	// Outline forgets the schemas of CRDs, which take most of a tree's memory.
+	Outline bool
 }
 
 // Walker walks trees, and does the work they have in common once.
