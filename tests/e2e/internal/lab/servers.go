@@ -42,20 +42,23 @@ func ServeHelm(t *testing.T, charts ...fixture.Chart) Server {
 	return Serve(t, repository)
 }
 
-// ServeOCI serves charts from a registry, over TLS.
+// ServeOCI serves charts from a registry, over TLS. Helm itself publishes them.
 func ServeOCI(t *testing.T, charts ...fixture.Chart) Server {
 	t.Helper()
-	registry := fixture.NewRegistry()
-	registry.Push(t, "charts", charts...)
 	certificate, err := tls.LoadX509KeyPair(certificateFile(), keyFile())
 	require.NoError(t, err)
-	server := httptest.NewUnstartedServer(registry)
+	server := httptest.NewUnstartedServer(fixture.NewRegistry())
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
 	server.Config.ErrorLog = log.New(io.Discard, "", 0) // Helm hangs up on spare connections in mid-handshake.
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	// Argo CD does not take an address that starts with a digit for a registry.
-	return Server{URL: strings.Replace(server.URL, "https://"+loopback, "oci://localhost", 1) + "/charts", Close: server.Close}
+	url, shell := strings.Replace(server.URL, "https://"+loopback, "oci://localhost", 1)+"/charts", NewShell(t)
+	for _, chart := range charts {
+		fixture.Files{chart.FileName(): string(chart.Archive)}.Write(t, shell.Dir)
+		shell.Run(t, "helm", "push", chart.FileName(), url)
+	}
+	return Server{URL: url, Close: server.Close}
 }
 
 // GitRepository is a work tree whose commits are served.
