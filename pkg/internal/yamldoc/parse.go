@@ -111,7 +111,7 @@ func (d *Document) parse(name string, dialect Dialect) error {
 	if trimmed := bytes.TrimSpace(d.Text); bytes.HasPrefix(trimmed, []byte("{")) && json.Valid(trimmed) {
 		root, err = FromJSON(d.Text)
 		d.Text = nil
-	} else {
+	} else if root = readBlock(string(d.Text)); root == nil {
 		root, err = parseYAML(d.Text)
 	}
 	if err != nil {
