@@ -46,10 +46,11 @@ func TestProjectAllowsWhatPinnedChartsRender(t *testing.T) {
 		"charts/own/templates/a.yaml": "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: a}}",
 	})
 	w := newWorkspace(t, fixture.Files{
-		"recipe.yaml": chartRecipe(url, "1.0.0") + "  - {name: own, namespace: apps, source: '" + own + "', path: charts/own, tag: main}\n",
+		"recipe.yaml": chartRecipe(url, "1.0.0") + "  - {name: own, namespace: apps, source: 'https://git.example.com/own.git', path: charts/own, tag: main}\n",
 		"site.yaml":   siteOf(own, 1),
 	})
-	w.exits(0, "bundle", "--site", "site.yaml", "-o", "gitops")
+	args := []string{"bundle", "--site", "site.yaml", "-o", "gitops", "--chart-mirror", "https://git.example.com/own.git=" + own}
+	w.exits(0, args...)
 	assert.Equal(t, object{
 		"sourceRepos":  []any{own, url},
 		"destinations": []any{object{"name": "c0", "namespace": "apps"}, object{"name": "c0", "namespace": "kube-system"}},
@@ -61,5 +62,5 @@ func TestProjectAllowsWhatPinnedChartsRender(t *testing.T) {
 
 	repository.Add(webChart(t, "1.0.0", "republished"))
 	require.NoError(t, os.RemoveAll(filepath.Join(w.home, "cache")))
-	assert.Equal(t, "find out why a published version changed; --update-pins accepts the new bytes", remedyOf(w.exits(3, "bundle", "--site", "site.yaml", "-o", "gitops")))
+	assert.Equal(t, "find out why a published version changed; --update-pins accepts the new bytes", remedyOf(w.exits(3, args...)))
 }

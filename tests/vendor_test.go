@@ -182,32 +182,33 @@ func TestPinsAndCache(t *testing.T) {
 func TestGitSourcesArePinnedToo(t *testing.T) {
 	t.Parallel()
 	git := t.TempDir()
+	mirror := "--chart-mirror=https://git.example.com/a.git=file://" + git
 	publish := func(text string) {
 		fixture.Commit(t, git, fixture.Files{"kustomization.yaml": "resources: [cm.yaml]", "cm.yaml": configMap("a", "text: "+text), ".gitattributes": "* export-ignore\n"})
 		fixture.Git(t, git, "tag", "--force", "v1.0.0")
 	}
 	recipe := func(tag string) fixture.Files {
-		return fixture.Files{"recipe.yaml": "componentRefs: [{name: a, type: Kustomize, source: 'file://" + git + "', tag: '" + tag + "'}]"}
+		return fixture.Files{"recipe.yaml": "componentRefs: [{name: a, type: Kustomize, source: 'https://git.example.com/a.git', tag: '" + tag + "'}]"}
 	}
 	publish("original")
 	firstCommit := fixture.Git(t, git, "rev-parse", "HEAD")
 	w := newWorkspace(t, recipe("v1.0.0"))
-	w.bundle()
+	w.bundle(mirror)
 	first := w.read("bundle")
 	assert.Equal(t, firstCommit, dig(parse(t, first["provenance.yaml"])["pins"].([]any)[0], "commit"))
 
 	publish("moved")
 	require.NoError(t, os.RemoveAll(filepath.Join(w.home, "cache")))
-	w.exits(3, bundleArgs()...)
-	w.bundle("--update-pins")
+	w.exits(3, bundleArgs(mirror)...)
+	w.bundle(mirror, "--update-pins")
 	assert.NotEqual(t, withoutRecords(first), withoutRecords(w.read("bundle")))
 
 	w.write(recipe(firstCommit[:10]))
-	w.bundle()
+	w.bundle(mirror)
 	assert.Equal(t, withoutRecords(first), withoutRecords(w.read("bundle")))
 
 	w.write(recipe("v1.0.1"))
-	assert.Equal(t, "error: a: the revision v1.0.1 from file://"+git+": there is no version v1.0.1\n  fix: the nearest versions are v1.0.0\n", w.exits(3, bundleArgs()...).stderr)
+	assert.Equal(t, "error: a: the revision v1.0.1 from file://"+git+": there is no version v1.0.1\n  fix: the nearest versions are v1.0.0\n", w.exits(3, bundleArgs(mirror)...).stderr)
 }
 
 func TestRunsShareACache(t *testing.T) {

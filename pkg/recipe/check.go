@@ -74,7 +74,7 @@ func isChartNameRune(r rune) bool {
 }
 
 func (c *checker) git() {
-	c.collect("source", address.CheckGit(c.Source))
+	c.collect("source", address.CheckRemoteGit(c.Source))
 	c.collect("path", naming.CheckRepositoryPath(c.Path))
 	switch {
 	case c.Tag == "":

@@ -16,6 +16,12 @@ import (
 // OCIScheme starts the address of a chart's parent in an OCI registry.
 const OCIScheme = "oci://"
 
+var (
+	scpLike     = regexp.MustCompile(`^\w[\w.-]*@\w[\w.-]*:[\w./~][\w./~-]*$`)
+	tokenAsUser = regexp.MustCompile(`^(gh[pousr]_|github_pat_|gl[a-z]+-)|^\w{32,}$`)
+	secretQuery = regexp.MustCompile(`(?i)(token|password|secret|sig|signature|key|credential)=`)
+)
+
 // IsOCI reports whether raw names an OCI registry.
 func IsOCI(raw string) bool { return strings.HasPrefix(raw, OCIScheme) }
 
@@ -27,11 +33,29 @@ func CheckServer(raw string) error { return check(raw, "https", "http") }
 
 // CheckGit accepts the URL of a Git repository, user@host:path included.
 func CheckGit(raw string) error {
-	if !strings.Contains(raw, "://") && regexp.MustCompile(`^\w[\w.-]*@\w[\w.-]*:[\w./~][\w./~-]*$`).MatchString(raw) {
+	if isSCPLike(raw) {
 		return nil
 	}
 	return check(raw, "https", "http", "ssh", "git", "file")
 }
+
+// CheckRemoteGit is CheckGit for a URL from a recipe, which may come from
+// anyone. It leads to no repository on this machine, not even through a mirror's parent folder.
+func CheckRemoteGit(raw string) error {
+	unescaped, err := url.PathUnescape(raw)
+	switch {
+	case strings.HasPrefix(raw, "file:"):
+		return problem.New(problem.Position{}, "a recipe cannot read a repository on this machine",
+			"give the repository's URL, and pass --chart-mirror URL=file:///PATH to read a local clone")
+	case err == nil && slices.Contains(strings.Split(strings.ReplaceAll(unescaped, `\`, "/"), "/"), ".."):
+		return problem.New(problem.Position{}, `the URL goes up a folder with ".."`, "give the repository's own URL")
+	case isSCPLike(raw):
+		return nil
+	}
+	return check(raw, "https", "http", "ssh", "git")
+}
+
+func isSCPLike(raw string) bool { return !strings.Contains(raw, "://") && scpLike.MatchString(raw) }
 
 // check never repeats raw, which may hold a secret.
 func check(raw string, schemes ...string) error {
@@ -50,12 +74,7 @@ func check(raw string, schemes ...string) error {
 
 func holdsSecret(u *url.URL) bool {
 	_, hasPassword := u.User.Password()
-	if u.User == nil && u.RawQuery == "" {
-		return false
-	}
-	return hasPassword ||
-		regexp.MustCompile(`^(gh[pousr]_|github_pat_|gl[a-z]+-)|^\w{32,}$`).MatchString(u.User.Username()) ||
-		regexp.MustCompile(`(?i)(token|password|secret|sig|signature|key|credential)=`).MatchString(u.RawQuery)
+	return hasPassword || tokenAsUser.MatchString(u.User.Username()) || secretQuery.MatchString(u.RawQuery)
 }
 
 // Redact returns raw without the parts that may hold a secret.
