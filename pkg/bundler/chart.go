@@ -20,41 +20,49 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
-// addChart gives the component its chart: the files, or where they are upstream.
-func (p *part) addChart(ctx context.Context, component *localformat.Component, final *values.Value, mayFetch bool) error {
-	component.Oversized = p.quirk().Oversized
-	if !mayFetch {
-		component.Upstream = &localformat.Upstream{Source: p.job.run.fetcher.Mirror(p.Source), Chart: p.chartName(), Version: p.Version}
-		if p.Shape() == recipe.GitChart {
-			component.Upstream = &localformat.Upstream{Source: component.Upstream.Source, Path: path.Clean(p.Path), Version: p.Tag}
-		} else if p.Shape() == recipe.LocalChart {
-			return p.checkLocalChart(ctx)
+// addChart says where the chart is upstream, or else gives its folder what is at hand.
+func (p *part) addChart(ctx context.Context, d *draft) error {
+	d.Oversized = p.quirk().Oversized
+	switch source := p.job.run.fetcher.Mirror(p.Source); {
+	case p.needsFetch():
+		// That makes the folder a chart, which is all that checks need to know until it is fetched.
+		d.Chart = filetree.Tree{helmchart.MetadataFile: {}}
+		if p.Shape() == recipe.LocalChart {
+			return p.readLocalChart(ctx, d)
 		}
-		return nil
+	case p.Shape() == recipe.GitChart:
+		d.Upstream = &localformat.Upstream{Source: source, Path: path.Clean(p.Path), Version: p.Tag}
+	default:
+		d.Upstream = &localformat.Upstream{Source: source, Chart: p.chartName(), Version: p.Version}
 	}
-	files, err := p.chartFiles(ctx)
+	return nil
+}
+
+// fetchChart gives the folder the whole chart, and holds the values against it.
+func (p *part) fetchChart(ctx context.Context, d *draft) error {
+	files, err := p.chartFiles(ctx, d)
 	if err != nil {
 		return err
 	}
-	component.Chart = files
+	d.Chart = files
 	// The marker line differs from cluster to cluster, and does not matter here.
-	valuesText := component.Values[len(component.Marker):]
+	valuesText := d.Values[len(d.Marker):]
 	found, err := p.job.run.inspections.Do([4]string{files.Digest(), filetree.Sum(valuesText), p.Name, p.Namespace}, func() (inspection, error) {
-		return inspect(files, helmchart.Release{Name: p.Name, Namespace: p.Namespace}, valuesText, component.Oversized)
+		return inspect(files, helmchart.Release{Name: p.Name, Namespace: p.Namespace}, valuesText, d.Oversized)
 	})
 	if violations, ok := errors.AsType[helmchart.SchemaError](err); ok {
-		return p.refusedValues(violations, final)
+		return p.refusedValues(violations, d.final)
 	} else if err != nil {
 		return problem.Remedied(fmt.Errorf("%s: the chart cannot be used: %w", p.Name, err), "mend the chart or its values, or choose another version")
 	}
-	component.Oversized = found.oversized
+	d.Oversized = found.oversized
 	if found.renderErr != nil {
 		p.warnings = append(p.warnings, fmt.Sprintf("%s does not render, unless that depends on the cluster: %v", p.Name, found.renderErr))
 	}
 	return nil
 }
 
-func (p *part) chartFiles(ctx context.Context) (filetree.Tree, error) {
+func (p *part) chartFiles(ctx context.Context, d *draft) (filetree.Tree, error) {
 	fetcher := p.job.run.fetcher
 	if p.Shape() == recipe.RepositoryChart {
 		return fetcher.Chart(ctx, fetch.Reference{Source: p.Source, Chart: p.chartName(), Version: p.Version}, p.job.pins)
@@ -62,6 +70,9 @@ func (p *part) chartFiles(ctx context.Context) (filetree.Tree, error) {
 	dir, err := p.folder(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if p.Shape() == recipe.LocalChart {
+		return fetcher.WithDependencies(ctx, d.Chart, dir.FS, dir.Path, p.job.pins)
 	}
 	files, err := fetcher.ChartIn(ctx, dir.FS, dir.Path, p.job.pins)
 	if err != nil {

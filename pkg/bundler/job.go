@@ -10,7 +10,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/provenance"
 	"github.com/aicr-bundler/aicr/pkg/internal/registry"
 	"github.com/aicr-bundler/aicr/pkg/internal/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/site"
@@ -96,7 +95,7 @@ func (j *job) input() string {
 	return fmt.Sprintf("the cluster %s in %s", j.cluster.Name, j.run.siteName())
 }
 
-// check finds what is wrong with the bundle as a whole, and reads its earlier pins.
+// check finds what is wrong with the bundle as a whole.
 func (j *job) check() {
 	r := j.run
 	if len(j.parts) == 0 {
@@ -123,12 +122,6 @@ func (j *job) check() {
 			j.warnings = append(j.warnings, at.String()+" has no effect: the registry has no path for it in any of these components")
 		}
 	}
-	earlier, err := provenance.Read(filepath.Join(r.OutputDir, j.dir()), r.Force || r.Check)
-	r.problems.Collect(err)
-	if r.UpdatePins {
-		earlier.Pins = nil
-	}
-	j.pins = fetch.NewPins(earlier.Pins)
 }
 
 func (j *job) report(result *Result) {
@@ -151,18 +144,22 @@ func (j *job) report(result *Result) {
 	}
 }
 
-// find returns the component with a name or an alias, or reports that there is none.
-func (j *job) find(name string, at problem.Position) *part {
+// lookUp returns the component with a name or an alias, or nil.
+func (j *job) lookUp(name string) *part {
 	if p := j.byName[name]; p != nil {
 		return p
 	}
-	var known []string
-	for _, p := range j.all {
-		if slices.Contains(p.entry.Aliases, name) {
-			return p
-		}
-		known = append(known, p.Name)
+	if i := slices.IndexFunc(j.all, func(p *part) bool { return slices.Contains(p.entry.Aliases, name) }); i >= 0 {
+		return j.all[i]
 	}
-	j.run.problems.Add(at, fmt.Sprintf("unknown component %q", name), problem.Suggest(name, known))
 	return nil
+}
+
+// find is lookUp, and reports a name that is unknown.
+func (j *job) find(name string, at problem.Position) *part {
+	p := j.lookUp(name)
+	if p == nil {
+		j.run.problems.Add(at, fmt.Sprintf("unknown component %q", name), problem.Suggest(name, sortedKeys(j.byName)))
+	}
+	return p
 }

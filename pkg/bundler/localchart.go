@@ -16,8 +16,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/secrets"
 )
 
-// checkLocalChart reads the user's own chart, which is an input like any other.
-func (p *part) checkLocalChart(ctx context.Context) error {
+// readLocalChart reads the user's own chart, which is an input like any other.
+func (p *part) readLocalChart(ctx context.Context, d *draft) error {
 	dir, err := p.folder(ctx)
 	if err != nil {
 		return err
@@ -25,15 +25,16 @@ func (p *part) checkLocalChart(ctx context.Context) error {
 	if sameFolder(dir.Name, p.job.run.OutputDir) {
 		return problem.New(p.Place.At("path"), "the chart's folder is also the output folder, so the bundle would become part of the chart", "name another with --output")
 	}
-	files, err := helmchart.ReadFolder(dir.FS, dir.Path)
+	files, err := p.job.run.localCharts.Do(dir.Name, func() (filetree.Tree, error) { return helmchart.ReadFolder(dir.FS, dir.Path) })
 	if err != nil {
 		return problem.New(p.Place.At("path"), fmt.Sprintf("%s is not a usable chart: %v", dir.Name, err), "check the path; for a kustomization, set type: Kustomize")
 	}
+	d.Chart = files
 	p.job.inputs.Record(dir.Label+"/", files.Digest())
 	if p.AllowSecrets {
 		return p.checkVersion(files)
 	}
-	_, private := p.job.run.localCharts.Do(dir.Name, func() (struct{}, error) { return struct{}{}, checkPrivateFiles(ctx, dir.Name, files) })
+	_, private := p.job.run.privateFiles.Do(dir.Name, func() (struct{}, error) { return struct{}{}, checkPrivateFiles(ctx, dir.Name, files) })
 	return problem.Join(p.checkVersion(files), private)
 }
 

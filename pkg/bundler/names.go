@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
@@ -67,9 +66,6 @@ func (r *run) checkChildren(p *part) {
 		return
 	}
 	for _, folder := range p.folders {
-		if p.needsFetch() && folder.Upstream != nil {
-			folder.Upstream = &localformat.Upstream{} // it will be a chart in the folder
-		}
 		_, err := p.job.argo.Child(folder, p.ArgoCD)
 		r.problems.CollectAt(p.Place.At("name"), err)
 	}

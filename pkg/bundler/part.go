@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"path"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/registry"
-	"github.com/aicr-bundler/aicr/pkg/internal/secrets"
 	"github.com/aicr-bundler/aicr/pkg/internal/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
@@ -31,8 +32,18 @@ type part struct {
 	switched *bool
 	enabled  bool
 
+	// pending is set from prepare to finish, for a part that has something to fetch.
+	pending         *draft
 	folders         []localformat.Folder
 	warnings, notes []string
+}
+
+// draft is what a component's folders are made from.
+type draft struct {
+	localformat.Component
+	final *values.Value
+	// patches are for a kustomization.
+	patches []string
 }
 
 func (p *part) chartName() string {
@@ -56,59 +67,77 @@ func (p *part) needsFetch() bool {
 	return shape == recipe.GitKustomization || shape == recipe.LocalChart || (shape.IsChart() && p.job.run.VendorCharts)
 }
 
-// build makes the component's folders. Unless mayFetch is set, it leaves a main
-// part that needsFetch unfinished.
-func (p *part) build(ctx context.Context, mayFetch bool) error {
+// prepare makes the component's folders as far as it can without fetching,
+// which is far enough to find all that is wrong with the user's own files.
+func (p *part) prepare(ctx context.Context) error {
 	var problems problem.List
-	if p.warnings = nil; p.Tag == "main" || p.Tag == "master" {
-		p.warnings = []string{fmt.Sprintf("%s follows the branch %s, which moves; a tag or a commit would pin it", p.Name, p.Tag)}
+	if p.Tag == "main" || p.Tag == "master" {
+		p.warnings = append(p.warnings, fmt.Sprintf("%s follows the branch %s, which moves; a tag or a commit would pin it", p.Name, p.Tag))
 	}
 	isSound := problems.Collect(p.Check())
 	layers, err := p.layers()
 	hasValues := problems.Collect(err)
-	final := layers[len(layers)-1].values
-	component := localformat.Component{Name: p.Name, Namespace: p.Namespace, Marker: yamldoc.Marker(p.Name + " in " + p.job.input())}
-	// A template without its values would fail for no fault of its own.
-	problems.Collect(p.addManifests(&component, final, hasValues))
-
-	if shape := p.Shape(); isSound && shape.IsChart() {
-		problems.Collect(p.addValues(&component, final))
-		err = p.addChart(ctx, &component, final, mayFetch)
-	} else if isSound {
-		err = p.addKustomization(ctx, &component, mayFetch)
-		if p.hasOwnValues() && len(p.ManifestFiles)+len(p.PreManifestFiles) == 0 {
-			at := p.Place.Position()
-			if len(p.settings) > 0 {
-				at = p.settings[0].At()
-			}
-			problems.Add(at, p.Name+" has values, but neither a chart nor manifestFiles that could use them",
-				"remove the values; a kustomization is changed with patches")
-		}
+	d := &draft{
+		Component: localformat.Component{Name: p.Name, Namespace: p.Namespace, Marker: yamldoc.Marker(p.Name + " in " + p.job.input())},
+		final:     layers[len(layers)-1].values,
 	}
-	if err != nil && !problem.Is(err) {
+	// A template without its values would fail for no fault of its own.
+	problems.Collect(p.addManifests(d, hasValues))
+	if isSound && p.Shape().IsChart() {
+		problems.Collect(p.addValues(d))
+		problems.CollectAt(p.Place.Position(), p.addChart(ctx, d))
+	} else if isSound {
+		problems.Collect(p.checkValuesAreUsed())
+		problems.CollectAt(p.Place.Position(), p.addKustomization(ctx, d))
+	}
+	problems.Collect(p.makeFolders(d))
+	if p.needsFetch() {
+		p.pending = d
+	}
+	return problems.Err()
+}
+
+// finish fetches what a pending part lacks.
+func (p *part) finish(ctx context.Context) error {
+	d, fetch := p.pending, p.buildKustomization
+	if p.pending = nil; p.Shape().IsChart() {
+		fetch = p.fetchChart
+	}
+	err := fetch(ctx, d)
+	if err == nil {
+		return p.makeFolders(d)
+	} else if !problem.Is(err) {
 		return fmt.Errorf("%s: %w", p.Name, err)
 	}
-	problems.CollectAt(p.Place.Position(), err)
+	return problem.At(p.Place.Position(), err)
+}
 
-	p.folders, p.notes, err = localformat.Folders(component)
-	problems.CollectAt(p.Place.At("name"), err)
+func (p *part) makeFolders(d *draft) (err error) {
+	p.folders, p.notes, err = localformat.Folders(d.Component)
 	if len(p.folders) == 0 {
 		p.notes = append(p.notes, p.Name+" renders no objects, so it has no folder")
 	}
 	if p.job.cluster != nil {
 		p.shareFiles()
 	}
-	return problems.Err()
+	return problem.At(p.Place.At("name"), err)
 }
 
-func (p *part) addValues(component *localformat.Component, final *values.Value) error {
-	node := final.Node()
-	// Encoding is the dearest step for a component, and clusters mostly have the same values.
-	text, err := p.job.run.encoded.Do(yamldoc.Fingerprint(node), func() ([]byte, error) { return yamldoc.Encode("", node) })
-	if component.Values = append([]byte(component.Marker), text...); err != nil || p.AllowSecrets {
-		return err
+// folder returns the folder that the component's path names, in Git or among the inputs.
+func (p *part) folder(ctx context.Context) (input.Dir, error) {
+	if p.Source == "" {
+		dir, err := p.job.inputs.Dir(p.Path)
+		return dir, problem.At(p.Place.At("path"), err)
 	}
-	return secrets.CheckValues(final, node)
+	checkout, err := p.job.run.fetcher.Checkout(ctx, p.Source, p.Tag, p.job.pins)
+	if err != nil {
+		return input.Dir{}, err
+	}
+	dir := input.Dir{FS: checkout, Path: path.Clean(p.Path), Name: fmt.Sprintf("%s//%s?ref=%s", p.Source, p.Path, p.Tag)}
+	if info, err := fs.Stat(checkout, dir.Path); err != nil || !info.IsDir() {
+		return dir, problem.New(p.Place.At("path"), fmt.Sprintf("%s has no folder %s at %s", p.Source, dir.Path, p.Tag), "check path and tag; submodules are not fetched")
+	}
+	return dir, nil
 }
 
 // shareFiles lets the clusters of a site hold one copy of equal files.

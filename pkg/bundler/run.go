@@ -48,12 +48,13 @@ type run struct {
 	warnings []string
 
 	// What the jobs of a site have in common is worked out, and held, once.
-	registries  parallel.Memo[string, registry.Registry]
-	valueFiles  parallel.Memo[string, *values.Value]
-	encoded     parallel.Memo[[sha256.Size]byte, []byte]
-	localCharts parallel.Memo[string, struct{}]
-	inspections parallel.Memo[[4]string, inspection]
-	shared      parallel.Memo[string, filetree.File]
+	registries   parallel.Memo[string, registry.Registry]
+	valueFiles   parallel.Memo[string, *values.Value]
+	encoded      parallel.Memo[[sha256.Size]byte, []byte]
+	localCharts  parallel.Memo[string, filetree.Tree]
+	privateFiles parallel.Memo[string, struct{}]
+	inspections  parallel.Memo[[4]string, inspection]
+	shared       parallel.Memo[string, filetree.File]
 }
 
 // newRun reads the input. It returns an error only if there is nothing to go on with.
@@ -142,32 +143,46 @@ func (r *run) loadJob(name string, at problem.Position, cluster *site.Cluster) *
 // build makes every job's folders: first all that takes no fetching, so that
 // bad input is reported at once, and then the rest.
 func (r *run) build(ctx context.Context) error {
-	r.checkReplaced()
+	top := r.earlier(".")
+	r.checkReplaced(top)
 	var parts []*part
 	for _, j := range r.selected() {
 		j.check()
+		if j.cluster == nil {
+			j.pins = fetch.NewPins(top.Pins)
+		} else {
+			j.pins = fetch.NewPins(r.earlier(j.dir()).Pins)
+		}
 		parts = append(parts, j.parts...)
 	}
-	for _, err := range parallel.Each(len(parts), func(i int) error { return parts[i].build(ctx, false) }) {
+	for _, err := range parallel.Each(len(parts), func(i int) error { return parts[i].prepare(ctx) }) {
 		r.problems.Collect(err)
 	}
 	r.checkNames()
 	if err := r.problems.Err(); err != nil {
 		return err
 	}
-	remote := slices.DeleteFunc(parts, func(p *part) bool { return !p.needsFetch() })
-	errs := parallel.Limited(parallel.Downloads, len(remote), func(i int) error { return remote[i].build(ctx, true) })
+	parts = slices.DeleteFunc(parts, func(p *part) bool { return p.pending == nil })
+	errs := parallel.Limited(parallel.Downloads, len(parts), func(i int) error { return parts[i].finish(ctx) })
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	return problem.Join(errs...)
 }
 
+// earlier returns the record of the bundle that this run replaces in a folder of the output.
+func (r *run) earlier(dir string) provenance.Earlier {
+	record, err := provenance.Read(filepath.Join(r.OutputDir, dir), r.Force || r.Check)
+	if r.problems.Collect(err); r.UpdatePins {
+		record.Pins = nil
+	}
+	return record
+}
+
 // checkReplaced keeps a forgotten flag from removing every Application in the output folder.
-func (r *run) checkReplaced() {
-	earlier, err := provenance.Read(r.OutputDir, r.Force || r.Check)
+func (r *run) checkReplaced(earlier provenance.Earlier) {
 	switch at := (problem.Position{File: r.OutputDir}); {
-	case !r.problems.Collect(err) || r.Force || r.Check:
+	case r.Force || r.Check:
 	case earlier.IsSite && r.site == nil:
 		r.problems.Add(at, "holds a whole site, which one recipe's bundle would replace", "use --site, name another folder, or pass --force")
 	case r.isDefaultDeployer && earlier.Deployer != "" && earlier.Deployer != r.Deployer:

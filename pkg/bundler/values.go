@@ -11,7 +11,9 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/secrets"
 	"github.com/aicr-bundler/aicr/pkg/internal/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // enabledKey is the value that switches a component, in overrides and in flags.
@@ -49,11 +51,21 @@ func (j *job) applyValueFlags() {
 		for _, text := range flags[flag] {
 			settings, err := values.ParseSettings(flag, text)
 			r.problems.Collect(err)
-			for _, setting := range settings {
-				if p := j.find(setting.Component, setting.At()); p != nil {
-					r.problems.Collect(p.addSetting(setting))
-				}
-			}
+			j.addSettings(settings)
+		}
+	}
+}
+
+// addSettings takes the comma list of one flag.
+func (j *job) addSettings(settings []values.Setting) {
+	for i, setting := range settings {
+		if i > 0 && setting.Flag != values.Unset && j.lookUp(setting.Component) == nil {
+			// It may be the rest of a secret, so it is not repeated.
+			j.run.problems.Add(settings[i-1].At(), "after a comma comes a setting for an unknown component", `correct its name, or write \, for a comma in the value`)
+			return
+		}
+		if p := j.find(setting.Component, setting.At()); p != nil {
+			j.run.problems.Collect(p.addSetting(setting))
 		}
 	}
 }
@@ -85,10 +97,29 @@ func (p *part) decideEnabled() {
 	}
 }
 
-// hasOwnValues reports whether the user gives the component any values.
-func (p *part) hasOwnValues() bool {
+// checkValuesAreUsed refuses values for a component without a chart, unless a template can read them.
+func (p *part) checkValuesAreUsed() error {
 	inline := values.Merge(p.Overrides, p.siteValues).Without(values.Keys(enabledKey))
-	return p.ValuesFile != "" || inline.Len() > 0 || len(p.valueFiles)+len(p.settings) > 0
+	hasValues := p.ValuesFile != "" || inline.Len() > 0 || len(p.valueFiles)+len(p.settings) > 0
+	if !hasValues || len(p.ManifestFiles)+len(p.PreManifestFiles) > 0 {
+		return nil
+	}
+	at := p.Place.Position()
+	if len(p.settings) > 0 {
+		at = p.settings[0].At()
+	}
+	return problem.New(at, p.Name+" has values, but neither a chart nor manifestFiles that could use them", "remove the values; a kustomization is changed with patches")
+}
+
+// addValues gives a chart its values file.
+func (p *part) addValues(d *draft) error {
+	node := d.final.Node()
+	// Encoding is the dearest step for a component, and clusters mostly have the same values.
+	text, err := p.job.run.encoded.Do(yamldoc.Fingerprint(node), func() ([]byte, error) { return yamldoc.Encode("", node) })
+	if d.Values = append([]byte(d.Marker), text...); err != nil || p.AllowSecrets {
+		return err
+	}
+	return secrets.CheckValues(d.final, node)
 }
 
 // layers works out the component's values, from the weakest layer to the

@@ -66,6 +66,8 @@ type Component struct {
 	HealthCheckAsserts *yaml.Node `yaml:"healthCheckAsserts,omitempty"`
 	HealthCheckSkip    *yaml.Node `yaml:"healthCheckSkip,omitempty"`
 
+	_ struct{} `mistake:"enabled" remedy:"to leave a component out, write overrides: {enabled: false}"`
+
 	Place yamldoc.Place `yaml:"-"`
 }
 
@@ -87,11 +89,6 @@ func Parse(name string, data []byte) (*Recipe, error) {
 	recipe := &Recipe{Place: place}
 	var problems problem.List
 	problems.Collect(yamldoc.Decode(place, recipe))
-	for i, p := range problems {
-		if p.Message == yamldoc.UnknownField("enabled") {
-			problems[i].Remedy = "to leave a component out, write overrides: {enabled: false}"
-		}
-	}
 	switch count := len(recipe.Components); {
 	case count == 0:
 		problems.Add(place.At("componentRefs"), "the recipe has no components", "list them under componentRefs; aicr init writes an example")

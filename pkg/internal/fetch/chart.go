@@ -29,6 +29,11 @@ func (c *Client) ChartIn(ctx context.Context, fsys fs.FS, dir string, pins *Pins
 	return assembly{client: c, pins: pins}.folder(ctx, fsys, dir)
 }
 
+// WithDependencies is ChartIn for a folder whose own files have been read.
+func (c *Client) WithDependencies(ctx context.Context, files filetree.Tree, fsys fs.FS, dir string, pins *Pins) (filetree.Tree, error) {
+	return assembly{client: c, pins: pins}.complete(ctx, files, fsys, dir)
+}
+
 // assembly completes a chart with its dependencies, as "helm dependency build" would.
 type assembly struct {
 	client *Client

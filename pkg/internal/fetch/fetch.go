@@ -129,7 +129,7 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("%s from %s: %v\n  fix: %s", e.What, address.Redact(e.URL), e.Cause, e.Remedy)
+	return problem.Advise(fmt.Errorf("%s from %s: %w", e.What, address.Redact(e.URL), e.Cause), e.Remedy).Error()
 }
 
 func (e *Error) Unwrap() error { return e.Cause }

@@ -2,6 +2,7 @@ package helmchart
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -14,10 +15,14 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 )
 
 // DefaultKubeVersion stands in for a cluster that cannot be asked.
 const DefaultKubeVersion = "1.36.0"
+
+// ErrLongName is in the error for a release whose name is too long.
+var ErrLongName = errors.New("the release name is too long")
 
 // Release is one use of a chart.
 type Release struct {
@@ -53,7 +58,9 @@ func Prepare(files filetree.Tree, release Release) (*Prepared, error) {
 	if loaded.Metadata.Type == "library" {
 		return nil, fmt.Errorf("%s is a library chart, which cannot be installed", loaded.Name())
 	}
-	if err := chartutil.ValidateReleaseName(release.Name); err != nil {
+	if len(release.Name) > naming.MaxRelease {
+		return nil, fmt.Errorf("%w: %s has %d characters, and Helm allows %d", ErrLongName, release.Name, len(release.Name), naming.MaxRelease)
+	} else if err := chartutil.ValidateReleaseName(release.Name); err != nil {
 		return nil, fmt.Errorf("release name %q: %w", release.Name, err)
 	}
 	capabilities := chartutil.DefaultCapabilities.Copy()

@@ -155,9 +155,11 @@ func refuseRemote(name string, root *yaml.Node) error {
 	return nil
 }
 
+var remoteReference = regexp.MustCompile(`(?im)^([^=\s]+=|\s*path: *)?(\w+://|git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/])`)
+
 func remoteIn(node *yaml.Node, isPath bool) string {
 	if node.Kind == yaml.ScalarNode {
-		if isPath && regexp.MustCompile(`(?im)^([^=\s]+=|\s*path: *)?(\w+://|git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/])`).MatchString(node.Value) {
+		if isPath && remoteReference.MatchString(node.Value) {
 			return node.Value
 		}
 		return ""

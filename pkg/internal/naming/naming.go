@@ -57,9 +57,11 @@ func CheckLabel(key, value string) error {
 	return nil
 }
 
+var badRevision = regexp.MustCompile(`^[-+/]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|[/.]$`)
+
 // CheckRevision accepts a Git branch, tag or commit.
 func CheckRevision(revision string) error {
-	if revision == "" || regexp.MustCompile(`^[-+/]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|[/.]$`).MatchString(revision) {
+	if revision == "" || badRevision.MatchString(revision) {
 		return refuse(fmt.Sprintf("%q is not a Git branch, tag or commit", revision), "name one, such as v1.2.3")
 	}
 	return nil

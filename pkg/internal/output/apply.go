@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
 // stagingDir holds new files until all are written. They lie too deep there
@@ -35,7 +36,7 @@ func (p *plan) apply(ctx context.Context) error {
 }
 
 func (p *plan) failed(err error, state string) error {
-	return fmt.Errorf("writing %s: %w\n  fix: check the disk space and the permissions, then run again; %s", p.root.Name(), err, state)
+	return problem.Advise(fmt.Errorf("writing %s: %w", p.root.Name(), err), "check the disk space and the permissions, then run again; "+state)
 }
 
 func (p *plan) step(do func() error) error {

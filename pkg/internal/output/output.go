@@ -55,7 +55,7 @@ func Write(ctx context.Context, dir string, files filetree.Tree, options Options
 		return Changes{Written: append(files.Paths(), ChecksumsFile)}, nil
 	case err != nil:
 		if err := os.MkdirAll(dir, 0o755); err != nil {
-			return Changes{}, fmt.Errorf("%w\n  fix: name a folder that you may write to with --output", err)
+			return Changes{}, problem.Advise(err, "name a folder that you may write to with --output")
 		}
 	}
 	unlock, err := lock(ctx, dir)

@@ -39,7 +39,7 @@ func (p Problem) String() string {
 		text = p.At.String() + ": " + text
 	}
 	if p.Remedy != "" {
-		text += "\n  fix: " + p.Remedy
+		text += remedyLead + p.Remedy
 	}
 	return text
 }
@@ -50,6 +50,13 @@ type List []Problem //nolint:errname // it is mostly used as a collection, and r
 // New returns an error that holds one problem.
 func New(at Position, message, remedy string) error {
 	return List{{At: at, Message: message, Remedy: remedy}}
+}
+
+// At gives a position to the problems in err that have none.
+func At(at Position, err error) error {
+	var problems List
+	problems.CollectAt(at, err)
+	return problems.Err()
 }
 
 // Add records a problem.

@@ -148,10 +148,15 @@ func inText(text string) string {
 // action stands for a template's action, which a chart fills in later.
 const action = "ACTION"
 
+var (
+	actionLine = regexp.MustCompile(`(?m)^[ \t]*\{\{[^\n]*\}\}[ \t]*$`)
+	anyAction  = regexp.MustCompile(`\{\{.*?\}\}`)
+)
+
 // withoutActions makes YAML of a template, as charts take them in values.
 func withoutActions(text string) []byte {
-	text = regexp.MustCompile(`(?m)^[ \t]*\{\{[^\n]*\}\}[ \t]*$`).ReplaceAllString(text, "")
-	return []byte(regexp.MustCompile(`\{\{.*?\}\}`).ReplaceAllString(text, action))
+	text = actionLine.ReplaceAllString(text, "")
+	return []byte(anyAction.ReplaceAllString(text, action))
 }
 
 // holdsPrivateKey wants a body after the first line, since documentation often

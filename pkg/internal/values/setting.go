@@ -112,6 +112,8 @@ func (s *Setting) parseJSON(text string) (rest string, err error) {
 	return rest, problems.Err()
 }
 
+var startsWithComponent = regexp.MustCompile(`^[\w.-]+:`)
+
 func (s *Setting) parseText(text string) (rest string, err error) {
 	origin := Origin{At: s.At()}
 	scalar := func(escaped string) *Value {
@@ -140,7 +142,7 @@ func (s *Setting) parseText(text string) (rest string, err error) {
 	length := len(pieces[0])
 	for _, piece := range pieces[1:] {
 		if len(splitUnescaped(piece, '=')) > 1 {
-			if !regexp.MustCompile(`^[\w.-]+:`).MatchString(piece) {
+			if !startsWithComponent.MatchString(piece) {
 				return "", problem.New(s.At(), "after a comma comes a key=value without a component",
 					`write component:path=value for a second setting, or \, for a comma in the value`)
 			}

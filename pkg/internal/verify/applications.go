@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/projects"
 	"github.com/aicr-bundler/aicr/pkg/internal/walk"
 )
@@ -68,7 +69,7 @@ func (v *verifier) floats(app *walk.App, source walk.Source) bool {
 // checkRendering finds what kept an Application from rendering, or from rendering anything.
 func (v *verifier) checkRendering(app *walk.App) {
 	for _, err := range app.Errors {
-		message, remedy, _ := strings.Cut(err.Error(), "\n  fix: ")
+		message, remedy := problem.Split(err)
 		switch {
 		case errors.Is(err, walk.ErrBadPath):
 			v.report(Error, "bad-path", app, "", strings.TrimPrefix(message, walk.ErrBadPath.Error()+": "), "give a relative path to something that is committed in the repository")
@@ -76,7 +77,7 @@ func (v *verifier) checkRendering(app *walk.App) {
 			v.report(Error, "unknown-ref", app, "", strings.TrimPrefix(message, walk.ErrUnknownRef.Error()+": "), "add that source, or correct the name")
 		case errors.Is(err, walk.ErrOCIParent):
 			v.report(Error, "oci-parent", app, "", strings.TrimPrefix(message, walk.ErrOCIParent.Error()+": "), "remove oci:// from repoURL, and keep chart")
-		case strings.Contains(message, "release name") && strings.Contains(message, "53"):
+		case errors.Is(err, helmchart.ErrLongName):
 			v.report(Error, "long-name", app, "", message, "shorten the name, or set helm.releaseName")
 		case remedy != "":
 			v.report(Error, "render-failed", app, "", message, remedy)

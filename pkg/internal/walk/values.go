@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ func (r *renderer) setParameters(ctx context.Context, source Source, chart folde
 	for _, parameter := range source.Helm.Parameters {
 		value, parse := r.expand(parameter.Value, source), strvals.ParseInto
 		if !strings.HasPrefix(value, "{") || !strings.HasSuffix(value, "}") {
-			value = regexp.MustCompile(`\\?,`).ReplaceAllLiteralString(value, `\,`)
+			value = strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(value)
 		}
 		if parameter.ForceString {
 			parse = strvals.ParseIntoString

@@ -1,8 +1,11 @@
 package yamldoc
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,7 +26,8 @@ type Open struct{}
 // Decode fills a struct by its yaml tags and reports every unknown field and
 // every value of the wrong kind. Unlike the library's decoder it goes on after
 // a fault, suggests field names, and tells a struct that has a Place field
-// where it stands. A *yaml.Node field takes anything.
+// where it stands. A *yaml.Node field takes anything. A blank field with the tags
+// mistake and remedy gives its remedy to the unknown field that mistake names.
 func Decode[T any](place Place, target *T) error {
 	var problems problem.List
 	decode(place, "the document", reflect.ValueOf(target).Elem(), &problems)
@@ -106,19 +110,22 @@ func decodeStruct(place Place, target reflect.Value, problems *problem.List) {
 			decode(Place{File: place.File, Node: value}, key.Value, target.FieldByIndex(field.Index), problems)
 			continue
 		}
-		var names []string
-		for name := range fields {
-			names = append(names, name)
-		}
+		names := slices.Collect(maps.Keys(fields))
 		if _, misspelt := problem.Nearest(key.Value, names); (misspelt || !open) && !strings.HasPrefix(key.Value, "x-") {
 			problems.Add(problem.Position{File: place.File, Line: key.Line},
-				UnknownField(key.Value), problem.Suggest(key.Value, names))
+				fmt.Sprintf("unknown field %q", key.Value), cmp.Or(remedyFor(target.Type(), key.Value), problem.Suggest(key.Value, names)))
 		}
 	}
 }
 
-// UnknownField returns the message with which Decode reports a field that it does not know.
-func UnknownField(name string) string { return fmt.Sprintf("unknown field %q", name) }
+func remedyFor(structure reflect.Type, mistake string) string {
+	for field := range structure.Fields() {
+		if name, ok := field.Tag.Lookup("mistake"); ok && name == mistake {
+			return field.Tag.Get("remedy")
+		}
+	}
+	return ""
+}
 
 // fieldsOf returns a struct's fields by their YAML names.
 func fieldsOf(structure reflect.Type) (fields map[string]reflect.StructField, open bool) {
