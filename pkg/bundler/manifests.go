@@ -6,6 +6,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/secrets"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -55,12 +56,8 @@ func (p *part) checkSecrets(objects []manifest.Object, file input.File) error {
 	if p.AllowSecrets {
 		return nil
 	}
-	var problems problem.List
-	for _, object := range objects {
-		problems.Collect(secrets.CheckDocument(object.Place))
+	if err := problem.Join(parallel.Each(len(objects), func(i int) error { return secrets.CheckDocument(objects[i].Place) })...); err != nil {
+		return err
 	}
-	if len(problems) == 0 {
-		return secrets.CheckText(file.Name, file.Text)
-	}
-	return problems.Err()
+	return secrets.CheckText(file.Name, file.Text)
 }

@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"strings"
 	"text/tabwriter"
 
@@ -34,10 +32,7 @@ cannot be fetched or written.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			options.Stdin, options.Fetch.Progress = command.InOrStdin(), command.ErrOrStderr()
-			if options.Site != "" && os.Getenv("GOGC") == "" {
-				// A site is held in memory whole, so garbage may not take as much again.
-				debug.SetGCPercent(50)
-			}
+			paceCollector(options.Site != "")
 			result, err := bundler.Bundle(command.Context(), options)
 			if err != nil {
 				return err

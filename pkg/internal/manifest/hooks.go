@@ -40,7 +40,7 @@ func (o Object) withoutHooks() Object {
 		annotations = nil
 	}
 	o.Place.Node = replaced(o.Place.Node, "metadata", replaced(metadata, "annotations", annotations))
-	o.text = nil
+	o.text = ""
 	return o
 }
 

@@ -19,8 +19,8 @@ type Object struct {
 	APIVersion, Kind, Namespace, Name string
 	Place                             yamldoc.Place
 
-	// text is the object as written, or nil if Place.Node must be encoded.
-	text []byte
+	// text is the object as written, or empty if Place.Node must be encoded.
+	text string
 }
 
 // Group returns the object's API group; the core group is "".
@@ -41,8 +41,8 @@ func (o Object) Defines() (group, kind string, isCRD bool) {
 
 // YAML returns the object as one YAML document.
 func (o Object) YAML() ([]byte, error) {
-	if o.text != nil {
-		return o.text, nil
+	if o.text != "" {
+		return []byte(o.text), nil
 	}
 	return yamldoc.Encode("", helmProof(o.Place.Node))
 }
@@ -77,7 +77,7 @@ func parseObjects(name string, text []byte, dialect yamldoc.Dialect) ([]Object, 
 	return objects, problems.Err()
 }
 
-func appendObjects(objects []Object, place yamldoc.Place, text []byte, problems *problem.List) []Object {
+func appendObjects(objects []Object, place yamldoc.Place, text string, problems *problem.List) []Object {
 	node := place.Node
 	object := Object{
 		APIVersion: yamldoc.Scalar(node, "apiVersion"),
@@ -92,7 +92,7 @@ func appendObjects(objects []Object, place yamldoc.Place, text []byte, problems 
 			problems.Add(place.At("items"), "items must be a list", "start each object with a dash")
 		} else if items != nil {
 			for i := range items.Content {
-				objects = appendObjects(objects, place.Field("items").Item(i), nil, problems)
+				objects = appendObjects(objects, place.Field("items").Item(i), "", problems)
 			}
 		}
 		return objects
@@ -168,6 +168,7 @@ func jsonSize(node *yaml.Node) int {
 	size := max(len(node.Value), 3) + 3
 	for _, r := range node.Value {
 		switch {
+		case r > '\\' && r < '\u2028': // most text, and quickly
 		case r == '"' || r == '\\' || r == '\n' || r == '\t':
 			size++
 		case r < ' ' || r == '<' || r == '>' || r == '&' || r == '\u2028' || r == '\u2029':

@@ -1,14 +1,15 @@
 package manifest
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -44,26 +45,37 @@ func Wrap(objects []Object, header string) (Wrapped, error) {
 			defined[[2]string{group, kind}] = true
 		}
 	}
-	wrapped := Wrapped{Templates: filetree.Tree{}}
-	for _, object := range objects {
-		text, err := object.withoutHooks().helmProofText()
-		if err != nil {
-			return Wrapped{}, err
-		}
-		template := escape(header) + escape(string(text))
-		if defined[[2]string{object.Group(), object.Kind}] {
-			wrapped.UsesOwnCRDs = true
-			template = fmt.Sprintf("%s{{ if or (not .Values.%s) (.Capabilities.APIVersions.Has %q) -}}\n%s{{ end -}}\n",
-				escape(header), SkipUnserved, object.APIVersion+"/"+object.Kind, escape(string(text)))
-		}
-		if len(template) > maxTemplateSize {
-			return Wrapped{}, problem.New(object.Place.Position(),
-				fmt.Sprintf("%s %s is larger than the %d MiB that Helm loads", object.Kind, object.Name, maxTemplateSize>>20), "split it into smaller objects")
-		}
-		wrapped.Oversized = wrapped.Oversized || object.Oversized()
-		wrapped.Templates.Add(object.fileName(wrapped.Templates), []byte(template))
+	templates, oversized := make([]filetree.File, len(objects)), make([]bool, len(objects))
+	isGuarded := func(o Object) bool { return defined[[2]string{o.Group(), o.Kind}] }
+	if err := problem.Join(parallel.Each(len(objects), func(i int) (err error) {
+		oversized[i] = objects[i].Oversized()
+		templates[i], err = objects[i].template(header, isGuarded(objects[i]))
+		return err
+	})...); err != nil {
+		return Wrapped{}, err
+	}
+	wrapped := Wrapped{Templates: filetree.Tree{}, Oversized: slices.Contains(oversized, true), UsesOwnCRDs: slices.ContainsFunc(objects, isGuarded)}
+	for i, object := range objects {
+		wrapped.Templates[object.fileName(wrapped.Templates)] = templates[i]
 	}
 	return wrapped, nil
+}
+
+// template renders to the object; if guarded, only where SkipUnserved allows.
+func (o Object) template(header string, guarded bool) (filetree.File, error) {
+	text, err := o.withoutHooks().helmProofText()
+	if err != nil {
+		return filetree.File{}, err
+	}
+	if text = escape(text); guarded {
+		text = fmt.Sprintf("{{ if or (not .Values.%s) (.Capabilities.APIVersions.Has %q) -}}\n%s{{ end -}}\n", SkipUnserved, o.APIVersion+"/"+o.Kind, text)
+	}
+	template := append([]byte(escape(header)), text...)
+	if len(template) > maxTemplateSize {
+		return filetree.File{}, problem.New(o.Place.Position(),
+			fmt.Sprintf("%s %s is larger than the %d MiB that Helm loads", o.Kind, o.Name, maxTemplateSize>>20), "split it into smaller objects")
+	}
+	return filetree.NewFile(template), nil
 }
 
 func escape(text string) string { return strings.ReplaceAll(text, "{{", `{{ "{{" }}`) }
@@ -87,27 +99,26 @@ func (o Object) fileName(taken filetree.Tree) string {
 // helmProofText returns YAML that means the same after Helm has erased
 // helmErases, cut it at each line that starts with "---", and trimmed it.
 // That is the text as written wherever possible.
-func (o Object) helmProofText() ([]byte, error) {
-	if o.text != nil && survivesHelm(o.text, o.Place.Node) {
-		return bytes.TrimLeft(o.text, "\n"), nil
+func (o Object) helmProofText() (string, error) {
+	if o.text != "" && survivesHelm(o.text, o.Place.Node) {
+		return strings.TrimLeft(o.text, "\n"), nil
 	}
 	text, err := yamldoc.Encode("", helmProof(o.Place.Node))
 	// Every occurrence is now within double quotes, where an escape can stand for it.
-	return bytes.ReplaceAll(text, []byte(helmErases), []byte(`\x3c`+helmErases[1:])), err
+	return strings.ReplaceAll(string(text), helmErases, `\x3c`+helmErases[1:]), err
 }
 
-func survivesHelm(text []byte, root *yaml.Node) bool {
+func survivesHelm(text string, root *yaml.Node) bool {
 	last := root
 	for len(last.Content) > 0 {
 		last = last.Content[len(last.Content)-1]
 	}
 	endsInBlock := last.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
-	trimmed := bytes.TrimSpace(text)
+	trimmed := strings.TrimSpace(text)
 	return root.Column == 1 && root.Style == 0 &&
-		!bytes.Contains(text, []byte(helmErases)) && !bytes.Contains(text, []byte("\n---")) && !bytes.HasPrefix(trimmed, []byte("---")) &&
-		!bytes.HasPrefix(text, []byte(" ")) && !bytes.Contains(text, []byte("%YAML")) &&
-		(bytes.HasSuffix(text, append(trimmed[len(trimmed)-1:len(trimmed):len(trimmed)], '\n')) ||
-			(!endsInBlock && bytes.Equal(trimmed, bytes.Trim(text, " \n"))))
+		!strings.Contains(text, helmErases) && !strings.Contains(text, "\n---") && !strings.HasPrefix(trimmed, "---") &&
+		!strings.HasPrefix(text, " ") && !strings.Contains(text, "%YAML") &&
+		(strings.HasSuffix(text, trimmed[len(trimmed)-1:]+"\n") || (!endsInBlock && trimmed == strings.Trim(text, " \n")))
 }
 
 func helmProof(root *yaml.Node) *yaml.Node {

@@ -4,6 +4,7 @@
 package secrets
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
 	"regexp"
@@ -42,7 +43,7 @@ func CheckValues(v *values.Value, node *yaml.Node) error {
 
 // CheckText refuses a private key anywhere in a file, comments included.
 func CheckText(name string, data []byte) error {
-	if holdsPrivateKey(string(data)) {
+	if bytes.Contains(data, []byte("PRIVATE KEY")) && holdsPrivateKey(string(data)) {
 		return problem.New(problem.Position{File: name}, "the file holds a PEM private key", remedy)
 	}
 	return nil

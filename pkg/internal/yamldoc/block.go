@@ -28,7 +28,7 @@ func (l line) isItem() bool  { return l.text == "-" || strings.HasPrefix(l.text,
 
 // readBlock returns nil for a document that the library must parse.
 func readBlock(text string) *yaml.Node {
-	if !strings.HasSuffix(text, "\n") || strings.ContainsFunc(text, isUnusual) {
+	if !strings.HasSuffix(text, "\n") || holdsUnusual(text) {
 		return nil
 	}
 	r := blockReader{lines: make([]line, 0, strings.Count(text, "\n"))}
@@ -45,12 +45,17 @@ func readBlock(text string) *yaml.Node {
 	return nil
 }
 
-// isUnusual finds bad UTF-8, what YAML forbids, and its other line breaks.
-func isUnusual(r rune) bool {
-	if r < 0x7f {
-		return r < ' ' && r != '\n' && r != '\t'
+// holdsUnusual finds bad UTF-8, what YAML forbids, and its other line breaks.
+func holdsUnusual(text string) bool {
+	for _, r := range text {
+		if r >= ' ' && r <= '~' {
+			continue
+		}
+		if (r < 0xa0 && r != '\n' && r != '\t') || r == '\u2028' || r == '\u2029' || r == '\ufeff' || (r >= '\ufffd' && r <= '\uffff') {
+			return true
+		}
 	}
-	return r < 0xa0 || r == '\u2028' || r == '\u2029' || r == '\ufeff' || (r >= '\ufffd' && r <= '\uffff')
+	return false
 }
 
 func (r *blockReader) skipBlank(i int) int {

@@ -32,6 +32,7 @@ func generated() []string {
 	return []string{
 		"# head\n\nkind: A\nmetadata:\n  name: a.b/c\n  # note\n  labels: {}\n",
 		"a:\n- b: 1\n  c:\n    - 1.10\n    - 'two'\n-   d: \"x y\"\n-\n  - null\ne:\n",
+		"a: 'it''s\n  ^one'\nb: ^a#b$\nc: |+\n  x\n\n",
 		"a: one\n  two, [three]\n  - four\nb: http://c:1/d\n",
 		"a: |\n  one\n\n    two\n  \t# three\n     \n\nb: |-\n   é\n # note\nc: >+\n  x\n\n",
 		"a: \"one\\\n  \\ two\"\n\"y\": 'it''s'\n$ref: [&x 1, *x]\nb: c # d\n",
@@ -61,7 +62,7 @@ func TestTheShortcutNeverDiffersFromTheLibrary(t *testing.T) {
 	t.Parallel()
 	leads := []string{"a:", "a:", "b: ", "b: ", "c:  ", "- ", "- d: ", "-", "", "", "'e': ", "<<: ", "? ", "\t"}
 	values := []string{
-		"", "", "", "x", "x", "1", "x y", "x ", "x:", "x: y", "# x", "x #y", "|", "|", "|-", "|+", "|2", ">", "'x'", "'x", `"x"`, `x"`, `"x\`,
+		"", "", "", "x", "x", "1", "x y", "x ", "x:", "x: y", "# x", "x #y", "|", "|", "|-", "|+", "|2", ">", "'x'", "'x", "x'", "''", "'x''y'", "^x", "x#y", `"x"`, `x"`, `"x\`,
 		"[", "]", "{}", "&p x", "*p", "!", "- x", "\t", "\tx", "---", "...", "%x", "é",
 	}
 	random, taken := rand.New(rand.NewPCG(1, 0)), 0 //nolint:gosec // repeatable on purpose

@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -37,21 +38,14 @@ func (r *blockReader) scalar(first line, indent int) *yaml.Node {
 	var value string
 	var style yaml.Style
 	var end int
-	switch text := first.text; {
-	case text == "":
-	case text == "|" || text == "|-":
+	var ok bool
+	if first.text == "|" || first.text == "|-" || first.text == "|+" {
 		style = yaml.LiteralStyle
-		if value, end = r.literal(indent); text == "|" {
-			value += "\n"
-		}
-	case isQuoted(text, '"'):
-		value, style, end = text[1:len(text)-1], yaml.DoubleQuotedStyle, r.next+1
-	case isQuoted(text, '\''):
-		value, style, end = text[1:len(text)-1], yaml.SingleQuotedStyle, r.next+1
-	case isAlphanumeric(text[0]):
-		value, end = r.plain(text, indent)
+		value, end, ok = r.literal(first.text, indent)
+	} else if value, end, ok = r.folded(first.text, indent); ok {
+		value, style, ok = unquote(value)
 	}
-	if end == 0 || r.indentAt(r.skipBlank(end)) > indent {
+	if !ok || r.indentAt(r.skipBlank(end)) > indent {
 		return nil
 	}
 	node := scalarAt(value, style, r.next, first.indent)
@@ -59,36 +53,55 @@ func (r *blockReader) scalar(first line, indent int) *yaml.Node {
 	return node
 }
 
-// isQuoted is true only for a string without escapes.
-func isQuoted(text string, quote byte) bool {
-	return text[0] == quote && strings.IndexByte(text[1:], quote) == len(text)-2 && len(text) > 1 && !strings.Contains(text, `\`)
-}
-
-// plain joins the lines of an unquoted scalar. It returns the line after them, or 0.
-func (r *blockReader) plain(first string, indent int) (value string, end int) {
+// folded joins the lines of a plain or quoted scalar, and returns the line after them.
+func (r *blockReader) folded(first string, indent int) (text string, end int, ok bool) {
 	parts := []string{first}
 	for end = r.next + 1; r.indentAt(end) > indent && !r.lines[end].isBlank(); end++ {
 		parts = append(parts, r.lines[end].text)
 	}
-	for _, part := range parts {
-		if strings.Contains(part, ": ") || strings.ContainsAny(part, "#\t") || strings.HasSuffix(part, ":") || strings.HasSuffix(part, " ") {
-			return "", 0
-		}
-	}
-	return strings.Join(parts, " "), end
+	return strings.Join(parts, " "), end, !slices.ContainsFunc(parts, func(part string) bool {
+		return part == "" || strings.HasSuffix(part, " ") || strings.Contains(part, "\t")
+	})
 }
 
-// literal reads the lines below "|", without the last line break. It returns the line after them, or 0.
-func (r *blockReader) literal(indent int) (value string, end int) {
-	margin := r.indentAt(r.next + 1)
-	if margin <= indent || r.lines[r.next+1].text == "" || r.lines[r.next+1].text[0] == '\t' {
-		return "", 0
+// unquote takes text only if all of it is one scalar, without backslash escapes.
+func unquote(text string) (value string, style yaml.Style, ok bool) {
+	switch opening, closed := text[0], len(text) > 1 && text[len(text)-1] == text[0]; {
+	case opening == '"' && closed:
+		value = text[1 : len(text)-1]
+		return value, yaml.DoubleQuotedStyle, !strings.ContainsAny(value, `"\`)
+	case opening == '\'' && closed:
+		value = text[1 : len(text)-1]
+		return strings.ReplaceAll(value, "''", "'"), yaml.SingleQuotedStyle, strings.Count(value, "'") == 2*strings.Count(value, "''")
+	case isAlphanumeric(opening) || strings.ContainsRune("^$(./", rune(opening)):
+		return text, 0, !strings.Contains(text, ": ") && !strings.Contains(text, " #") && !strings.HasSuffix(text, ":")
+	}
+	return "", 0, false
+}
+
+// literal reads the lines below a header such as "|-", and returns the line after them.
+func (r *blockReader) literal(header string, indent int) (value string, end int, ok bool) {
+	start := r.next + 1
+	margin, size := r.indentAt(start), 0
+	if margin <= indent || r.lines[start].text == "" || r.lines[start].text[0] == '\t' {
+		return "", 0, false
+	}
+	for end = start; r.indentAt(end) >= margin || (end < len(r.lines) && r.lines[end].text == ""); end++ {
+		size += len(r.lines[end].text) + 1
 	}
 	var text strings.Builder
-	for end = r.next + 1; r.indentAt(end) >= margin || (end < len(r.lines) && r.lines[end].text == ""); end++ {
-		text.WriteString(strings.Repeat(" ", max(r.lines[end].indent-margin, 0)))
-		text.WriteString(r.lines[end].text)
+	text.Grow(size)
+	for _, l := range r.lines[start:end] {
+		text.WriteString(strings.Repeat(" ", max(l.indent-margin, 0)))
+		text.WriteString(l.text)
 		text.WriteByte('\n')
 	}
-	return strings.TrimRight(text.String(), "\n"), end
+	value = text.String()
+	switch content := strings.TrimRight(value, "\n"); header {
+	case "|-":
+		value = content
+	case "|":
+		value = value[:len(content)+1]
+	}
+	return value, end, true
 }

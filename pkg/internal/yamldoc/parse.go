@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
@@ -30,26 +31,27 @@ const (
 type Document struct {
 	// Root has its aliases and merge keys expanded, and the file's line numbers.
 	Root *yaml.Node
-	// Text is the document as written, without markers. It is nil for JSON.
-	Text []byte
+	// Text is the document as written, without markers. It is empty for JSON.
+	Text string
+}
 
+// chunk is the text between two document markers.
+type chunk struct {
+	text      []byte
 	firstLine int
 }
 
 // Parse returns the non-empty documents of text, which came from ReadText.
 func Parse(name string, text []byte, dialect Dialect) ([]Document, error) {
 	chunks := split(text)
-	errs := parallel.Each(len(chunks), func(i int) error { return chunks[i].parse(name, dialect) })
-	if err := problem.Join(errs...); err != nil {
+	documents := make([]Document, len(chunks))
+	if err := problem.Join(parallel.Each(len(chunks), func(i int) (err error) {
+		documents[i], err = chunks[i].parse(name, dialect)
+		return err
+	})...); err != nil {
 		return nil, err
 	}
-	documents := chunks[:0]
-	for _, chunk := range chunks {
-		if !IsNull(chunk.Root) {
-			documents = append(documents, chunk)
-		}
-	}
-	return documents, nil
+	return slices.DeleteFunc(documents, func(d Document) bool { return IsNull(d.Root) }), nil
 }
 
 // ParseOne is Parse for a file that may hold one document. The place is empty
@@ -68,8 +70,8 @@ func ParseOne(name string, text []byte, dialect Dialect) (Place, error) {
 
 // split cuts text at its document markers. YAML allows "---" and "..." at the
 // start of a line for nothing else, not even inside a string.
-func split(text []byte) []Document {
-	var chunks []Document
+func split(text []byte) []chunk {
+	var chunks []chunk
 	start, offset, firstLine, number := 0, 0, 1, 0
 	hasContent := false
 	for line := range bytes.Lines(text) {
@@ -77,7 +79,7 @@ func split(text []byte) []Document {
 		switch {
 		case isMarker(line):
 			if hasContent {
-				chunks = append(chunks, Document{Text: text[start:offset], firstLine: firstLine})
+				chunks = append(chunks, chunk{text: text[start:offset], firstLine: firstLine})
 			}
 			if hasContent = !isBlankOrComment(line[3:]); hasContent {
 				start, firstLine = offset+3, number
@@ -90,7 +92,7 @@ func split(text []byte) []Document {
 		offset += len(line)
 	}
 	if hasContent {
-		chunks = append(chunks, Document{Text: text[start:], firstLine: firstLine})
+		chunks = append(chunks, chunk{text: text[start:], firstLine: firstLine})
 	}
 	return chunks
 }
@@ -105,22 +107,25 @@ func isBlankOrComment(line []byte) bool {
 	return len(line) == 0 || line[0] == '#'
 }
 
-func (d *Document) parse(name string, dialect Dialect) error {
+func (c chunk) parse(name string, dialect Dialect) (Document, error) {
 	var root *yaml.Node
+	var text string
 	var err error
-	if trimmed := bytes.TrimSpace(d.Text); bytes.HasPrefix(trimmed, []byte("{")) && json.Valid(trimmed) {
-		root, err = FromJSON(d.Text)
-		d.Text = nil
-	} else if root = readBlock(string(d.Text)); root == nil {
-		root, err = parseYAML(d.Text)
+	if trimmed := bytes.TrimSpace(c.text); bytes.HasPrefix(trimmed, []byte("{")) && json.Valid(trimmed) {
+		root, err = FromJSON(c.text)
+	} else {
+		text = string(c.text)
+		if root = readBlock(text); root == nil {
+			root, err = parseYAML(c.text)
+		}
 	}
 	if err != nil {
-		return d.syntaxProblem(name, err)
+		return Document{}, c.syntaxProblem(name, err)
 	}
-	quoteBareTags(root, d.Text)
-	expansion := expander{file: name, dialect: dialect, lineOffset: d.firstLine - 1}
-	d.Root = expansion.expand(root, 0)
-	return expansion.problems.Err()
+	quoteBareTags(root, text)
+	expansion := expander{file: name, dialect: dialect, lineOffset: c.firstLine - 1}
+	root = expansion.expand(root, 0)
+	return Document{Root: root, Text: text}, expansion.problems.Err()
 }
 
 func parseYAML(text []byte) (*yaml.Node, error) {

@@ -13,13 +13,13 @@ import (
 )
 
 // syntaxProblem turns the parser's error into the line and the cause that a person needs.
-func (d *Document) syntaxProblem(name string, err error) error {
+func (c chunk) syntaxProblem(name string, err error) error {
 	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
 	if match := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); match != nil {
 		line, _ = strconv.Atoi(match[1])
 		message = match[2]
 	}
-	lines := bytes.SplitAfter(d.Text, []byte("\n"))
+	lines := bytes.SplitAfter(c.text, []byte("\n"))
 	// For these the parser names the line where the block began. The fault is
 	// on the last line of the shortest text that has it.
 	if message == "did not find expected key" || message == "did not find expected '-' indicator" {
@@ -35,7 +35,7 @@ func (d *Document) syntaxProblem(name string, err error) error {
 			break
 		}
 	}
-	return problem.New(problem.Position{File: name, Line: d.firstLine + line - 1}, "not valid YAML: "+message, remedy)
+	return problem.New(problem.Position{File: name, Line: c.firstLine + line - 1}, "not valid YAML: "+message, remedy)
 }
 
 func invisibleFault(line []byte) (cause, remedy string) {
@@ -52,11 +52,11 @@ func invisibleFault(line []byte) (cause, remedy string) {
 
 // quoteBareTags quotes the scalars that have the tag "!", which makes them
 // strings to Helm and Kubernetes. The parser here drops that tag.
-func quoteBareTags(root *yaml.Node, text []byte) {
-	if !bytes.Contains(text, []byte("!")) {
+func quoteBareTags(root *yaml.Node, text string) {
+	if !mayHaveBareTag(text) {
 		return
 	}
-	lines := strings.FieldsFunc(strings.NewReplacer("\n", " \n", "\u0085", " \n", "\u2028", " \n", "\u2029", " \n").Replace(string(text)), func(r rune) bool { return r == '\n' })
+	lines := strings.Split(strings.NewReplacer("\u0085", "\n", "\u2028", "\n", "\u2029", "\n").Replace(text), "\n")
 	Visit(root, func(node *yaml.Node) {
 		if node.Kind != yaml.ScalarNode || node.Style != 0 || node.Line > len(lines) || !strings.Contains(lines[node.Line-1], "!") {
 			return
@@ -70,4 +70,14 @@ func quoteBareTags(root *yaml.Node, text []byte) {
 			node.Style, node.Tag = yaml.DoubleQuotedStyle, "!!str"
 		}
 	})
+}
+
+// mayHaveBareTag looks for "!" by itself or in its long form, "!<!>".
+func mayHaveBareTag(text string) bool {
+	for found := true; found; {
+		if _, text, found = strings.Cut(text, "!"); found && (text == "" || text[0] <= ' ' || text[0] > '~' || text[0] == '<') {
+			return true
+		}
+	}
+	return false
 }

@@ -6,11 +6,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
+	"slices"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
@@ -22,6 +22,11 @@ const MaxFileSize = 16 << 20
 // mark, every line ending in LF.
 func ReadText(name string, r io.Reader) ([]byte, error) {
 	var content bytes.Buffer
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			content.Grow(int(min(info.Size(), MaxFileSize)) + bytes.MinRead)
+		}
+	}
 	if _, err := content.ReadFrom(io.LimitReader(r, MaxFileSize+1)); err != nil {
 		return nil, problem.New(problem.Position{File: name}, "cannot be read: "+err.Error(), "name a readable file")
 	}
@@ -34,23 +39,21 @@ func ReadText(name string, r io.Reader) ([]byte, error) {
 
 // Text is ReadText for bytes at hand.
 func Text(name string, data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
-	if err != nil {
-		return nil, problem.New(problem.Position{File: name}, "cannot be decoded: "+err.Error(), "save it as UTF-8")
+	text := bytes.TrimPrefix(data, []byte("\ufeff"))
+	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
+		var err error
+		if text, err = unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err != nil {
+			return nil, problem.New(problem.Position{File: name}, "cannot be decoded: "+err.Error(), "save it as UTF-8")
+		}
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	// The decoder would replace bad bytes after a UTF-8 mark, so those are judged as they came.
-	judged := text
-	if rest, marked := bytes.CutPrefix(data, []byte("\ufeff")); marked {
-		judged = rest
-	}
-	if line := firstBadLine(judged); line > 0 {
+	if line := firstBadLine(text); line > 0 {
 		return nil, problem.New(problem.Position{File: name, Line: line}, "is not UTF-8 text", "save the file as UTF-8")
 	}
 	if len(text) > 0 && text[len(text)-1] != '\n' {
-		text = append(text, '\n')
+		text = append(slices.Clip(text), '\n')
 	}
 	return text, nil
 }
