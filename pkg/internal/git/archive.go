@@ -13,8 +13,8 @@ import (
 	"strings"
 )
 
-// MaxTreeSize bounds the files of one commit.
-const MaxTreeSize = 512 << 20
+// maxTreeSize bounds the files of one commit.
+const maxTreeSize = 512 << 20
 
 type treeEntry struct {
 	mode, object, name string
@@ -58,8 +58,8 @@ func (r Repository) listTree(ctx context.Context, commit string) ([]treeEntry, e
 			entries, total = append(entries, entry), total+size
 		}
 	}
-	if total > MaxTreeSize {
-		return nil, fmt.Errorf("its files are larger than the limit of %d MiB", MaxTreeSize>>20)
+	if total > maxTreeSize {
+		return nil, fmt.Errorf("its files are larger than the limit of %d MiB", maxTreeSize>>20)
 	}
 	return entries, nil
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 )
 
-// Load returns a fresh chart each time, since rendering changes it.
-func Load(files filetree.Tree) (*chart.Chart, error) {
+// load returns a fresh chart each time, since rendering changes it.
+func load(files filetree.Tree) (*chart.Chart, error) {
 	buffered := make([]*loader.BufferedFile, 0, len(files))
 	for _, name := range files.Paths() {
 		buffered = append(buffered, &loader.BufferedFile{Name: name, Data: bytes.TrimPrefix(files[name].Data, []byte("\ufeff"))})
@@ -68,7 +68,7 @@ func MissingDependencies(files filetree.Tree) ([]Dependency, error) {
 		}
 		dependency := Dependency{Name: wanted.Name, Repository: wanted.Repository, Version: wanted.Version}
 		for _, locked := range lock.Dependencies {
-			if locked != nil && locked.Name == wanted.Name && Admits(wanted.Version, locked.Version) {
+			if locked != nil && locked.Name == wanted.Name && admits(wanted.Version, locked.Version) {
 				dependency.Version, dependency.Locked = locked.Version, true
 			}
 		}

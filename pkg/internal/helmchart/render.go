@@ -51,7 +51,7 @@ type Prepared struct {
 // Prepare loads a chart for a release. If the values break a schema, the
 // error is a SchemaError.
 func Prepare(files filetree.Tree, release Release) (*Prepared, error) {
-	loaded, err := Load(files)
+	loaded, err := load(files)
 	if err != nil {
 		return nil, err
 	}

@@ -14,8 +14,8 @@ func IsExact(version string, inRegistry bool) bool {
 	return err == nil && (inRegistry || strings.Count(core, ".") == 2)
 }
 
-// Admits reports whether a version meets a constraint; an empty one admits all.
-func Admits(constraint, version string) bool {
+// admits reports whether a version meets a constraint; an empty one admits all.
+func admits(constraint, version string) bool {
 	if constraint == "" || constraint == version {
 		return true
 	}

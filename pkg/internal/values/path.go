@@ -28,9 +28,9 @@ func Keys(keys ...string) Path {
 	return path
 }
 
-// ParsePath reads a path in Helm's syntax: a.b[0].c, with a backslash before
+// parsePath reads a path in Helm's syntax: a.b[0].c, with a backslash before
 // a character that is part of a key.
-func ParsePath(text string) (Path, error) {
+func parsePath(text string) (Path, error) {
 	var path Path
 	for _, part := range splitUnescaped(text, '.') {
 		pieces := splitUnescaped(part, '[')

@@ -44,7 +44,7 @@ func ParseTarget(text string) (component string, path Path, err error) {
 	if !found || component == "" {
 		return "", nil, problem.New(problem.Position{}, "no component is named", "start with the component, as in gpu-operator:driver.version")
 	}
-	if path, err = ParsePath(pathText); err != nil {
+	if path, err = parsePath(pathText); err != nil {
 		return "", nil, problem.New(problem.Position{}, err.Error(), `write it like a.b[0].c, with \. for a dot in a key`)
 	}
 	return component, path, nil

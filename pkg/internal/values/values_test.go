@@ -97,7 +97,7 @@ func FuzzSettings(f *testing.F) {
 		for _, flag := range []Flag{Set, SetString, SetJSON, Unset} {
 			settings, _ := ParseSettings(flag, text)
 			for _, setting := range settings {
-				again, err := ParsePath(setting.Path.String())
+				again, err := parsePath(setting.Path.String())
 				require.NoError(t, err)
 				require.Equal(t, setting.Path, again)
 				if applied, err := setting.Apply(nil); err == nil {

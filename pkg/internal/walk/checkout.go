@@ -169,8 +169,8 @@ func hasMarker(rootFile string) bool {
 // IsOwn reports whether a URL names the repository that the checkout stands for.
 func (c *Checkout) IsOwn(url string) bool { return address.SameHostAndPath(url, c.repoURL) }
 
-// BundleOf returns the bundle that holds name, and name's path within it.
-func (c *Checkout) BundleOf(name string) (Bundle, string, bool) {
+// bundleOf returns the bundle that holds name, and name's path within it.
+func (c *Checkout) bundleOf(name string) (Bundle, string, bool) {
 	for _, bundle := range slices.Backward(c.Bundles) {
 		if relative, ok := below(bundle.Path, name); ok {
 			return bundle, relative, true
@@ -181,7 +181,7 @@ func (c *Checkout) BundleOf(name string) (Bundle, string, bool) {
 
 // IsGenerated reports whether a bundle's checksums.txt lists name.
 func (c *Checkout) IsGenerated(name string) bool {
-	bundle, relative, ok := c.BundleOf(name)
+	bundle, relative, ok := c.bundleOf(name)
 	return ok && bundle.Record[relative] != nil
 }
 

@@ -9,9 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// FromJSON turns one JSON value into nodes. Numbers keep their text. YAML
+// fromJSON turns one JSON value into nodes. Numbers keep their text. YAML
 // parsers are no substitute: they refuse surrogate pairs and long keys.
-func FromJSON(text []byte) (*yaml.Node, error) {
+func fromJSON(text []byte) (*yaml.Node, error) {
 	if !json.Valid(text) {
 		return nil, errors.New("not valid JSON")
 	}

@@ -112,7 +112,7 @@ func (c chunk) parse(name string, dialect Dialect) (Document, error) {
 	var text string
 	var err error
 	if trimmed := bytes.TrimSpace(c.text); bytes.HasPrefix(trimmed, []byte("{")) && json.Valid(trimmed) {
-		root, err = FromJSON(c.text)
+		root, err = fromJSON(c.text)
 	} else {
 		text = string(c.text)
 		if root = readBlock(text); root == nil {
