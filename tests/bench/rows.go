@@ -47,11 +47,12 @@ func (b bench) rows(ctx context.Context) ([]row, error) {
 		file := write(fmt.Sprint("site-", count, projects, ".yaml"), training.site(count, projects))
 		return slices.Concat(b.bundle("--site", file), training.mirrors, more)
 	}
-	chart := b.charts[0]
+	chart, dynamo := b.charts[0], shared("recipes", "h100-eks-ubuntu-inference-dynamo.yaml")
 	oneChart := write("one.yaml", fmt.Sprintf("componentRefs: [{name: %s, namespace: a, source: '%s/big', version: %s}]", chart.Name, b.url, chart.Version))
 	rows := []row{
 		{"start (`aicr --version`)", "`helm version`", []string{b.aicr, "--version"}, version, often},
-		{"bundle h100-eks-ubuntu-inference-dynamo", "`helm version`", b.bundle("-r", shared("recipes", "h100-eks-ubuntu-inference-dynamo.yaml")), version, often},
+		{"bundle h100-eks-ubuntu-inference-dynamo", "`helm version`", b.bundle("-r", dynamo), version, often},
+		{"dynamo without kgateway-crds", "`helm version`", b.bundle("-r", dynamo, "--set", "kgateway-crds:enabled=false"), version, often},
 		{"bundle 100 components", "`helm version`", components(100), version, often},
 		{"bundle 1,000 components", "`helm version`", components(1000), version, often},
 		{"bundle 10,000 components", "", components(10_000), nil, seldom},
@@ -60,6 +61,7 @@ func (b bench) rows(ctx context.Context) ([]row, error) {
 		{"vendor one chart from a 50 MB index", "", b.bundle("-r", oneChart, "--vendor-charts"), nil, seldom},
 		{"site of 10 clusters", "", clusters(10, false), nil, seldom},
 		{"site of 100 clusters", "", clusters(100, false), nil, seldom},
+		{"site of 10 clusters with projects", "", clusters(10, true), nil, 1},
 		{"site of 100 clusters with projects", "", clusters(100, true), nil, 1},
 		{"site of 10 clusters, vendored", "", clusters(10, false, "--vendor-charts"), nil, 1},
 		{"site of 100 clusters, vendored", "", clusters(100, false, "--vendor-charts"), nil, 1},
