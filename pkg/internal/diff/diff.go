@@ -14,6 +14,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/projects"
 	"github.com/aicr-bundler/aicr/pkg/internal/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -36,6 +37,8 @@ type Change struct {
 	Application, MovedFrom string
 	// Stays is true for a removed object that Argo CD will leave in the cluster.
 	Stays bool
+	// HiddenBy names the AppProject that no longer allows a removed object, which Argo CD then stops seeing.
+	HiddenBy string
 	// Patch is a unified diff without file names. It holds no Secret data.
 	Patch string
 }
@@ -63,13 +66,20 @@ func Compare(before, after *walk.Tree) ([]Change, error) {
 	for _, app := range after.Apps {
 		remaining[app.Name] = app
 	}
+	// A project that goes is deleted after its Applications.
+	known := projects.In(before, after)
 	var changes []Change
 	for identity := range identities {
 		change, err := compare(old[identity], current[identity])
 		if err != nil {
 			return nil, err
 		}
-		change.Stays = change.Kind == Removed && !deletes(old[identity], remaining)
+		if removed := old[identity]; change.Kind == Removed {
+			change.Stays = !deletes(removed, remaining)
+			if project, found := known.Of(cmp.Or(remaining[removed.app.Name], removed.app)); found && !project.Allows(before, removed.app, removed.Object) {
+				change.HiddenBy = project.Name
+			}
+		}
 		if change.Object = identity; change.Kind != "" {
 			changes = append(changes, change)
 		}

@@ -32,11 +32,13 @@ func summary(changes []Change) string {
 }
 
 func (c Change) owner() string {
-	if c.MovedFrom != "" {
+	switch {
+	case c.MovedFrom != "":
 		return "moves from " + c.MovedFrom + " to " + c.Application
-	}
-	if c.Stays {
+	case c.Stays:
 		return c.Application + "; Argo CD will leave it in the cluster"
+	case c.HiddenBy != "":
+		return c.Application + "; Argo CD may leave it in the cluster, since the AppProject " + c.HiddenBy + " no longer allows it"
 	}
 	return c.Application
 }

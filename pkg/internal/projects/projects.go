@@ -4,11 +4,8 @@ package projects
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/walk"
 )
@@ -32,21 +29,25 @@ func needsOf(tree *walk.Tree, app *walk.App) needs {
 		n.clusterScoped = append(n.clusterScoped, application.GroupKind{Kind: "Namespace", Name: destination.Namespace})
 	}
 	for _, object := range app.Objects {
-		if !object.IsApplied() {
-			continue
-		}
-		kind := application.GroupKind{Group: object.Group(), Kind: object.Kind, Name: object.Name}
-		switch clusterScoped, known := tree.Scope(object); {
-		case clusterScoped:
-			n.clusterScoped = append(n.clusterScoped, kind)
-		case !known && object.Namespace == "":
-			n.undecided = append(n.undecided, kind)
-		default:
-			destination.Namespace = tree.Identify(app, object).Namespace
-			n.namespaced, n.destinations = append(n.namespaced, kind), append(n.destinations, destination)
+		if object.IsApplied() {
+			n.add(tree, app, object)
 		}
 	}
 	return n
+}
+
+func (n *needs) add(tree *walk.Tree, app *walk.App, object walk.Object) {
+	kind := application.GroupKind{Group: object.Group(), Kind: object.Kind, Name: object.Name}
+	switch clusterScoped, known := tree.Scope(object); {
+	case clusterScoped:
+		n.clusterScoped = append(n.clusterScoped, kind)
+	case !known && object.Namespace == "":
+		n.undecided = append(n.undecided, kind)
+	default:
+		destination := app.Spec.Destination
+		destination.Namespace = tree.Identify(app, object).Namespace
+		n.namespaced, n.destinations = append(n.namespaced, kind), append(n.destinations, destination)
+	}
 }
 
 // For returns the AppProject that allows what the root's children do, and no more.
@@ -73,77 +74,4 @@ func For(tree *walk.Tree, metadata application.Metadata) (*application.Project, 
 func sortedSet[T comparable](items []T, key func(T) string) []T {
 	slices.SortFunc(items, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
 	return slices.Compact(items)
-}
-
-// Forbids returns what an Application does and its project does not allow.
-func Forbids(project application.ProjectSpec, tree *walk.Tree, app *walk.App) []string {
-	n := needsOf(tree, app)
-	var forbidden []string
-	for _, url := range n.repositories {
-		if !allowsRepository(project.SourceRepos, url) {
-			forbidden = append(forbidden, "the repository "+address.Redact(url))
-		}
-	}
-	for _, destination := range n.destinations {
-		if !allowsDestination(project.Destinations, destination) {
-			forbidden = append(forbidden, fmt.Sprintf("the namespace %q of the cluster %s", destination.Namespace, destination.Cluster()))
-		}
-	}
-	for _, kind := range n.clusterScoped {
-		if !lists(project.ClusterResourceWhitelist, kind) || lists(project.ClusterResourceBlacklist, kind) {
-			forbidden = append(forbidden, "the cluster-scoped kind "+strings.TrimPrefix(kind.Group+"/"+kind.Kind, "/"))
-		}
-	}
-	for _, kind := range n.namespaced {
-		if (project.NamespaceResourceWhitelist != nil && !lists(project.NamespaceResourceWhitelist, kind)) || lists(project.NamespaceResourceBlacklist, kind) {
-			forbidden = append(forbidden, "the kind "+strings.TrimPrefix(kind.Group+"/"+kind.Kind, "/"))
-		}
-	}
-	return sortedSet(forbidden, func(text string) string { return text })
-}
-
-func lists(entries []application.GroupKind, kind application.GroupKind) bool {
-	return slices.ContainsFunc(entries, func(entry application.GroupKind) bool {
-		return walk.Matcher(entry.Group)(kind.Group) && walk.Matcher(entry.Kind)(kind.Kind) && (entry.Name == "" || walk.Matcher(entry.Name)(kind.Name))
-	})
-}
-
-// matches reads a pattern in which a leading ! means anything but.
-func matches(pattern, text string, separators ...rune) bool {
-	positive, negated := strings.CutPrefix(pattern, "!")
-	return pattern == "*" || (positive == text || walk.Matcher(positive, separators...)(text)) != negated
-}
-
-func allowsRepository(patterns []string, url string) bool {
-	allowed := false
-	for _, pattern := range patterns {
-		if matches(address.NormalizeGit(pattern), address.NormalizeGit(url), '/') {
-			allowed = true
-		} else if strings.HasPrefix(pattern, "!") {
-			return false
-		}
-	}
-	return allowed
-}
-
-func allowsDestination(entries []application.Destination, wanted application.Destination) bool {
-	if wanted.Cluster() == "in-cluster" {
-		wanted.Name, wanted.Server = "in-cluster", application.InCluster
-	}
-	allowed := false
-	for _, entry := range entries {
-		// Only Argo CD knows which name goes with which server, so the one cannot rule out the other.
-		undecided := (entry.Name == "" && wanted.Server == "" && entry.Server != application.InCluster) ||
-			(entry.Server == "" && wanted.Name == "" && entry.Name != "in-cluster")
-		cluster := undecided || (wanted.Name != "" && entry.Name != "" && matches(entry.Name, wanted.Name)) ||
-			(wanted.Server != "" && entry.Server != "" && matches(entry.Server, wanted.Server)) || entry.Server == "*" || entry.Name == "*"
-		namespace := matches(entry.Namespace, wanted.Namespace)
-		switch {
-		case cluster && namespace:
-			allowed = true
-		case cluster && !undecided && strings.HasPrefix(entry.Namespace, "!"), namespace && strings.HasPrefix(entry.Name+entry.Server, "!"):
-			return false
-		}
-	}
-	return allowed
 }

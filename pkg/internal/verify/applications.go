@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
-	"github.com/aicr-bundler/aicr/pkg/internal/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -147,26 +145,11 @@ func (v *verifier) checkTakenFiles(app *walk.App) {
 
 // checkProjects holds each Application against its AppProject, if the tree has that.
 func (v *verifier) checkProjects() {
-	type defined struct {
-		spec application.ProjectSpec
-		file string
-	}
-	known := map[string]defined{}
-	objects := slices.Clone(v.tree.RootObjects)
+	known := projects.In(v.tree)
 	for _, app := range v.tree.Apps {
-		objects = append(objects, slices.DeleteFunc(slices.Clone(app.Objects), func(o walk.Object) bool { return !o.IsArgo("AppProject") })...)
-	}
-	for _, object := range objects {
-		var project application.Project
-		if object.IsArgo("AppProject") && object.Decode(&project) == nil {
-			known[object.Name] = defined{spec: project.Spec, file: object.File}
-		}
-	}
-	for _, app := range v.tree.Apps {
-		name := cmp.Or(app.Spec.Project, "default")
-		if project, ok := known[name]; ok {
-			for _, what := range projects.Forbids(project.spec, v.tree, app) {
-				v.report(Error, "project-forbids", app, project.file, "the AppProject "+name+" does not allow "+what, "allow it there, or change the Application")
+		if project, found := known.Of(app); found {
+			for _, what := range project.Forbids(v.tree, app) {
+				v.report(Error, "project-forbids", app, project.File, "the AppProject "+project.Name+" does not allow "+what, "allow it there, or change the Application")
 			}
 		}
 	}
