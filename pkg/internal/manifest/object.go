@@ -4,6 +4,7 @@
 package manifest
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -65,6 +66,10 @@ func ParseLeniently(name string, text []byte) ([]Object, error) {
 }
 
 func parseObjects(name string, text []byte, dialect yamldoc.Dialect) ([]Object, error) {
+	// kubectl and Argo CD end the last line, which shows in a block scalar there.
+	if !bytes.HasSuffix(text, []byte("\n")) {
+		text = append(slices.Clip(text), '\n')
+	}
 	documents, err := yamldoc.Parse(name, text, dialect)
 	if err != nil {
 		return nil, err

@@ -87,7 +87,7 @@ func FuzzWrap(f *testing.F) {
 		f.Add(yamltest.New(seed).Map("", 2))
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		text, err := yamldoc.Text("", []byte(head+body))
+		text, err := yamldoc.Text("", []byte(head+body+"\n"))
 		var want map[string]any
 		if err != nil || yaml.Unmarshal(text, &want) != nil {
 			return

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -19,7 +18,8 @@ import (
 const MaxFileSize = 16 << 20
 
 // ReadText reads an input file and returns it as UTF-8 without a byte order
-// mark, every line ending in LF.
+// mark, and with LF for line ends. A last line without one stays so, since to
+// Helm that is part of a block scalar's value.
 func ReadText(name string, r io.Reader) ([]byte, error) {
 	var content bytes.Buffer
 	if file, ok := r.(fs.File); ok {
@@ -51,9 +51,6 @@ func Text(name string, data []byte) ([]byte, error) {
 	}
 	if line := firstBadLine(text); line > 0 {
 		return nil, problem.New(problem.Position{File: name, Line: line}, "is not UTF-8 text", "save the file as UTF-8")
-	}
-	if len(text) > 0 && text[len(text)-1] != '\n' {
-		text = append(slices.Clip(text), '\n')
 	}
 	return text, nil
 }
