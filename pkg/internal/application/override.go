@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -72,6 +74,14 @@ func (o *Override) Check(namespace string) error {
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.NamespaceAnnotations)) {
 		problems.CollectAt(o.Place.Field("namespaceAnnotations").At(key), naming.CheckLabel(key, ""))
+	}
+	if o.Place.Node != nil {
+		yamldoc.Visit(o.Place.Node, func(node *yaml.Node) {
+			// The encoder would write a block that Argo CD cannot read.
+			if strings.HasPrefix(node.Value, "\t") && strings.Contains(node.Value, "\n") {
+				problems.Add(problem.Position{File: o.Place.File, Line: node.Line}, "a text of several lines starts with a tab", "remove that tab")
+			}
+		})
 	}
 	if len(o.NamespaceLabels)+len(o.NamespaceAnnotations) > 0 && (namespace == "" || slices.Contains(o.SyncOptions, "CreateNamespace=false")) {
 		problems.Add(o.Place.Position(), "Argo CD labels and annotates only a namespace that it may create",

@@ -71,9 +71,13 @@ func (e *expander) expand(node *yaml.Node, depth int) *yaml.Node {
 	return node
 }
 
+func nestedTooDeep() string {
+	return fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)
+}
+
 func (e *expander) tooDeep(node *yaml.Node, depth int) bool {
 	if depth > MaxDepth {
-		e.stop(node, fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth), "flatten the data")
+		e.stop(node, nestedTooDeep(), "flatten the data")
 	}
 	return e.stopped
 }

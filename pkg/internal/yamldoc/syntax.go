@@ -2,44 +2,69 @@ package yamldoc
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
+	"slices"
 	"sort"
-	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
-// syntaxProblem turns the parser's error into the line and the cause that a person needs.
+// syntaxProblem turns the parser's error into the line and the cause that a
+// person needs. It quotes none of the text, which may be a secret.
 func (c chunk) syntaxProblem(name string, err error) error {
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
-	if match := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); match != nil {
-		line, _ = strconv.Atoi(match[1])
-		message = match[2]
-	}
-	lines := bytes.SplitAfter(c.text, []byte("\n"))
-	// For these the parser names the line where the block began. The fault is
-	// on the last line of the shortest text that has it.
-	if message == "did not find expected key" || message == "did not find expected '-' indicator" {
-		line = min(sort.Search(len(lines), func(count int) bool {
-			_, prefixErr := parseYAML(bytes.Join(lines[:count], nil))
-			return prefixErr != nil && prefixErr.Error() == err.Error()
-		}), len(lines)-1)
-	}
-	remedy := "check the indentation and the quotes on this line and the one before"
-	for i := max(line-2, 0); i < min(line+1, len(lines)); i++ {
-		if cause, mend := invisibleFault(bytes.TrimLeft(lines[i], " ")); cause != "" {
-			line, message, remedy = i+1, cause, mend
-			break
+	lines := slices.Collect(bytes.Lines(c.text))
+	message, remedy := causeOf(err), "check the indentation, quotes, commas and brackets on this line and the one before"
+	// The parser names the line where a block began, or none at all.
+	line := firstLineWith(lines, err)
+	switch {
+	case strings.HasPrefix(message, "unknown anchor"):
+		message, remedy = "a * starts an alias, and no anchor has that name", "quote the text if it is a value, or define the anchor with & further up"
+	case strings.HasPrefix(message, "exceeded max depth"):
+		message, remedy = nestedTooDeep(), "flatten the data"
+	case strings.HasPrefix(message, "control characters"):
+		message, remedy = "the line has a control character", "remove it, or write it as an escape within double quotes"
+	case strings.Contains(message, "escape"):
+		remedy = `write \\ for a backslash, or use single quotes`
+	case bytes.HasPrefix(bytes.TrimSpace(c.text), []byte("{")): // meant as JSON, which may be indented with tabs
+		remedy = "check the quotes, commas and brackets on this line and the next"
+	default:
+		if cause, mend := invisibleFault(lines[line-1]); cause != "" {
+			message, remedy = cause, mend
+		} else if cause, mend := invisibleFault(lines[max(line-2, 0)]); cause != "" {
+			line, message, remedy = line-1, cause, mend
+		} else if before := errorIn(lines[:line-1]); before != nil && causeOf(before) == openQuote {
+			remedy = fmt.Sprintf("check that the quote on line %d is closed", c.firstLine+firstLineWith(lines[:line-1], before)-1)
+		} else if message == openQuote {
+			message, remedy = "a quote is not closed", "close it"
 		}
 	}
 	return problem.New(problem.Position{File: name, Line: c.firstLine + line - 1}, "not valid YAML: "+message, remedy)
 }
 
+// openQuote is the parser's word for a text that ends within quotes.
+const openQuote = "found unexpected end of stream"
+
+func causeOf(err error) string {
+	return regexp.MustCompile(`^(yaml: )?(line \d+: )?`).ReplaceAllString(err.Error(), "")
+}
+
+func errorIn(lines [][]byte) error {
+	_, err := parseYAML(bytes.Join(lines, nil))
+	return err
+}
+
+// firstLineWith returns the length of the shortest start of lines that fails with err, as all of them do.
+func firstLineWith(lines [][]byte, err error) int {
+	return 1 + sort.Search(len(lines)-1, func(i int) bool {
+		found := errorIn(lines[:i+1])
+		return found != nil && found.Error() == err.Error()
+	})
+}
+
 func invisibleFault(line []byte) (cause, remedy string) {
-	switch {
+	switch line = bytes.TrimLeft(line, " "); {
 	case bytes.HasPrefix(line, []byte("\t")):
 		return "the line is indented with a tab", "indent with spaces"
 	case bytes.HasPrefix(line, []byte("\u00a0")) || bytes.Contains(line, []byte(":\u00a0")):
@@ -48,36 +73,4 @@ func invisibleFault(line []byte) (cause, remedy string) {
 		return "the line is a Markdown fence", "remove it"
 	}
 	return "", ""
-}
-
-// quoteBareTags quotes the scalars that have the tag "!", which makes them
-// strings to Helm and Kubernetes. The parser here drops that tag.
-func quoteBareTags(root *yaml.Node, text string) {
-	if !mayHaveBareTag(text) {
-		return
-	}
-	lines := strings.Split(strings.NewReplacer("\u0085", "\n", "\u2028", "\n", "\u2029", "\n").Replace(text), "\n")
-	Visit(root, func(node *yaml.Node) {
-		if node.Kind != yaml.ScalarNode || node.Style != 0 || node.Line > len(lines) || !strings.Contains(lines[node.Line-1], "!") {
-			return
-		}
-		line := []rune(lines[node.Line-1])
-		rest := string(line[min(node.Column-1, len(line)):])
-		if node.Anchor != "" {
-			rest = strings.TrimLeft(strings.TrimPrefix(rest, "&"+node.Anchor), " \t")
-		}
-		if strings.HasPrefix(rest, "!") && node.Value != "<<" {
-			node.Style, node.Tag = yaml.DoubleQuotedStyle, "!!str"
-		}
-	})
-}
-
-// mayHaveBareTag looks for "!" by itself or in its long form, "!<!>".
-func mayHaveBareTag(text string) bool {
-	for found := true; found; {
-		if _, text, found = strings.Cut(text, "!"); found && (text == "" || text[0] <= ' ' || text[0] > '~' || text[0] == '<') {
-			return true
-		}
-	}
-	return false
 }
