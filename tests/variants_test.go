@@ -80,6 +80,18 @@ componentRefs:
 	}
 }
 
+// Helm takes a values file as it is, while kubectl and Argo CD end a manifest's last line.
+func TestABlockScalarOnAnUnendedLastLine(t *testing.T) {
+	t.Parallel()
+	files := freshBundle(t, fixture.Files{
+		"recipe.yaml": "componentRefs: [{name: a, namespace: a, source: 'https://charts.example.com', version: 1.0.0, valuesFile: v.yaml, rawManifestFiles: [m.yaml]}]",
+		"v.yaml":      "token: |\n  abc",
+		"m.yaml":      "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  token: |\n    abc",
+	})
+	assert.Equal(t, object{"token": "abc"}, parse(t, files["001-a/bundle-values.yaml"]))
+	assert.Equal(t, object{"token": "abc\n"}, parse(t, files["002-a-post/templates/configmap-a.yaml"])["data"])
+}
+
 func TestLimitsGiveAClearRefusal(t *testing.T) {
 	t.Parallel()
 	bomb := []string{"a0: &a0 [x, x, x, x, x, x, x, x, x]"}
@@ -87,13 +99,15 @@ func TestLimitsGiveAClearRefusal(t *testing.T) {
 		bomb = append(bomb, fmt.Sprintf("a%d: &a%[1]d [%s]", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 9)))
 	}
 	for want, text := range map[string]string{
-		"m.yaml: is larger than the limit of 16 MiB":                                 strings.Repeat("#", 17<<20),
-		"m.yaml:1: nested deeper than the limit of 200 levels":                       "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
-		"m.yaml:6: aliases expand past the limit of 16 MiB":                          strings.Join(bomb, "\n"),
-		"m.yaml:1: the alias *a contains itself":                                     "a: &a [*a]",
-		"m.yaml: template error: it makes more than the limit of 16 MiB of text":     "{{ range 100000 }}" + strings.Repeat("x", 1000) + "{{ end }}",
-		"m.yaml:1: template error: it makes more than the limit of 16 MiB of text":   `{{ $a := "x" }}{{ range 99 }}{{ $a = print $a $a }}{{ end }}`,
-		"m.yaml: template error: it takes more than the limit of 1000000 loop steps": "{{ range 100000 }}{{ range 100000 }}{{ end }}{{ end }}",
+		"m.yaml: is larger than the limit of 16 MiB":                                            strings.Repeat("#", 17<<20),
+		"m.yaml:1: nested deeper than the limit of 200 levels":                                  "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
+		"m.yaml:2: not valid YAML: nested deeper than the limit of 200 levels":                  "a: 1\nb: " + strings.Repeat("[", 20_000),
+		"m.yaml:1: template error: its functions return more than the limit of 128 MiB of text": `{{ range 900000 }}{{ $a := printf "%999999d" 1 }}{{ end }}`,
+		"m.yaml:6: aliases expand past the limit of 16 MiB":                                     strings.Join(bomb, "\n"),
+		"m.yaml:1: the alias *a contains itself":                                                "a: &a [*a]",
+		"m.yaml: template error: it makes more than the limit of 16 MiB of text":                "{{ range 100000 }}" + strings.Repeat("x", 1000) + "{{ end }}",
+		"m.yaml:1: template error: it makes more than the limit of 16 MiB of text":              `{{ $a := "x" }}{{ range 99 }}{{ $a = print $a $a }}{{ end }}`,
+		"m.yaml: template error: it takes more than the limit of 1000000 loop steps":            "{{ range 100000 }}{{ range 100000 }}{{ end }}{{ end }}",
 	} {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()

@@ -10,15 +10,23 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// functions are those of AICR's manifest templates.
-func functions() template.FuncMap {
+// functions are those of AICR's manifest templates. Each text that they make goes through made.
+func functions(made func(string) (string, error)) template.FuncMap {
 	return template.FuncMap{
 		"toYaml": func(value any) (string, error) {
-			text, err := yaml.Marshal(value)
-			return strings.TrimSuffix(string(text), "\n"), err
+			text, err := yaml.Marshal(withSafeBlocks(value))
+			if err != nil {
+				return "", err
+			}
+			return made(strings.TrimSuffix(string(text), "\n"))
 		},
-		"nindent":  nindent,
-		"toString": func(value any) string { return fmt.Sprintf("%v", value) },
+		"nindent": func(width int, text string) (string, error) {
+			if width < 0 || width > yamldoc.MaxFileSize/(strings.Count(text, "\n")+1) {
+				return "", tooLong()
+			}
+			return made(nindent(width, text))
+		},
+		"toString": func(value any) (string, error) { return made(fmt.Sprint(value)) },
 		// Unlike Sprig's, this default leaves false and 0 alone. Real manifests rely on it.
 		"default": func(fallback, value any) any {
 			if value == nil || value == "" {
@@ -30,7 +38,7 @@ func functions() template.FuncMap {
 			if len(text)+strings.Count(text, old)*len(replacement) > yamldoc.MaxFileSize {
 				return "", tooLong()
 			}
-			return strings.ReplaceAll(text, old, replacement), nil
+			return made(strings.ReplaceAll(text, old, replacement))
 		},
 		"trimSuffix": func(suffix, text string) string { return strings.TrimSuffix(text, suffix) },
 		"trunc": func(length int, text string) string {
@@ -42,10 +50,30 @@ func functions() template.FuncMap {
 	}
 }
 
-func nindent(width int, text string) (string, error) {
-	if width < 0 || width > yamldoc.MaxFileSize/(strings.Count(text, "\n")+1) {
-		return "", tooLong()
+// withSafeBlocks has those strings quoted that the encoder would get wrong as a block.
+func withSafeBlocks(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		for key, field := range value {
+			fields[key] = withSafeBlocks(field)
+		}
+		return fields
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = withSafeBlocks(item)
+		}
+		return items
+	case string:
+		if strings.ContainsAny(value, lineBreaks) {
+			return new(yamldoc.Writable(yamldoc.String(value)))
+		}
 	}
+	return value
+}
+
+func nindent(width int, text string) string {
 	var result strings.Builder
 	for line := range strings.SplitSeq(text, "\n") {
 		result.WriteByte('\n')
@@ -53,5 +81,5 @@ func nindent(width int, text string) (string, error) {
 			result.WriteString(strings.Repeat(" ", width) + line)
 		}
 	}
-	return result.String(), nil
+	return result.String()
 }

@@ -14,6 +14,7 @@ import (
 
 const (
 	maxTemplateSteps = 1_000_000
+	maxTemplateWork  = 128 << 20
 	lineBreaks       = "\n\r\u0085\u2028\u2029"
 )
 
@@ -30,9 +31,9 @@ func tooLong() error {
 // two kinds of silently wrong output: a missing value printed as "<no value>",
 // and a value whose line breaks would become YAML structure.
 type guard struct {
-	output    bytes.Buffer
-	steps     int
-	multiline []string
+	output      bytes.Buffer
+	steps, work int
+	multiline   []string
 }
 
 func newGuard(v *values.Value) *guard {
@@ -62,12 +63,7 @@ func (g *guard) Write(text []byte) (int, error) {
 
 func (g *guard) functions() template.FuncMap {
 	bounded := func(format func(...any) string) func(...any) (string, error) {
-		return func(args ...any) (string, error) {
-			if text := format(args...); len(text) <= yamldoc.MaxFileSize {
-				return text, nil
-			}
-			return "", tooLong()
-		}
+		return func(args ...any) (string, error) { return g.made(format(args...)) }
 	}
 	return template.FuncMap{
 		"guardStep":  g.step,
@@ -77,10 +73,19 @@ func (g *guard) functions() template.FuncMap {
 		"html":       bounded(template.HTMLEscaper),
 		"js":         bounded(template.JSEscaper),
 		"urlquery":   bounded(template.URLQueryEscaper),
-		"printf": func(format string, args ...any) (string, error) {
-			return bounded(func(args ...any) string { return fmt.Sprintf(format, args...) })(args...)
-		},
+		"printf":     func(format string, args ...any) (string, error) { return g.made(fmt.Sprintf(format, args...)) },
 	}
+}
+
+// made counts a text that a function returns.
+func (g *guard) made(text string) (string, error) {
+	if len(text) > yamldoc.MaxFileSize {
+		return "", tooLong()
+	}
+	if g.work += len(text); g.work > maxTemplateWork {
+		return "", refusal{fmt.Sprintf("its functions return more than the limit of %d MiB of text", maxTemplateWork>>20), "check its loops"}
+	}
+	return text, nil
 }
 
 func (g *guard) step() (string, error) {

@@ -36,7 +36,7 @@ func Render(name string, text []byte, context Context) ([]Object, error) {
 		return Parse(name, text)
 	}
 	limits := newGuard(context.Values)
-	parsed, err := template.New("manifest").Funcs(functions()).Funcs(limits.functions()).Parse(string(text))
+	parsed, err := template.New("manifest").Funcs(functions(limits.made)).Funcs(limits.functions()).Parse(string(text))
 	if err == nil {
 		err = limits.install(parsed)
 	}
