@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -271,4 +272,17 @@ func TestInterruptEndsADownload(t *testing.T) {
 	left, err := os.ReadDir(temporary)
 	require.NoError(t, err)
 	assert.Empty(t, left)
+}
+
+func TestInterruptEndsATemplateThatNeverDoes(t *testing.T) {
+	t.Parallel()
+	_, url := serveCharts(t, fixture.NewChart(t, "web", "1.0.0", fixture.Files{"templates/a.yaml": "{{ range 1000000000000 }}{{ end }}"}))
+	w := newWorkspace(t, fixture.Files{"recipe.yaml": chartRecipe(url, "1.0.0")})
+	cache := t.TempDir()
+	w.env = append(w.env, "AICR_CACHE_DIR="+cache)
+	command := w.command("aicr", bundleArgs("--vendor-charts")...)
+	require.NoError(t, command.Start())
+	require.EventuallyWithT(t, func(t *assert.CollectT) { assert.DirExists(t, filepath.Join(cache, "refs")) }, time.Minute, 10*time.Millisecond, "the chart is fetched")
+	require.NoError(t, command.Process.Signal(os.Interrupt))
+	require.EqualError(t, command.Wait(), "exit status 130")
 }

@@ -34,7 +34,7 @@ func TestPrintedSchemasTakeWhatAicrTakes(t *testing.T) {
 		require.NoError(t, recipe.Validate(parse(t, text)))
 	}
 	require.NoError(t, site.Validate(parse(t, examples["site/site.yaml"])))
-	for _, text := range []string{"{}", "componentRefs: [{name: a, vesion: 1}]", "componentRefs: [{name: a, manifestFiles: one.yaml}]"} {
+	for _, text := range []string{"{}", "componentRefs: [{name: null}]", "componentRefs: [{name: a, vesion: 1}]", "componentRefs: [{name: a, manifestFiles: one.yaml}]"} {
 		require.Error(t, recipe.Validate(parse(t, text)), text)
 	}
 	require.Error(t, site.Validate(parse(t, "clusters: [{name: a, destination: {nam: a}}]")))

@@ -1,6 +1,7 @@
 package bundler
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -16,10 +17,17 @@ type Layer struct {
 	Value string
 }
 
-// Explain returns each layer that set the value at target, which is
-// component:path, from the weakest to the one that won. It reads only the
-// options that bear on values; for a site, Clusters must name one cluster.
-func Explain(options Options, target string) ([]Layer, error) {
+// Explanation says how a value came about.
+type Explanation struct {
+	// Layers are those that set it, from the weakest to the one that won.
+	Layers []Layer
+	// Disabled is true if the bundle leaves the component out.
+	Disabled bool
+}
+
+// Explain follows the value at target, which is component:path. It reads only
+// the options that bear on values; for a site, Clusters must name one cluster.
+func Explain(options Options, target string) (*Explanation, error) {
 	component, path, err := values.ParseTarget(target)
 	if err != nil {
 		return nil, err
@@ -36,16 +44,37 @@ func Explain(options Options, target string) ([]Layer, error) {
 		r.problems.Add(problem.Flag("cluster"), "values differ from cluster to cluster", "name one with --cluster")
 	}
 	var layers []layer
+	var explanation Explanation
 	if len(jobs) == 1 {
 		if p := jobs[0].find(component, problem.Position{}); p != nil {
 			layers, err = p.layers()
 			r.problems.Collect(err)
+			if switches := p.switchLayers(); switches != nil && slices.Equal(path, values.Keys(enabledKey)) {
+				layers = switches
+			}
+			explanation.Disabled = !p.enabled
 		}
 	}
 	if err := r.problems.Err(); err != nil {
 		return nil, err
 	}
-	return changesAt(layers, path)
+	explanation.Layers, err = changesAt(layers, path)
+	return &explanation, err
+}
+
+// switchLayers returns the layers that turn the component on or off, which its values do not show.
+func (p *part) switchLayers() []layer {
+	last := "--set"
+	if p.job.cluster != nil {
+		last = "site"
+	}
+	var layers []layer
+	for _, step := range []layer{{"overrides", p.Overrides.Field(enabledKey)}, {"site", p.siteValues.Field(enabledKey)}, {last, p.switched}} {
+		if step.values != nil {
+			layers = append(layers, layer{step.name, (*values.Value)(nil).With(values.Keys(enabledKey), step.values)})
+		}
+	}
+	return layers
 }
 
 // changesAt relies on a layer sharing whatever it leaves alone.

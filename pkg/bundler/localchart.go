@@ -2,7 +2,6 @@ package bundler
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,7 +26,7 @@ func (p *part) readLocalChart(ctx context.Context, d *draft) error {
 	}
 	files, err := p.job.run.localCharts.Do(dir.Name, func() (filetree.Tree, error) { return helmchart.ReadFolder(dir.FS, dir.Path) })
 	if err != nil {
-		return problem.New(p.Place.At("path"), fmt.Sprintf("%s is not a usable chart: %v", dir.Name, err), "check the path; for a kustomization, set type: Kustomize")
+		return problem.At(p.Place.At("path"), helmchart.Unusable(dir.Name, err))
 	}
 	d.Chart = files
 	p.job.inputs.Record(dir.Label+"/", files.Digest())

@@ -29,7 +29,7 @@ type part struct {
 	valueFiles []*values.Value
 	settings   []values.Setting
 	// switched is set by a flag or a site's list, and wins over the recipe.
-	switched *bool
+	switched *values.Value
 	enabled  bool
 
 	// pending is set from prepare to finish, for a part that has something to fetch.

@@ -152,12 +152,12 @@ func (j *job) applyCluster() {
 			p.Namespace = cluster.Namespaces[name]
 		}
 	}
-	j.eachListed("enable", cluster.Enable, func(p *part, _ problem.Position) { p.switched = new(true) })
+	j.eachListed("enable", cluster.Enable, func(p *part, at problem.Position) { p.setSwitch(true, at) })
 	j.eachListed("disable", cluster.Disable, func(p *part, at problem.Position) {
-		if p.switched != nil && *p.switched {
+		if on, _ := p.switched.Bool(); on {
 			r.problems.Add(at, p.Name+" is both enabled and disabled", "keep one")
 		}
-		p.switched = new(false)
+		p.setSwitch(false, at)
 	})
 	j.eachListed("hold", cluster.Hold, func(p *part, _ problem.Position) { p.ArgoCD.Held = true })
 	for _, p := range j.all {

@@ -79,21 +79,22 @@ func (p *part) addSetting(setting values.Setting) error {
 	if err != nil {
 		return problem.New(setting.At(), "enabled must be true or false", "write enabled=false to leave the component out")
 	}
-	p.switched = &on
+	p.setSwitch(on, setting.At())
 	return nil
+}
+
+func (p *part) setSwitch(on bool, at problem.Position) {
+	p.switched = values.Plain(strconv.FormatBool(on), values.Origin{At: at})
 }
 
 func (p *part) decideEnabled() {
 	p.enabled = true
-	if stated := values.Merge(p.Overrides, p.siteValues).Field(enabledKey); stated != nil {
+	for _, stated := range []*values.Value{values.Merge(p.Overrides, p.siteValues).Field(enabledKey), p.switched} {
 		if on, ok := stated.Bool(); ok {
 			p.enabled = on
-		} else {
+		} else if stated != nil {
 			p.job.run.problems.Add(stated.Origin().At, "enabled must be true or false", "write it without quotes")
 		}
-	}
-	if p.switched != nil {
-		p.enabled = *p.switched
 	}
 }
 

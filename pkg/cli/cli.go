@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +41,7 @@ func Main() int {
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	err := newRoot().ExecuteContext(ctx)
+	err := execute(ctx)
 	problems, isBadInput := errors.AsType[problem.List](err)
 	_, isFailure := errors.AsType[failure](err)
 	switch {
@@ -70,6 +71,16 @@ func Main() int {
 	}
 	fmt.Fprintln(os.Stderr, "error:", strings.TrimSpace(err.Error()))
 	return exitBadInput
+}
+
+// execute does not wait long for an interrupted command: nothing can stop a
+// template that is running, and writing is safe to cut off.
+func execute(ctx context.Context) error {
+	const grace = 2 * time.Second
+	done := make(chan error, 1)
+	context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { done <- ctx.Err() }) })
+	go func() { done <- withStrictBuiltIns(newRoot()).ExecuteContext(ctx) }()
+	return <-done
 }
 
 // failure is the error of a command that ran, as opposed to cobra's about the command line.
@@ -108,6 +119,25 @@ Exit codes:
 			return nil
 		}
 		command.Flags().SortFlags = false
+		completePaths(command)
+	}
+	return root
+}
+
+// withStrictBuiltIns makes cobra's own commands fail on an unknown word, which they answer with help and exit 0.
+func withStrictBuiltIns(root *cobra.Command) *cobra.Command {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "completion":
+			command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() } // only then does cobra check Args
+		case "help":
+			command.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		}
 	}
 	return root
 }

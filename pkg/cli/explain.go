@@ -21,11 +21,14 @@ func newExplain() *cobra.Command {
 		ValidArgsFunction: completeComponents(&options),
 		RunE: func(command *cobra.Command, args []string) error {
 			options.Stdin = command.InOrStdin()
-			layers, err := bundler.Explain(options, args[0])
+			explanation, err := bundler.Explain(options, args[0])
 			if err != nil {
 				return err
 			}
-			return printText(command, describeLayers(args[0], layers))
+			if explanation.Disabled {
+				tell(command, "note", []string{"the component is disabled, so the bundle leaves it out"})
+			}
+			return printText(command, describeLayers(args[0], explanation.Layers))
 		},
 	}
 	addInputFlags(command, &options)
@@ -34,7 +37,7 @@ func newExplain() *cobra.Command {
 
 func describeLayers(target string, layers []bundler.Layer) string {
 	if len(layers) == 0 {
-		return "No layer sets " + target + ", so the chart's default applies.\n"
+		return "No layer sets " + target + ". If a chart has a default for it, that applies.\n"
 	}
 	var out strings.Builder
 	for i, layer := range layers {

@@ -101,12 +101,6 @@ func addFormat(command *cobra.Command, shorthand string, formats ...string) *str
 	return format
 }
 
-func complete(command *cobra.Command, flag string, completion cobra.CompletionFunc) {
-	if err := command.RegisterFlagCompletionFunc(flag, completion); err != nil {
-		panic(err) // the flag is missing, or has a completion already
-	}
-}
-
 func addFetchFlags(flags *pflag.FlagSet, options *bundler.Fetch) {
 	flags.BoolVar(&options.Offline, "offline", false, "make no request; use only the cache")
 	flags.StringArrayVar(&options.Mirrors, "chart-mirror", nil, "redirect the sources that start with FROM (`FROM=TO`)")
@@ -120,6 +114,7 @@ func addInputFlags(command *cobra.Command, options *bundler.Options) {
 	flags.VarP(&once{target: &options.Recipe}, "recipe", "r", "the recipe `FILE`, in YAML or JSON; - reads standard input")
 	flags.Var(&once{target: &options.Site}, "site", "a site `FILE`, in place of a recipe")
 	flags.StringSliceVar(&options.Clusters, "cluster", nil, "only this cluster of the site, by `NAME`")
+	complete(command, "cluster", completeClusters(&options.Site))
 	flags.Var(&once{target: &options.DataDir}, "data", "look for the recipe's files in `DIR` first, such as the recipes/ folder of an AICR checkout")
 
 	flags.StringArrayVar(&options.ValueFiles, "values", nil, "add a values file (`component:FILE`)")
@@ -139,17 +134,4 @@ func addInputFlags(command *cobra.Command, options *bundler.Options) {
 	flags.StringArrayVar(&scheduling.WorkloadSelector, "workload-selector", nil, "label of Pods that node tuning must not interrupt (`key=value`)")
 	flags.StringVar(&scheduling.WorkloadGate, "workload-gate", "", "taint that keeps workloads off a node until it is tuned (`key=value:Effect`)")
 	flags.IntVar(&scheduling.Nodes, "nodes", 0, "the number `N` of GPU nodes")
-}
-
-// completeComponents offers the components of the recipe on the command line.
-func completeComponents(options *bundler.Options) cobra.CompletionFunc {
-	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		var names []cobra.Completion
-		for _, name := range bundler.Components(*options) {
-			if strings.HasPrefix(name, typed) {
-				names = append(names, name+":")
-			}
-		}
-		return names, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
-	}
 }

@@ -28,8 +28,8 @@ const (
 // Recipe is a set of components and their order. The fields that are YAML
 // nodes are AICR's and have no effect on a bundle.
 type Recipe struct {
-	Kind            string             `yaml:"kind" doc:"RecipeResult."`
-	APIVersion      string             `yaml:"apiVersion" doc:"aicr.nvidia.com/v1alpha1, or a version of aicr.run."`
+	Kind            string             `yaml:"kind" examples:"RecipeResult"`
+	APIVersion      string             `yaml:"apiVersion" examples:"aicr.nvidia.com/v1alpha1" doc:"aicr.nvidia.com/v1alpha1, or a version of aicr.run."`
 	Metadata        *yaml.Node         `yaml:"metadata,omitempty"`
 	Criteria        *criteria.Criteria `yaml:"criteria,omitempty" doc:"What the recipe is for. It decides which of the registry's validations apply."`
 	Constraints     *yaml.Node         `yaml:"constraints,omitempty"`
@@ -46,7 +46,7 @@ type Component struct {
 	Name             string               `yaml:"name" required:"true" doc:"Names the folder, the Helm release and the Application."`
 	Namespace        string               `yaml:"namespace,omitempty" doc:"Where it is deployed. A chart must have one."`
 	Chart            string               `yaml:"chart,omitempty" doc:"The chart's name in its repository; by default the component's."`
-	Type             string               `yaml:"type" doc:"Helm (the default) or Kustomize."`
+	Type             string               `yaml:"type" examples:"Helm Kustomize" doc:"Helm (the default) or Kustomize."`
 	Source           string               `yaml:"source" doc:"A Helm repository, oci://host/parent, or with path and tag a Git repository."`
 	Version          string               `yaml:"version,omitempty" doc:"The chart's exact version."`
 	Tag              string               `yaml:"tag,omitempty" doc:"The Git tag or commit."`

@@ -63,7 +63,7 @@ func (a assembly) remote(ctx context.Context, ref Reference) (filetree.Tree, err
 func (a assembly) folder(ctx context.Context, fsys fs.FS, dir string) (filetree.Tree, error) {
 	files, err := helmchart.ReadFolder(fsys, dir)
 	if err != nil {
-		return nil, unusable(fmt.Sprintf("%s is not a usable chart: %v", dir, err), "check the path; for a kustomization, set type: Kustomize")
+		return nil, helmchart.Unusable(dir, err)
 	}
 	return a.complete(ctx, files, fsys, dir)
 }

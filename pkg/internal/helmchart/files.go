@@ -16,6 +16,7 @@ import (
 	"helm.sh/helm/v3/pkg/ignore"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
 // The limits on a chart. The first two are Helm's own.
@@ -27,6 +28,8 @@ const (
 
 // MetadataFile is the file that makes a folder a chart.
 const MetadataFile = "Chart.yaml"
+
+var errNoMetadata = errors.New("it has no " + MetadataFile)
 
 // collector gathers a chart's files within the limits.
 type collector struct {
@@ -52,7 +55,7 @@ func (c *collector) admit(name string, size int64) error {
 
 func (c *collector) finish() (filetree.Tree, error) {
 	if !c.files.Has(MetadataFile) {
-		return nil, errors.New("it has no " + MetadataFile)
+		return nil, errNoMetadata
 	}
 	for name := range c.files {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
@@ -134,13 +137,22 @@ func ReadFolder(fsys fs.FS, dir string) (filetree.Tree, error) {
 	}
 	rules.AddDefaults()
 	if _, err := fs.Stat(fsys, path.Join(dir, MetadataFile)); err != nil {
-		return nil, errors.New("it has no " + MetadataFile)
+		return nil, errNoMetadata
 	}
 	chart := collector{files: filetree.Tree{}}
 	if err := chart.addFolder(fsys, dir, ".", rules); err != nil {
 		return nil, err
 	}
 	return chart.finish()
+}
+
+// Unusable words an error of ReadFolder as a problem with the folder of this name.
+func Unusable(name string, err error) error {
+	remedy := "mend that, or take the file out of the chart"
+	if errors.Is(err, errNoMetadata) {
+		remedy = "check the path; for a kustomization, set type: Kustomize"
+	}
+	return problem.New(problem.Position{}, fmt.Sprintf("%s is not a usable chart: %v", name, err), remedy)
 }
 
 func (c *collector) addFolder(fsys fs.FS, top, dir string, rules *ignore.Rules) error {
@@ -152,6 +164,8 @@ func (c *collector) addFolder(fsys fs.FS, top, dir string, rules *ignore.Rules) 
 		name := path.Join(dir, entry.Name())
 		info, err := fs.Stat(fsys, path.Join(top, name))
 		switch {
+		case err != nil && entry.Type() == fs.ModeSymlink:
+			return fmt.Errorf("its link %q leads nowhere, or out of the folder that may be read", name)
 		case err != nil:
 			return err
 		case entry.Name() == ".git" || rules.Ignore(name, info):

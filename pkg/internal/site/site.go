@@ -23,7 +23,7 @@ const maxClusters = 2000
 
 // Site is a site file.
 type Site struct {
-	Kind       string    `yaml:"kind" doc:"Site."`
+	Kind       string    `yaml:"kind" examples:"Site"`
 	APIVersion string    `yaml:"apiVersion"`
 	Repo       Repo      `yaml:"repo" doc:"Where in Git the generated folder will be."`
 	PinsFile   string    `yaml:"pins" doc:"A file with versions: {component: version}, which win over recipes."`

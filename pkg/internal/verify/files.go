@@ -60,7 +60,11 @@ func (v *verifier) checkFiles(ctx context.Context) {
 	repository := git.Repository{Dir: checkout.Dir}
 	if top, ok := repository.TopLevel(ctx); ok {
 		for _, name := range v.ignored(ctx, repository, slices.Sorted(maps.Keys(needed))) {
-			report("file-ignored", name, "Git ignores it, so Argo CD will not see it", "git check-ignore -v shows the rule; change it")
+			message := "Git ignores it, so Argo CD will not see it"
+			if name == checkout.Base {
+				message = "Git ignores the whole folder " + checkout.Dir + ", so Argo CD will not see it"
+			}
+			report("file-ignored", name, message, "git check-ignore -v shows the rule; change it")
 		}
 		v.checkPlace(ctx, repository, top)
 	}

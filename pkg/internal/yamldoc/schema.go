@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -13,6 +14,7 @@ type Schema struct {
 	Title       string             `json:"title,omitempty"`
 	Description string             `json:"description,omitempty"`
 	Type        []string           `json:"type,omitempty"`
+	Examples    []string           `json:"examples,omitempty"`
 	Required    []string           `json:"required,omitempty"`
 	Properties  map[string]*Schema `json:"properties,omitempty"`
 	Patterns    map[string]*Schema `json:"patternProperties,omitempty"`
@@ -21,10 +23,11 @@ type Schema struct {
 }
 
 // SchemaFor describes what Decode accepts for T. A field's doc tag is its
-// description, and required:"true" marks it as required.
+// description, its examples tag lists what editors offer, and required:"true"
+// marks it as required.
 func SchemaFor[T any](title string) *Schema {
 	schema := schemaOf(reflect.TypeFor[T]())
-	schema.Dialect, schema.Title = "http://json-schema.org/draft-07/schema#", title
+	schema.Dialect, schema.Title, schema.Type = "http://json-schema.org/draft-07/schema#", title, []string{"object"}
 	return schema
 }
 
@@ -53,11 +56,13 @@ func schemaOf(t reflect.Type) *Schema {
 		schema.Closed, schema.Patterns = new(false), map[string]*Schema{"^x-": {}}
 	}
 	for name, field := range fields {
-		schema.Properties[name] = schemaOf(field.Type)
-		schema.Properties[name].Description = field.Tag.Get("doc")
+		property := schemaOf(field.Type)
+		property.Description, property.Examples = field.Tag.Get("doc"), strings.Fields(field.Tag.Get("examples"))
 		if field.Tag.Get("required") == "true" {
 			schema.Required = append(schema.Required, name)
+			property.Type = slices.DeleteFunc(property.Type, func(name string) bool { return name == "null" })
 		}
+		schema.Properties[name] = property
 	}
 	slices.Sort(schema.Required)
 	return schema
