@@ -1,7 +1,7 @@
 package yamldoc
 
 import (
-	"fmt"
+	"bytes"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -13,8 +13,9 @@ import (
 // itself, and at any doubt the reader gives up, so it never judges a document:
 // it returns the library's very tree, less the comments, or nothing.
 type blockReader struct {
-	lines []line
-	next  int
+	lines     []line
+	next      int
+	delegated int
 }
 
 type line struct {
@@ -134,6 +135,10 @@ func (r *blockReader) belongs(i int, first line) bool {
 // delegate has the library parse the next entry, as a document of its own.
 func (r *blockReader) delegate(parent *yaml.Node) bool {
 	start, first := r.next, r.lines[r.next]
+	// Starting a parser costs as much as parsing many lines.
+	if r.delegated++; r.delegated > 16+len(r.lines)/32 {
+		return false
+	}
 	// Markers, directives and explicit keys reach beyond one entry.
 	if !first.isItem() && simpleKey(first.text) == "" && !strings.ContainsAny(first.text[:1], `"'$<`) {
 		return false
@@ -143,7 +148,12 @@ func (r *blockReader) delegate(parent *yaml.Node) bool {
 	}
 	var text []byte
 	for _, l := range r.lines[start:r.next] {
-		text = fmt.Appendf(text, "%*s%s\n", l.indent, "", l.text)
+		text = append(text, strings.Repeat(" ", l.indent)+l.text+"\n"...)
+	}
+	// The parser's limit on depth, and where it puts an explicit key's missing value, depend on the rest.
+	const tooShortToNestDeeply = 16 << 10
+	if len(text) > tooShortToNestDeeply || bytes.Contains(text, []byte("? ")) || bytes.Contains(text, []byte("?\n")) || bytes.Contains(text, []byte("?\t")) {
+		return false
 	}
 	node, err := parseYAML(text)
 	if err != nil || node.Kind != parent.Kind {

@@ -51,9 +51,10 @@ func TestTheShortcutLeavesTheRestToTheLibrary(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{
 		"", "text\n", "a: 1", "a: 1\r\n", "a: \xff\n", "a: 1\n\tb: 2\n", "a: b: c\n", "a:\n    b: 1\n  c: 2\n", "a: 1\n- b\n",
-		"a: &x 1\nb: *x\n", "a: [1,\nb]\n", "a: 1\n? b\n: c\n", "a: 1\n---\nb: 2\n", "a: 'b\nc: d'\n",
+		"a: &x 1\nb: *x\n", "a: [1,\nb]\n", "a: 1\n? b\n: c\n", "a: 1\n---\nb: 2\n", "a: 'b\nc: d'\n", " - ? x\n - \n",
+		"a: \"x\\n\n" + strings.Repeat(" ", 1_000_001) + "y\"\n", "a:\n b:\n  " + strings.Repeat("- ", 9999) + "x\n", strings.Repeat("- {}\n", 100),
 	} {
-		assert.Nil(t, readBlock(text), "%q", text)
+		assert.Nil(t, readBlock(text), "%.80q", text)
 	}
 }
 
@@ -63,7 +64,7 @@ func TestTheShortcutNeverDiffersFromTheLibrary(t *testing.T) {
 	leads := []string{"a:", "a:", "b: ", "b: ", "c:  ", "- ", "- d: ", "-", "", "", "'e': ", "<<: ", "? ", "\t"}
 	values := []string{
 		"", "", "", "x", "x", "1", "x y", "x ", "x:", "x: y", "# x", "x #y", "|", "|", "|-", "|+", "|2", ">", "'x'", "'x", "x'", "''", "'x''y'", "^x", "x#y", `"x"`, `x"`, `"x\`,
-		"[", "]", "{}", "&p x", "*p", "!", "- x", "\t", "\tx", "---", "...", "%x", "é",
+		"[", "]", "{}", "&p x", "*p", "!", "- x", "\t", "\tx", "---", "...", "? x", "?", "%x", "é",
 	}
 	random, taken := rand.New(rand.NewPCG(1, 0)), 0 //nolint:gosec // repeatable on purpose
 	for range 100_000 {
