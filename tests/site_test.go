@@ -64,3 +64,17 @@ func TestProjectAllowsWhatPinnedChartsRender(t *testing.T) {
 	require.NoError(t, os.RemoveAll(filepath.Join(w.home, "cache")))
 	assert.Equal(t, "find out why a published version changed; --update-pins accepts the new bytes", remedyOf(w.exits(3, args...)))
 }
+
+func TestAManifestCannotMakeBundleReadALocalRepository(t *testing.T) {
+	t.Parallel()
+	private := t.TempDir()
+	fixture.Commit(t, private, fixture.Files{"cm.yaml": configMap("private", "a: b")})
+	w := newWorkspace(t, fixture.Files{
+		"recipe.yaml": "componentRefs: [{name: a, namespace: argocd, rawManifestFiles: [app.yaml]}]",
+		"app.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: inner}, " +
+			"spec: {destination: {name: c0}, source: {repoURL: 'file://" + private + "', path: ., targetRevision: main}}}",
+		"site.yaml": siteOf(repoURL, 1),
+	})
+	assert.Equal(t, "error: the AppProject of c0 needs every Application rendered: inner: not checked: a repository whose URL a recipe may not use\n",
+		w.exits(3, "bundle", "--site", "site.yaml", "-o", "gitops").stderr)
+}

@@ -24,7 +24,8 @@ func (p *part) readLocalChart(ctx context.Context, d *draft) error {
 	if sameFolder(dir.Name, p.job.run.OutputDir) {
 		return problem.New(p.Place.At("path"), "the chart's folder is also the output folder, so the bundle would become part of the chart", "name another with --output")
 	}
-	files, err := p.job.run.localCharts.Do(dir.Name, func() (filetree.Tree, error) { return helmchart.ReadFolder(dir.FS, dir.Path) })
+	// What a link may reach depends on the root, which the two names tell between them.
+	files, err := p.job.run.localCharts.Do([2]string{dir.Name, dir.Path}, func() (filetree.Tree, error) { return helmchart.ReadFolder(dir.FS, dir.Path) })
 	if err != nil {
 		return problem.At(p.Place.At("path"), helmchart.Unusable(dir.Name, err))
 	}

@@ -51,7 +51,7 @@ type run struct {
 	registries   parallel.Memo[string, registry.Registry]
 	valueFiles   parallel.Memo[string, *values.Value]
 	encoded      parallel.Memo[[sha256.Size]byte, []byte]
-	localCharts  parallel.Memo[string, filetree.Tree]
+	localCharts  parallel.Memo[[2]string, filetree.Tree]
 	privateFiles parallel.Memo[string, struct{}]
 	inspections  parallel.Memo[[4]string, inspection]
 	shared       parallel.Memo[string, filetree.File]

@@ -14,7 +14,8 @@ func paceCollector(isSite bool) {
 		// A site is held in memory whole, so garbage may not take as much again.
 		debug.SetGCPercent(50)
 	default:
-		// The next collection waits for a heap of 16 MB, which most recipes never reach. It restores the usual pace.
+		// The next collection waits for a heap of 16 MB, which most recipes never reach.
+		// The usual pace returns within one more.
 		usual := debug.SetGCPercent(400)
 		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 	}

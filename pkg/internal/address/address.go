@@ -40,19 +40,21 @@ func CheckGit(raw string) error {
 }
 
 // CheckRemoteGit is CheckGit for a URL from a recipe, which may come from
-// anyone. It leads to no repository on this machine, not even through a mirror's parent folder.
+// anyone. It is no file:// URL, and stays within one that a mirror puts before its path.
 func CheckRemoteGit(raw string) error {
-	unescaped, err := url.PathUnescape(raw)
-	switch {
-	case strings.HasPrefix(raw, "file:"):
+	if strings.HasPrefix(raw, "file:") {
 		return problem.New(problem.Position{}, "a recipe cannot read a repository on this machine",
 			"give the repository's URL, and pass --chart-mirror URL=file:///PATH to read a local clone")
-	case err == nil && slices.Contains(strings.Split(strings.ReplaceAll(unescaped, `\`, "/"), "/"), ".."):
-		return problem.New(problem.Position{}, `the URL goes up a folder with ".."`, "give the repository's own URL")
-	case isSCPLike(raw):
-		return nil
 	}
-	return check(raw, "https", "http", "ssh", "git")
+	if err := check(raw, "https", "http", "ssh", "git"); err != nil && !isSCPLike(raw) {
+		return err
+	}
+	_, path, _ := strings.Cut(strings.Replace(raw, "://", "", 1), "/")
+	// To git, a path starts anew after @[host].
+	if path, err := url.PathUnescape(path); err != nil || strings.ContainsAny(path, `[]\`) || strings.Contains("/"+path+"/", "/../") {
+		return problem.New(problem.Position{}, `the URL's path holds "..", a bracket, a backslash or a stray %`, "give the repository's own URL")
+	}
+	return nil
 }
 
 func isSCPLike(raw string) bool { return !strings.Contains(raw, "://") && scpLike.MatchString(raw) }

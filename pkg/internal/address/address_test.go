@@ -21,3 +21,15 @@ func TestSecretsInURLsAreRefusedAndNeverShown(t *testing.T) {
 		assert.Equal(t, url, Redact(url))
 	}
 }
+
+func TestARecipesGitURLStaysWithinAMirror(t *testing.T) {
+	for _, url := range []string{
+		"file:///srv/a", "/srv/a", "https://example.com/a/../../b", "https://example.com/a/%2e%2e/b", "https://example.com/a/../b?%zz",
+		"https://example.com/a/@[x]/srv/b", "https://example.com/a/%40%5Bx%5D/srv/b", `https://example.com/a/..\b`, "git@example.com:a/../../b",
+	} {
+		require.Error(t, CheckRemoteGit(url), url)
+	}
+	for _, url := range []string{"git@example.com:a/b.git", "ssh://git@[::1]:22/~a/b", "https://org@dev.example.com/My%20Project/_git/a..b"} {
+		require.NoError(t, CheckRemoteGit(url), url)
+	}
+}

@@ -1,21 +1,17 @@
 package kustomize
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	k8syaml "sigs.k8s.io/yaml"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -99,7 +95,7 @@ func (c *confinedFS) ReadFile(name string) ([]byte, error) {
 func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 	isKustomization := IsKustomization(path.Base(name))
 	if !isKustomization && (c.data[name] || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))) {
-		return data, nil
+		return data, refuseRemoteSettings(name, data)
 	}
 	text, err := yamldoc.Text(name, data)
 	if err != nil {
@@ -113,7 +109,7 @@ func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 	if err != nil || place.Node == nil {
 		return text, err
 	}
-	if err := refuseRemote(name, place.Node); err != nil {
+	if err := refuseRemote(name, place.Node, ""); err != nil {
 		return nil, err
 	}
 	for _, generator := range slices.Concat(yamldoc.Items(place.Node, "configMapGenerator"), yamldoc.Items(place.Node, "secretGenerator")) {
@@ -130,50 +126,4 @@ func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 	}
 	c.edit(&kustomization)
 	return k8syaml.Marshal(kustomization)
-}
-
-// refuseRemoteSettings looks at the settings of built-in transformers, which may name files too.
-func refuseRemoteSettings(name string, text []byte) error {
-	if !bytes.Contains(text, []byte("builtin")) {
-		return nil
-	}
-	documents, _ := yamldoc.Parse(name, text, yamldoc.Lenient) // it may be a generator's data
-	for _, document := range documents {
-		if yamldoc.Scalar(document.Root, "apiVersion") == "builtin" {
-			if err := refuseRemote(name, document.Root); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func refuseRemote(name string, root *yaml.Node) error {
-	if reference := remoteIn(root, false); reference != "" {
-		return &RemoteError{File: name, Reference: address.Redact(reference)}
-	}
-	return nil
-}
-
-var remoteReference = regexp.MustCompile(`(?im)^([^=\s]+=|\s*path: *)?(\w+://|git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/])`)
-
-func remoteIn(node *yaml.Node, isPath bool) string {
-	if node.Kind == yaml.ScalarNode {
-		if isPath && remoteReference.MatchString(node.Value) {
-			return node.Value
-		}
-		return ""
-	}
-	for i, child := range node.Content {
-		if node.Kind == yaml.MappingNode {
-			isPath = i%2 == 1 && slices.Contains([]string{
-				"resources", "bases", "components", "crds", "configurations", "generators", "transformers", "validators",
-				"patchesStrategicMerge", "path", "paths", "targetFilePath", "files", "env", "envs",
-			}, node.Content[i-1].Value)
-		}
-		if reference := remoteIn(child, isPath); reference != "" {
-			return reference
-		}
-	}
-	return ""
 }

@@ -138,6 +138,10 @@ func (r *renderer) repository(ctx context.Context, source Source) (folder, error
 	if r.checkout.IsOwn(source.RepoURL) && (!r.checkout.isPartial || inBundle || source.Path == "") {
 		return folder{fsys: r.checkout.FS, dir: ".", inCheckout: true}, nil
 	}
+	if r.checkout.isPartial && len(r.app.lineage()) > 2 && address.CheckRemoteGit(source.RepoURL) != nil {
+		// This Application is among a recipe's manifests.
+		return folder{}, notCheckedError("a repository whose URL a recipe may not use")
+	}
 	revision := cmp.Or(source.TargetRevision, "HEAD")
 	if IsRange(revision) {
 		return folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")

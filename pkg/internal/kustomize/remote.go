@@ -1,0 +1,69 @@
+package kustomize
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Kustomize fetches URLs past the file system that it is given, so they are refused before it sees them.
+var remoteReference = regexp.MustCompile(`(?i)^([^=\s]+=)?(\w+://|git::|[\w.-]+@.*[:/]|github\.com[:/])`)
+
+// refuseRemoteSettings looks at the settings of built-in transformers, which may name files too.
+func refuseRemoteSettings(name string, text []byte) error {
+	documents, _ := yamldoc.Parse(name, text, yamldoc.Lenient) // it may be a generator's data
+	for _, document := range documents {
+		for _, object := range append([]*yaml.Node{document.Root}, yamldoc.Items(document.Root, "items")...) {
+			if yamldoc.Scalar(object, "apiVersion") != "builtin" {
+				continue
+			}
+			if err := refuseRemote(name, object, ""); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// refuseRemote looks through node, which is the value of field.
+func refuseRemote(name string, node *yaml.Node, field string) error {
+	if node.Kind == yaml.ScalarNode {
+		return refuseRemoteText(name, decoded(node), field)
+	}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			field = decoded(child)
+		} else if err := refuseRemote(name, child, field); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func refuseRemoteText(name, text, field string) error {
+	// Kustomize takes a field's name in any case.
+	isOneOf := func(fields ...string) bool {
+		return slices.ContainsFunc(fields, func(known string) bool { return strings.EqualFold(field, known) })
+	}
+	takesSettings := isOneOf("generators", "transformers", "validators")
+	takesPath := isOneOf("resources", "bases", "components", "crds", "configurations", "patchesStrategicMerge", "path", "paths", "targetFilePath", "files", "env", "envs")
+	switch {
+	case (takesPath || takesSettings) && remoteReference.MatchString(text):
+		return &RemoteError{File: name, Reference: address.Redact(text)}
+	case takesSettings: // they may stand in place of their file's name
+		return refuseRemoteSettings(name, []byte(text))
+	}
+	return nil
+}
+
+// decoded returns a scalar as Kustomize reads it, which differs for !!binary.
+func decoded(scalar *yaml.Node) string {
+	text := scalar.Value
+	_ = scalar.Decode(&text) // what cannot be decoded, Kustomize refuses
+	return text
+}
