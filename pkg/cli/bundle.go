@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"strings"
 	"text/tabwriter"
 
@@ -32,7 +34,10 @@ cannot be fetched or written.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			options.Stdin, options.Fetch.Progress = command.InOrStdin(), command.ErrOrStderr()
-			paceCollector(options.Site != "")
+			if options.Site != "" && os.Getenv("GOGC") == "" {
+				// A site is held in memory whole, so garbage may not take as much again.
+				debug.SetGCPercent(40)
+			}
 			result, err := bundler.Bundle(command.Context(), options)
 			if err != nil {
 				return err
