@@ -25,7 +25,7 @@ func (p *part) addChart(ctx context.Context, d *draft) error {
 	d.Oversized = p.quirk().Oversized
 	switch source := p.job.run.fetcher.Mirror(p.Source); {
 	case p.needsFetch():
-		// That makes the folder a chart, which is all that checks need to know until it is fetched.
+		// Until the chart is fetched, checks need to know only that the folder will be one.
 		d.Chart = filetree.Tree{helmchart.MetadataFile: {}}
 		if p.Shape() == recipe.LocalChart {
 			return p.readLocalChart(ctx, d)

@@ -35,8 +35,11 @@ func completePaths(command *cobra.Command) {
 			complete(command, flag.Name, byPlaceholder(placeholder))
 		}
 	})
-	if command.ValidArgsFunction == nil && command.ValidArgs == nil && command.ValidateArgs([]string{"one"}) == nil {
+	if command.ValidArgsFunction == nil && command.ValidArgs == nil {
 		_, arguments, _ := strings.Cut(command.Use, " ")
+		if takesNone := command.ValidateArgs([]string{"any"}) != nil; takesNone {
+			arguments = ""
+		}
 		command.ValidArgsFunction = byPlaceholder(arguments)
 	}
 }

@@ -13,8 +13,9 @@ import (
 // itself, and at any doubt the reader gives up, so it never judges a document:
 // it returns the library's very tree, less the comments, or nothing.
 type blockReader struct {
-	lines     []line
-	next      int
+	lines []line
+	next  int
+	// delegated counts the entries that went to the library.
 	delegated int
 }
 
