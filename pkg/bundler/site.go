@@ -188,10 +188,10 @@ func (p *part) applyPin() {
 	problems := &p.job.run.problems
 	switch shape := p.Shape(); {
 	case !pinned:
-	case shape == recipe.RepositoryChart && helmchart.IsExact(version, address.IsOCI(p.Source)):
-		p.Version = version
 	case shape == recipe.RepositoryChart:
-		problems.Add(at, fmt.Sprintf("%s is not pinned: the version %q is not an exact one", p.Name, version), "give all three numbers, as in 1.2.3")
+		if problems.CollectAt(at, helmchart.CheckExact(p.Name, version, address.IsOCI(p.Source))) {
+			p.Version = version
+		}
 	case shape == recipe.GitChart || shape == recipe.GitKustomization:
 		if problems.CollectAt(at, naming.CheckRevision(version)) {
 			p.Tag, p.Version = version, ""

@@ -61,11 +61,10 @@ func (c *checker) repositoryChart() {
 	if strings.ContainsFunc(c.Chart, func(r rune) bool { return !isChartNameRune(r) }) || strings.HasPrefix(c.Chart, "-") || strings.HasPrefix(c.Chart, ".") {
 		c.add("chart", fmt.Sprintf("%q is not the name of a chart", c.Chart), "give the bare name; the rest of its address belongs in source")
 	}
-	switch {
-	case c.Version == "":
+	if c.Version == "" {
 		c.add("version", c.Name+" is not pinned: it has no version", "set version to an exact one, such as 1.2.3")
-	case !helmchart.IsExact(c.Version, address.IsOCI(c.Source)):
-		c.add("version", fmt.Sprintf("%s is not pinned: the version %q is not an exact one", c.Name, c.Version), "give all three numbers, as in 1.2.3")
+	} else {
+		c.collect("version", helmchart.CheckExact(c.Name, c.Version, address.IsOCI(c.Source)))
 	}
 }
 

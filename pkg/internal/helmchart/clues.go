@@ -41,7 +41,7 @@ func mentions(files filetree.Tree, key string) bool {
 		case strings.HasPrefix(name, "templates/"):
 			signs = []string{"Values." + key, `Values "` + key + `"`}
 		}
-		if slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(string(file.Data), sign) }) {
+		if slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(file.Data, []byte(sign)) }) {
 			return true
 		}
 	}

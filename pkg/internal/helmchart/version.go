@@ -1,9 +1,12 @@
 package helmchart
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
 // IsExact reports whether version names one version. In a repository's index
@@ -12,6 +15,14 @@ func IsExact(version string, inRegistry bool) bool {
 	_, err := semver.NewVersion(version)
 	core, _, _ := strings.Cut(strings.ReplaceAll(version, "+", "-"), "-")
 	return err == nil && (inRegistry || strings.Count(core, ".") == 2)
+}
+
+// CheckExact is IsExact for a component's version. Its error is a problem without a position.
+func CheckExact(component, version string, inRegistry bool) error {
+	if IsExact(version, inRegistry) {
+		return nil
+	}
+	return problem.New(problem.Position{}, fmt.Sprintf("%s is not pinned: the version %q is not an exact one", component, version), "give all three numbers, as in 1.2.3")
 }
 
 // admits reports whether a version meets a constraint; an empty one admits all.

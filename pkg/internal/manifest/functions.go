@@ -66,7 +66,7 @@ func withSafeBlocks(value any) any {
 		}
 		return items
 	case string:
-		if strings.ContainsAny(value, lineBreaks) {
+		if yamldoc.IsMultiline(value) {
 			return new(yamldoc.Writable(yamldoc.String(value)))
 		}
 	}

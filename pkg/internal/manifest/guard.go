@@ -15,7 +15,6 @@ import (
 const (
 	maxTemplateSteps = 1_000_000
 	maxTemplateWork  = 128 << 20
-	lineBreaks       = "\n\r\u0085\u2028\u2029"
 )
 
 // refusal is a guard's reason to stop a template.
@@ -43,7 +42,7 @@ func newGuard(v *values.Value) *guard {
 }
 
 func (g *guard) findMultiline(v *values.Value) {
-	if text := strings.TrimRight(v.Text(), "\n"); strings.ContainsAny(text, lineBreaks) {
+	if text := strings.TrimRight(v.Text(), "\n"); yamldoc.IsMultiline(text) {
 		g.multiline = append(g.multiline, text)
 	}
 	for _, item := range v.Items() {

@@ -43,6 +43,7 @@ func CheckValues(v *values.Value, node *yaml.Node) error {
 
 // CheckText refuses a private key anywhere in a file, comments included.
 func CheckText(name string, data []byte) error {
+	// The first test spares most files a copy.
 	if bytes.Contains(data, []byte("PRIVATE KEY")) && holdsPrivateKey(string(data)) {
 		return problem.New(problem.Position{File: name}, "the file holds a PEM private key", remedy)
 	}

@@ -44,6 +44,9 @@ func Fingerprint(root *yaml.Node) [sha256.Size]byte {
 	return sha256.Sum256(listing)
 }
 
+// IsMultiline reports whether text holds anything that YAML takes for a line break.
+func IsMultiline(text string) bool { return strings.ContainsAny(text, "\n\r\u0085\u2028\u2029") }
+
 // Writable returns a copy of a scalar that is written with its text and
 // quoting, and is read back as the same value. The encoder gets some block
 // scalars wrong, so those change style.
@@ -52,9 +55,8 @@ func Writable(scalar *yaml.Node) yaml.Node {
 	if node.Style&yaml.TaggedStyle != 0 {
 		node.Tag = scalar.Tag
 	}
-	multiline := strings.ContainsAny(node.Value, "\n\r\u0085\u2028\u2029")
 	switch {
-	case multiline || node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
+	case IsMultiline(node.Value) || node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
 		style := yaml.DoubleQuotedStyle
 		if node.Style&yaml.DoubleQuotedStyle == 0 && safeAsBlock(node.Value) {
 			style = yaml.LiteralStyle

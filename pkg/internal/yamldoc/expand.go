@@ -71,13 +71,14 @@ func (e *expander) expand(node *yaml.Node, depth int) *yaml.Node {
 	return node
 }
 
-func nestedTooDeep() string {
-	return fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)
+func nestedTooDeep() (message, remedy string) {
+	return fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth), "flatten the data"
 }
 
 func (e *expander) tooDeep(node *yaml.Node, depth int) bool {
 	if depth > MaxDepth {
-		e.stop(node, nestedTooDeep(), "flatten the data")
+		message, remedy := nestedTooDeep()
+		e.stop(node, message, remedy)
 	}
 	return e.stopped
 }

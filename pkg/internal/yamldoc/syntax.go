@@ -22,7 +22,7 @@ func (c chunk) syntaxProblem(name string, err error) error {
 	case strings.HasPrefix(message, "unknown anchor"):
 		message, remedy = "a * starts an alias, and no anchor has that name", "quote the text if it is a value, or define the anchor with & further up"
 	case strings.HasPrefix(message, "exceeded max depth"):
-		message, remedy = nestedTooDeep(), "flatten the data"
+		message, remedy = nestedTooDeep()
 	case strings.HasPrefix(message, "control characters"):
 		message, remedy = "the line has a control character", "remove it, or write it as an escape within double quotes"
 	case strings.Contains(message, "escape"):
