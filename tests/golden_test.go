@@ -53,7 +53,11 @@ func assertGolden(t *testing.T, name string, got fixture.Files) {
 // component, and the flags that redirect its Git kustomization and its charts.
 func everyShape(t *testing.T) (w *workspace, kustomization, charts []string) {
 	t.Helper()
-	input := readArchive(t, "testdata/every-shape.txtar")
+	return publish(t, readArchive(t, "testdata/every-shape.txtar"))
+}
+
+func publish(t *testing.T, input fixture.Files) (w *workspace, kustomization, charts []string) {
+	t.Helper()
 	_, repository := serveCharts(t, fixture.NewChart(t, "web", "v1.2.3", below(input, "published/web")))
 	registry := serveRegistry(t, fixture.NewChart(t, "queue", "v2.0.0+build.7", below(input, "published/queue")))
 	git := filepath.Join(t.TempDir(), "source.git")
