@@ -115,9 +115,7 @@ func (c chunk) parse(name string, dialect Dialect) (Document, error) {
 		root, err = fromJSON(c.text)
 	} else {
 		text = string(c.text)
-		if root = readBlock(text); root == nil {
-			root, err = parseYAML(c.text)
-		}
+		root, err = parseYAML(c.text)
 	}
 	if err != nil {
 		return Document{}, c.syntaxProblem(name, err)
