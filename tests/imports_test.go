@@ -2,7 +2,6 @@ package tests
 
 import (
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
@@ -23,27 +22,48 @@ func goList(t *testing.T, args ...string) []string {
 	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(out), module, "")), "\n")
 }
 
+// layerOf returns the group of a package within pkg/internal, "leaf" for one in
+// no group, and otherwise the package itself, with any deployer's as one.
+func layerOf(name string) string {
+	if rest, isInternal := strings.CutPrefix(name, "pkg/internal/"); isInternal {
+		if group, _, inGroup := strings.Cut(rest, "/"); inGroup {
+			return group
+		}
+		return "leaf"
+	}
+	if strings.HasPrefix(name, "pkg/bundler/deployer/") {
+		return "deployer"
+	}
+	return name
+}
+
 func TestImportsPointDown(t *testing.T) {
 	t.Parallel()
-	allowed := map[string][]string{
-		"cmd/aicr":                       {"pkg/cli"},
-		"pkg/cli":                        {"pkg/bundler", "pkg/bundler/deployer/argocd", "pkg/recipe"},
-		"pkg/bundler":                    {"pkg/recipe", "pkg/bundler/localformat", "pkg/bundler/deployer/argocd", "pkg/bundler/deployer/helm", "pkg/bundler/deployer/terraform"},
-		"pkg/bundler/deployer/argocd":    {"pkg/bundler/localformat"},
-		"pkg/bundler/deployer/helm":      {"pkg/bundler/localformat"},
-		"pkg/bundler/deployer/terraform": {},
-		"pkg/bundler/localformat":        {},
-		"pkg/recipe":                     {},
+	const bundler, localformat, recipe = "pkg/bundler", "pkg/bundler/localformat", "pkg/recipe"
+	base := func(more ...string) []string { return append(more, "config", "source", "kube", "leaf") }
+	mayImport := map[string][]string{
+		"cmd/aicr":  {"pkg/cli"},
+		"pkg/cli":   base(bundler, "deployer", recipe, "tree"),
+		bundler:     base("deployer", localformat, recipe, "bundle", "tree"),
+		"deployer":  base("deployer", localformat, "bundle"),
+		"bundle":    base(localformat, recipe, "bundle"),
+		localformat: base(),
+		recipe:      base(),
+		"tree":      base("tree"),
+		"config":    base(),
+		"source":    {"source", "kube", "leaf"},
+		"kube":      {"kube", "leaf"},
+		"leaf":      {"leaf"},
 	}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./cmd/...", "./pkg/...") {
-		fields := strings.Fields(line)
-		if !strings.HasPrefix(fields[0], "pkg/internal/") {
-			assert.Contains(t, allowed, fields[0], "a package outside pkg/internal is a promise for good")
+		name, imports, _ := strings.Cut(line, " ")
+		allowed, isKnown := mayImport[layerOf(name)]
+		assert.True(t, isKnown, "%s has no place in the design, and outside pkg/internal it would be a promise for good", name)
+		for imported := range strings.FieldsSeq(imports) {
+			if strings.HasPrefix(imported, "pkg/") || strings.HasPrefix(imported, "tests/") {
+				assert.Contains(t, allowed, layerOf(imported), "%s imports %s", name, imported)
+			}
 		}
-		public := slices.DeleteFunc(fields[1:], func(name string) bool {
-			return strings.HasPrefix(name, "pkg/internal/") || (!strings.HasPrefix(name, "pkg/") && !strings.HasPrefix(name, "tests/"))
-		})
-		assert.ElementsMatch(t, allowed[fields[0]], public, fields[0])
 	}
 }
 

@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
-	"github.com/aicr-bundler/aicr/pkg/internal/fetch"
-	"github.com/aicr-bundler/aicr/pkg/internal/output"
-	"github.com/aicr-bundler/aicr/pkg/internal/readme"
-	"github.com/aicr-bundler/aicr/pkg/internal/scheduling"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/output"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/readme"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/vcsrules"
 )
 
@@ -87,8 +87,8 @@ func Bundle(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	changes, err := output.Write(ctx, options.OutputDir, files, output.Options{
-		Force: options.Force, Check: options.Check, Yielding: []string{vcsrules.AttributesFile}, Untouched: r.untouched,
-		Rivals: func(existing fs.FS) []string { return r.rivals(existing, files) },
+		Force: options.Force, Check: options.Check, IfAbsent: []string{vcsrules.AttributesFile}, Untouched: r.untouched,
+		Superseded: func(existing fs.FS) []string { return r.rivals(existing, files) },
 	})
 	if err != nil {
 		return nil, err

@@ -11,12 +11,12 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
-	"github.com/aicr-bundler/aicr/pkg/internal/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/helmchart"
-	"github.com/aicr-bundler/aicr/pkg/internal/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 

@@ -8,15 +8,14 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/helm"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/terraform"
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
-	"github.com/aicr-bundler/aicr/pkg/internal/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/readme"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/output"
-	"github.com/aicr-bundler/aicr/pkg/internal/overview"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/overview"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/provenance"
-	"github.com/aicr-bundler/aicr/pkg/internal/readme"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/vcsrules"
-	"github.com/aicr-bundler/aicr/pkg/internal/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -63,19 +62,19 @@ func (j *job) files(ctx context.Context, walker *walk.Walker) (filetree.Tree, er
 			return nil, err
 		}
 	}
-	record, err := provenance.Encode(yamldoc.Marker(j.input()), j.run.Deployer, j.inputs.Sums(), j.pins.Used())
+	origin, err := record.Provenance(yamldoc.Marker(j.input()), j.run.Deployer, j.inputs.Sums(), j.pins.Used())
 	if err != nil {
 		return nil, err
 	}
-	addTopFiles(added, page, record, "[0-9]*-*/**")
+	addTopFiles(added, page, origin, "[0-9]*-*/**")
 	return localformat.Assemble(folders, added)
 }
 
 // addTopFiles adds the files that every bundle has at its top. below matches the generated folders.
-func addTopFiles(files filetree.Tree, page readme.Page, record []byte, below ...string) {
+func addTopFiles(files filetree.Tree, page readme.Page, origin []byte, below ...string) {
 	files.Add(readme.FileName, page.Markdown())
-	files.Add(provenance.FileName, record)
-	patterns := []string{vcsrules.AttributesFile, output.ChecksumsFile}
+	files.Add(record.ProvenanceFile, origin)
+	patterns := []string{vcsrules.AttributesFile, record.ChecksumsFile}
 	for _, name := range files.Paths() {
 		if !strings.Contains(name, "/") {
 			patterns = append(patterns, name)

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 

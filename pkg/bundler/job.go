@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
-	"github.com/aicr-bundler/aicr/pkg/internal/fetch"
-	"github.com/aicr-bundler/aicr/pkg/internal/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/registry"
-	"github.com/aicr-bundler/aicr/pkg/internal/scheduling"
-	"github.com/aicr-bundler/aicr/pkg/internal/site"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/input"
-	"github.com/aicr-bundler/aicr/pkg/internal/kustomize"
-	"github.com/aicr-bundler/aicr/pkg/internal/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 

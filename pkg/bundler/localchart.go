@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/secrets"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/git"
-	"github.com/aicr-bundler/aicr/pkg/internal/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/secrets"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
 // readLocalChart reads the user's own chart, which is an input like any other.

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/input"
-	"github.com/aicr-bundler/aicr/pkg/internal/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/secrets"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/secrets"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )

@@ -8,13 +8,13 @@ import (
 	"path"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
-	"github.com/aicr-bundler/aicr/pkg/internal/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/quirks"
-	"github.com/aicr-bundler/aicr/pkg/internal/registry"
-	"github.com/aicr-bundler/aicr/pkg/internal/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )

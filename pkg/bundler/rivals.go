@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/provenance"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -43,7 +43,7 @@ func (r *run) rivals(existing fs.FS, files filetree.Tree) []string {
 // leaves in them or, should the user have mended that, by its shape in a bundle
 // that is still AICR's.
 func isAICRs(existing fs.FS, bundle, dir, text string) bool {
-	_, noProvenance := fs.Stat(existing, path.Join(bundle, provenance.FileName))
+	_, noProvenance := fs.Stat(existing, path.Join(bundle, record.ProvenanceFile))
 	_, noRoot := fs.Stat(existing, path.Join(bundle, application.RootFile))
 	return strings.Contains(text, "{{ .RepoURL }}") ||
 		(noProvenance != nil && noRoot == nil && strings.Contains(text, "$values/"+dir+"/values.yaml") && strings.Contains(text, application.WaveAnnotation))

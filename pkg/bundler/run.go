@@ -9,17 +9,17 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
-	"github.com/aicr-bundler/aicr/pkg/internal/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/provenance"
-	"github.com/aicr-bundler/aicr/pkg/internal/quirks"
-	"github.com/aicr-bundler/aicr/pkg/internal/registry"
-	"github.com/aicr-bundler/aicr/pkg/internal/site"
-	"github.com/aicr-bundler/aicr/pkg/internal/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
@@ -171,16 +171,16 @@ func (r *run) build(ctx context.Context) error {
 }
 
 // earlier returns the record of the bundle that this run replaces in a folder of the output.
-func (r *run) earlier(dir string) provenance.Earlier {
-	record, err := provenance.Read(filepath.Join(r.OutputDir, dir), r.Force || r.Check)
+func (r *run) earlier(dir string) record.Earlier {
+	origin, err := record.ReadEarlier(filepath.Join(r.OutputDir, dir), r.Force || r.Check)
 	if r.problems.Collect(err); r.UpdatePins {
-		record.Pins = nil
+		origin.Pins = nil
 	}
-	return record
+	return origin
 }
 
 // checkReplaced keeps a forgotten flag from removing every Application in the output folder.
-func (r *run) checkReplaced(earlier provenance.Earlier) {
+func (r *run) checkReplaced(earlier record.Earlier) {
 	switch at := (problem.Position{File: r.OutputDir}); {
 	case r.Force || r.Check:
 	case earlier.IsSite && r.site == nil:

@@ -12,16 +12,15 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/terraform"
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
-	"github.com/aicr-bundler/aicr/pkg/internal/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/readme"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/output"
-	"github.com/aicr-bundler/aicr/pkg/internal/overview"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/overview"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/projects"
-	"github.com/aicr-bundler/aicr/pkg/internal/provenance"
-	"github.com/aicr-bundler/aicr/pkg/internal/readme"
-	"github.com/aicr-bundler/aicr/pkg/internal/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/projects"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -29,7 +28,7 @@ import (
 func (r *run) siteFiles(ctx context.Context) (filetree.Tree, error) {
 	var walker *walk.Walker
 	if r.site.Projects {
-		walker = walk.New(r.fetcher, walk.Options{Outline: true})
+		walker = walk.New(r.fetcher, walk.Options{DropCRDSchemas: true})
 	}
 	files, err := r.siteTop()
 	if err != nil {
@@ -42,7 +41,7 @@ func (r *run) siteFiles(ctx context.Context) (filetree.Tree, error) {
 	bundles := make([]filetree.Tree, len(jobs))
 	if err := problem.Join(parallel.Each(len(jobs), func(i int) (err error) {
 		if bundles[i], err = jobs[i].files(ctx, walker); err == nil {
-			bundles[i].Add(output.ChecksumsFile, output.Checksums(bundles[i]))
+			bundles[i].Add(record.ChecksumsFile, record.ChecksumsOf(bundles[i]).Encode())
 		}
 		return err
 	})...); err != nil {
@@ -78,14 +77,14 @@ func (r *run) siteTop() (filetree.Tree, error) {
 		}
 		page.Applications = overview.Generated(&root, roots)
 	}
-	record, err := provenance.Encode(marker, r.Deployer, r.site.Sums, nil)
-	addTopFiles(files, page, record)
+	origin, err := record.Provenance(marker, r.Deployer, r.site.Sums, nil)
+	addTopFiles(files, page, origin)
 	return files, err
 }
 
 // checkRestOfSite refuses --cluster where the other clusters would no longer fit the top of the site.
 func (r *run) checkRestOfSite(top filetree.Tree) error {
-	_, noSite := os.Stat(filepath.Join(r.OutputDir, output.ChecksumsFile))
+	_, noSite := os.Stat(filepath.Join(r.OutputDir, record.ChecksumsFile))
 	for _, name := range []string{application.RootFile, terraform.FileName} {
 		current, _ := os.ReadFile(filepath.Join(r.OutputDir, name)) // a missing file differs too
 		differs := top.Has(name) && !bytes.Equal(bytes.ReplaceAll(current, []byte("\r\n"), []byte("\n")), top[name].Data)

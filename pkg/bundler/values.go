@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/secrets"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/secrets"
-	"github.com/aicr-bundler/aicr/pkg/internal/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 

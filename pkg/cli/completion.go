@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
-	"github.com/aicr-bundler/aicr/pkg/internal/input"
-	"github.com/aicr-bundler/aicr/pkg/internal/site"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 )
 
 func complete(command *cobra.Command, flag string, completion cobra.CompletionFunc) {

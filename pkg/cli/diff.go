@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/diff"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 func newDiff() *cobra.Command {
-	w := walking{options: walk.Options{Twice: true}}
+	w := walking{options: walk.Options{DetectUnstable: true}}
 	var base string
 	var format *string
 	command := &cobra.Command{

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/images"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
-	"github.com/aicr-bundler/aicr/pkg/internal/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/images"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 func newImages() *cobra.Command {

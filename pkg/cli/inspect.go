@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/overview"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
-	"github.com/aicr-bundler/aicr/pkg/internal/overview"
-	"github.com/aicr-bundler/aicr/pkg/internal/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 func newInspect() *cobra.Command {

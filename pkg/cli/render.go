@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 func newRender() *cobra.Command {

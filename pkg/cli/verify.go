@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
-	"github.com/aicr-bundler/aicr/pkg/internal/verify"
-	"github.com/aicr-bundler/aicr/pkg/internal/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 func newVerify() *cobra.Command {
-	w := walking{options: walk.Options{Twice: true}}
+	w := walking{options: walk.Options{DetectUnstable: true}}
 	var strict bool
 	var format *string
 	command := &cobra.Command{

@@ -10,10 +10,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/criteria"
-	"github.com/aicr-bundler/aicr/pkg/internal/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/criteria"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/registry"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
-	"github.com/aicr-bundler/aicr/pkg/internal/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/criteria"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/criteria"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 

@@ -6,8 +6,8 @@ import (
 	"path"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
-	"github.com/aicr-bundler/aicr/pkg/internal/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
-	"github.com/aicr-bundler/aicr/pkg/internal/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/vcsrules"
 )
 

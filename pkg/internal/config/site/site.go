@@ -1,0 +1,163 @@
+// Package site reads a site file: the clusters that one Argo CD manages, and
+// what each of them runs.
+package site
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/criteria"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/naming"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+const maxClusters = 2000
+
+// Site is a site file.
+type Site struct {
+	Kind       string    `yaml:"kind" examples:"Site"`
+	APIVersion string    `yaml:"apiVersion"`
+	Repo       Repo      `yaml:"repo" doc:"Where in Git the generated folder will be."`
+	PinsFile   string    `yaml:"pins" doc:"A file with versions: {component: version}, which win over recipes."`
+	Projects   bool      `yaml:"projects" doc:"Give each cluster a least-privilege AppProject."`
+	Clusters   []Cluster `yaml:"clusters" required:"true"`
+
+	Place yamldoc.Place `yaml:"-"`
+	Pins  Pins          `yaml:"-"`
+	// Sums are the hashes of the site file and the pins file.
+	Sums map[string]string `yaml:"-"`
+}
+
+// Repo is a folder in a Git repository.
+type Repo struct {
+	URL      string `yaml:"url"`
+	Revision string `yaml:"revision" doc:"By default main."`
+	Path     string `yaml:"path" doc:"By default the top of the repository."`
+}
+
+// Cluster takes its components from one of Recipe, Criteria and Overlay.
+type Cluster struct {
+	Name        string                   `yaml:"name" required:"true" doc:"Names the cluster's folder, and starts its Applications' names."`
+	Recipe      string                   `yaml:"recipe" doc:"A recipe file, from the site file's folder."`
+	Criteria    *criteria.Criteria       `yaml:"criteria" doc:"Compose the recipe from the overlays in --data that match."`
+	Overlay     string                   `yaml:"overlay" doc:"Compose the recipe from this overlay in --data and its ancestors."`
+	Destination application.Target       `yaml:"destination" required:"true" doc:"The cluster, as Argo CD knows it."`
+	Values      map[string]*values.Value `yaml:"values" doc:"Values by component, which win over the recipe's."`
+	Namespaces  map[string]string        `yaml:"namespaces" doc:"Namespaces by component, which win over the recipe's."`
+	Enable      []string                 `yaml:"enable" doc:"Components to turn on."`
+	Disable     []string                 `yaml:"disable" doc:"Components to turn off."`
+	Hold        []string                 `yaml:"hold" doc:"Components that, with their dependants, sync only by hand."`
+	Scheduling  scheduling.Flags         `yaml:"scheduling" doc:"The scheduling flags, for this cluster."`
+
+	Place yamldoc.Place `yaml:"-"`
+}
+
+// Pins is a pins file.
+type Pins struct {
+	Kind       string            `yaml:"kind"`
+	APIVersion string            `yaml:"apiVersion"`
+	Versions   map[string]string `yaml:"versions"`
+	Place      yamldoc.Place     `yaml:"-"`
+}
+
+// Load reads a site file and its pins. Where the faults leave something to go
+// on with, it returns the site beside the error.
+func Load(file input.File) (*Site, error) {
+	place, err := yamldoc.ParseOne(file.Name, file.Text, yamldoc.Standard)
+	if err != nil {
+		return nil, err
+	}
+	if err := input.CheckHeader(place, "Site"); err != nil {
+		return nil, err
+	}
+	site := &Site{Place: place, Sums: map[string]string{record.SiteInput: filetree.Sum(file.Text)}}
+	var problems problem.List
+	problems.Collect(yamldoc.Decode(place, site))
+	if count := len(site.Clusters); count == 0 || count > maxClusters {
+		problems.Add(place.At("clusters"), fmt.Sprintf("the site has %d clusters", count), fmt.Sprintf("list from 1 to %d under clusters", maxClusters))
+		return nil, problems.Err()
+	}
+	site.checkRepo(&problems)
+	site.checkClusters(&problems)
+	if site.PinsFile != "" {
+		problems.CollectAt(place.At("pins"), site.loadPins())
+	}
+	return site, problems.Err()
+}
+
+// Resolve returns the path of a file that the site file names.
+func (s *Site) Resolve(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(filepath.Dir(s.Place.File), filepath.FromSlash(name))
+}
+
+func (s *Site) loadPins() error {
+	file, err := input.Load(s.Resolve(s.PinsFile), nil)
+	if err != nil {
+		return err
+	}
+	s.Sums["pins"] = filetree.Sum(file.Text)
+	place, err := yamldoc.ParseOne(file.Name, file.Text, yamldoc.Standard)
+	if err != nil {
+		return err
+	}
+	return yamldoc.Decode(place, &s.Pins)
+}
+
+// checkRepo clears what it refuses, so that nothing reports it again.
+func (s *Site) checkRepo(problems *problem.List) {
+	check := func(field string, value *string, accept func(string) error) {
+		if *value != "" && !problems.CollectAt(s.Place.Field("repo").At(field), accept(*value)) {
+			*value = ""
+		}
+	}
+	check("url", &s.Repo.URL, address.CheckGit)
+	check("revision", &s.Repo.Revision, naming.CheckRevision)
+	check("path", &s.Repo.Path, naming.CheckRepositoryPath)
+}
+
+func (s *Site) checkClusters(problems *problem.List) {
+	names, destinations := map[string]problem.Position{}, map[string]string{}
+	for i := range s.Clusters {
+		c := &s.Clusters[i]
+		c.Place = s.Place.Field("clusters").Item(i)
+		if first, repeated := names[c.Name]; repeated {
+			problems.Add(c.Place.At("name"), fmt.Sprintf("duplicate cluster %q, first at %s", c.Name, first), "rename one")
+		}
+		names[c.Name] = c.Place.At("name")
+		problems.CollectAt(c.Place.At("name"), naming.CheckApplication(c.Name))
+
+		at, destination := c.Place.At("destination"), c.Destination.In("").Cluster()
+		if other, repeated := destinations[destination]; destination == "" {
+			problems.Add(at, "the cluster "+c.Name+" has no destination", "write destination: {name: NAME} or {server: URL}")
+		} else if problems.CollectAt(at, c.Destination.Check()) && repeated {
+			problems.Add(at, fmt.Sprintf("the clusters %s and %s have one destination", other, c.Name), "give each its own, or merge the two")
+		}
+		destinations[destination] = c.Name
+
+		if !c.HasOneOrigin() {
+			problems.Add(c.Place.Position(), "the cluster "+c.Name+" needs exactly one of recipe, criteria and overlay", "keep one")
+		}
+	}
+}
+
+// HasOneOrigin reports whether exactly one of Recipe, Criteria and Overlay is set.
+func (c *Cluster) HasOneOrigin() bool {
+	count := 0
+	for _, isSet := range []bool{c.Recipe != "", c.Criteria != nil, c.Overlay != ""} {
+		if isSet {
+			count++
+		}
+	}
+	return count == 1
+}

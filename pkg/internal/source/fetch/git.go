@@ -1,0 +1,116 @@
+package fetch
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/naming"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+)
+
+type checkout struct {
+	root   *os.Root
+	commit string
+}
+
+// Checkout returns the files of a Git repository at a tag, branch or commit.
+// It runs git, so the user's Git credentials and settings apply.
+func (c *Client) Checkout(ctx context.Context, source, revision string, pins *Pins) (fs.FS, error) {
+	ref := Reference{Source: source, Version: revision}
+	archive, err := c.archive(ctx, ref, pins, func(ctx context.Context) (blob, error) { return c.clone(ctx, c.Mirror(source), revision) })
+	if err != nil {
+		return nil, err
+	}
+	out, err := c.checkouts.Do(archive.Sum, func() (checkout, error) {
+		dir, err := c.tempDir()
+		if err != nil {
+			return checkout{}, err
+		}
+		root, err := os.OpenRoot(dir)
+		if err != nil {
+			return checkout{}, err
+		}
+		c.onClose(func() { _ = root.Close() }) // nothing is pending on it
+		commit, err := git.Extract(archive.Data, root)
+		return checkout{root: root, commit: commit}, err
+	})
+	if err != nil {
+		return nil, c.failure(ref, err)
+	}
+	pins.record(Pin{Reference: ref, Commit: out.commit, SHA256: archive.Sum})
+	return out.root.FS(), nil
+}
+
+func (c *Client) clone(ctx context.Context, url, revision string) (blob, error) {
+	if address.CheckGit(url) != nil || naming.CheckRevision(revision) != nil {
+		return blob{}, advise("give a Git URL without a password, and a tag, branch or commit", "the source cannot be handed to git")
+	}
+	dir, err := c.tempDir()
+	if err != nil {
+		return blob{}, err
+	}
+	repository := git.Repository{Dir: dir}
+	if c.options.CAFile != "" {
+		file, err := filepath.Abs(c.options.CAFile)
+		if err != nil {
+			return blob{}, err
+		}
+		repository.Env = []string{"GIT_SSL_CAINFO=" + file}
+	}
+	if _, err := repository.Run(ctx, nil, "init", "--quiet", "--bare", "--template="); err != nil {
+		return blob{}, explainGit(err)
+	}
+	fetched := "FETCH_HEAD"
+	err = c.retrying(ctx, address.Redact(url), func(ctx context.Context) error {
+		_, err := repository.Run(ctx, nil, "fetch", "--quiet", "--depth=1", "--no-tags", "--", url, revision)
+		// Not every server hands out a single commit, and none a shortened one.
+		if err != nil && (regexp.MustCompile(`^[0-9a-f]{7,64}$`).MatchString(revision) || strings.Contains(err.Error(), "shallow")) {
+			fetched = revision
+			_, err = repository.Run(ctx, nil, "fetch", "--quiet", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+		}
+		if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
+			return noSuchVersion(revision, remoteTags(ctx, repository, url))
+		}
+		return explainGit(err)
+	})
+	if err != nil {
+		return blob{}, err
+	}
+	archive, err := repository.Archive(ctx, fetched)
+	if err != nil {
+		return blob{}, advised{err, "check the tag"}
+	}
+	return filetree.NewFile(archive), nil
+}
+
+func remoteTags(ctx context.Context, repository git.Repository, url string) []string {
+	out, _ := repository.Run(ctx, nil, "ls-remote", "--tags", "--refs", "--", url) // they only improve the message
+	var tags []string
+	for line := range bytes.Lines(out) {
+		_, tag, _ := strings.Cut(strings.TrimSpace(string(line)), "refs/tags/")
+		tags = append(tags, tag)
+	}
+	return tags
+}
+
+// explainGit leaves only passing faults without a remedy, and so open to a retry.
+func explainGit(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, exec.ErrNotFound):
+		return advised{err, "install git"}
+	case regexp.MustCompile(`(?i)reset|timed out|too slow|early EOF|hung up|RPC failed|error: (5\d\d|429)`).MatchString(err.Error()):
+		return err
+	}
+	return advised{err, "check that git ls-remote reaches this URL without asking for anything"}
+}

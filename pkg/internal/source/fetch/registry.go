@@ -1,0 +1,149 @@
+package fetch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/errdef"
+	"oras.land/oras-go/v2/registry"
+	"oras.land/oras-go/v2/registry/remote"
+	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/errcode"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+)
+
+// pull gets a chart from oci://host/parent/chart and checks it against the manifest.
+func (c *Client) pull(ctx context.Context, location, version string) (blob, error) {
+	repository, err := c.registryRepository(location)
+	if err != nil {
+		return blob{}, err
+	}
+	var archive blob
+	err = c.retrying(ctx, address.Redact(location), func(ctx context.Context) (err error) {
+		archive, err = c.pullOnce(ctx, repository, version)
+		return explainRegistry(err, repository.Reference.Registry)
+	})
+	return archive, err
+}
+
+func (c *Client) registryRepository(location string) (*remote.Repository, error) {
+	repository, err := remote.NewRepository(strings.TrimPrefix(location, address.OCIScheme))
+	if err != nil {
+		return nil, advised{err, "write source as oci://host/parent, without the chart's name"}
+	}
+	next, err := c.transport(tlsFiles{})
+	if err != nil {
+		return nil, err
+	}
+	stored, err := registryCredentials()
+	if err != nil {
+		return nil, err
+	}
+	repository.PlainHTTP = c.options.PlainHTTP
+	repository.Client = &auth.Client{
+		Client: &http.Client{Transport: next, CheckRedirect: checkRedirect},
+		Header: http.Header{"User-Agent": {userAgent}},
+		Cache:  auth.NewCache(),
+		Credential: func(ctx context.Context, host string) (auth.Credential, error) {
+			credential, err := stored(ctx, host)
+			if err != nil {
+				// The cause is left out, since it may quote the stored secret.
+				return credential, advise("check the credential helper, or run helm registry login "+host, "the stored credentials for %s cannot be read", host)
+			}
+			return credential, nil
+		},
+	}
+	return repository, nil
+}
+
+func (c *Client) pullOnce(ctx context.Context, repository *remote.Repository, version string) (blob, error) {
+	if !helmchart.IsExact(version, true) && !strings.HasPrefix(version, "sha256:") {
+		versions, err := tagsOf(ctx, repository)
+		if err != nil {
+			return blob{}, err
+		}
+		chosen, err := chooseVersion(strings.ReplaceAll(version, "_", "+"), versions)
+		if err != nil {
+			return blob{}, err
+		}
+		version = versions[chosen]
+	}
+	described, body, err := repository.FetchReference(ctx, strings.ReplaceAll(version, "+", "_"))
+	if errors.Is(err, errdef.ErrNotFound) {
+		versions, _ := tagsOf(ctx, repository) // they only improve the message
+		return blob{}, noSuchVersion(version, versions)
+	} else if err != nil {
+		return blob{}, err
+	}
+	defer body.Close()
+	layer, err := chartLayer(described, func() ([]byte, error) { return content.ReadAll(body, described) })
+	if err != nil {
+		return blob{}, err
+	}
+	if archive, err := c.fromCache(layer.Digest.Encoded()); err == nil {
+		return archive, nil
+	}
+	data, err := content.FetchAll(ctx, repository, layer)
+	return filetree.NewFile(data), err
+}
+
+func chartLayer(described ocispec.Descriptor, read func() ([]byte, error)) (ocispec.Descriptor, error) {
+	const maxManifestSize = 4 << 20
+	if described.Size > maxManifestSize {
+		return ocispec.Descriptor{}, tooLarge(maxManifestSize)
+	}
+	text, err := read()
+	if err != nil {
+		return ocispec.Descriptor{}, err
+	}
+	var manifest ocispec.Manifest
+	if json.Unmarshal(text, &manifest) == nil {
+		for _, layer := range manifest.Layers {
+			if (layer.MediaType != "application/vnd.cncf.helm.chart.content.v1.tar+gzip" && layer.MediaType != "application/tar+gzip") || layer.Digest.Validate() != nil {
+				continue
+			}
+			if layer.Size > helmchart.MaxSize {
+				return layer, tooLarge(helmchart.MaxSize)
+			}
+			return layer, nil
+		}
+	}
+	return ocispec.Descriptor{}, advise("check source and chart", "the artifact is not a Helm chart")
+}
+
+// tagsOf returns a repository's tags as versions: a tag has _ for +.
+func tagsOf(ctx context.Context, repository *remote.Repository) ([]string, error) {
+	tags, err := registry.Tags(ctx, repository)
+	for i, tag := range tags {
+		tags[i] = strings.ReplaceAll(tag, "_", "+")
+	}
+	return tags, err
+}
+
+// explainRegistry leaves out what the registry sent and the URL it was sent
+// from, either of which may hold a token.
+func explainRegistry(err error, host string) error {
+	login := fmt.Sprintf("check the chart's name, and log in: helm registry login %s, or docker login %[1]s", host)
+	if refused, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
+		if refused.StatusCode == http.StatusUnauthorized || refused.StatusCode == http.StatusForbidden {
+			return advise(login, "%s", statusText(refused.StatusCode))
+		}
+		return advise("check source and chart", "%s", statusText(refused.StatusCode))
+	}
+	switch {
+	case errors.Is(err, auth.ErrBasicCredentialNotFound):
+		return advise(login, "%s", statusText(http.StatusUnauthorized))
+	case errors.Is(err, content.ErrMismatchedDigest), errors.Is(err, content.ErrTrailingData):
+		return advise("run again; if it stays so, the registry is damaged or has been tampered with", "the download does not match its digest in the manifest")
+	}
+	return err
+}

@@ -1,0 +1,159 @@
+package fetch
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+)
+
+const maxIndexSize = 512 << 20
+
+// download gets a chart from a Helm repository and checks it against the index.
+func (c *Client) download(ctx context.Context, ref Reference) (blob, error) {
+	base, err := url.Parse(c.Mirror(ref.Source))
+	if err != nil {
+		return blob{}, address.Cause(err)
+	}
+	base = base.JoinPath("/")
+	listing, err := c.indexes.Do(base.String(), func() (index, error) { return c.downloadIndex(ctx, base) })
+	if err != nil {
+		return blob{}, fmt.Errorf("reading index.yaml: %w", err)
+	}
+	entry, err := listing.find(ref.Chart, ref.Version)
+	if err != nil {
+		return blob{}, err
+	}
+	want := strings.ToLower(strings.TrimPrefix(entry.Digest, "sha256:"))
+	if archive, err := c.fromCache(want); err == nil {
+		return archive, nil
+	}
+	archive, err := c.downloadEntry(ctx, base, entry)
+	if err == nil && want != "" && archive.Sum != want {
+		return blob{}, advise("run again; if it stays so, the repository is damaged or has been tampered with",
+			"the archive does not match the index\n  index: sha256:%s\n  found: sha256:%s", want, archive.Sum)
+	}
+	return archive, err
+}
+
+func (c *Client) downloadEntry(ctx context.Context, base *url.URL, entry indexEntry) (blob, error) {
+	if len(entry.URLs) == 0 {
+		return blob{}, advise("choose another version, or tell the repository's owner", "the index has no URL for it")
+	}
+	location := c.Mirror(entry.URLs[0])
+	if address.IsOCI(location) {
+		tag := entry.Version
+		if colon := strings.LastIndex(location, ":"); colon > strings.LastIndex(location, "/") {
+			location, tag = location[:colon], location[colon+1:]
+		}
+		return c.pull(ctx, location, tag)
+	}
+	target, err := base.Parse(location)
+	if err != nil {
+		return blob{}, advise("tell the repository's owner", "the index has a URL for it that cannot be read")
+	}
+	if target.RawQuery == "" && sameOrigin(base, target) {
+		target.RawQuery = base.RawQuery
+	}
+	var archive bytes.Buffer
+	err = c.retrying(ctx, address.Redact(target.String()), func(ctx context.Context) error {
+		archive.Reset()
+		return c.get(ctx, base, target, false, func(body io.Reader) error { return copyAtMost(&archive, body, helmchart.MaxSize) })
+	})
+	if err != nil {
+		return blob{}, fmt.Errorf("downloading %s: %w", address.Redact(target.String()), err)
+	}
+	return filetree.NewFile(archive.Bytes()), nil
+}
+
+// downloadIndex keeps the index on disk: it may be far larger than all that is wanted of it.
+func (c *Client) downloadIndex(ctx context.Context, base *url.URL) (index, error) {
+	dir, err := c.tempDir()
+	if err != nil {
+		return "", err
+	}
+	name, target := filepath.Join(dir, "index.yaml"), base.JoinPath("index.yaml")
+	return index(name), c.retrying(ctx, address.Redact(target.String()), func(ctx context.Context) error {
+		return c.get(ctx, base, target, true, func(body io.Reader) error {
+			file, err := os.Create(name)
+			if err != nil {
+				return err
+			}
+			return errors.Join(copyAtMost(file, body, maxIndexSize), file.Close())
+		})
+	})
+}
+
+func (c *Client) get(ctx context.Context, base, target *url.URL, compressed bool, read func(io.Reader) error) error {
+	known, err := c.settings()
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("User-Agent", userAgent)
+	if compressed {
+		request.Header.Set("Accept-Encoding", "gzip")
+	}
+	client := http.Client{Transport: authenticating{client: c, settings: known, repository: base}, CheckRedirect: checkRedirect}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	switch code := response.StatusCode; {
+	case code == http.StatusUnauthorized || code == http.StatusForbidden:
+		return advise("give Helm credentials for it: helm repo add NAME URL --username USER --password-stdin", "%s", statusText(code))
+	case code != http.StatusOK:
+		return advise("check that source is the URL of a Helm repository", "%s", statusText(code))
+	case compressed && response.Header.Get("Content-Encoding") == "gzip":
+		body, err := gzip.NewReader(response.Body)
+		if err != nil {
+			return err
+		}
+		return read(body)
+	}
+	return read(response.Body)
+}
+
+const userAgent = "aicr"
+
+// authenticating picks credentials and certificates anew for each request,
+// redirects included, by where that request goes.
+type authenticating struct {
+	client     *Client
+	settings   *settings
+	repository *url.URL
+}
+
+func (a authenticating) RoundTrip(request *http.Request) (*http.Response, error) {
+	entry, found := a.settings.entryFor(request.URL)
+	if own, _ := a.settings.entryFor(a.repository); !found {
+		isRedirect := request.Response != nil
+		if entry.CAFile = own.CAFile; sameOrigin(request.URL, a.repository) || (own.PassCredentialsAll && !isRedirect) {
+			entry = own
+		}
+	}
+	next, err := a.client.transport(entry.tlsFiles)
+	if err != nil {
+		return nil, err
+	}
+	if entry.Username != "" || entry.Password != "" {
+		request = request.Clone(request.Context())
+		request.SetBasicAuth(entry.Username, entry.Password)
+	}
+	return next.RoundTrip(request)
+}

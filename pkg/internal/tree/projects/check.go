@@ -1,0 +1,130 @@
+package projects
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+)
+
+// Project is an AppProject that a tree holds.
+type Project struct {
+	Name, File string
+	spec       application.ProjectSpec
+}
+
+// Set holds AppProjects by name.
+type Set map[string]Project
+
+// In returns the AppProjects of the trees. Of two with one name, the later wins.
+func In(trees ...*walk.Tree) Set {
+	set := Set{}
+	add := func(objects []walk.Object) {
+		for _, object := range objects {
+			var project application.Project
+			if object.IsArgo("AppProject") && object.Decode(&project) == nil {
+				set[object.Name] = Project{Name: object.Name, File: object.File, spec: project.Spec}
+			}
+		}
+	}
+	for _, tree := range trees {
+		add(tree.RootObjects)
+		for _, app := range tree.Apps {
+			add(app.Objects)
+		}
+	}
+	return set
+}
+
+// Of returns an Application's project, if the set has it.
+func (s Set) Of(app *walk.App) (Project, bool) {
+	project, found := s[cmp.Or(app.Spec.Project, "default")]
+	return project, found
+}
+
+// Forbids returns what an Application does and the project does not allow.
+func (p Project) Forbids(tree *walk.Tree, app *walk.App) []string {
+	return needsOf(tree, app).beyond(p.spec)
+}
+
+// Allows reports whether the project lets an Application manage one object.
+func (p Project) Allows(tree *walk.Tree, app *walk.App, object walk.Object) bool {
+	var n needs
+	n.add(tree, app, object)
+	return len(n.beyond(p.spec)) == 0
+}
+
+func (n needs) beyond(project application.ProjectSpec) []string {
+	var forbidden []string
+	for _, url := range n.repositories {
+		if !allowsRepository(project.SourceRepos, url) {
+			forbidden = append(forbidden, "the repository "+address.Redact(url))
+		}
+	}
+	for _, destination := range n.destinations {
+		if !allowsDestination(project.Destinations, destination) {
+			forbidden = append(forbidden, fmt.Sprintf("the namespace %q of the cluster %s", destination.Namespace, destination.Cluster()))
+		}
+	}
+	for _, kind := range n.clusterScoped {
+		if !lists(project.ClusterResourceWhitelist, kind) || lists(project.ClusterResourceBlacklist, kind) {
+			forbidden = append(forbidden, "the cluster-scoped kind "+strings.TrimPrefix(kind.Group+"/"+kind.Kind, "/"))
+		}
+	}
+	for _, kind := range n.namespaced {
+		if (project.NamespaceResourceWhitelist != nil && !lists(project.NamespaceResourceWhitelist, kind)) || lists(project.NamespaceResourceBlacklist, kind) {
+			forbidden = append(forbidden, "the kind "+strings.TrimPrefix(kind.Group+"/"+kind.Kind, "/"))
+		}
+	}
+	return sortedSet(forbidden, func(text string) string { return text })
+}
+
+func lists(entries []application.GroupKind, kind application.GroupKind) bool {
+	return slices.ContainsFunc(entries, func(entry application.GroupKind) bool {
+		return walk.Matcher(entry.Group)(kind.Group) && walk.Matcher(entry.Kind)(kind.Kind) && (entry.Name == "" || walk.Matcher(entry.Name)(kind.Name))
+	})
+}
+
+// matches reads a pattern in which a leading ! means anything but.
+func matches(pattern, text string, separators ...rune) bool {
+	positive, negated := strings.CutPrefix(pattern, "!")
+	return pattern == "*" || (positive == text || walk.Matcher(positive, separators...)(text)) != negated
+}
+
+func allowsRepository(patterns []string, url string) bool {
+	allowed := false
+	for _, pattern := range patterns {
+		if matches(address.NormalizeGit(pattern), address.NormalizeGit(url), '/') {
+			allowed = true
+		} else if strings.HasPrefix(pattern, "!") {
+			return false
+		}
+	}
+	return allowed
+}
+
+func allowsDestination(entries []application.Destination, wanted application.Destination) bool {
+	if wanted.Cluster() == "in-cluster" {
+		wanted.Name, wanted.Server = "in-cluster", application.InCluster
+	}
+	allowed := false
+	for _, entry := range entries {
+		// Only Argo CD knows which name goes with which server, so the one cannot rule out the other.
+		undecided := (entry.Name == "" && wanted.Server == "" && entry.Server != application.InCluster) ||
+			(entry.Server == "" && wanted.Name == "" && entry.Name != "in-cluster")
+		cluster := undecided || (wanted.Name != "" && entry.Name != "" && matches(entry.Name, wanted.Name)) ||
+			(wanted.Server != "" && entry.Server != "" && matches(entry.Server, wanted.Server)) || entry.Server == "*" || entry.Name == "*"
+		namespace := matches(entry.Namespace, wanted.Namespace)
+		switch {
+		case cluster && namespace:
+			allowed = true
+		case cluster && !undecided && strings.HasPrefix(entry.Namespace, "!"), namespace && strings.HasPrefix(entry.Name+entry.Server, "!"):
+			return false
+		}
+	}
+	return allowed
+}

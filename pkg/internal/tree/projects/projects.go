@@ -1,0 +1,77 @@
+// Package projects works out what Applications need of their AppProject: to
+// write a least-privilege one, and to check one that is there.
+package projects
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+)
+
+// needs is what one Application does.
+type needs struct {
+	repositories []string
+	destinations []application.Destination
+	// The entries of these have the object's name. undecided are custom
+	// resources without a namespace whose CRD is not in the tree.
+	clusterScoped, namespaced, undecided []application.GroupKind
+}
+
+func needsOf(tree *walk.Tree, app *walk.App) needs {
+	destination := app.Spec.Destination
+	n := needs{destinations: []application.Destination{destination}}
+	for _, source := range app.Sources() {
+		n.repositories = append(n.repositories, source.RepoURL)
+	}
+	if destination.Namespace != "" && slices.Contains(app.Spec.SyncPolicy.SyncOptions, application.CreateNamespace) {
+		n.clusterScoped = append(n.clusterScoped, application.GroupKind{Kind: "Namespace", Name: destination.Namespace})
+	}
+	for _, object := range app.Objects {
+		if object.IsApplied() {
+			n.add(tree, app, object)
+		}
+	}
+	return n
+}
+
+func (n *needs) add(tree *walk.Tree, app *walk.App, object walk.Object) {
+	kind := application.GroupKind{Group: object.Group(), Kind: object.Kind, Name: object.Name}
+	switch clusterScoped, known := tree.Scope(object); {
+	case clusterScoped:
+		n.clusterScoped = append(n.clusterScoped, kind)
+	case !known && object.Namespace == "":
+		n.undecided = append(n.undecided, kind)
+	default:
+		destination := app.Spec.Destination
+		destination.Namespace = tree.Identify(app, object).Namespace
+		n.namespaced, n.destinations = append(n.namespaced, kind), append(n.destinations, destination)
+	}
+}
+
+// For returns the AppProject that allows what the root's children do, and no more.
+func For(tree *walk.Tree, metadata application.Metadata) (*application.Project, error) {
+	if err := walk.Incomplete(tree.Apps); err != nil {
+		return nil, err
+	}
+	var spec application.ProjectSpec
+	for _, app := range tree.Apps[0].Children {
+		n := needsOf(tree, app)
+		spec.SourceRepos, spec.Destinations = append(spec.SourceRepos, n.repositories...), append(spec.Destinations, n.destinations...)
+		for _, kind := range slices.Concat(n.clusterScoped, n.undecided) {
+			spec.ClusterResourceWhitelist = append(spec.ClusterResourceWhitelist, application.GroupKind{Group: kind.Group, Kind: kind.Kind})
+		}
+	}
+	spec.SourceRepos = sortedSet(spec.SourceRepos, func(url string) string { return url })
+	spec.Destinations = sortedSet(spec.Destinations, func(d application.Destination) string { return d.Cluster() + " " + d.Namespace })
+	spec.ClusterResourceWhitelist = sortedSet(spec.ClusterResourceWhitelist, func(k application.GroupKind) string { return k.Group + " " + k.Kind })
+	// Argo CD needs a project for as long as its Applications, and deletes the lowest wave last.
+	metadata.Annotations = map[string]string{application.WaveAnnotation: "-1"}
+	return &application.Project{APIVersion: application.APIVersion, Kind: "AppProject", Metadata: metadata, Spec: spec}, nil
+}
+
+func sortedSet[T comparable](items []T, key func(T) string) []T {
+	slices.SortFunc(items, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
+	return slices.Compact(items)
+}

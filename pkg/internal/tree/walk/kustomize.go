@@ -1,0 +1,88 @@
+package walk
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+)
+
+type kustomizeOptions struct {
+	NamePrefix, NameSuffix, Namespace           string
+	Images, Components                          []string
+	CommonLabels, CommonAnnotations             map[string]string
+	LabelWithoutSelector, LabelIncludeTemplates bool
+	Patches                                     []types.Patch
+	Replicas                                    []struct {
+		Name  string
+		Count intstr.IntOrString
+	}
+}
+
+func (r *renderer) kustomize(source Source, at folder) ([]Object, error) {
+	var options kustomize.Options
+	if source.Kustomize != nil {
+		options.Edit = func(k *types.Kustomization) {
+			source.Kustomize.edit(k, func(text string) string { return r.expand(text, source) })
+		}
+	}
+	built, err := kustomize.Build(at.fsys, at.dir, options)
+	if at.inCheckout {
+		r.Read = append(r.Read, built.Read.Paths()...)
+	}
+	if remote, ok := errors.AsType[*kustomize.RemoteError](err); ok {
+		return nil, notCheckedError(remote.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	parsed, err := manifest.ParseLeniently(at.dir+" (as built)", built.YAML)
+	return from(parsed, at.dir, at), err
+}
+
+// edit does what Argo CD has "kustomize edit" do before it builds.
+func (o *kustomizeOptions) edit(k *types.Kustomization, expand func(string) string) {
+	k.NamePrefix, k.NameSuffix, k.Namespace = cmp.Or(o.NamePrefix, k.NamePrefix), cmp.Or(o.NameSuffix, k.NameSuffix), cmp.Or(o.Namespace, k.Namespace)
+	k.Patches, k.Components = append(k.Patches, o.Patches...), append(k.Components, o.Components...)
+	for _, text := range o.Images {
+		image := parseImage(expand(text))
+		k.Images = append(slices.DeleteFunc(k.Images, func(other types.Image) bool { return other.Name == image.Name }), image)
+	}
+	for _, replica := range o.Replicas {
+		k.Replicas = append(k.Replicas, types.Replica{Name: replica.Name, Count: int64(replica.Count.IntValue())})
+	}
+	if len(o.CommonLabels) > 0 {
+		label := types.Label{Pairs: map[string]string{}, IncludeSelectors: !o.LabelWithoutSelector, IncludeTemplates: o.LabelIncludeTemplates}
+		for key, value := range o.CommonLabels {
+			label.Pairs[key] = expand(value)
+		}
+		k.Labels = append(k.Labels, label)
+	}
+	if k.CommonAnnotations == nil {
+		k.CommonAnnotations = map[string]string{}
+	}
+	maps.Copy(k.CommonAnnotations, o.CommonAnnotations)
+}
+
+// parseImage reads [name=]image[:tag][@digest].
+func parseImage(text string) types.Image {
+	name, replacement, renames := strings.Cut(text, "=")
+	if !renames {
+		replacement = text
+	}
+	var image types.Image
+	replacement, image.Digest, _ = strings.Cut(replacement, "@")
+	if colon := strings.LastIndex(replacement, ":"); colon > strings.LastIndex(replacement, "/") {
+		replacement, image.NewTag = replacement[:colon], replacement[colon+1:]
+	}
+	if image.Name = replacement; renames {
+		image.Name, image.NewName = name, replacement
+	}
+	return image
+}

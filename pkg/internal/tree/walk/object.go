@@ -1,0 +1,142 @@
+package walk
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Object is an object that an Application renders.
+type Object struct {
+	manifest.Object
+	// File is a path in the checkout or, for what comes from elsewhere, a
+	// template's name within its chart.
+	File       string
+	InCheckout bool
+	// Source is the index of the source that renders it.
+	Source int
+	// Again is the object from a second render, if that one differs.
+	Again *manifest.Object
+}
+
+// Decode reads the object as Kubernetes does, into a struct or a map.
+func (o Object) Decode(target any) error {
+	text, err := o.YAML()
+	if err != nil {
+		return err
+	}
+	return yaml.Unmarshal(text, target)
+}
+
+// Annotation returns one of the object's annotations, or "".
+func (o Object) Annotation(name string) string {
+	return yamldoc.Scalar(o.Place.Node, "metadata", "annotations", name)
+}
+
+// IsArgo reports whether the object is of the given kind of Argo CD's.
+func (o Object) IsArgo(kind string) bool { return o.Kind == kind && o.Group() == "argoproj.io" }
+
+// IsSecret reports whether the object is a Secret.
+func (o Object) IsSecret() bool { return o.Kind == "Secret" && o.Group() == "" }
+
+const argoHook, helmHook = "argocd.argoproj.io/hook", "helm.sh/hook"
+
+// IsHook reports whether Argo CD runs the object as a hook, or skips it,
+// rather than keeping it in sync.
+func (o Object) IsHook() bool {
+	return o.Annotation(argoHook) != "" || (o.Annotation(helmHook) != "" && o.Annotation(helmHook) != "crd-install")
+}
+
+// IsApplied is false for test and rollback hooks, and for what is marked Skip.
+func (o Object) IsApplied() bool {
+	if hook := o.Annotation(argoHook); hook != "" {
+		return hook != "Skip"
+	}
+	hooks := o.Annotation(helmHook)
+	return hooks == "" || strings.Contains(hooks, "-install") || strings.Contains(hooks, "-upgrade") || strings.Contains(hooks, "-delete")
+}
+
+// IsCustom reports whether the object is a custom resource.
+func (o Object) IsCustom() bool {
+	builtIn := []string{
+		"admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization", "certificates", "coordination",
+		"discovery", "events", "flowcontrol.apiserver", "internal.apiserver", "networking", "node", "rbac.authorization", "resource",
+		"scheduling", "storage", "storagemigration",
+	}
+	name, isKubernetes := strings.CutSuffix(o.Group(), ".k8s.io")
+	return strings.Contains(o.Group(), ".") && (!isKubernetes || !slices.Contains(builtIn, name))
+}
+
+// Identity tells objects apart, across clusters.
+type Identity struct {
+	Cluster, Group, Kind, Namespace, Name string
+}
+
+func (i Identity) String() string {
+	return i.Kind + " " + strings.TrimPrefix(i.Namespace+"/"+i.Name, "/")
+}
+
+// Identify places an object as Argo CD does: a cluster-scoped one has no
+// namespace, and another without one gets its Application's.
+func (t *Tree) Identify(app *App, o Object) Identity {
+	identity := Identity{Cluster: app.Cluster(), Group: o.Group(), Kind: o.Kind, Name: o.Name}
+	if clusterScoped, _ := t.Scope(o); !clusterScoped {
+		identity.Namespace = cmp.Or(o.Namespace, app.Spec.Destination.Namespace)
+	}
+	return identity
+}
+
+// Scope reports whether an object is cluster-scoped, and whether that is known:
+// it is not for a custom resource whose CRD is not in the tree.
+func (t *Tree) Scope(o Object) (clusterScoped, known bool) {
+	if o.IsCustom() {
+		crd, known := t.CRD(o)
+		return yamldoc.Scalar(crd.Place.Node, "spec", "scope") == "Cluster", known
+	}
+	return slices.Contains([]string{
+		"APIService", "CSIDriver", "CSINode", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding", "ClusterTrustBundle",
+		"CustomResourceDefinition", "DeviceClass", "DeviceTaintRule", "FlowSchema", "IPAddress", "IngressClass", "MutatingAdmissionPolicy",
+		"MutatingAdmissionPolicyBinding", "MutatingWebhookConfiguration", "Namespace", "Node", "PersistentVolume", "PodSecurityPolicy",
+		"PriorityClass", "PriorityLevelConfiguration", "ResourceSlice", "RuntimeClass", "ServiceCIDR", "StorageClass",
+		"StorageVersionMigration", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration",
+		"VolumeAttachment", "VolumeAttributesClass",
+	}, o.Kind), true
+}
+
+type groupKind struct{ group, kind string }
+
+// CRD returns the tree's definition of an object's kind.
+func (t *Tree) CRD(o Object) (manifest.Object, bool) {
+	crd, found := t.crds[groupKind{o.Group(), o.Kind}]
+	return crd, found
+}
+
+func (t *Tree) indexCRDs() {
+	t.crds = map[groupKind]manifest.Object{}
+	for _, app := range t.Apps {
+		for _, object := range app.Objects {
+			if group, kind, ok := object.Defines(); ok {
+				t.crds[groupKind{group, kind}] = object.Object
+			}
+		}
+	}
+}
+
+// servedBy returns the APIs that a CRD adds, as Helm's capabilities name them.
+func servedBy(o manifest.Object) []string {
+	group, kind, ok := o.Defines()
+	if !ok {
+		return nil
+	}
+	var apis []string
+	for _, version := range yamldoc.Items(o.Place.Node, "spec", "versions") {
+		api := group + "/" + yamldoc.Scalar(version, "name")
+		apis = append(apis, api, api+"/"+kind)
+	}
+	return apis
+}

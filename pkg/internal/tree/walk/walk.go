@@ -1,0 +1,169 @@
+// Package walk finds out what Argo CD will deploy. It starts at a root
+// Application and follows the Applications' own fields, as the repo-server
+// does, with no cluster.
+package walk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+)
+
+const (
+	maxDepth = 20
+	maxApps  = 100_000
+)
+
+// Options stand in for what Argo CD would ask the cluster.
+type Options struct {
+	KubeVersion string
+	APIVersions []string
+	// HelmBinary, if set, renders charts instead of the built-in Helm.
+	HelmBinary string
+	// DetectUnstable renders each chart again, to find what differs from render to render.
+	DetectUnstable bool
+	// DropCRDSchemas forgets the schemas of CRDs, which take most of a tree's memory.
+	DropCRDSchemas bool
+}
+
+// Walker walks trees, and does the work they have in common once.
+type Walker struct {
+	fetcher *fetch.Client
+	options Options
+
+	charts    parallel.Memo[string, filetree.Tree]
+	renders   parallel.Memo[string, []Object]
+	documents parallel.Memo[string, []manifest.Object]
+}
+
+// New returns a walker that gets upstream charts and other repositories from fetcher.
+func New(fetcher *fetch.Client, options Options) *Walker {
+	return &Walker{fetcher: fetcher, options: options}
+}
+
+// Tree is all that follows from a root file.
+type Tree struct {
+	Checkout *Checkout
+	// Apps lists each parent before its children, and those by wave and name.
+	Apps []*App
+	// RootObjects are what the root file holds.
+	RootObjects []Object
+
+	crds map[groupKind]manifest.Object
+}
+
+// Walk fails only if it is cancelled. What goes wrong in an Application is recorded there.
+func (w *Walker) Walk(ctx context.Context, checkout *Checkout) (*Tree, error) {
+	tree := &Tree{Checkout: checkout, RootObjects: checkout.rootObjects}
+	seen := map[[2]string]*App{}
+	roots := discover(nil, checkout.rootObjects, seen)
+	for level, depth := roots, 0; len(level) > 0; depth++ {
+		w.renderAll(ctx, checkout, slices.DeleteFunc(slices.Clone(level), func(app *App) bool { return app.DuplicateOf != nil }))
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		var next []*App
+		for _, app := range level {
+			if depth >= maxDepth || len(seen) > maxApps {
+				app.Errors = append(app.Errors, fmt.Errorf("the tree is past the limits of %d levels and %d Applications", maxDepth, maxApps))
+				continue
+			}
+			app.Children = discover(app, app.Objects, seen)
+			next = append(next, app.Children...)
+		}
+		level = next
+	}
+	tree.add(roots)
+	tree.indexCRDs()
+	w.renderAll(ctx, checkout, tree.offerAPIs())
+	tree.indexCRDs()
+	return tree, ctx.Err()
+}
+
+func (w *Walker) renderAll(ctx context.Context, checkout *Checkout, apps []*App) {
+	parallel.Limited(parallel.Downloads, len(apps), func(i int) error {
+		w.renderApp(ctx, checkout, apps[i])
+		return nil
+	})
+}
+
+// discover returns the Applications among objects. One that is its own
+// ancestor manages itself, and is no further Application.
+func discover(parent *App, objects []Object, seen map[[2]string]*App) []*App {
+	var apps []*App
+	for _, object := range objects {
+		if parent != nil && object.IsArgo("ApplicationSet") {
+			parent.NotChecked = append(parent.NotChecked, "the Applications of the ApplicationSet "+object.Name)
+		}
+		if !object.IsArgo("Application") {
+			continue
+		}
+		app := newApp(parent, object)
+		key := [2]string{app.Namespace, app.Name}
+		if first := seen[key]; first == nil {
+			seen[key] = app
+		} else if parent.descendsFrom(first) && reflect.DeepEqual(app.Sources(), first.Sources()) {
+			continue
+		} else {
+			app.DuplicateOf = first
+		}
+		apps = append(apps, app)
+	}
+	slices.SortStableFunc(apps, func(a, b *App) int { return cmp.Or(a.Wave-b.Wave, cmp.Compare(a.Name, b.Name)) })
+	return apps
+}
+
+func (t *Tree) add(apps []*App) {
+	for _, app := range apps {
+		t.Apps = append(t.Apps, app)
+		t.add(app.Children)
+	}
+}
+
+// offerAPIs returns the Applications whose charts ask whether the cluster has
+// an API that the tree itself installs there. Once it has, Argo CD tells them so.
+func (t *Tree) offerAPIs() []*App {
+	apis := map[string][]string{}
+	for _, app := range t.Apps {
+		for _, object := range app.Objects {
+			apis[app.Cluster()] = append(apis[app.Cluster()], servedBy(object.Object)...)
+		}
+	}
+	var asking []*App
+	for _, app := range t.Apps {
+		for _, chart := range app.Charts {
+			app.treeAPIs = append(app.treeAPIs, helmchart.AsksFor(chart.Files, apis[app.Cluster()])...)
+		}
+		if slices.Sort(app.treeAPIs); len(app.treeAPIs) > 0 && len(app.Children) == 0 {
+			asking = append(asking, app)
+		}
+	}
+	return asking
+}
+
+// Incomplete returns an error that names each of apps that failed to render or
+// was not wholly checked, or nil.
+func Incomplete(apps []*App) error {
+	var lines []string
+	for _, app := range apps {
+		for _, remark := range app.Remarks() {
+			if line := app.Name + ": " + strings.ReplaceAll(remark, "\n", "\n "); !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
