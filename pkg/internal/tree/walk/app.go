@@ -9,7 +9,6 @@ import (
 	"strconv"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
-	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/overview"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -36,39 +35,6 @@ type App struct {
 
 	Rendering
 	treeAPIs []string
-}
-
-// Rendering is what comes of an Application's sources.
-type Rendering struct {
-	Objects []Object
-	Charts  []Chart
-	Errors  []error
-	// NotChecked says what could not be looked into, such as a chart when offline.
-	NotChecked []string
-	// Read lists the files of the checkout that the sources use.
-	Read []string
-	// Taken lists the files that directory sources select.
-	Taken []TakenFile
-	// Skipped lists those that look like manifests, but that Argo CD passes over.
-	Skipped []string
-}
-
-// Chart is a chart that an Application renders.
-type Chart struct {
-	Files filetree.Tree
-	// Values are the user's, merged.
-	Values map[string]any
-	// Dir is the chart's folder, if it is in the checkout.
-	Dir string
-}
-
-// TakenFile is a file that a directory source selects.
-type TakenFile struct {
-	// Path is from the top of the repository, and Relative from the source's folder.
-	Path, Relative string
-	Source         Source
-	// Objects is empty for a file that Argo CD skips in silence.
-	Objects []Object
 }
 
 // Spec is an Application's spec, as far as it bears on what is deployed.

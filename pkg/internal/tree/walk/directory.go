@@ -2,6 +2,7 @@ package walk
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io/fs"
 	"path"
@@ -30,14 +31,27 @@ func Matcher(pattern string, separators ...rune) func(string) bool {
 	return func(text string) bool { return err == nil && compiled.Match(text) }
 }
 
-func (r *renderer) directory(source Source, at folder) ([]Object, error) {
+// directoryInput is the files that a directory source selects.
+type directoryInput struct {
+	source Source
+	at     folder
+	files  []selectedFile
+}
+
+type selectedFile struct {
+	// name is from the top of the repository, and shown is as the user knows it.
+	name, shown string
+	data        []byte
+}
+
+func (r *resolver) directory(source Source, at folder) directoryInput {
 	var options directoryOptions
 	if source.Directory != nil {
 		options = *source.Directory
 	}
 	included, excluded := Matcher(options.Include), Matcher(options.Exclude)
-	var objects []Object
-	err := fs.WalkDir(at.fsys, at.dir, func(name string, entry fs.DirEntry, err error) error {
+	input := directoryInput{source: source, at: at}
+	r.record(fs.WalkDir(at.fsys, at.dir, func(name string, entry fs.DirEntry, err error) error {
 		relative, _ := below(at.dir, name)
 		switch {
 		case err != nil:
@@ -47,41 +61,49 @@ func (r *renderer) directory(source Source, at folder) ([]Object, error) {
 		case entry.IsDir() || !isManifestName(name) || (options.Exclude != "" && excluded(relative)) || (options.Include != "" && !included(relative)):
 			return nil
 		}
-		found, err := r.readManifests(at, name)
-		r.record(err)
-		if at.inCheckout && err == nil {
-			r.Taken = append(r.Taken, TakenFile{Path: name, Relative: relative, Source: source, Objects: found})
+		if data, err := r.read(at, name); err != nil {
+			r.record(fmt.Errorf("%w: %w", ErrBadPath, err))
+		} else {
+			input.files = append(input.files, selectedFile{name: name, shown: r.checkout.Display(name), data: data})
 		}
-		objects = append(objects, found...)
 		return nil
-	})
-	return objects, err
+	}))
+	return input
 }
 
-func (r *renderer) readManifests(at folder, name string) ([]Object, error) {
-	data, err := r.read(at, name)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%w: %w", ErrBadPath, err)
-	case path.Ext(name) == ".jsonnet":
-		return nil, notCheckedError("the Jsonnet in " + name)
-	case bytes.Contains(data, []byte(application.SkipFileMarker)):
-		return nil, nil
+func (d directoryInput) render(context.Context, *Walker) (out Rendering) {
+	for _, file := range d.files {
+		parsed, isSkipped, err := file.manifests()
+		out.record(err)
+		objects := from(parsed, file.name, d.at)
+		if relative, _ := below(d.at.dir, file.name); d.at.inCheckout && err == nil {
+			out.Taken = append(out.Taken, TakenFile{Path: file.name, Relative: relative, Source: d.source, Objects: objects})
+		}
+		if out.Objects = append(out.Objects, objects...); isSkipped {
+			out.Skipped = append(out.Skipped, file.name)
+		}
 	}
-	var parsed []manifest.Object
-	text, err := yamldoc.Text(r.checkout.Display(name), data)
+	return out
+}
+
+// manifests also reports whether Argo CD passes over the file, though it seems meant as a manifest.
+func (f selectedFile) manifests() (parsed []manifest.Object, isSkipped bool, err error) {
+	switch {
+	case path.Ext(f.name) == ".jsonnet":
+		return nil, false, notCheckedError("the Jsonnet in " + f.name)
+	case bytes.Contains(f.data, []byte(application.SkipFileMarker)):
+		return nil, false, nil
+	}
+	text, err := yamldoc.Text(f.shown, f.data)
 	if err == nil {
-		parsed, err = manifest.ParseLeniently(r.checkout.Display(name), text)
+		parsed, err = manifest.ParseLeniently(f.shown, text)
 	}
 	// Argo CD passes over a file that has no kind, unless it looks like a manifest all the same.
-	has := func(text string) bool { return bytes.Contains(data, []byte(text)) }
-	if err == nil || len(parsed) > 0 || bytes.HasPrefix(data, []byte("kind:")) || has("\nkind:") || (has("apiVersion:") && has("kind:") && has("metadata:")) {
-		return from(parsed, name, at), err
+	has := func(text string) bool { return bytes.Contains(f.data, []byte(text)) }
+	if err == nil || len(parsed) > 0 || bytes.HasPrefix(f.data, []byte("kind:")) || has("\nkind:") || (has("apiVersion:") && has("kind:") && has("metadata:")) {
+		return parsed, false, err
 	}
-	if has("apiVersion:") && has("metadata:") {
-		r.Skipped = append(r.Skipped, name)
-	}
-	return nil, nil
+	return nil, has("apiVersion:") && has("metadata:"), nil
 }
 
 func from(parsed []manifest.Object, file string, at folder) []Object {

@@ -35,7 +35,15 @@ type helmOptions struct {
 	IgnoreMissingValueFiles, SkipCrds, SkipTests, SkipSchemaValidation bool
 }
 
-func (r *renderer) helm(ctx context.Context, source Source, at folder) ([]Object, error) {
+// helmInput is a whole chart, and the release to make of it.
+type helmInput struct {
+	Chart
+	digest    string
+	release   helmchart.Release
+	skipTests bool
+}
+
+func (r *resolver) helm(ctx context.Context, source Source, at folder) (toolInput, error) {
 	options := cmp.Or(source.Helm, &helmOptions{})
 	values, valuesErr := r.values(ctx, source, at)
 	files, err := r.fetcher.ChartIn(ctx, at.fsys, at.dir, r.checkout.pins)
@@ -46,7 +54,10 @@ func (r *renderer) helm(ctx context.Context, source Source, at folder) ([]Object
 			r.Read = append(r.Read, path.Join(at.dir, name))
 		}
 	}
-	if r.record(valuesErr); valuesErr != nil || err != nil {
+	if valuesErr != nil && err != nil {
+		r.record(valuesErr)
+	}
+	if err := cmp.Or(err, valuesErr); err != nil {
 		return nil, err
 	}
 	digest := files.Digest()
@@ -61,22 +72,26 @@ func (r *renderer) helm(ctx context.Context, source Source, at folder) ([]Object
 	if len(release.APIVersions) == 0 {
 		release.APIVersions = slices.Concat(r.options.APIVersions, r.app.treeAPIs)
 	}
-	key, err := json.Marshal(release)
-	if err != nil {
-		return nil, err
+	return helmInput{Chart: chart, digest: digest, release: release, skipTests: options.SkipTests}, nil
+}
+
+func (h helmInput) render(ctx context.Context, w *Walker) (out Rendering) {
+	release, err := json.Marshal(h.release)
+	if out.record(err); err != nil {
+		return out
 	}
-	rendered, err := r.renders.Do(digest+filetree.Sum(key), func() ([]Object, error) { return r.renderChart(ctx, chart.Files, release) })
-	var objects []Object
+	rendered, err := w.renders.Do(h.digest+filetree.Sum(release), func() ([]Object, error) { return w.renderChart(ctx, h.Files, h.release) })
+	out.record(err)
 	for _, object := range rendered {
-		if options.SkipTests && strings.Contains(object.Annotation(helmHook), "test") {
+		if h.skipTests && strings.Contains(object.Annotation(helmHook), "test") {
 			continue
 		}
-		if _, inChart, _ := strings.Cut(object.File, "/"); at.inCheckout {
-			object.File, object.InCheckout = path.Join(at.dir, inChart), true
+		if _, inChart, _ := strings.Cut(object.File, "/"); h.Dir != "" {
+			object.File, object.InCheckout = path.Join(h.Dir, inChart), true
 		}
-		objects = append(objects, object)
+		out.Objects = append(out.Objects, object)
 	}
-	return objects, err
+	return out
 }
 
 func (w *Walker) renderChart(ctx context.Context, files filetree.Tree, release helmchart.Release) ([]Object, error) {

@@ -2,6 +2,7 @@ package walk
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -26,24 +27,36 @@ type kustomizeOptions struct {
 	}
 }
 
-func (r *renderer) kustomize(source Source, at folder) ([]Object, error) {
-	var options kustomize.Options
+// kustomizeInput is a folder, since only building shows which files a kustomization reads.
+type kustomizeInput struct {
+	at      folder
+	options kustomize.Options
+}
+
+func (r *resolver) kustomize(source Source, at folder) kustomizeInput {
+	input := kustomizeInput{at: at}
 	if source.Kustomize != nil {
-		options.Edit = func(k *types.Kustomization) {
+		input.options.Edit = func(k *types.Kustomization) {
 			source.Kustomize.edit(k, func(text string) string { return r.expand(text, source) })
 		}
 	}
-	built, err := kustomize.Build(at.fsys, at.dir, options)
-	if at.inCheckout {
-		r.Read = append(r.Read, built.Read.Paths()...)
+	return input
+}
+
+func (k kustomizeInput) render(context.Context, *Walker) (out Rendering) {
+	built, err := kustomize.Build(k.at.fsys, k.at.dir, k.options)
+	if k.at.inCheckout {
+		out.Read = built.Read.Paths()
 	}
 	if remote, ok := errors.AsType[*kustomize.RemoteError](err); ok {
-		return nil, notCheckedError(remote.Error())
-	} else if err != nil {
-		return nil, err
+		err = notCheckedError(remote.Error())
+	} else if err == nil {
+		var parsed []manifest.Object
+		parsed, err = manifest.ParseLeniently(k.at.dir+" (as built)", built.YAML)
+		out.Objects = from(parsed, k.at.dir, k.at)
 	}
-	parsed, err := manifest.ParseLeniently(at.dir+" (as built)", built.YAML)
-	return from(parsed, at.dir, at), err
+	out.record(err)
+	return out
 }
 
 // edit does what Argo CD has "kustomize edit" do before it builds.

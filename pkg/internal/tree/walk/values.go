@@ -18,7 +18,7 @@ import (
 
 // values merges a source's value files, inline values and parameters. Without
 // a chart's folder, it passes over the files that would be there.
-func (r *renderer) values(ctx context.Context, source Source, chart folder) (map[string]any, error) {
+func (r *resolver) values(ctx context.Context, source Source, chart folder) (map[string]any, error) {
 	merged := map[string]any{}
 	options := source.Helm
 	if options == nil {
@@ -45,7 +45,7 @@ func (r *renderer) values(ctx context.Context, source Source, chart folder) (map
 	return merged, r.setParameters(ctx, source, chart, merged)
 }
 
-func (r *renderer) setParameters(ctx context.Context, source Source, chart folder, merged map[string]any) error {
+func (r *resolver) setParameters(ctx context.Context, source Source, chart folder, merged map[string]any) error {
 	for _, parameter := range source.Helm.Parameters {
 		value, parse := r.expand(parameter.Value, source), strvals.ParseInto
 		if !strings.HasPrefix(value, "{") || !strings.HasSuffix(value, "}") {
@@ -71,7 +71,7 @@ func (r *renderer) setParameters(ctx context.Context, source Source, chart folde
 }
 
 // valueFiles returns the contents of the file, or the files, that an entry of valueFiles names.
-func (r *renderer) valueFiles(ctx context.Context, source Source, at folder, entry string) ([][]byte, error) {
+func (r *resolver) valueFiles(ctx context.Context, source Source, at folder, entry string) ([][]byte, error) {
 	name := entry
 	if strings.Contains(entry, "://") {
 		return nil, notCheckedError("the value file at " + address.Redact(entry))

@@ -1,6 +1,7 @@
 // Package walk finds out what Argo CD will deploy. It starts at a root
 // Application and follows the Applications' own fields, as the repo-server
-// does, with no cluster.
+// does, with no cluster: it discovers Applications among objects, resolves
+// what each would render, and renders that.
 package walk
 
 import (
@@ -92,7 +93,11 @@ func (w *Walker) Walk(ctx context.Context, checkout *Checkout) (*Tree, error) {
 
 func (w *Walker) renderAll(ctx context.Context, checkout *Checkout, apps []*App) {
 	parallel.Limited(parallel.Downloads, len(apps), func(i int) error {
-		w.renderApp(ctx, checkout, apps[i])
+		if app := apps[i]; len(app.Sources()) > 0 {
+			app.Rendering = w.render(ctx, w.resolve(ctx, checkout, app))
+		} else if len(app.Errors) == 0 {
+			app.Errors = []error{errors.New("it has no source")}
+		}
 		return nil
 	})
 }

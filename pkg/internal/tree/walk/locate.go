@@ -1,0 +1,95 @@
+package walk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+)
+
+// folder is where a source's files are.
+type folder struct {
+	fsys       fs.FS
+	dir        string
+	inCheckout bool
+}
+
+func (r *resolver) locate(ctx context.Context, source Source) (folder, error) {
+	if source.Chart != "" || address.IsOCI(source.RepoURL) {
+		return r.pull(ctx, source)
+	}
+	if source.Path == "" {
+		return folder{}, fmt.Errorf("%w: a source has no path, chart or ref", ErrBadPath)
+	}
+	dir, err := within(".", source.Path)
+	if err != nil {
+		return folder{}, err
+	}
+	at, err := r.repository(ctx, source)
+	if err != nil {
+		return folder{}, err
+	}
+	if info, err := fs.Stat(at.fsys, dir); err != nil || !info.IsDir() {
+		return folder{}, fmt.Errorf("%w: the repository has no folder %s", ErrBadPath, source.Path)
+	}
+	at.dir = dir
+	return at, nil
+}
+
+// within resolves name from dir, and refuses to leave the repository.
+func within(dir, name string) (string, error) {
+	joined := path.Join(dir, name)
+	if path.IsAbs(name) {
+		return "", fmt.Errorf("%w: %s is absolute", ErrBadPath, name)
+	} else if !fs.ValidPath(joined) {
+		return "", fmt.Errorf("%w: %s leaves the repository", ErrBadPath, name)
+	}
+	return joined, nil
+}
+
+// repository returns the top of a source's Git repository.
+func (r *resolver) repository(ctx context.Context, source Source) (folder, error) {
+	_, inBundle := below(r.checkout.Base, source.Path)
+	if r.checkout.IsOwn(source.RepoURL) && (!r.checkout.isPartial || inBundle || source.Path == "") {
+		return folder{fsys: r.checkout.FS, dir: ".", inCheckout: true}, nil
+	}
+	if r.checkout.isPartial && len(r.app.lineage()) > 2 && address.CheckRemoteGit(source.RepoURL) != nil {
+		// This Application is among a recipe's manifests.
+		return folder{}, notCheckedError("a repository whose URL a recipe may not use")
+	}
+	revision := cmp.Or(source.TargetRevision, "HEAD")
+	if IsRange(revision) {
+		return folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
+	}
+	fsys, err := r.fetcher.Checkout(ctx, source.RepoURL, revision, r.checkout.pins)
+	return folder{fsys: fsys, dir: "."}, err
+}
+
+// IsRange reports whether Argo CD takes a Git revision as a range of tags.
+func IsRange(revision string) bool {
+	return strings.ContainsAny(revision, "*^~<> ") || strings.HasSuffix(revision, ".x")
+}
+
+func (r *resolver) pull(ctx context.Context, source Source) (folder, error) {
+	ref := fetch.Reference{Source: strings.TrimRight(source.RepoURL, "/"), Chart: source.Chart, Version: source.TargetRevision}
+	switch {
+	case address.IsOCI(ref.Source) && source.Chart != "" && path.Base(ref.Source) != source.Chart:
+		return folder{}, fmt.Errorf("%w: Argo CD takes %s for the whole artifact, and does not add the chart's name", ErrOCIParent, address.Redact(ref.Source))
+	case address.IsOCI(ref.Source):
+		slash := strings.LastIndex(ref.Source, "/")
+		ref.Source, ref.Chart = ref.Source[:slash], ref.Source[slash+1:]
+	case !strings.Contains(ref.Source, "://"):
+		ref.Source = address.OCIScheme + ref.Source
+	}
+	if ref.Version == "" {
+		return folder{}, errors.New("the chart " + ref.Chart + " has no targetRevision")
+	}
+	files, err := r.fetcher.Chart(ctx, ref, r.checkout.pins)
+	return folder{fsys: files.FS(), dir: "."}, err
+}
