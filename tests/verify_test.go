@@ -180,6 +180,12 @@ func objectRules() []rule {
 			"false", "true", "error null-field" + inObject,
 		},
 		{
+			"null that only another cluster's CRD allows", merged(twoHolding("ServerSideApply=true", strings.ReplaceAll(widget, "@@", "null")), fixture.Files{
+				"one/crd.yaml":  widgetCRD("{properties: {size: {nullable: true}}}"),
+				"apps/one.yaml": app("one", -1, "source: {OWN, path: one}, destination: {name: @@, namespace: apps}"),
+			}), "remote", "in-cluster", "error null-field" + inObject,
+		},
+		{
 			"CRD in a later wave", merged(twoHolding("", strings.ReplaceAll(widget, "@@", "1")), fixture.Files{
 				"one/crd.yaml": widgetCRD("{}"), "apps/one.yaml": strings.Replace(app("one", 7, "source: {OWN, path: one}"), "'7'", "'@@'", 1),
 			}), "1", "-1", "error late-crd" + inObject,

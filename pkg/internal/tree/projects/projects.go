@@ -38,7 +38,7 @@ func needsOf(tree *walk.Tree, app *walk.App) needs {
 
 func (n *needs) add(tree *walk.Tree, app *walk.App, object walk.Object) {
 	kind := application.GroupKind{Group: object.Group(), Kind: object.Kind, Name: object.Name}
-	switch clusterScoped, known := tree.Scope(object); {
+	switch clusterScoped, known := tree.Scope(app, object); {
 	case clusterScoped:
 		n.clusterScoped = append(n.clusterScoped, kind)
 	case !known && object.Namespace == "":

@@ -29,7 +29,7 @@ func (v *verifier) checkObjects(app *walk.App) {
 				"add "+application.ServerSideApply+" to the sync options (argocd.syncOptions in a recipe)")
 		}
 		if serverSide && object.IsCustom() {
-			for _, field := range v.refusedNulls(object) {
+			for _, field := range v.refusedNulls(app, object) {
 				v.report(Error, "null-field", app, object.File, fmt.Sprintf("%s has a null at %s, which server-side apply refuses", identity, field),
 					"leave the value out instead of setting it to null")
 			}
@@ -55,9 +55,9 @@ func hasOption(app *walk.App, object walk.Object, name string) bool {
 	return slices.Contains(own, name+"=true") || (slices.Contains(app.Spec.SyncPolicy.SyncOptions, name+"=true") && !slices.Contains(own, name+"=false"))
 }
 
-func (v *verifier) refusedNulls(object walk.Object) []string {
+func (v *verifier) refusedNulls(app *walk.App, object walk.Object) []string {
 	var schema *yaml.Node
-	crd, _ := v.tree.CRD(object)
+	crd, _ := v.tree.CRD(app, object)
 	for _, version := range yamldoc.Items(crd.Place.Node, "spec", "versions") {
 		if strings.HasSuffix(object.APIVersion, "/"+yamldoc.Scalar(version, "name")) {
 			schema = yamldoc.Lookup(version, "schema", "openAPIV3Schema")

@@ -85,17 +85,17 @@ func (i Identity) String() string {
 // namespace, and another without one gets its Application's.
 func (t *Tree) Identify(app *App, o Object) Identity {
 	identity := Identity{Cluster: app.Cluster(), Group: o.Group(), Kind: o.Kind, Name: o.Name}
-	if clusterScoped, _ := t.Scope(o); !clusterScoped {
+	if clusterScoped, _ := t.Scope(app, o); !clusterScoped {
 		identity.Namespace = cmp.Or(o.Namespace, app.Spec.Destination.Namespace)
 	}
 	return identity
 }
 
 // Scope reports whether an object is cluster-scoped, and whether that is known:
-// it is not for a custom resource whose CRD is not in the tree.
-func (t *Tree) Scope(o Object) (clusterScoped, known bool) {
+// it is not for a custom resource whose CRD the tree does not install on that cluster.
+func (t *Tree) Scope(app *App, o Object) (clusterScoped, known bool) {
 	if o.IsCustom() {
-		crd, known := t.CRD(o)
+		crd, known := t.CRD(app, o)
 		return yamldoc.Scalar(crd.Place.Node, "spec", "scope") == "Cluster", known
 	}
 	return slices.Contains([]string{
@@ -108,20 +108,20 @@ func (t *Tree) Scope(o Object) (clusterScoped, known bool) {
 	}, o.Kind), true
 }
 
-type groupKind struct{ group, kind string }
+type kindOnCluster struct{ cluster, group, kind string }
 
-// CRD returns the tree's definition of an object's kind.
-func (t *Tree) CRD(o Object) (manifest.Object, bool) {
-	crd, found := t.crds[groupKind{o.Group(), o.Kind}]
+// CRD returns the definition of an object's kind that the tree installs on the Application's cluster.
+func (t *Tree) CRD(app *App, o Object) (manifest.Object, bool) {
+	crd, found := t.crds[kindOnCluster{app.Cluster(), o.Group(), o.Kind}]
 	return crd, found
 }
 
 func (t *Tree) indexCRDs() {
-	t.crds = map[groupKind]manifest.Object{}
+	t.crds = map[kindOnCluster]manifest.Object{}
 	for _, app := range t.Apps {
 		for _, object := range app.Objects {
 			if group, kind, ok := object.Defines(); ok {
-				t.crds[groupKind{group, kind}] = object.Object
+				t.crds[kindOnCluster{app.Cluster(), group, kind}] = object.Object
 			}
 		}
 	}

@@ -60,7 +60,7 @@ type Tree struct {
 	// RootObjects are what the root file holds.
 	RootObjects []Object
 
-	crds map[groupKind]manifest.Object
+	crds map[kindOnCluster]manifest.Object
 }
 
 // Walk fails only if it is cancelled. What goes wrong in an Application is recorded there.
