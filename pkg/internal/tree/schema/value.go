@@ -1,0 +1,61 @@
+package schema
+
+import (
+	"fmt"
+	"math"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Value returns the JSON value that reaches the API server for a node: YAML 1.1
+// decides what is a boolean, and a whole number is an int64 however it is written.
+func Value(node *yaml.Node) any {
+	switch {
+	case node == nil:
+		return nil
+	case node.Kind == yaml.MappingNode:
+		entries := make(map[string]any, len(node.Content)/2)
+		for key, value := range yamldoc.Entries(node) {
+			name, isText := scalar(key).(string)
+			if !isText {
+				name = fmt.Sprint(scalar(key))
+			}
+			entries[name] = Value(value)
+		}
+		return entries
+	case node.Kind == yaml.SequenceNode:
+		items := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			items[i] = Value(item)
+		}
+		return items
+	}
+	return scalar(node)
+}
+
+func scalar(node *yaml.Node) any {
+	if truth, isBool := yamldoc.Bool(node); isBool {
+		return truth
+	}
+	var whole int64
+	var number float64
+	switch tag := node.ShortTag(); {
+	case tag == "!!null":
+		return nil
+	case tag == "!!int" && node.Decode(&whole) == nil:
+		return whole
+	case tag != "!!int" && tag != "!!float", node.Decode(&number) != nil:
+		return node.Value
+	case number == math.Trunc(number) && math.Abs(number) < math.MaxInt64:
+		return int64(number)
+	}
+	return number
+}
+
+// fieldsOf is Value for a map.
+func fieldsOf(node *yaml.Node) map[string]any {
+	fields, _ := Value(node).(map[string]any)
+	return fields
+}
