@@ -35,6 +35,8 @@ type Options struct {
 	DetectUnstable bool
 	// DropCRDSchemas forgets the schemas of CRDs, which take most of a tree's memory.
 	DropCRDSchemas bool
+	// Skip, if set, picks Applications that are listed but not rendered.
+	Skip func(*App) bool
 }
 
 // Walker walks trees, and does the work they have in common once.
@@ -69,7 +71,7 @@ func (w *Walker) Walk(ctx context.Context, checkout *Checkout) (*Tree, error) {
 	seen := map[[2]string]*App{}
 	roots := discover(nil, checkout.rootObjects, seen)
 	for level, depth := roots, 0; len(level) > 0; depth++ {
-		w.renderAll(ctx, checkout, slices.DeleteFunc(slices.Clone(level), func(app *App) bool { return app.DuplicateOf != nil }))
+		w.renderAll(ctx, checkout, slices.DeleteFunc(slices.Clone(level), w.skips))
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -89,6 +91,10 @@ func (w *Walker) Walk(ctx context.Context, checkout *Checkout) (*Tree, error) {
 	w.renderAll(ctx, checkout, tree.offerAPIs())
 	tree.indexCRDs()
 	return tree, ctx.Err()
+}
+
+func (w *Walker) skips(app *App) bool {
+	return app.DuplicateOf != nil || (w.options.Skip != nil && w.options.Skip(app))
 }
 
 func (w *Walker) renderAll(ctx context.Context, checkout *Checkout, apps []*App) {
