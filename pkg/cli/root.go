@@ -27,7 +27,7 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(newBundle(), newRecipe(), newInit(), newExplain(), newSchema(), newInspect(), newRender(), newVerify(), newDiff(), newImages())
+	root.AddCommand(newBundle(), newRecipe(), newInit(), newExplain(), newSchema(), newInspect(), newRender(), newVerify(), newDiff(), newImages(), newStatus())
 	for _, command := range root.Commands() {
 		run := command.RunE
 		command.RunE = func(command *cobra.Command, args []string) error {

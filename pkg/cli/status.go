@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/status"
+)
+
+type statusFlags struct {
+	access  status.Access
+	wait    bool
+	timeout time.Duration
+}
+
+func newStatus() *cobra.Command {
+	var s statusFlags
+	var format *string
+	command := &cobra.Command{
+		Use:   "status DIR",
+		Short: "Show how far a roll-out is, and what is stuck",
+		Long: `Compare the bundle or site in DIR with the cluster that runs its Argo CD: a line for each
+Application, then the first thing that is stuck and its cause. It only reads, and never a Secret.
+
+Exits 0 when each Application is held, or Synced and Healthy on the commit that DIR's checkout
+has; 1 when not; and 3 when the cluster cannot be reached or forbids the read.`,
+		Example: `  aicr status bundle
+  git push && aicr status bundle --context production --wait --timeout 45m`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			report, err := s.report(command, args[0])
+			if err != nil {
+				return err
+			}
+			if *format == "json" {
+				err = printJSON(command, report)
+			} else {
+				err = printText(command, report.Text())
+			}
+			if !report.Done {
+				return cmp.Or(err, errNo)
+			}
+			return err
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&s.access.Kubeconfig, "kubeconfig", "", "the kubeconfig `FILE`, in place of $KUBECONFIG and ~/.kube/config")
+	flags.StringVar(&s.access.Context, "context", "", "the kubeconfig's context, by `NAME`")
+	flags.BoolVar(&s.wait, "wait", false, "follow the roll-out until all is done")
+	flags.DurationVar(&s.timeout, "timeout", 0, "with --wait, give up after this `DURATION`, such as 45m")
+	format = addFormat(command, "", "text", "json")
+	return command
+}
+
+func (s statusFlags) report(command *cobra.Command, dir string) (status.Report, error) {
+	switch {
+	case command.Flags().Changed("timeout") && !s.wait:
+		return status.Report{}, problem.New(problem.Flag("timeout"), "has no effect without --wait", "add --wait")
+	case s.timeout < 0:
+		return status.Report{}, problem.New(problem.Flag("timeout"), "is negative", "give a duration such as 45m, or 0 for no limit")
+	}
+	bundle, err := status.Open(command.Context(), dir)
+	if err != nil {
+		return status.Report{}, err
+	}
+	cluster, err := status.Connect(s.access)
+	if err != nil {
+		return status.Report{}, err
+	}
+	if !s.wait {
+		return status.Check(command.Context(), bundle, cluster)
+	}
+	start := time.Now()
+	return status.Wait(command.Context(), bundle, cluster, s.timeout, func(news string) {
+		fmt.Fprintf(command.ErrOrStderr(), "[%s] %s\n", time.Since(start).Round(time.Second), markup.Printable(news))
+	})
+}

@@ -1,0 +1,124 @@
+package status
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/dynamic"
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // the one auth provider that kubectl still has
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+const requestTimeout = 20 * time.Second
+
+// Access picks a cluster as kubectl's flags do. Either field may be empty.
+type Access struct{ Kubeconfig, Context string }
+
+// Cluster reads from an API server.
+type Cluster struct {
+	client rest.Interface
+	server string
+	access Access
+}
+
+// Connect reads the kubeconfig. It makes no request yet.
+func Connect(access Access) (*Cluster, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = access.Kubeconfig, nil, false
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: access.Context}).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, problem.Advise(errors.New("cannot reach a cluster: no kubeconfig names one"), "pass --kubeconfig or --context, or set KUBECONFIG")
+	}
+	var client rest.Interface
+	if err == nil {
+		config = dynamic.ConfigFor(config)
+		config.Timeout, config.QPS, config.WarningHandler = requestTimeout, -1, rest.NoWarnings{}
+		client, err = rest.UnversionedRESTClientFor(config)
+	}
+	if err != nil {
+		return nil, problem.New(problem.Position{}, "the kubeconfig cannot be used: "+err.Error(), "check --kubeconfig and --context; kubectl config get-contexts lists the contexts")
+	}
+	return &Cluster{client: client, server: address.Redact(config.Host), access: access}, nil
+}
+
+// get is the only request that this package makes.
+func get[T any](ctx context.Context, c *Cluster, at string, query url.Values) (T, error) {
+	request := c.client.Get().AbsPath(at)
+	for name := range query {
+		request.Param(name, query.Get(name))
+	}
+	var answer T
+	result := request.Do(ctx)
+	if err := result.Error(); err != nil {
+		return answer, err
+	}
+	body, _ := result.Raw() // its error is the one above
+	return answer, json.Unmarshal(body, &answer)
+}
+
+func list[T any](ctx context.Context, c *Cluster, at string, query url.Values) ([]T, error) {
+	answer, err := get[struct{ Items []T }](ctx, c, at, query)
+	return answer.Items, err
+}
+
+// apiPath returns where a resource is served. The namespace and the name may be empty.
+func apiPath(apiVersion, namespace, resource, name string) string {
+	root := "/apis"
+	if apiVersion == "v1" {
+		root = "/api"
+	}
+	if namespace != "" {
+		namespace = "namespaces/" + namespace
+	}
+	return path.Join(root, apiVersion, namespace, resource, name)
+}
+
+func (c *Cluster) applications(ctx context.Context, namespaces []string) (liveApps, error) {
+	live := liveApps{}
+	for _, namespace := range namespaces {
+		apps, err := list[*liveApp](ctx, c, apiPath(application.APIVersion, namespace, "applications", ""), nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, app := range apps {
+			live[appKey{namespace, app.Metadata.Name}] = app
+		}
+	}
+	return live, nil
+}
+
+// explain words the failure to read the Applications.
+func (c *Cluster) explain(err error) error {
+	switch {
+	case apierrors.IsForbidden(err):
+		return problem.Advise(fmt.Errorf("the cluster at %s forbids the read: %w", c.server, err), "ask for the right to list applications.argoproj.io, or choose another --context")
+	case apierrors.IsUnauthorized(err):
+		return problem.Advise(fmt.Errorf("the cluster at %s does not accept your credentials: %w", c.server, err), "log in again, or choose another --context")
+	case !errors.As(err, new(*url.Error)):
+		return problem.Advise(fmt.Errorf("the server at %s did not list the Applications: %w", c.server, err), "try again, or choose another --context")
+	}
+	return problem.Advise(fmt.Errorf("cannot reach the cluster at %s: %w", c.server, address.Cause(err)), "check that it is the one that runs Argo CD; --kubeconfig and --context choose another")
+}
+
+// kubectl returns the start of a command for this cluster.
+func (c *Cluster) kubectl(namespace string) string {
+	command := "kubectl"
+	for _, flag := range [][2]string{{"--kubeconfig", c.access.Kubeconfig}, {"--context", c.access.Context}, {"-n", namespace}} {
+		if flag[1] != "" {
+			command += " " + flag[0] + " " + markup.Shell(flag[1])
+		}
+	}
+	return command
+}
