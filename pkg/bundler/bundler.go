@@ -1,107 +1,76 @@
 // Package bundler turns a recipe, or a site of them, into a bundle:
 //
-//	recipe + data + flags -> values -> numbered folders -> deployer's files -> one safe write
+//	plan.Load -> build.Prepare -> Deployer.Check -> Draft.Fetch -> Deployer.Generate -> assemble -> output.Write
 package bundler
 
 import (
 	"cmp"
 	"context"
-	"io"
-	"io/fs"
 	"path/filepath"
 
-	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/output"
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/readme"
-	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
-	"github.com/aicr-bundler/aicr/pkg/internal/vcsrules"
 )
-
-// Options mirror the flags of aicr bundle, which docs/user/cli-reference.md describes.
-type Options struct {
-	// Recipe or Site names the input file; "-" reads Stdin.
-	Recipe, Site string
-	Stdin        io.Reader
-	// Clusters limits a run to these clusters of the site.
-	Clusters []string
-	DataDir  string
-	// OutputDir is by default the working directory.
-	OutputDir string
-	// Deployer is by default helm, and for a site argocd.
-	Deployer string
-
-	// ValueFiles are component:FILE; the others component:path=value, or for Unset component:path.
-	ValueFiles, SetJSON, Set, SetString, Unset []string
-
-	Scheduling Scheduling
-	ArgoCD     argocd.Settings
-	Fetch      Fetch
-
-	VendorCharts, UpdatePins bool
-	// Force replaces hand edits and strangers' files. Check writes nothing.
-	Force, Check bool
-}
-
-type (
-	// Scheduling holds node selectors, tolerations and workload settings.
-	Scheduling = scheduling.Flags
-	// Fetch says how charts and Git repositories are reached.
-	Fetch = fetch.Options
-)
-
-// Result says what a run made.
-type Result struct {
-	Folders []Folder
-	// Written and Removed list the files that changed or, with Check, would.
-	Written, Removed []string
-	Warnings, Notes  []string
-	// NextSteps is a shell script that deploys the bundle.
-	NextSteps string
-}
-
-// Folder describes one numbered folder.
-type Folder struct {
-	// Cluster is empty outside a site.
-	Cluster, Dir, Shape string
-	Wave                int
-	Held                bool
-}
 
 // Bundle generates a bundle and writes it. Everything is checked before
 // anything is fetched or written, and one error lists all bad input.
 func Bundle(ctx context.Context, options Options) (*Result, error) {
 	options.OutputDir = cmp.Or(options.OutputDir, ".")
-	r, err := newRun(options)
-	if r != nil {
-		defer r.close()
+	fetcher, fetchErr := fetch.New(options.Fetch)
+	defer fetcher.Close()
+	asked, planErr := plan.Load(options.request())
+	defer asked.Close()
+	deployer, deployerErr := chooseDeployer(options, asked)
+	pins, earlierErr := readEarlier(options, asked, deployer.Name)
+	draft, draftErr := build.Prepare(ctx, asked, build.Options{Vendor: options.VendorCharts, Mirror: fetcher.Mirror, OutputDir: options.OutputDir})
+	request := draft.Request()
+	// The settings are also checked by themselves, so that faults in flags head the list.
+	_, settingsErr := deployer.Check(deploy.Request{Site: request.Site})
+	warnings, checkErr := deployer.Check(request)
+	if err := badInput(fetchErr, deployerErr, options.checkOutput(), options.checkInput(), settingsErr, planErr, earlierErr, draftErr, checkErr); err != nil {
+		return nil, err
 	}
+
+	clusters, err := draft.Fetch(ctx, fetcher, pins)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.build(ctx); err != nil {
+	if asked.Site != nil && asked.Site.Projects {
+		offerProjects(ctx, clusters, fetcher)
+	}
+	added, err := generate(asked, request, clusters, deployer.Deployer, options.OutputDir)
+	if err != nil {
 		return nil, err
 	}
-	files, err := r.files(ctx)
+	files, err := assemble.Files(asked, clusters, added, deployer)
 	if err != nil {
 		return nil, err
 	}
 	changes, err := output.Write(ctx, options.OutputDir, files, output.Options{
-		Force: options.Force, Check: options.Check, IfAbsent: []string{vcsrules.AttributesFile}, Untouched: r.untouched,
-		Superseded: func(existing fs.FS) []string { return r.rivals(existing, files) },
+		Force: options.Force, Check: options.Check, IfAbsent: assemble.IfAbsent(), Untouched: options.request().LeavesAlone, Superseded: assemble.Superseded(clusters, added),
 	})
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{
-		Written: changes.Written, Removed: changes.Removed, Warnings: r.warnings,
-		NextSteps: readme.Script(r.steps()(filepath.ToSlash(options.OutputDir))),
-	}
-	for _, dir := range changes.Stranded {
-		result.Warnings = append(result.Warnings, filepath.Join(options.OutputDir, dir)+" is no longer part of the bundle, but holds files of yours; move or delete them")
-	}
-	for _, j := range r.selected() {
-		j.report(result)
+
+	result := &Result{Warnings: warnings, NextSteps: deploy.Script(deployer.Steps(filepath.ToSlash(options.OutputDir)))}
+	result.addChanges(options.OutputDir, changes)
+	for _, cluster := range clusters {
+		result.addCluster(cluster)
 	}
 	return result, nil
+}
+
+// badInput returns the errors of steps that only read the input as one list of problems, or nil.
+func badInput(errs ...error) error {
+	var problems problem.List
+	for _, err := range errs {
+		problems.Collect(err)
+	}
+	return problems.Err()
 }

@@ -1,133 +1,77 @@
 // Package argocd gives each folder of a bundle an Argo CD Application, and the
 // bundle an app-of-apps root.
+//
+// A folder with a Chart.yaml gets one path-based source. A folder without gets
+// two: the upstream chart, and a ref that lends it the folder's values.
 package argocd
 
 import (
-	"cmp"
-	"fmt"
-	"path"
-	"slices"
-	"strconv"
-	"strings"
-
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
-	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/naming"
-	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-const valuesRef = "values"
+// Bundle is numbered folders, and optionally what else is known of their components and their cluster.
+type Bundle = deploy.Bundle
+
+// Generated is the objects for a bundle, and the files that hold them.
+type Generated struct {
+	Root application.Application
+	// Children has an Application for each folder, in order.
+	Children []application.Application
+	// Project is nil unless the bundle is to have one.
+	Project *application.Project
+	// Files have their paths from the bundle's top.
+	Files filetree.Tree
+}
+
+// Generate walks the folders, gives each its Application, and adds the root.
+func Generate(settings Settings, bundle Bundle) (Generated, error) {
+	settings, err := settings.Complete()
+	if err != nil {
+		return Generated{}, err
+	}
+	settings = settings.forCluster(bundle.Cluster)
+	out := Generated{Root: settings.Root()}
+	if bundle.Project != nil {
+		settings.Project = bundle.Cluster.Name
+	}
+	for folder, component := range bundle.Each() {
+		child, err := settings.Child(folder, component.ArgoCD)
+		if err != nil {
+			return Generated{}, err
+		}
+		out.Children = append(out.Children, child)
+	}
+	if out.Files, err = Files(out.Root, bundle.Folders, out.Children, bundle.Marker); err != nil || bundle.Project == nil {
+		return out, err
+	}
+	return out, out.addProject(settings, bundle)
+}
 
 // Child returns a folder's Application: path-based if the folder has a
 // Chart.yaml, and otherwise the upstream chart with the folder's values.
 func (s Settings) Child(folder localformat.Folder, override application.Override) (application.Application, error) {
-	app := s.application(s.NamePrefix + folder.Name)
-	app.Metadata.Annotations = map[string]string{application.WaveAnnotation: strconv.Itoa(folder.Wave)}
-	spec := &app.Spec
+	app := s.childWithoutSource(folder, override)
 	if folder.IsChart() {
-		spec.Source = s.folderSource(folder)
+		app.Spec.Source = s.folderSource(folder)
 	} else {
-		spec.Sources = s.upstreamSources(folder)
-	}
-	spec.Destination = cmp.Or(override.Destination, s.target()).In(folder.Namespace)
-	spec.IgnoreDifferences = override.IgnoreDifferences
-	spec.SyncPolicy.SyncOptions = syncOptions(folder, override.SyncOptions)
-	spec.SyncPolicy.Retry = s.retry(folder.IsChart())
-	if len(override.NamespaceLabels)+len(override.NamespaceAnnotations) > 0 {
-		spec.SyncPolicy.ManagedNamespaceMetadata = &application.NamespaceMetadata{Labels: override.NamespaceLabels, Annotations: override.NamespaceAnnotations}
-	}
-	if override.ManualSync || override.Held {
-		spec.SyncPolicy.Automated = nil
-	}
-	if override.Held {
-		app.Metadata.Annotations[application.HeldAnnotation] = "true"
+		app.Spec.Sources = s.upstreamSources(folder)
 	}
 	return app, s.checkChild(app, folder)
 }
 
-func (s Settings) checkChild(app application.Application, folder localformat.Folder) error {
-	switch upstream := folder.Upstream; {
-	case app.Metadata.Name == s.AppName:
-		return problem.New(problem.Position{}, fmt.Sprintf("the root Application is named %s too", s.AppName), "rename the component, or the root with --app-name")
-	case !folder.IsChart() && upstream.Path != "" && address.SameGit(upstream.Source, s.Repo) && upstream.Version != s.Revision:
-		return problem.New(problem.Position{}, "Argo CD cannot read the chart and its values from two revisions of one repository",
-			"pass --vendor-charts, or give the chart as a local path")
-	case s.NamePrefix != "" && len(app.Metadata.Name) > naming.MaxApplication:
-		return naming.CheckApplication(app.Metadata.Name)
+func (g *Generated) addProject(settings Settings, bundle Bundle) error {
+	files, err := localformat.Assemble(bundle.Folders, g.Files)
+	if err != nil {
+		return err
 	}
-	return nil
-}
-
-// Root returns the app-of-apps, which stays on Argo CD's own cluster. In Argo
-// CD's globs * crosses /, so exclude keeps out an application.yaml within a chart.
-func (s Settings) Root() application.Application {
-	root := s.application(s.AppName)
-	root.Spec.Source = &application.Source{
-		RepoURL: s.Repo, TargetRevision: s.Revision, Path: s.RepoPath,
-		Directory: &application.Directory{Recurse: true, Include: "*/" + application.ChildFile, Exclude: "*/*/*"},
+	if g.Project, err = bundle.Project(files, settings.RepoPath, application.Metadata{Name: settings.Project, Namespace: settings.Namespace}); err != nil {
+		return err
 	}
-	root.Spec.Destination = application.Destination{Server: application.InCluster, Namespace: s.Namespace}
-	root.Spec.SyncPolicy.Retry = s.retry(true)
-	return root
-}
-
-func (s Settings) application(name string) application.Application {
-	app := application.Application{
-		APIVersion: application.APIVersion, Kind: "Application",
-		Metadata: application.Metadata{Name: name, Namespace: s.Namespace},
-		Spec: application.Spec{
-			Project: s.Project, RevisionHistoryLimit: s.RevisionHistoryLimit,
-			SyncPolicy: application.SyncPolicy{Automated: &application.Automated{Prune: true, SelfHeal: true}},
-		},
-	}
-	if s.CascadeDelete {
-		app.Metadata.Finalizers = []string{application.CascadeFinalizer}
-	}
-	return app
-}
-
-// folderSource always has Helm settings. Should Chart.yaml leave the folder
-// before the root updates this Application, rendering then fails, where a
-// source of no stated type would turn into a directory and prune everything.
-func (s Settings) folderSource(folder localformat.Folder) *application.Source {
-	helm := &application.Helm{ReleaseName: folder.Name}
-	if folder.Files.Has(localformat.ValuesFile) {
-		helm.ValueFiles = []string{localformat.ValuesFile}
-	}
-	return &application.Source{RepoURL: s.Repo, TargetRevision: s.Revision, Path: path.Join(s.RepoPath, folder.Dir), Helm: helm}
-}
-
-func (s Settings) upstreamSources(folder localformat.Folder) *application.ChartWithValues {
-	upstream := folder.Upstream
-	chart := application.Source{
-		RepoURL: upstream.Source, Chart: upstream.Chart, Path: upstream.Path, TargetRevision: upstream.Version,
-		Helm: &application.Helm{ValueFiles: []string{path.Join("$"+valuesRef, s.RepoPath, folder.Dir, localformat.ValuesFile)}},
-	}
-	if s.NamePrefix != "" {
-		chart.Helm.ReleaseName = folder.Name
-	}
-	// With its scheme, Argo CD would take an OCI URL for the whole artifact. A
-	// tag is literal, while an index finds a version with or without its v.
-	if address.IsOCI(upstream.Source) {
-		chart.RepoURL = strings.TrimPrefix(upstream.Source, address.OCIScheme)
-	} else if upstream.Chart != "" {
-		chart.TargetRevision = strings.TrimPrefix(upstream.Version, "v")
-	}
-	return &application.ChartWithValues{Chart: chart, Values: application.Ref{RepoURL: s.Repo, TargetRevision: s.Revision, Ref: valuesRef}}
-}
-
-func syncOptions(folder localformat.Folder, own []string) []string {
-	var options []string
-	if folder.Namespace != "" {
-		options = append(options, application.CreateNamespace)
-	}
-	if folder.Oversized {
-		options = append(options, application.ServerSideApply)
-	}
-	for _, option := range own {
-		key, _, _ := strings.Cut(option, "=")
-		options = append(slices.DeleteFunc(options, func(other string) bool { return strings.HasPrefix(other, key+"=") }), option)
-	}
-	return options
+	text, err := yamldoc.Encode(bundle.Marker, g.Project)
+	g.Files.Add(application.ProjectFile, text)
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -56,6 +57,21 @@ func (s Settings) Complete() (Settings, error) {
 	}
 	s.RepoPath = path.Clean(s.RepoPath)
 	return s, problems.Err()
+}
+
+// completed is Complete for settings that have been checked.
+func (s Settings) completed() Settings {
+	s, _ = s.Complete()
+	return s
+}
+
+// forCluster returns the settings for one cluster of a site; nil stands for no site.
+func (s Settings) forCluster(cluster *deploy.Cluster) Settings {
+	if cluster != nil {
+		s.RepoPath, s.AppName, s.NamePrefix = path.Join(s.RepoPath, cluster.Dir), cluster.Name+"-"+s.AppName, cluster.Name+"-"
+		s.DestinationServer, s.DestinationName = cluster.Destination.Server, cluster.Destination.Name
+	}
+	return s
 }
 
 func (s Settings) target() application.Target {

@@ -21,15 +21,15 @@ var (
 	//go:embed common.sh
 	common string
 	//go:embed deploy.sh
-	deploy string
+	deployScript string
 	//go:embed undeploy.sh
-	undeploy string
+	undeployScript string
 )
 
 // Files returns what the Helm deployer adds to a bundle. With plainHTTP, OCI
 // registries are reached without TLS.
 func Files(folders []localformat.Folder, plainHTTP bool) filetree.Tree {
-	files := filetree.Tree{"deploy.sh": script(deploy), "undeploy.sh": script(undeploy)}
+	files := filetree.Tree{"deploy.sh": script(deployScript), "undeploy.sh": script(undeployScript)}
 	for _, folder := range folders {
 		release := variable("RELEASE", folder.Name) + variable("COMPONENT", folder.Component) + variable("NAMESPACE", cmp.Or(folder.Namespace, "default"))
 		if folder.UsesOwnCRDs {

@@ -19,7 +19,12 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-const maxClusters = 2000
+const (
+	// ClustersDir holds a bundle for each cluster, in the output folder.
+	ClustersDir = "clusters"
+
+	maxClusters = 2000
+)
 
 // Site is a site file.
 type Site struct {
@@ -91,6 +96,21 @@ func Load(file input.File) (*Site, error) {
 		problems.CollectAt(place.At("pins"), site.loadPins())
 	}
 	return site, problems.Err()
+}
+
+// Name returns the site file's name, without its folder.
+func (s *Site) Name() string { return filepath.Base(s.Place.File) }
+
+// Find returns the cluster with a name. Its error has no position.
+func (s *Site) Find(name string) (*Cluster, error) {
+	var known []string
+	for i, cluster := range s.Clusters {
+		if cluster.Name == name {
+			return &s.Clusters[i], nil
+		}
+		known = append(known, cluster.Name)
+	}
+	return nil, problem.New(problem.Position{}, fmt.Sprintf("unknown cluster %q", name), problem.Suggest(name, known))
 }
 
 // Resolve returns the path of a file that the site file names.

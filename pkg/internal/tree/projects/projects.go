@@ -50,11 +50,8 @@ func (n *needs) add(tree *walk.Tree, app *walk.App, object walk.Object) {
 	}
 }
 
-// For returns the AppProject that allows what the root's children do, and no more.
-func For(tree *walk.Tree, metadata application.Metadata) (*application.Project, error) {
-	if err := walk.Incomplete(tree.Apps); err != nil {
-		return nil, err
-	}
+// leastFor returns the AppProject that allows what the root's children do, and no more.
+func leastFor(tree *walk.Tree, metadata application.Metadata) *application.Project {
 	var spec application.ProjectSpec
 	for _, app := range tree.Apps[0].Children {
 		n := needsOf(tree, app)
@@ -68,7 +65,7 @@ func For(tree *walk.Tree, metadata application.Metadata) (*application.Project, 
 	spec.ClusterResourceWhitelist = sortedSet(spec.ClusterResourceWhitelist, func(k application.GroupKind) string { return k.Group + " " + k.Kind })
 	// Argo CD needs a project for as long as its Applications, and deletes the lowest wave last.
 	metadata.Annotations = map[string]string{application.WaveAnnotation: "-1"}
-	return &application.Project{APIVersion: application.APIVersion, Kind: "AppProject", Metadata: metadata, Spec: spec}, nil
+	return &application.Project{APIVersion: application.APIVersion, Kind: "AppProject", Metadata: metadata, Spec: spec}
 }
 
 func sortedSet[T comparable](items []T, key func(T) string) []T {

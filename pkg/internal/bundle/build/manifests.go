@@ -1,4 +1,4 @@
-package bundler
+package build
 
 import (
 	"bytes"
@@ -14,15 +14,15 @@ import (
 )
 
 // addManifests reads the three lists of manifests. Without render, templates are only looked for.
-func (p *part) addManifests(d *draft, render bool) error {
+func (c component) addManifests(out *content, render bool) error {
 	var problems problem.List
 	read := func(field string, names []string, parse func(name string, text []byte) ([]manifest.Object, error)) (all []manifest.Object) {
 		for i, name := range names {
-			file, err := p.job.inputs.Read(name)
-			if problems.CollectAt(p.Place.AtItem(field, i), err) {
+			file, err := c.cluster.Inputs.Read(name)
+			if problems.CollectAt(c.Place.AtItem(field, i), err) {
 				objects, err := parse(file.Name, file.Text)
 				problems.Collect(err)
-				problems.Collect(p.checkSecrets(objects, file))
+				problems.Collect(c.checkSecrets(objects, file))
 				all = append(all, objects...)
 			}
 		}
@@ -34,26 +34,26 @@ func (p *part) addManifests(d *draft, render bool) error {
 		if !render {
 			return nil, nil
 		}
-		return manifest.Render(name, text, manifest.Context{Component: p.Name, Namespace: p.Namespace, Chart: p.Chart, Version: p.Version, Values: d.final})
+		return manifest.Render(name, text, manifest.Context{Component: c.Name, Namespace: c.Namespace, Chart: c.Chart, Version: c.Version, Values: out.values})
 	}
-	d.Pre = read("preManifestFiles", p.PreManifestFiles, asTemplate)
-	objects := slices.Concat(read("manifestFiles", p.ManifestFiles, asTemplate), read("rawManifestFiles", p.RawManifestFiles, manifest.Parse))
-	if p.Shape() == recipe.ManifestsOnly {
-		d.Objects = objects
+	out.Pre = read("preManifestFiles", c.PreManifestFiles, asTemplate)
+	objects := slices.Concat(read("manifestFiles", c.ManifestFiles, asTemplate), read("rawManifestFiles", c.RawManifestFiles, manifest.Parse))
+	if c.Shape() == recipe.ManifestsOnly {
+		out.Objects = objects
 		// Taken for manifests only, a chart that lacks its source would be pruned from the cluster.
-		if p.Chart+p.Version != "" && !usesChart && yamldoc.Lookup(p.Place.Node, "source") == nil {
-			problems.Add(p.Place.Position(), p.Name+" has a chart or a version, but no source",
+		if c.Chart+c.Version != "" && !usesChart && yamldoc.Lookup(c.Place.Node, "source") == nil {
+			problems.Add(c.Place.Position(), c.Name+" has a chart or a version, but no source",
 				`set source, or pass --data with a registry that gives one; for manifests only, write source: ""`)
 		}
 	} else {
-		d.Post = objects
+		out.Post = objects
 	}
 	return problems.Err()
 }
 
 // checkSecrets also looks at the objects' file, since its comments go into the bundle too.
-func (p *part) checkSecrets(objects []manifest.Object, file input.File) error {
-	if p.AllowSecrets {
+func (c component) checkSecrets(objects []manifest.Object, file input.File) error {
+	if c.AllowSecrets {
 		return nil
 	}
 	if err := problem.Join(parallel.Each(len(objects), func(i int) error { return secrets.CheckDocument(objects[i].Place) })...); err != nil {

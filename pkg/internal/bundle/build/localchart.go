@@ -1,4 +1,4 @@
-package bundler
+package build
 
 import (
 	"context"
@@ -16,26 +16,26 @@ import (
 )
 
 // readLocalChart reads the user's own chart, which is an input like any other.
-func (p *part) readLocalChart(ctx context.Context, d *draft) error {
-	dir, err := p.folder(ctx)
+func (c component) readLocalChart(ctx context.Context, out *content) error {
+	dir, err := c.localDir()
 	if err != nil {
 		return err
 	}
-	if sameFolder(dir.Name, p.job.run.OutputDir) {
-		return problem.New(p.Place.At("path"), "the chart's folder is also the output folder, so the bundle would become part of the chart", "name another with --output")
+	if sameFolder(dir.Name, c.options.OutputDir) {
+		return problem.New(c.Place.At("path"), "the chart's folder is also the output folder, so the bundle would become part of the chart", "name another with --output")
 	}
 	// What a link may reach depends on the root, which the two names tell between them.
-	files, err := p.job.run.localCharts.Do([2]string{dir.Name, dir.Path}, func() (filetree.Tree, error) { return helmchart.ReadFolder(dir.FS, dir.Path) })
+	files, err := c.memo.localCharts.Do([2]string{dir.Name, dir.Path}, func() (filetree.Tree, error) { return helmchart.ReadFolder(dir.FS, dir.Path) })
 	if err != nil {
-		return problem.At(p.Place.At("path"), helmchart.Unusable(dir.Name, err))
+		return problem.At(c.Place.At("path"), helmchart.Unusable(dir.Name, err))
 	}
-	d.Chart = files
-	p.job.inputs.Record(dir.Label+"/", files.Digest())
-	if p.AllowSecrets {
-		return p.checkVersion(files)
+	out.Chart = files
+	c.cluster.Inputs.Record(dir.Label+"/", files.Digest())
+	if c.AllowSecrets {
+		return c.checkVersion(files)
 	}
-	_, private := p.job.run.privateFiles.Do(dir.Name, func() (struct{}, error) { return struct{}{}, checkPrivateFiles(ctx, dir.Name, files) })
-	return problem.Join(p.checkVersion(files), private)
+	_, private := c.memo.privateFiles.Do(dir.Name, func() (struct{}, error) { return struct{}{}, checkPrivateFiles(ctx, dir.Name, files) })
+	return problem.Join(c.checkVersion(files), private)
 }
 
 func sameFolder(a, b string) bool {

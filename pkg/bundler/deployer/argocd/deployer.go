@@ -1,0 +1,53 @@
+package argocd
+
+import (
+	"fmt"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/readme"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/overview"
+)
+
+// Deployer is the argocd deployer.
+type Deployer struct{ Settings Settings }
+
+// Generate returns the Applications' files, and the README's part on them.
+func (d Deployer) Generate(bundle Bundle) (deploy.Output, error) {
+	out, err := Generate(d.Settings, bundle)
+	if err != nil {
+		return deploy.Output{}, err
+	}
+	return deploy.Output{Files: out.Files, Readme: readme.Applications(overview.Generated(&out.Root, out.Children)), Superseded: out.superseded}, nil
+}
+
+// GenerateSite returns a root over the clusters' roots and their projects.
+func (d Deployer) GenerateSite(request deploy.Request) (deploy.SiteOutput, error) {
+	settings := d.Settings.completed()
+	root := settings.Root()
+	root.Spec.Source.Directory = &application.Directory{
+		Recurse: true, Exclude: "*/*/*/*",
+		Include: fmt.Sprintf("{%s/*/%s,%[1]s/*/%[3]s}", site.ClustersDir, application.RootFile, application.ProjectFile),
+	}
+	var roots []application.Application
+	for _, bundle := range request.Bundles {
+		roots = append(roots, settings.forCluster(bundle.Cluster).Root())
+	}
+	files, err := Files(root, nil, nil, request.Site.Marker)
+	return deploy.SiteOutput{Output: deploy.Output{Files: files, Readme: readme.Applications(overview.Generated(&root, roots))}, Entry: application.RootFile}, err
+}
+
+// Steps deploy through the root Application.
+func (d Deployer) Steps(dir string) []deploy.Step {
+	s := d.Settings.completed()
+	return []deploy.Step{
+		{Purpose: "see what Argo CD will do", Command: "aicr verify " + deploy.ShellPath(dir, ".")},
+		deploy.Commit(s.Repo, s.Revision, s.RepoPath),
+		{
+			Purpose: "once for each Argo CD: without this, waves do not wait for each other",
+			Command: "kubectl -n " + s.Namespace + " patch cm argocd-cm --patch-file " + deploy.ShellPath(dir, application.HealthPatchFile),
+		},
+		{Purpose: "hand the bundle to Argo CD", Command: "kubectl apply -f " + deploy.ShellPath(dir, application.RootFile)},
+	}
+}

@@ -1,0 +1,70 @@
+package bundler
+
+import (
+	"io"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+)
+
+// Options mirror the flags of aicr bundle, which docs/user/cli-reference.md describes.
+type Options struct {
+	// Recipe or Site names the input file; "-" reads Stdin.
+	Recipe, Site string
+	Stdin        io.Reader
+	// Clusters limits a run to these clusters of the site.
+	Clusters []string
+	DataDir  string
+	// OutputDir is by default the working directory.
+	OutputDir string
+	// Deployer is by default helm, and for a site argocd.
+	Deployer string
+
+	// ValueFiles are component:FILE; the others component:path=value, or for Unset component:path.
+	ValueFiles, SetJSON, Set, SetString, Unset []string
+
+	Scheduling Scheduling
+	ArgoCD     argocd.Settings
+	Fetch      Fetch
+
+	VendorCharts, UpdatePins bool
+	// Force replaces hand edits and strangers' files. Check writes nothing.
+	Force, Check bool
+}
+
+type (
+	// Scheduling holds node selectors, tolerations and workload settings.
+	Scheduling = scheduling.Flags
+	// Fetch says how charts and Git repositories are reached.
+	Fetch = fetch.Options
+)
+
+func (o Options) request() plan.Request {
+	return plan.Request{
+		Recipe: o.Recipe, Site: o.Site, Stdin: o.Stdin, Clusters: o.Clusters, DataDir: o.DataDir, Scheduling: o.Scheduling,
+		Values: plan.ValueFlags{Files: o.ValueFiles, SetJSON: o.SetJSON, Set: o.Set, SetString: o.SetString, Unset: o.Unset},
+	}
+}
+
+// checkInput refuses flags that do not go with a recipe, or with a site.
+func (o Options) checkInput() error {
+	switch {
+	case o.Site == "" && len(o.Clusters) > 0:
+		return problem.New(problem.Flag("cluster"), "there are clusters only in a site", "pass --site, or leave this flag out")
+	case o.Site != "" && len(o.ValueFiles)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.Unset) > 0:
+		// A site's values belong in its file, where the next run finds them.
+		return problem.New(problem.Flag("site"), "a site takes no --set, --set-string, --set-json, --values or --unset", "use a cluster's values, enable and disable")
+	}
+	return nil
+}
+
+func (o Options) checkOutput() error {
+	if scheme, _, isURL := strings.Cut(o.OutputDir, "://"); isURL {
+		return problem.New(problem.Flag("output"), scheme+":// is not supported", "name a folder, and commit it to Git")
+	}
+	return nil
+}

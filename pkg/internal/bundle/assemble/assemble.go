@@ -1,0 +1,116 @@
+// Package assemble puts together the folders, what a deployer added, and the
+// files that every bundle has at its top. It comes last, so that the provenance
+// knows of all that was read and fetched.
+package assemble
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/readme"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/internal/vcsrules"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Maker is the deployer that a bundle is for.
+type Maker struct {
+	Name string
+	deploy.Deployer
+}
+
+// Added is what the deployer generated.
+type Added struct {
+	// Clusters has an output for each built cluster, and Top one for a site.
+	Clusters []deploy.Output
+	Top      deploy.Output
+}
+
+// Files returns all that belongs in the output folder, but for the checksums.txt at its top.
+func Files(asked *plan.Plan, clusters []build.Cluster, added Added, maker Maker) (filetree.Tree, error) {
+	if asked.Site == nil {
+		return bundle(clusters[0], added.Clusters[0], maker)
+	}
+	files, err := siteTop(asked, added.Top, maker)
+	if err != nil {
+		return nil, err
+	}
+	var mutex sync.Mutex
+	errs := parallel.Each(len(clusters), func(i int) error {
+		own, err := bundle(clusters[i], added.Clusters[i], maker)
+		if err != nil {
+			return err
+		}
+		own.Add(record.ChecksumsFile, record.ChecksumsOf(own).Encode())
+		mutex.Lock()
+		defer mutex.Unlock()
+		files.Mount(clusters[i].Plan.Dir, own)
+		return nil
+	})
+	return files, problem.Join(errs...)
+}
+
+// Superseded returns the search for the files that the deployer wants gone from the output folder.
+func Superseded(clusters []build.Cluster, added Added) func(existing fs.FS) []string {
+	return func(existing fs.FS) []string {
+		var found []string
+		for i, cluster := range clusters {
+			own, err := fs.Sub(existing, cluster.Plan.Dir)
+			if search := added.Clusters[i].Superseded; err == nil && search != nil {
+				for _, name := range search(own) {
+					found = append(found, path.Join(cluster.Plan.Dir, name))
+				}
+			}
+		}
+		return found
+	}
+}
+
+// IfAbsent lists the files that give way to the user's own.
+func IfAbsent() []string { return []string{vcsrules.AttributesFile} }
+
+func bundle(cluster build.Cluster, added deploy.Output, maker Maker) (filetree.Tree, error) {
+	page := readme.Page{Title: "Bundle", Input: cluster.Plan.Input, Steps: maker.Steps("."), Rest: added.Readme}
+	if cluster.Cluster != nil {
+		page.Title, page.Steps = "Cluster "+cluster.Cluster.Name, maker.Steps("../..")
+	}
+	provenance, err := record.Provenance(cluster.Marker, maker.Name, cluster.Plan.Inputs.Sums(), cluster.Pins.Used())
+	if err != nil {
+		return nil, err
+	}
+	return localformat.Assemble(cluster.Folders, withTopFiles(added.Files, page, provenance, "[0-9]*-*/**"))
+}
+
+func siteTop(asked *plan.Plan, added deploy.Output, maker Maker) (filetree.Tree, error) {
+	page := readme.Page{Title: "Site", Input: asked.Site.Name(), Steps: maker.Steps("."), Rest: added.Readme}
+	for _, cluster := range asked.Clusters {
+		page.Clusters = append(page.Clusters, readme.Cluster{Dir: cluster.Dir, Destination: cluster.Entry.Destination.In("").Cluster()})
+	}
+	provenance, err := record.Provenance(yamldoc.Marker(asked.Site.Name()), maker.Name, asked.Site.Sums, nil)
+	return withTopFiles(added.Files, page, provenance), err
+}
+
+// withTopFiles takes, in below, patterns for the generated folders.
+func withTopFiles(added filetree.Tree, page readme.Page, provenance []byte, below ...string) filetree.Tree {
+	files := maps.Clone(added)
+	files.Add(readme.FileName, page.Markdown())
+	files.Add(record.ProvenanceFile, provenance)
+	patterns := []string{vcsrules.AttributesFile, record.ChecksumsFile}
+	for _, name := range files.Paths() {
+		if !strings.Contains(name, "/") {
+			patterns = append(patterns, name)
+		}
+	}
+	files.Add(vcsrules.AttributesFile, vcsrules.ForTop(append(patterns, below...)))
+	return files
+}

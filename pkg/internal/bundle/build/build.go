@@ -1,0 +1,149 @@
+// Package build makes folders from components, in two steps: Prepare does all
+// that takes no fetching, so that bad input is reported at once, and Fetch the rest.
+package build
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Options say how components become folders.
+type Options struct {
+	// Vendor unpacks each chart into its folder.
+	Vendor bool
+	// Mirror returns the address that stands for a chart's source.
+	Mirror func(source string) string
+	// OutputDir must not be a local chart's folder.
+	OutputDir string
+}
+
+// Draft is a plan whose components are built as far as they can be without fetching.
+type Draft struct {
+	site     *deploy.Site
+	clusters []draftCluster
+}
+
+type draftCluster struct {
+	*plan.Cluster
+	components []draft
+	warnings   []string
+}
+
+// Cluster is the numbered folders of one cluster.
+type Cluster struct {
+	deploy.Bundle
+	Plan *plan.Cluster
+	// Pins has recorded what was fetched for it.
+	Pins            *fetch.Pins
+	Warnings, Notes []string
+}
+
+// memo holds what the clusters of a site have in common, worked out once.
+type memo struct {
+	encoded      parallel.Memo[[sha256.Size]byte, []byte]
+	localCharts  parallel.Memo[[2]string, filetree.Tree]
+	privateFiles parallel.Memo[string, struct{}]
+	inspections  parallel.Memo[[4]string, inspection]
+	files        parallel.Memo[string, filetree.File]
+}
+
+// Prepare returns a draft even beside an error, for a deployer to check.
+func Prepare(ctx context.Context, asked *plan.Plan, options Options) (*Draft, error) {
+	var problems problem.List
+	d, common := &Draft{}, &memo{}
+	if asked.Site != nil {
+		d.site = &deploy.Site{Marker: yamldoc.Marker(asked.Site.Name()), Projects: asked.Site.Projects}
+	}
+	for _, cluster := range asked.Clusters {
+		drafted := draftCluster{Cluster: cluster}
+		for _, planned := range cluster.Enabled() {
+			drafted.components = append(drafted.components, draft{component: component{Component: planned, cluster: cluster, options: &options, memo: common}})
+		}
+		if cluster.Selected {
+			var err error
+			drafted.warnings, err = cluster.Check()
+			problems.Collect(err)
+		}
+		d.clusters = append(d.clusters, drafted)
+	}
+	drafts := d.selected()
+	for _, err := range parallel.Each(len(drafts), func(i int) error { return drafts[i].prepare(ctx) }) {
+		problems.Collect(err)
+	}
+	return d, problems.Err()
+}
+
+// selected returns the components of the selected clusters.
+func (d *Draft) selected() []*draft {
+	var drafts []*draft
+	for _, cluster := range d.clusters {
+		for i := range cluster.components {
+			if cluster.Selected {
+				drafts = append(drafts, &cluster.components[i])
+			}
+		}
+	}
+	return drafts
+}
+
+// Request returns the draft as a deployer sees it.
+func (d *Draft) Request() deploy.Request {
+	request := deploy.Request{Site: d.site}
+	for _, cluster := range d.clusters {
+		request.Bundles = append(request.Bundles, cluster.bundle())
+	}
+	return request
+}
+
+// Fetch completes the selected clusters, and uses up the draft. What a
+// cluster fetches is held against pins, which are by the bundle's folder.
+func (d *Draft) Fetch(ctx context.Context, client *fetch.Client, pins map[string]*fetch.Pins) ([]Cluster, error) {
+	pending := slices.DeleteFunc(d.selected(), func(c *draft) bool { return !c.needsFetch() })
+	errs := parallel.Limited(parallel.Downloads, len(pending), func(i int) error {
+		return pending[i].fetch(ctx, remote{client: client, pins: pins[pending[i].cluster.Dir]})
+	})
+	if err := cmp.Or(ctx.Err(), problem.Join(errs...)); err != nil {
+		return nil, err
+	}
+	var built []Cluster
+	var problems problem.List
+	for _, drafted := range d.clusters {
+		if !drafted.Selected {
+			continue
+		}
+		cluster := Cluster{Bundle: drafted.bundle(), Plan: drafted.Cluster, Pins: pins[drafted.Dir], Warnings: drafted.warnings}
+		if localformat.Number(cluster.Folders); len(cluster.Folders) == 0 {
+			problems.Add(drafted.Recipe.Place.At("componentRefs"), "no component renders any object", "check the manifests and their values")
+		}
+		for _, c := range drafted.components {
+			cluster.Warnings, cluster.Notes = append(cluster.Warnings, c.warnings...), append(cluster.Notes, c.notes...)
+		}
+		built = append(built, cluster)
+	}
+	return built, problems.Err()
+}
+
+func (c draftCluster) bundle() deploy.Bundle {
+	bundle := deploy.Bundle{Marker: yamldoc.Marker(c.Input)}
+	if entry := c.Entry; entry != nil {
+		bundle.Cluster = &deploy.Cluster{Name: entry.Name, Dir: c.Dir, Destination: entry.Destination, Place: entry.Place}
+	}
+	for _, d := range c.components {
+		bundle.Folders = append(bundle.Folders, d.folders...)
+		bundle.Components = append(bundle.Components, deploy.Component{
+			Name: d.Name, Namespace: d.Namespace, At: d.Place.At("name"), Holds: d.holds(), Releases: d.releaseNames(), ArgoCD: d.ArgoCD,
+		})
+	}
+	return bundle
+}

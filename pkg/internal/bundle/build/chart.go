@@ -1,0 +1,121 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/secrets"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
+)
+
+// addValues gives a chart its values file.
+func (c component) addValues(out *content) error {
+	node := out.values.Node()
+	// Encoding is the dearest step for a component, and clusters mostly have the same values.
+	text, err := c.memo.encoded.Do(yamldoc.Fingerprint(node), func() ([]byte, error) { return yamldoc.Encode("", node) })
+	if out.Values = append([]byte(out.Marker), text...); err != nil || c.AllowSecrets {
+		return err
+	}
+	return secrets.CheckValues(out.values, node)
+}
+
+// addChart says where the chart is upstream, or else gives its folder what is at hand.
+func (c component) addChart(ctx context.Context, out *content) error {
+	out.Oversized = c.Quirk.Oversized
+	switch source := c.options.Mirror(c.Source); {
+	case c.needsFetch():
+		// Until the chart is fetched, checks need to know only that the folder will be one.
+		out.Chart = filetree.Tree{helmchart.MetadataFile: {}}
+		if c.Shape() == recipe.LocalChart {
+			return c.readLocalChart(ctx, out)
+		}
+	case c.Shape() == recipe.GitChart:
+		out.Upstream = &localformat.Upstream{Source: source, Path: path.Clean(c.Path), Version: c.Tag}
+	default:
+		out.Upstream = &localformat.Upstream{Source: source, Chart: c.ChartName(), Version: c.Version}
+	}
+	return nil
+}
+
+// fetchChart gives the folder the whole chart, and holds the values against it.
+func (c component) fetchChart(ctx context.Context, from remote, out *content) (warnings []string, err error) {
+	files, err := c.chartFiles(ctx, from, out.Chart)
+	if err != nil {
+		return nil, err
+	}
+	out.Chart = files
+	// The marker line differs from cluster to cluster, and does not matter here.
+	valuesText := out.Values[len(out.Marker):]
+	found, err := c.memo.inspections.Do([4]string{files.Digest(), filetree.Sum(valuesText), c.Name, c.Namespace}, func() (inspection, error) {
+		return inspect(files, helmchart.Release{Name: c.Name, Namespace: c.Namespace}, valuesText, out.Oversized)
+	})
+	if violations, ok := errors.AsType[helmchart.SchemaError](err); ok {
+		return nil, c.refusedValues(violations, out.values)
+	} else if err != nil {
+		return nil, problem.Remedied(fmt.Errorf("%s: the chart cannot be used: %w", c.Name, err), "mend the chart or its values, or choose another version")
+	}
+	out.Oversized = found.oversized
+	if found.renderErr != nil {
+		warnings = append(warnings, fmt.Sprintf("%s does not render, unless that depends on the cluster: %v", c.Name, found.renderErr))
+	}
+	return warnings, nil
+}
+
+// chartFiles takes, in local, the files that Prepare has read of a local chart.
+func (c component) chartFiles(ctx context.Context, from remote, local filetree.Tree) (filetree.Tree, error) {
+	if c.Shape() == recipe.RepositoryChart {
+		return from.client.Chart(ctx, fetch.Reference{Source: c.Source, Chart: c.ChartName(), Version: c.Version}, from.pins)
+	}
+	if c.Shape() == recipe.LocalChart {
+		dir, err := c.localDir()
+		if err != nil {
+			return nil, err
+		}
+		return from.client.WithDependencies(ctx, local, dir.FS, dir.Path, from.pins)
+	}
+	dir, err := c.gitDir(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	files, err := from.client.ChartIn(ctx, dir.FS, dir.Path, from.pins)
+	if err != nil {
+		return nil, err
+	}
+	return files, c.checkVersion(files)
+}
+
+// checkVersion holds the recipe's version, if it has one, against a chart in a folder.
+func (c component) checkVersion(files filetree.Tree) error {
+	metadata, err := helmchart.Metadata(files)
+	if err != nil {
+		return problem.New(c.Place.At("path"), "the chart cannot be read: "+err.Error(), "mend it")
+	}
+	if c.Version != "" && strings.TrimPrefix(c.Version, "v") != strings.TrimPrefix(metadata.Version, "v") {
+		return problem.New(c.Place.At("version"), fmt.Sprintf("the chart at %s has version %s, not %s", c.Path, metadata.Version, c.Version), "correct version, or remove it")
+	}
+	return nil
+}
+
+func (c component) refusedValues(violations helmchart.SchemaError, final *values.Value) error {
+	var problems problem.List
+	for _, violation := range violations {
+		at := c.Place.Position()
+		for depth := range violation.Keys {
+			if value := final.Get(values.Keys(violation.Keys[:depth+1]...)); value != nil {
+				at = value.Origin().At
+			}
+		}
+		problems.Add(at, fmt.Sprintf("%s: the chart's schema refuses %s", c.Name, violation), "correct the value; the chart's values.schema.json says what it takes")
+	}
+	return problems.Err()
+}

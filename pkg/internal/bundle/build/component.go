@@ -1,0 +1,165 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
+)
+
+// component is what building one component reads, and never changes.
+type component struct {
+	*plan.Component
+	cluster *plan.Cluster
+	options *Options
+	memo    *memo
+}
+
+// content is what a component's folders are made from.
+type content struct {
+	localformat.Component
+	values *values.Value
+	// patches are for a kustomization.
+	patches []string
+}
+
+// draft is a component and what has come of it.
+type draft struct {
+	component
+	folders         []localformat.Folder
+	warnings, notes []string
+	// unfetched is kept only while something is left to fetch.
+	unfetched *content
+}
+
+// remote reaches what is not among the inputs.
+type remote struct {
+	client *fetch.Client
+	pins   *fetch.Pins
+}
+
+// needsFetch reports whether the main part may have to be fetched. A local
+// chart may lack a dependency.
+func (c component) needsFetch() bool {
+	shape := c.Shape()
+	return shape == recipe.GitKustomization || shape == recipe.LocalChart || (shape.IsChart() && c.options.Vendor)
+}
+
+// prepare makes the component's folders as far as it can without fetching,
+// which is far enough to find all that is wrong with the user's own files.
+func (d *draft) prepare(ctx context.Context) error {
+	var problems problem.List
+	if d.Tag == "main" || d.Tag == "master" {
+		d.warnings = append(d.warnings, fmt.Sprintf("%s follows the branch %s, which moves; a tag or a commit would pin it", d.Name, d.Tag))
+	}
+	isSound := problems.Collect(d.Check())
+	final, warnings, err := d.cluster.Values(d.Component)
+	d.warnings = append(d.warnings, warnings...)
+	hasValues := problems.Collect(err)
+	out := &content{
+		Component: localformat.Component{Name: d.Name, Namespace: d.Namespace, Marker: yamldoc.Marker(d.Name + " in " + d.cluster.Input)},
+		values:    final,
+	}
+	// A template without its values would fail for no fault of its own.
+	problems.Collect(d.addManifests(out, hasValues))
+	if isSound && d.Shape().IsChart() {
+		problems.Collect(d.addValues(out))
+		problems.CollectAt(d.Place.Position(), d.addChart(ctx, out))
+	} else if isSound {
+		problems.Collect(d.CheckValuesAreUsed())
+		problems.CollectAt(d.Place.Position(), d.addKustomization(out))
+	}
+	problems.Collect(d.makeFolders(out))
+	if d.needsFetch() {
+		d.unfetched = out
+	}
+	return problems.Err()
+}
+
+func (d *draft) fetch(ctx context.Context, from remote) (err error) {
+	out := d.unfetched
+	if d.unfetched = nil; d.Shape().IsChart() {
+		var warnings []string
+		warnings, err = d.fetchChart(ctx, from, out)
+		d.warnings = append(d.warnings, warnings...)
+	} else {
+		err = d.fetchKustomization(ctx, from, out)
+	}
+	if err == nil {
+		return d.makeFolders(out)
+	} else if !problem.Is(err) {
+		return fmt.Errorf("%s: %w", d.Name, err)
+	}
+	return problem.At(d.Place.Position(), err)
+}
+
+func (d *draft) makeFolders(from *content) (err error) {
+	d.folders, d.notes, err = localformat.Folders(from.Component)
+	if len(d.folders) == 0 {
+		d.notes = append(d.notes, d.Name+" renders no objects, so it has no folder")
+	}
+	if d.cluster.Entry != nil {
+		// The clusters of a site hold one copy of equal files.
+		for _, folder := range d.folders {
+			for name, file := range folder.Files {
+				folder.Files[name], _ = d.memo.files.Do(file.Sum, func() (filetree.File, error) { return file, nil })
+			}
+		}
+	}
+	return problem.At(d.Place.At("name"), err)
+}
+
+// localDir returns the folder among the inputs that the component's path names.
+func (c component) localDir() (input.Dir, error) {
+	dir, err := c.cluster.Inputs.Dir(c.Path)
+	return dir, problem.At(c.Place.At("path"), err)
+}
+
+// gitDir returns the folder in Git that the component's source, tag and path name.
+func (c component) gitDir(ctx context.Context, from remote) (input.Dir, error) {
+	checkout, err := from.client.Checkout(ctx, c.Source, c.Tag, from.pins)
+	if err != nil {
+		return input.Dir{}, err
+	}
+	dir := input.Dir{FS: checkout, Path: path.Clean(c.Path), Name: fmt.Sprintf("%s//%s?ref=%s", c.Source, c.Path, c.Tag)}
+	if info, err := fs.Stat(checkout, dir.Path); err != nil || !info.IsDir() {
+		return dir, problem.New(c.Place.At("path"), fmt.Sprintf("%s has no folder %s at %s", c.Source, dir.Path, c.Tag), "check path and tag; submodules are not fetched")
+	}
+	return dir, nil
+}
+
+// holds words what the component's main folder holds.
+func (c component) holds() string {
+	switch shape := c.Shape(); {
+	case shape == recipe.ManifestsOnly:
+		return "manifests"
+	case !shape.IsChart():
+		return "kustomization"
+	case shape == recipe.LocalChart:
+		return "local chart"
+	case c.options.Vendor:
+		return "vendored chart"
+	}
+	return "upstream chart"
+}
+
+func (d *draft) releaseNames() []string {
+	names := []string{d.Name}
+	if len(d.PreManifestFiles) > 0 || (len(d.folders) > 0 && d.folders[0].Name == d.Name+"-pre") {
+		names = append(names, d.Name+"-pre")
+	}
+	if len(d.ManifestFiles)+len(d.RawManifestFiles) > 0 && d.Shape() != recipe.ManifestsOnly {
+		names = append(names, d.Name+"-post")
+	}
+	return names
+}

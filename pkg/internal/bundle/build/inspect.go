@@ -1,0 +1,44 @@
+package build
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+)
+
+// inspection is what a chart's bytes show.
+type inspection struct {
+	oversized bool
+	// renderErr is no reason to stop: the chart may need what only a cluster can tell it.
+	renderErr error
+}
+
+func inspect(files filetree.Tree, release helmchart.Release, valuesText []byte, knownOversized bool) (inspection, error) {
+	if err := yaml.Unmarshal(valuesText, &release.Values); err != nil {
+		return inspection{}, err
+	}
+	prepared, err := helmchart.Prepare(files, release)
+	if err != nil || knownOversized {
+		return inspection{oversized: knownOversized}, err
+	}
+	documents, renderErr := prepared.Render()
+	if renderErr != nil && strings.HasPrefix(renderErr.Error(), "parse error") {
+		return inspection{}, renderErr
+	} else if renderErr != nil {
+		// Then the unrendered files are the best guide there is.
+		for name, file := range files {
+			if ext := path.Ext(name); len(file.Data) > manifest.MaxClientSideSize && (ext == ".yaml" || ext == ".yml") && path.Base(name) != "values.yaml" {
+				return inspection{oversized: true, renderErr: renderErr}, nil
+			}
+		}
+	}
+	return inspection{renderErr: renderErr, oversized: slices.ContainsFunc(documents, func(document helmchart.Document) bool {
+		return manifest.HoldsOversized(document.Text)
+	})}, nil
+}

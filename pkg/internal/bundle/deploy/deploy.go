@@ -1,0 +1,133 @@
+// Package deploy says what a deployer is: it adds to a bundle's folders the
+// files from which one tool installs them. It sees folders, never the recipe.
+//
+// The deployers are public, so what they reach here may grow but never change.
+package deploy
+
+import (
+	"io/fs"
+	"iter"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Deployer holds its settings as the user gave them.
+type Deployer interface {
+	// Check refuses what the deployer cannot express. It runs before anything
+	// is fetched, and beside other checks that may have failed.
+	Check(Request) (warnings []string, err error)
+	// Generate returns the deployer's files for one bundle.
+	Generate(Bundle) (Output, error)
+	// Steps returns what the user does next with the bundle or site in dir.
+	Steps(dir string) []Step
+}
+
+// SiteDeployer is a deployer that can serve a site.
+type SiteDeployer interface {
+	Deployer
+	// GenerateSite returns the files at the top, which bootstrap all the clusters.
+	GenerateSite(Request) (SiteOutput, error)
+}
+
+// Request is all the bundles of a run, before anything is fetched. Their
+// folders are not numbered, and hold a chart's files only if it is local. A
+// cluster that the run leaves alone has components but no folders.
+type Request struct {
+	Bundles []Bundle
+	// Site is nil for a recipe.
+	Site *Site
+}
+
+// Site is what holds for all the clusters of a site.
+type Site struct {
+	// Marker is the first line of the files at its top.
+	Marker string
+	// Projects gives each cluster an AppProject.
+	Projects bool
+}
+
+// Bundle is the folders for one cluster.
+type Bundle struct {
+	// Folders are in deployment order.
+	Folders []localformat.Folder
+	// Components, in that order too, say what the folders do not. They are optional.
+	Components []Component
+	// Marker is the first line of the files at the bundle's top.
+	Marker string
+	// Cluster is nil outside a site.
+	Cluster *Cluster
+	// Project is set if the bundle is to have an AppProject.
+	Project ProjectFunc
+}
+
+// ProjectFunc renders the bundle that will be at repoPath, and returns the AppProject that allows just that.
+type ProjectFunc func(files filetree.Tree, repoPath string, metadata application.Metadata) (*application.Project, error)
+
+// Cluster is a cluster of a site.
+type Cluster struct {
+	// Dir is its bundle's folder, from the top of the site.
+	Name, Dir   string
+	Destination application.Target
+	// Place is its entry in the site file.
+	Place yamldoc.Place
+}
+
+// Component is what a component's folders have in common.
+type Component struct {
+	Name, Namespace string
+	// At is where the recipe names it.
+	At problem.Position
+	// Holds words what its main folder holds.
+	Holds string
+	// Releases are the names that its folders have or, with other values, could
+	// have. So a collision does not come and go with a value.
+	Releases []string
+	ArgoCD   application.Override
+}
+
+// Each yields the folders in order, each with its component.
+func (b Bundle) Each() iter.Seq2[localformat.Folder, Component] {
+	return func(yield func(localformat.Folder, Component) bool) {
+		components := make(map[string]Component, len(b.Components))
+		for _, component := range b.Components {
+			components[component.Name] = component
+		}
+		for _, folder := range b.Folders {
+			if !yield(folder, components[folder.Component]) {
+				return
+			}
+		}
+	}
+}
+
+// Describe words what one of the component's folders holds.
+func (c Component) Describe(folder localformat.Folder) string {
+	if folder.Name != c.Name {
+		return "manifests"
+	}
+	return c.Holds
+}
+
+// Output is what a deployer adds.
+type Output struct {
+	// Files have their paths from the bundle's top.
+	Files filetree.Tree
+	// Readme is the Markdown with which the README ends.
+	Readme string
+	// Superseded, if set, finds files in the bundle's folder that the tool
+	// would deploy beside the generated ones, though they are their predecessors.
+	Superseded func(existing fs.FS) []string
+}
+
+// SiteOutput is what a deployer adds at the top of a site.
+type SiteOutput struct {
+	Output
+	// Entry is the file through which all the clusters are deployed.
+	Entry string
+	// NeedsEveryCluster is true if Entry fails while a cluster has no bundle.
+	NeedsEveryCluster bool
+}

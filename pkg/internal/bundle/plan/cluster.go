@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
+)
+
+// Cluster is what one bundle is made from.
+type Cluster struct {
+	// Entry is the cluster's entry in the site file, and nil outside a site.
+	Entry *site.Cluster
+	// Dir is the bundle's folder, from the output folder.
+	Dir string
+	// Input names, for the marker line and the README, what the bundle is made from.
+	Input    string
+	Selected bool
+
+	Recipe *recipe.Recipe
+	Inputs *input.Folders
+	// Components are in deployment order, and include the disabled ones.
+	Components []*Component
+
+	byName     map[string]*Component
+	registry   registry.Registry
+	scheduling *scheduling.Plan
+	valueFiles *valueFiles
+	warnings   []string
+}
+
+// Enabled returns the components to deploy, in order.
+func (c *Cluster) Enabled() []*Component {
+	return slices.DeleteFunc(slices.Clone(c.Components), func(component *Component) bool { return !component.Enabled })
+}
+
+// Find returns the component with a name or an alias. Its error has no position.
+func (c *Cluster) Find(name string) (*Component, error) {
+	if component := c.byName[name]; component != nil {
+		return component, nil
+	}
+	for _, component := range c.Components {
+		if slices.Contains(component.entry.Aliases, name) {
+			return component, nil
+		}
+	}
+	return nil, problem.New(problem.Position{}, fmt.Sprintf("unknown component %q", name), problem.Suggest(name, sortedKeys(c.byName)))
+}
+
+// Check finds what is wrong with the enabled components taken together.
+func (c *Cluster) Check() (warnings []string, err error) {
+	var problems problem.List
+	warnings, enabled := slices.Clone(c.warnings), c.Enabled()
+	if len(enabled) == 0 {
+		problems.Add(c.Recipe.Place.At("componentRefs"), "every component is disabled", "enable one")
+	}
+	entries := make([]registry.Entry, len(enabled))
+	for i, component := range enabled {
+		entries[i] = component.entry
+		found, err := c.scheduling.Validate(component.entry, c.Recipe.Criteria)
+		warnings = append(warnings, found...)
+		problems.Collect(err)
+		for _, name := range component.DependencyRefs {
+			if dependency := c.byName[name]; dependency != nil && !dependency.Enabled {
+				warnings = append(warnings, fmt.Sprintf("%s depends on %s, which is disabled; the cluster must get it some other way", component.Name, name))
+			}
+		}
+		if block := component.ArgoCD; block.Cluster != "" && c.Entry == nil {
+			problems.Add(block.Place.At("cluster"), component.Name+" names a cluster, and there are clusters only in a site", "pass --site, or use destination")
+		}
+	}
+	for _, at := range c.scheduling.Unused(entries) {
+		if len(c.registry) == 0 {
+			problems.Add(at, "there is no registry.yaml to say where in the values this belongs",
+				"put one beside the recipe, or pass --data, which takes the recipes/ folder of an AICR checkout")
+		} else {
+			warnings = append(warnings, at.String()+" has no effect: the registry has no path for it in any of these components")
+		}
+	}
+	return warnings, problems.Err()
+}

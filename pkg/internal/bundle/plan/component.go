@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"cmp"
+	"path"
+	"strconv"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
+)
+
+// enabledKey is the value that switches a component, in overrides and in flags.
+const enabledKey = "enabled"
+
+// Component is a recipe's component, with what the site and the flags say of it.
+type Component struct {
+	*recipe.Component
+	Enabled bool
+	Quirk   quirks.Quirk
+
+	entry      registry.Entry
+	siteValues *values.Value
+	valueFiles []*values.Value
+	settings   []values.Setting
+	// switched is set by a flag or a site's list, and wins over the recipe.
+	switched *values.Value
+}
+
+// ChartName returns the name of the component's chart.
+func (c *Component) ChartName() string {
+	if c.Chart == "" && c.Path != "" {
+		return path.Base(c.Path)
+	}
+	return cmp.Or(c.Chart, c.Name)
+}
+
+func (c *Component) setSwitch(on bool, at problem.Position) {
+	c.switched = values.Plain(strconv.FormatBool(on), values.Origin{At: at})
+}
+
+func (c *Component) decideEnabled() error {
+	var problems problem.List
+	c.Enabled = true
+	for _, stated := range []*values.Value{values.Merge(c.Overrides, c.siteValues).Field(enabledKey), c.switched} {
+		if on, ok := stated.Bool(); ok {
+			c.Enabled = on
+		} else if stated != nil {
+			problems.Add(stated.Origin().At, "enabled must be true or false", "write it without quotes")
+		}
+	}
+	return problems.Err()
+}
+
+// CheckValuesAreUsed refuses values for a component without a chart, unless a template can read them.
+func (c *Component) CheckValuesAreUsed() error {
+	inline := values.Merge(c.Overrides, c.siteValues).Without(values.Keys(enabledKey))
+	hasValues := c.ValuesFile != "" || inline.Len() > 0 || len(c.valueFiles)+len(c.settings) > 0
+	if !hasValues || len(c.ManifestFiles)+len(c.PreManifestFiles) > 0 {
+		return nil
+	}
+	at := c.Place.Position()
+	if len(c.settings) > 0 {
+		at = c.settings[0].At()
+	}
+	return problem.New(at, c.Name+" has values, but neither a chart nor manifestFiles that could use them", "remove the values; a kustomization is changed with patches")
+}

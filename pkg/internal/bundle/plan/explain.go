@@ -1,0 +1,78 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Change is a layer that changed one value.
+type Change struct {
+	// Name is the layer's, and Origin the value's file and line or its flag.
+	Name, Origin string
+	// Value is YAML, and empty if the layer removed the value.
+	Value string
+}
+
+// Explain follows the value at target, which is component:path, in the one selected cluster.
+func (p *Plan) Explain(target string) (changes []Change, isEnabled bool, err error) {
+	name, path, err := values.ParseTarget(target)
+	selected := p.Selected()
+	if err != nil || len(selected) == 0 { // Load has said why there is none
+		return nil, false, err
+	} else if len(selected) > 1 {
+		return nil, false, problem.New(problem.Flag("cluster"), "values differ from cluster to cluster", "name one with --cluster")
+	}
+	cluster := selected[0]
+	component, err := cluster.Find(name)
+	if err != nil {
+		return nil, false, err
+	}
+	layers, _, err := cluster.layers(component)
+	if err != nil {
+		return nil, false, err
+	}
+	if switches := cluster.switchLayers(component); switches != nil && slices.Equal(path, values.Keys(enabledKey)) {
+		layers = switches
+	}
+	changes, err = changesAt(layers, path)
+	return changes, component.Enabled, err
+}
+
+// switchLayers returns the layers that turn the component on or off, which its values do not show.
+func (c *Cluster) switchLayers(component *Component) []layer {
+	last := "--set"
+	if c.Entry != nil {
+		last = "site"
+	}
+	var layers []layer
+	for _, step := range []layer{{"overrides", component.Overrides.Field(enabledKey)}, {"site", component.siteValues.Field(enabledKey)}, {last, component.switched}} {
+		if step.values != nil {
+			layers = append(layers, layer{step.name, (*values.Value)(nil).With(values.Keys(enabledKey), step.values)})
+		}
+	}
+	return layers
+}
+
+func changesAt(layers []layer, path values.Path) ([]Change, error) {
+	var changes []Change
+	var before *values.Value
+	for _, step := range layers {
+		switch after := step.values.Get(path); after {
+		case before:
+		case nil:
+			changes, before = append(changes, Change{Name: step.name}), nil
+		default:
+			text, err := yamldoc.Encode("", after.Node())
+			if err != nil {
+				return nil, err
+			}
+			changes = append(changes, Change{Name: step.name, Origin: after.Origin().At.String(), Value: strings.TrimSuffix(string(text), "\n")})
+			before = after
+		}
+	}
+	return changes, nil
+}
