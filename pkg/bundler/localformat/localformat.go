@@ -3,6 +3,7 @@
 package localformat
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,8 @@ const ValuesFile = "bundle-values.yaml"
 // Objects.
 type Component struct {
 	Name, Namespace string
+	// Release names the main part's Helm release. Empty means Name.
+	Release string
 	// Marker is the first line of the YAML files written for it.
 	Marker string
 
@@ -45,9 +48,11 @@ type Upstream struct {
 
 // Folder is one Helm release.
 type Folder struct {
-	// Name is the release's, and never holds the number.
+	// Name never holds the number.
 	Name                 string
 	Component, Namespace string
+	// Release names the Helm release. Empty means Name.
+	Release string
 	// Dir and Wave are set by Number.
 	Dir  string
 	Wave int
@@ -63,6 +68,9 @@ type Folder struct {
 	// HoldsNamespace is true for wrapped manifests that include their own Namespace.
 	HoldsNamespace bool
 }
+
+// ReleaseName returns the name of the folder's Helm release.
+func (f Folder) ReleaseName() string { return cmp.Or(f.Release, f.Name) }
 
 // IsChart reports whether the folder itself is the chart to install.
 func (f Folder) IsChart() bool { return f.Files.Has(helmchart.MetadataFile) }
@@ -117,7 +125,11 @@ func (c *Component) moveQuotas() (notes []string) {
 }
 
 func (c *Component) folder(name string) Folder {
-	return Folder{Name: name, Component: c.Name, Namespace: c.Namespace, Marker: c.Marker, Files: filetree.Tree{}}
+	folder := Folder{Name: name, Component: c.Name, Namespace: c.Namespace, Marker: c.Marker, Files: filetree.Tree{}}
+	if name == c.Name {
+		folder.Release = c.Release
+	}
+	return folder
 }
 
 // chartFolder never wraps the chart as a dependency, which would lose null
