@@ -106,21 +106,25 @@ func (s *apiServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if code != 0 {
 		w.WriteHeader(code)
-		answer = metav1.Status{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: "Failure", Code: int32(code), Message: http.StatusText(code)} //nolint:gosec // an HTTP status
+		answer = metav1.Status{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: "Failure", Code: int32(code), Message: http.StatusText(code)}
 	}
 	assert.NoError(s.t, json.NewEncoder(w).Encode(answer))
 }
 
 func (s *apiServer) selected(objects map[string][]byte, r *http.Request) []json.RawMessage {
 	selector, err := labels.Parse(r.URL.Query().Get("labelSelector"))
-	assert.NoError(s.t, err)
+	if !assert.NoError(s.t, err) {
+		return nil
+	}
 	var items []json.RawMessage
 	for _, at := range sortedKeys(objects) {
 		var item struct {
 			Metadata       metav1.ObjectMeta
 			InvolvedObject struct{ UID string }
 		}
-		assert.NoError(s.t, json.Unmarshal(objects[at], &item))
+		if !assert.NoError(s.t, json.Unmarshal(objects[at], &item)) {
+			return nil
+		}
 		isAbout := strings.TrimPrefix(r.URL.Query().Get("fieldSelector"), "involvedObject.uid=") == item.InvolvedObject.UID
 		if path.Dir(at) == r.URL.Path && selector.Matches(labels.Set(item.Metadata.Labels)) && isAbout {
 			items = append(items, objects[at])

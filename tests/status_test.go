@@ -181,7 +181,8 @@ func TestStatusOfHandOwnedApplications(t *testing.T) {
 			"spec: {destination: {name: in-cluster, namespace: argocd}, source: {" + source + "}}\n"
 	}
 	r.write(fixture.Files{
-		"bundle/frozen/application.yaml": handOwned("frozen", "repoURL: "+repoURL+", targetRevision: v1, path: gone"),
+		"bundle/frozen/application.yaml": handOwned("frozen", "repoURL: "+repoURL+", targetRevision: v1, path: later"),
+		"later/app.yaml":                 handOwned("not-in-v1", "repoURL: "+repoURL+", path: gone"),
 		"bundle/team/application.yaml":   handOwned("team", "repoURL: 'http://127.0.0.1:1/team.git', path: apps"),
 	})
 	r.commitAndDeploy()

@@ -80,12 +80,14 @@ func (b *Bundle) add(checkout *walk.Checkout, app *walk.App) {
 	}
 }
 
-// isPlain reports whether an Application deploys only manifests or kustomizations of the checkout.
+// isPlain reports whether an Application deploys only manifests or kustomizations
+// of the checkout, and not of another revision, which may hold other Applications.
 func isPlain(checkout *walk.Checkout, app *walk.App) bool {
 	return !slices.ContainsFunc(app.Sources(), func(source walk.Source) bool {
 		_, noChart := fs.Stat(checkout.FS, path.Join(source.Path, helmchart.MetadataFile))
 		isChart := source.Chart != "" || source.Helm != nil || (noChart == nil && source.Directory == nil && source.Kustomize == nil)
-		return isChart || source.Plugin != nil || !checkout.IsOwn(source.RepoURL)
+		departs := app.Parent != nil && !slices.ContainsFunc(app.Parent.Sources(), func(s walk.Source) bool { return s.TargetRevision == source.TargetRevision })
+		return isChart || departs || source.Plugin != nil || !checkout.IsOwn(source.RepoURL)
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -114,11 +115,11 @@ func (c *Cluster) explain(err error) error {
 
 // kubectl returns the start of a command for this cluster.
 func (c *Cluster) kubectl(namespace string) string {
-	command := "kubectl"
+	words := []string{"kubectl"}
 	for _, flag := range [][2]string{{"--kubeconfig", c.access.Kubeconfig}, {"--context", c.access.Context}, {"-n", namespace}} {
 		if flag[1] != "" {
-			command += " " + flag[0] + " " + markup.Shell(flag[1])
+			words = append(words, flag[0], markup.Shell(flag[1]))
 		}
 	}
-	return command
+	return strings.Join(words, " ")
 }

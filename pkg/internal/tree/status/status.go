@@ -84,13 +84,14 @@ type setupCheck func(context.Context, *Bundle, *Cluster, liveApps) []string
 
 func look(ctx context.Context, bundle *Bundle, cluster *Cluster, setup setupCheck) (Report, error) {
 	live, err := cluster.applications(ctx, bundle.namespaces())
-	if err != nil && !apierrors.IsNotFound(err) {
+	lacksArgoCD := apierrors.IsNotFound(err)
+	if err != nil && !lacksArgoCD {
 		return Report{}, cluster.explain(err)
 	}
 	roots := match(bundle, live)
 	report := Report{Done: true, Commit: bundle.commit.id, Stuck: []Stuck{}, Warnings: append([]string{}, bundle.warnings...)}
 	report.add(roots, 0)
-	if err != nil {
+	if lacksArgoCD {
 		report.Stuck = append(report.Stuck, Stuck{
 			Application: roots[0].name, Cause: "the cluster at " + cluster.server + " has no Argo CD", Next: "name the cluster that runs Argo CD with --context",
 		})
