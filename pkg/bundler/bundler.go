@@ -60,7 +60,8 @@ func Bundle(ctx context.Context, options Options) (*Result, error) {
 
 	result := &Result{Warnings: warnings, NextSteps: deploy.Script(deployer.Steps(filepath.ToSlash(options.OutputDir)))}
 	result.addChanges(options.OutputDir, changes)
-	for _, cluster := range clusters {
+	for i, cluster := range clusters {
+		cluster.Warnings = append(cluster.Warnings, added.Clusters[i].Warnings...)
 		result.addCluster(cluster)
 	}
 	return result, nil

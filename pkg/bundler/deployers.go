@@ -40,6 +40,7 @@ func chooseDeployer(options Options, asked *plan.Plan) (assemble.Maker, error) {
 	if s := asked.Site; s != nil {
 		given := &options.ArgoCD
 		given.Repo, given.Revision, given.RepoPath = cmp.Or(given.Repo, s.Repo.URL), cmp.Or(given.Revision, s.Repo.Revision), cmp.Or(given.RepoPath, s.Repo.Path)
+		given.OrderedUpgrades = given.OrderedUpgrades || s.OrderedUpgrades
 	}
 	table := deployers(options)
 	forSites := slices.DeleteFunc(slices.Clone(table), func(row assemble.Maker) bool {

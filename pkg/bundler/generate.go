@@ -2,6 +2,8 @@ package bundler
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
@@ -26,7 +28,9 @@ func generate(asked *plan.Plan, request deploy.Request, clusters []build.Cluster
 		}
 	}
 	return added, problem.Join(parallel.Each(len(clusters), func(i int) (err error) {
-		added.Clusters[i], err = deployer.Generate(clusters[i].Bundle)
+		bundle := clusters[i].Bundle
+		bundle.Existing = os.DirFS(filepath.Join(outputDir, clusters[i].Plan.Dir))
+		added.Clusters[i], err = deployer.Generate(bundle)
 		return err
 	})...)
 }

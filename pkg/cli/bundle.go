@@ -76,7 +76,11 @@ func addArgoCDFlags(command *cobra.Command, settings *argocd.Settings) {
 	flags.StringVar(&settings.DestinationName, "argocd-destination-name", "", "registered `NAME` of the children's cluster")
 	flags.StringVar(&settings.NamePrefix, "argocd-name-prefix", "", "start each child's name, but not its release's, with `PREFIX`")
 	flags.BoolVar(&settings.CascadeDelete, "argocd-cascade-delete", false, "make deleting an Application delete what it deployed")
+	flags.BoolVar(&settings.OrderedUpgrades, "argocd-ordered-upgrades", false, "let a commit reach each wave only once the earlier ones have it and are Healthy; needs Argo CD 3.2")
 	flags.Var(optionalInt{&settings.SyncRetryLimit}, "argocd-sync-retry-limit", "retry each failed sync `N` times; -1 is without limit, and needs Argo CD 3.2")
+	flags.StringVar(&settings.SyncRetryBackoffDuration, "argocd-sync-retry-backoff-duration", "", "wait this `DURATION` before the first retry (default 5s)")
+	flags.Var(optionalInt{&settings.SyncRetryBackoffFactor}, "argocd-sync-retry-backoff-factor", "wait `N` times as long before each further retry (default 2)")
+	flags.StringVar(&settings.SyncRetryBackoffMaxDuration, "argocd-sync-retry-backoff-max-duration", "", "wait at most this `DURATION` between retries (default 1m)")
 	flags.Var(optionalInt{&settings.RevisionHistoryLimit}, "argocd-revision-history-limit", "keep `N` revisions in each Application's history")
 }
 

@@ -15,13 +15,14 @@ import (
 const valuesRef = "values"
 
 func (s Settings) childWithoutSource(folder localformat.Folder, override application.Override) application.Application {
+	s.CascadeDelete = *cmp.Or(override.CascadeDelete, &s.CascadeDelete)
 	app := s.application(s.NamePrefix + folder.Name)
 	app.Metadata.Annotations = map[string]string{application.WaveAnnotation: strconv.Itoa(folder.Wave)}
 	spec := &app.Spec
 	spec.Destination = cmp.Or(override.Destination, s.target()).In(folder.Namespace)
 	spec.IgnoreDifferences = override.IgnoreDifferences
 	spec.SyncPolicy.SyncOptions = syncOptions(folder, override.SyncOptions)
-	spec.SyncPolicy.Retry = s.retry(folder.IsChart())
+	spec.SyncPolicy.Retry = s.childRetry(folder.IsChart(), nil)
 	if len(override.NamespaceLabels)+len(override.NamespaceAnnotations) > 0 {
 		spec.SyncPolicy.ManagedNamespaceMetadata = &application.NamespaceMetadata{Labels: override.NamespaceLabels, Annotations: override.NamespaceAnnotations}
 	}
@@ -42,8 +43,11 @@ func (s Settings) Root() application.Application {
 		RepoURL: s.Repo, TargetRevision: s.Revision, Path: s.RepoPath,
 		Directory: &application.Directory{Recurse: true, Include: "*/" + application.ChildFile, Exclude: "*/*/*"},
 	}
+	if s.OrderedUpgrades {
+		root.Spec.Source.Directory, root.Spec.Source.Kustomize = nil, handDownRevision()
+	}
 	root.Spec.Destination = application.Destination{Server: application.InCluster, Namespace: s.Namespace}
-	root.Spec.SyncPolicy.Retry = s.retry(true)
+	root.Spec.SyncPolicy.Retry = s.rootRetry()
 	return root
 }
 
@@ -66,7 +70,7 @@ func (s Settings) application(name string) application.Application {
 // before the root updates this Application, rendering then fails, where a
 // source of no stated type would turn into a directory and prune everything.
 func (s Settings) folderSource(folder localformat.Folder) *application.Source {
-	helm := &application.Helm{ReleaseName: folder.Name}
+	helm := &application.Helm{ReleaseName: folder.ReleaseName()}
 	if folder.Files.Has(localformat.ValuesFile) {
 		helm.ValueFiles = []string{localformat.ValuesFile}
 	}
@@ -79,8 +83,8 @@ func (s Settings) upstreamSources(folder localformat.Folder) *application.ChartW
 		RepoURL: upstream.Source, Chart: upstream.Chart, Path: upstream.Path, TargetRevision: upstream.Version,
 		Helm: &application.Helm{ValueFiles: []string{path.Join("$"+valuesRef, s.RepoPath, folder.Dir, localformat.ValuesFile)}},
 	}
-	if s.NamePrefix != "" {
-		chart.Helm.ReleaseName = folder.Name
+	if folder.ReleaseName() != s.NamePrefix+folder.Name {
+		chart.Helm.ReleaseName = folder.ReleaseName()
 	}
 	// With its scheme, Argo CD would take an OCI URL for the whole artifact. A
 	// tag is literal, while an index finds a version with or without its v.

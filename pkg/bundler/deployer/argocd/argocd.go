@@ -34,21 +34,29 @@ func Generate(settings Settings, bundle Bundle) (Generated, error) {
 		return Generated{}, err
 	}
 	settings = settings.forCluster(bundle.Cluster)
-	out := Generated{Root: settings.Root()}
+	out, children := Generated{Root: settings.Root()}, settings
 	if bundle.Project != nil {
-		settings.Project = bundle.Cluster.Name
+		children.Project = bundle.Cluster.Name
 	}
 	for folder, component := range bundle.Each() {
-		child, err := settings.Child(folder, component.ArgoCD)
+		folder.Oversized = folder.Oversized || bundle.ServerSideApply
+		child, err := children.Child(folder, component.ArgoCD)
 		if err != nil {
 			return Generated{}, err
 		}
+		child.Spec.SyncPolicy.Retry = settings.childRetry(folder.IsChart(), bundle.DefaultRetry)
 		out.Children = append(out.Children, child)
 	}
-	if out.Files, err = Files(out.Root, bundle.Folders, out.Children, bundle.Marker); err != nil || bundle.Project == nil {
-		return out, err
+	if out.Files, err = Files(out.Root, bundle.Folders, out.Children, bundle.Marker); err != nil {
+		return Generated{}, err
 	}
-	return out, out.addProject(settings, bundle)
+	if bundle.Project != nil {
+		err = out.addProject(settings, bundle)
+	}
+	if err == nil && settings.OrderedUpgrades {
+		err = out.addKustomization(settings, bundle)
+	}
+	return out, err
 }
 
 // Child returns a folder's Application: path-based if the folder has a
@@ -63,12 +71,19 @@ func (s Settings) Child(folder localformat.Folder, override application.Override
 	return app, s.checkChild(app, folder)
 }
 
+// addProject derives the project from the generated children alone, which a plain root selects.
 func (g *Generated) addProject(settings Settings, bundle Bundle) error {
 	files, err := localformat.Assemble(bundle.Folders, g.Files)
 	if err != nil {
 		return err
 	}
-	if g.Project, err = bundle.Project(files, settings.RepoPath, application.Metadata{Name: settings.Project, Namespace: settings.Namespace}); err != nil {
+	settings.OrderedUpgrades = false
+	root, err := encode("", settings.Root())
+	if err != nil {
+		return err
+	}
+	files.Add(application.RootFile, root)
+	if g.Project, err = bundle.Project(files, settings.RepoPath, application.Metadata{Name: bundle.Cluster.Name, Namespace: settings.Namespace}); err != nil {
 		return err
 	}
 	text, err := yamldoc.Encode(bundle.Marker, g.Project)

@@ -19,13 +19,24 @@ func (d Deployer) Generate(bundle Bundle) (deploy.Output, error) {
 	if err != nil {
 		return deploy.Output{}, err
 	}
-	return deploy.Output{Files: out.Files, Readme: readme.Applications(overview.Generated(&out.Root, out.Children)), Superseded: out.superseded}, nil
+	return deploy.Output{Files: out.Files, Readme: d.readme(out.Root, out.Children), Warnings: d.warnings(bundle), Superseded: out.superseded}, nil
+}
+
+func (d Deployer) readme(root application.Application, children []application.Application) string {
+	text := readme.Applications(overview.Generated(&root, children))
+	if d.Settings.OrderedUpgrades {
+		return orderedReadme + text
+	}
+	return text
 }
 
 // GenerateSite returns a root over the clusters' roots and their projects.
 func (d Deployer) GenerateSite(request deploy.Request) (deploy.SiteOutput, error) {
 	settings := d.Settings.completed()
-	root := settings.Root()
+	// It pins nothing: each cluster's root follows the branch by itself, so that none waits for another.
+	unordered := settings
+	unordered.OrderedUpgrades = false
+	root := unordered.Root()
 	root.Spec.Source.Directory = &application.Directory{
 		Recurse: true, Exclude: "*/*/*/*",
 		Include: fmt.Sprintf("{%s/*/%s,%[1]s/*/%[3]s}", site.ClustersDir, application.RootFile, application.ProjectFile),
@@ -35,7 +46,7 @@ func (d Deployer) GenerateSite(request deploy.Request) (deploy.SiteOutput, error
 		roots = append(roots, settings.forCluster(bundle.Cluster).Root())
 	}
 	files, err := Files(root, nil, nil, request.Site.Marker)
-	return deploy.SiteOutput{Output: deploy.Output{Files: files, Readme: readme.Applications(overview.Generated(&root, roots))}, Entry: application.RootFile}, err
+	return deploy.SiteOutput{Output: deploy.Output{Files: files, Readme: d.readme(root, roots)}, Entry: application.RootFile}, err
 }
 
 // Steps deploy through the root Application.

@@ -1,16 +1,54 @@
+-- aicr health check, version 2
+--
 -- A child Application is ready once its sync has ended well and its health was
 -- judged after that. Health alone is not enough: a child passes through
 -- OutOfSync and Healthy in mid-sync.
 local ready = {status = "Healthy", message = ""}
 local waiting = {status = "Progressing", message = "waiting for the Application to sync and turn Healthy"}
 
-local annotations = obj.metadata.annotations
-if annotations ~= nil and annotations["aicr-bundler.github.io/held"] == "true" then
+local annotations = obj.metadata.annotations or {}
+if annotations["aicr-bundler.github.io/held"] == "true" then
   return {status = "Healthy", message = "held: it syncs only by hand"}
 end
 
 local status = obj.status
 if status == nil or status.health == nil or status.sync == nil then return waiting end
+local last = status.operationState
+
+-- A root with ordered upgrades pins each child to its own commit.
+if annotations["aicr-bundler.github.io/revision"] ~= nil then
+  local function isAboutThePin(record)
+    local seen = record.sources or {record.source}
+    for i, source in ipairs(obj.spec.sources or {obj.spec.source}) do
+      if (seen[i] or {}).targetRevision ~= source.targetRevision then return false end
+    end
+    return true
+  end
+
+  -- The root's sync cannot leave its commit, but its next attempt takes the newest.
+  -- So a child that is not ready after a minute is Degraded, which ends the attempt.
+  local overdue = {status = "Degraded", message = "not ready yet; the root keeps trying, with the newest commit"}
+  if status.sync.status == "Unknown" then return overdue end
+  if not isAboutThePin(status.sync.comparedTo or {}) then return waiting end
+
+  -- Given a time, os.date uses the local zone, and so does os.time given a date. The two cancel out.
+  local os = require("os")
+  local aMinuteAgo = os.date("%Y-%m-%dT%H:%M:%SZ", os.time(os.date("!*t")) - 60)
+  local isRunning = last ~= nil and last.phase == "Running"
+  local isAboutToSync = obj.operation ~= nil and not isRunning
+  local times = {}
+  if last ~= nil and not isAboutToSync then table.insert(times, last.startedAt) end
+  if last == nil then table.insert(times, obj.metadata.creationTimestamp) end
+  if status.health.status ~= "Healthy" then table.insert(times, status.health.lastTransitionTime) end
+  for _, since in ipairs(times) do
+    if since < aMinuteAgo then waiting = overdue end
+  end
+
+  if isRunning then return waiting end
+  if status.sync.status ~= "Synced" and not isAboutThePin((last or {}).syncResult or {}) then return waiting end
+  if status.health.status == "Degraded" then return overdue end
+end
+
 if status.health.status == "Degraded" then
   -- A new CRD can count as Degraded until the next refresh, minutes later. Passed
   -- on, that would fail the root's sync, and a few such children use up its retries.
@@ -28,7 +66,6 @@ local function revisions(of)
 end
 
 local synced = status.sync.status == "Synced"
-local last = status.operationState
 if last ~= nil and last.phase ~= "Succeeded" then
   -- A commit that only takes out what failed leaves nothing to sync, so the
   -- failure stays on record. It no longer counts.

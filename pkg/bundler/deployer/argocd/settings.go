@@ -29,6 +29,12 @@ type Settings struct {
 	// SyncRetryLimit, if set, holds for every Application; -1 means no limit.
 	SyncRetryLimit       *int
 	RevisionHistoryLimit *int
+	// OrderedUpgrades lets a commit reach a wave only once the earlier waves
+	// have it and are Healthy. It needs Argo CD 3.2.
+	OrderedUpgrades bool
+	// The backoff settings, where set, space the retries. Durations are like 30s or 2m.
+	SyncRetryBackoffDuration, SyncRetryBackoffMaxDuration string
+	SyncRetryBackoffFactor                                *int
 }
 
 // Complete returns the settings with defaults filled in, and their problems.
@@ -49,9 +55,7 @@ func (s Settings) Complete() (Settings, error) {
 	if s.NamePrefix != "" && naming.CheckApplication(s.NamePrefix+"a") != nil {
 		problems.Add(problem.Flag("argocd-name-prefix"), "no Application's name can start so", "use lower-case letters, digits and '-', as in tenant-a-")
 	}
-	if s.SyncRetryLimit != nil && *s.SyncRetryLimit < -1 {
-		problems.Add(problem.Flag("argocd-sync-retry-limit"), "the limit is below -1", "give a number of retries, or -1 for no limit")
-	}
+	problems.Collect(s.checkRetry())
 	if s.RevisionHistoryLimit != nil && *s.RevisionHistoryLimit < 0 {
 		problems.Add(problem.Flag("argocd-revision-history-limit"), "the limit is negative", "give the number of revisions to keep")
 	}
@@ -76,17 +80,4 @@ func (s Settings) forCluster(cluster *deploy.Cluster) Settings {
 
 func (s Settings) target() application.Target {
 	return application.Target{Server: s.DestinationServer, Name: s.DestinationName}
-}
-
-// retry returns nil for an Application that keeps Argo CD's default. A retry
-// keeps the failed revision, so only one that refreshes may go on for ever.
-func (s Settings) retry(isOurs bool) *application.Retry {
-	const twentyMinutes = 23 // pauses of 5, 10, 20 and 40 seconds, then of a minute
-	retry := &application.Retry{Limit: twentyMinutes, Backoff: application.Backoff{Duration: "5s", Factor: 2, MaxDuration: "1m"}}
-	if s.SyncRetryLimit != nil {
-		retry.Limit, retry.Refresh = *s.SyncRetryLimit, *s.SyncRetryLimit < 0
-	} else if !isOurs {
-		return nil
-	}
-	return retry
 }

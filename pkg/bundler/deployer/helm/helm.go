@@ -31,7 +31,7 @@ var (
 func Files(folders []localformat.Folder, plainHTTP bool) filetree.Tree {
 	files := filetree.Tree{"deploy.sh": script(deployScript), "undeploy.sh": script(undeployScript)}
 	for _, folder := range folders {
-		release := variable("RELEASE", folder.Name) + variable("COMPONENT", folder.Component) + variable("NAMESPACE", cmp.Or(folder.Namespace, "default"))
+		release := variable("RELEASE", folder.ReleaseName()) + variable("COMPONENT", folder.Component) + variable("NAMESPACE", cmp.Or(folder.Namespace, "default"))
 		if folder.UsesOwnCRDs {
 			release += variable("CRDS_FIRST", manifest.SkipUnserved+"=true")
 		}

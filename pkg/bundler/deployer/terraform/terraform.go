@@ -20,6 +20,10 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 		problems.Add(problem.Flag("argocd-sync-retry-limit"),
 			"the Terraform provider has no retry.refresh, so an unlimited retry would never leave a bad commit", "give a limit")
 	}
+	if d.Settings.OrderedUpgrades {
+		problems.Add(problem.Flag("argocd-ordered-upgrades"), "ordered upgrades need a root Application to hand each commit down, and Terraform creates the children itself",
+			"use --deployer argocd, or turn this off (orderedUpgrades in a site); to choose when a commit arrives, give --revision a tag and apply again")
+	}
 	warnings, err = argocd.Deployer(d).Check(request)
 	problems.Collect(err)
 	return warnings, problems.Err()
@@ -27,11 +31,17 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 
 // Generate returns a module with the bundle's Applications.
 func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
+	if retry := bundle.DefaultRetry; retry != nil && retry.Limit < 0 {
+		bundle.DefaultRetry = nil // without retry.refresh it would never leave a bad commit
+	}
 	out, err := argocd.Generate(d.Settings, bundle)
 	if err != nil {
 		return deploy.Output{}, err
 	}
-	return deploy.Output{Files: Module(out.Children, out.Project, bundle.Marker), Readme: readme.Applications(overview.Generated(nil, out.Children))}, nil
+	return deploy.Output{
+		Files: Module(out.Children, out.Project, bundle.Marker), Readme: readme.Applications(overview.Generated(nil, out.Children)),
+		Warnings: skews(bundle, out.Children),
+	}, nil
 }
 
 // GenerateSite returns a module that calls each cluster's.

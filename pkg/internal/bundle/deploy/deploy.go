@@ -60,6 +60,12 @@ type Bundle struct {
 	Marker string
 	// Cluster is nil outside a site.
 	Cluster *Cluster
+	// ServerSideApply has every object applied server-side, where the tool has a choice.
+	ServerSideApply bool
+	// DefaultRetry, if set, says how failed syncs are retried where no setting does.
+	DefaultRetry *application.Retry
+	// Existing, if set, is what the bundle's folder holds before the run.
+	Existing fs.FS
 	// Project is set if the bundle is to have an AppProject.
 	Project ProjectFunc
 }
@@ -87,6 +93,9 @@ type Component struct {
 	// have. So a collision does not come and go with a value.
 	Releases []string
 	ArgoCD   application.Override
+	// OwnsCRDs has the files in its chart's crds/ upgraded too, but for those of CRDExcludedSubcharts.
+	OwnsCRDs             bool
+	CRDExcludedSubcharts []string
 }
 
 // Each yields the folders in order, each with its component.
@@ -118,6 +127,8 @@ type Output struct {
 	Files filetree.Tree
 	// Readme is the Markdown with which the README ends.
 	Readme string
+	// Warnings are about the step from the existing bundle to this one.
+	Warnings []string
 	// Superseded, if set, finds files in the bundle's folder that the tool
 	// would deploy beside the generated ones, though they are their predecessors.
 	Superseded func(existing fs.FS) []string

@@ -28,12 +28,13 @@ const (
 
 // Site is a site file.
 type Site struct {
-	Kind       string    `yaml:"kind" examples:"Site"`
-	APIVersion string    `yaml:"apiVersion"`
-	Repo       Repo      `yaml:"repo" doc:"Where in Git the generated folder will be."`
-	PinsFile   string    `yaml:"pins" doc:"A file with versions: {component: version}, which win over recipes."`
-	Projects   bool      `yaml:"projects" doc:"Give each cluster a least-privilege AppProject."`
-	Clusters   []Cluster `yaml:"clusters" required:"true"`
+	Kind            string    `yaml:"kind" examples:"Site"`
+	APIVersion      string    `yaml:"apiVersion"`
+	Repo            Repo      `yaml:"repo" doc:"Where in Git the generated folder will be."`
+	PinsFile        string    `yaml:"pins" doc:"A file with versions: {component: version}, which win over recipes."`
+	Projects        bool      `yaml:"projects" doc:"Give each cluster a least-privilege AppProject."`
+	OrderedUpgrades bool      `yaml:"orderedUpgrades" doc:"Let a commit reach each wave only after the earlier ones, as --argocd-ordered-upgrades does."`
+	Clusters        []Cluster `yaml:"clusters" required:"true"`
 
 	Place yamldoc.Place `yaml:"-"`
 	Pins  Pins          `yaml:"-"`

@@ -14,6 +14,8 @@ const (
 	WaveAnnotation = "argocd.argoproj.io/sync-wave"
 	// HeldAnnotation marks an Application that the health check lets pass.
 	HeldAnnotation = "aicr-bundler.github.io/held"
+	// RevisionAnnotation holds the commit that a root with ordered upgrades has handed to a child.
+	RevisionAnnotation = "aicr-bundler.github.io/revision"
 	// CascadeFinalizer makes deleting an Application delete what it deployed.
 	CascadeFinalizer = "resources-finalizer.argocd.argoproj.io"
 	// SkipFileMarker makes a directory source skip any file that holds it.
@@ -32,6 +34,8 @@ const (
 	RootFile        = "app-of-apps.yaml"
 	ProjectFile     = "project.yaml"
 	HealthPatchFile = "argocd-cm-patch.yaml"
+	// KustomizationFile lists the children of a root with ordered upgrades.
+	KustomizationFile = "kustomization.yaml"
 )
 
 // Application is an Argo CD Application.
@@ -69,6 +73,7 @@ type Source struct {
 	Path           string     `yaml:"path,omitempty"`
 	Helm           *Helm      `yaml:"helm,omitempty"`
 	Directory      *Directory `yaml:"directory,omitempty"`
+	Kustomize      *Kustomize `yaml:"kustomize,omitempty"`
 }
 
 // Ref is a source that only lends its files to another. It has no path field,
@@ -99,6 +104,12 @@ type Directory struct {
 	Recurse bool   `yaml:"recurse,omitempty"`
 	Include string `yaml:"include,omitempty"`
 	Exclude string `yaml:"exclude,omitempty"`
+}
+
+// Kustomize holds a source's Kustomize settings.
+type Kustomize struct {
+	CommonAnnotations         map[string]string `yaml:"commonAnnotations,omitempty"`
+	CommonAnnotationsEnvsubst bool              `yaml:"commonAnnotationsEnvsubst,omitempty"`
 }
 
 // Destination names a cluster by Server or by Name.

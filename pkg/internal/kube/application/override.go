@@ -24,6 +24,7 @@ type Override struct {
 	Destination          Target             `yaml:"destination,omitempty" doc:"Another cluster than the bundle's."`
 	Cluster              string             `yaml:"cluster,omitempty" doc:"Another cluster of the site, by its name in the site file."`
 	ManualSync           bool               `yaml:"manualSync,omitempty" doc:"Sync only by hand. Later waves wait until then."`
+	CascadeDelete        *bool              `yaml:"cascadeDelete,omitempty" doc:"Whether deleting its Applications deletes what they deployed. It wins over --argocd-cascade-delete."`
 
 	// Held is set by a site: sync only by hand, and let later waves pass.
 	Held  bool          `yaml:"-"`

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 type kustomizeOptions struct {
@@ -20,6 +21,7 @@ type kustomizeOptions struct {
 	Images, Components                          []string
 	CommonLabels, CommonAnnotations             map[string]string
 	LabelWithoutSelector, LabelIncludeTemplates bool
+	CommonAnnotationsEnvsubst                   bool
 	Patches                                     []types.Patch
 	Replicas                                    []struct {
 		Name  string
@@ -54,9 +56,32 @@ func (k kustomizeInput) render(context.Context, *Walker) (out Rendering) {
 		var parsed []manifest.Object
 		parsed, err = manifest.ParseLeniently(k.at.dir+" (as built)", built.YAML)
 		out.Objects = from(parsed, k.at.dir, k.at)
+		traceApplications(out.Objects, built.Read)
 	}
 	out.record(err)
 	return out
+}
+
+// traceApplications gives each built Application the file that defines it, where just one of those read does.
+func traceApplications(objects []Object, read filetree.Tree) {
+	if !slices.ContainsFunc(objects, func(o Object) bool { return o.IsArgo("Application") }) {
+		return
+	}
+	files := map[string][]string{}
+	for name, file := range read {
+		text, _ := yamldoc.Text(name, file.Data)
+		defined, _ := manifest.ParseLeniently(name, text) // not all that a kustomization reads is manifests
+		for _, object := range defined {
+			if (Object{Object: object}).IsArgo("Application") {
+				files[object.Name] = append(files[object.Name], name)
+			}
+		}
+	}
+	for i, object := range objects {
+		if names := files[object.Name]; object.IsArgo("Application") && len(names) == 1 {
+			objects[i].File = names[0]
+		}
+	}
 }
 
 // edit does what Argo CD has "kustomize edit" do before it builds.
@@ -80,7 +105,11 @@ func (o *kustomizeOptions) edit(k *types.Kustomization, expand func(string) stri
 	if k.CommonAnnotations == nil {
 		k.CommonAnnotations = map[string]string{}
 	}
-	maps.Copy(k.CommonAnnotations, o.CommonAnnotations)
+	for key, value := range o.CommonAnnotations {
+		if k.CommonAnnotations[key] = value; o.CommonAnnotationsEnvsubst {
+			k.CommonAnnotations[key] = expand(value)
+		}
+	}
 }
 
 // parseImage reads [name=]image[:tag][@digest].
