@@ -31,6 +31,9 @@ func (c *Component) Check() error {
 	} else if shape.IsChart() {
 		check.add("namespace", c.Name+" has no namespace", "set namespace, or pass --data with a registry that gives one")
 	}
+	if c.ReleaseName != "" {
+		check.collect("releaseName", naming.CheckRelease(c.ReleaseName))
+	}
 	if len(c.Patches) > 0 && c.Type != typeKustomize {
 		check.add("patches", "patches apply to Kustomize components only", "change a chart through its values, and a manifest in its file")
 	}

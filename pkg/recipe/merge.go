@@ -76,6 +76,13 @@ func (c Component) merged(over Component) Component {
 	if c.Place.Node == nil {
 		return over
 	}
+	if over.Version != "" {
+		c.versionFrom = over.Place.Field("version")
+	}
+	if over.Tag != "" {
+		c.tagFrom = over.Place.Field("tag")
+	}
+	c.ReleaseName = cmp.Or(over.ReleaseName, c.ReleaseName)
 	c.Namespace, c.Chart, c.Type = cmp.Or(over.Namespace, c.Namespace), cmp.Or(over.Chart, c.Chart), cmp.Or(over.Type, c.Type)
 	c.Source, c.Version, c.Tag = cmp.Or(over.Source, c.Source), cmp.Or(over.Version, c.Version), cmp.Or(over.Tag, c.Tag)
 	c.ValuesFile, c.Path, c.AllowSecrets = cmp.Or(over.ValuesFile, c.ValuesFile), cmp.Or(over.Path, c.Path), over.AllowSecrets || c.AllowSecrets
@@ -87,6 +94,7 @@ func (c Component) merged(over Component) Component {
 		c.DependencyRefs = over.DependencyRefs
 	}
 	c.PreManifestFiles = union(c.PreManifestFiles, over.PreManifestFiles)
+	c.RawPreManifestFiles = union(c.RawPreManifestFiles, over.RawPreManifestFiles)
 	c.ManifestFiles = union(c.ManifestFiles, over.ManifestFiles)
 	c.RawManifestFiles = union(c.RawManifestFiles, over.RawManifestFiles)
 	if over.ArgoCD.Place.Node != nil {

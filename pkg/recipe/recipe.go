@@ -43,23 +43,25 @@ type Recipe struct {
 
 // Component is a Helm chart, a kustomization or a set of manifests.
 type Component struct {
-	Name             string               `yaml:"name" required:"true" doc:"Names the folder, the Helm release and the Application."`
-	Namespace        string               `yaml:"namespace,omitempty" doc:"Where it is deployed. A chart must have one."`
-	Chart            string               `yaml:"chart,omitempty" doc:"The chart's name in its repository; by default the component's."`
-	Type             string               `yaml:"type" examples:"Helm Kustomize" doc:"Helm (the default) or Kustomize."`
-	Source           string               `yaml:"source" doc:"A Helm repository, oci://host/parent, or with path and tag a Git repository."`
-	Version          string               `yaml:"version,omitempty" doc:"The chart's exact version."`
-	Tag              string               `yaml:"tag,omitempty" doc:"The Git tag or commit."`
-	ValuesFile       string               `yaml:"valuesFile,omitempty" doc:"A Helm values file."`
-	Overrides        *values.Value        `yaml:"overrides,omitempty" doc:"Values that win over valuesFile. enabled: false leaves the component out."`
-	Patches          []string             `yaml:"patches,omitempty" doc:"Strategic merge patches for a Kustomize component."`
-	DependencyRefs   []string             `yaml:"dependencyRefs,omitempty" doc:"Components that must come first."`
-	PreManifestFiles []string             `yaml:"preManifestFiles,omitempty" doc:"Manifest templates to apply before the chart."`
-	ManifestFiles    []string             `yaml:"manifestFiles,omitempty" doc:"Manifest templates to apply after the chart, or by themselves."`
-	RawManifestFiles []string             `yaml:"rawManifestFiles,omitempty" doc:"Like manifestFiles, but taken verbatim."`
-	Path             string               `yaml:"path,omitempty" doc:"The folder of the chart or kustomization: in Git, or local if there is no source."`
-	ArgoCD           application.Override `yaml:"argocd,omitempty" doc:"Settings for the component's Applications."`
-	AllowSecrets     bool                 `yaml:"allowSecrets,omitempty" doc:"Let private keys, kubeconfigs and Secret data into the bundle."`
+	Name                string               `yaml:"name" required:"true" doc:"Names the folder, the Application and by default the Helm release."`
+	ReleaseName         string               `yaml:"releaseName,omitempty" doc:"Names the Helm release, if one already runs under another name than the component's."`
+	Namespace           string               `yaml:"namespace,omitempty" doc:"Where it is deployed. A chart must have one."`
+	Chart               string               `yaml:"chart,omitempty" doc:"The chart's name in its repository; by default the component's."`
+	Type                string               `yaml:"type" examples:"Helm Kustomize" doc:"Helm (the default) or Kustomize."`
+	Source              string               `yaml:"source" doc:"A Helm repository, oci://host/parent, or with path and tag a Git repository."`
+	Version             string               `yaml:"version,omitempty" doc:"The chart's exact version."`
+	Tag                 string               `yaml:"tag,omitempty" doc:"The Git tag or commit."`
+	ValuesFile          string               `yaml:"valuesFile,omitempty" doc:"A Helm values file."`
+	Overrides           *values.Value        `yaml:"overrides,omitempty" doc:"Values that win over valuesFile. enabled: false leaves the component out."`
+	Patches             []string             `yaml:"patches,omitempty" doc:"Strategic merge patches for a Kustomize component."`
+	DependencyRefs      []string             `yaml:"dependencyRefs,omitempty" doc:"Components that must come first."`
+	PreManifestFiles    []string             `yaml:"preManifestFiles,omitempty" doc:"Manifest templates to apply before the chart."`
+	RawPreManifestFiles []string             `yaml:"rawPreManifestFiles,omitempty" doc:"Like preManifestFiles, but taken verbatim."`
+	ManifestFiles       []string             `yaml:"manifestFiles,omitempty" doc:"Manifest templates to apply after the chart, or by themselves."`
+	RawManifestFiles    []string             `yaml:"rawManifestFiles,omitempty" doc:"Like manifestFiles, but taken verbatim."`
+	Path                string               `yaml:"path,omitempty" doc:"The folder of the chart or kustomization: in Git, or local if there is no source."`
+	ArgoCD              application.Override `yaml:"argocd,omitempty" doc:"Settings for the component's Applications."`
+	AllowSecrets        bool                 `yaml:"allowSecrets,omitempty" doc:"Let private keys, kubeconfigs and Secret data into the bundle."`
 
 	Cleanup            *yaml.Node `yaml:"cleanup,omitempty"`
 	ExpectedResources  *yaml.Node `yaml:"expectedResources,omitempty"`
@@ -69,6 +71,8 @@ type Component struct {
 	_ struct{} `mistake:"enabled" remedy:"to leave a component out, write overrides: {enabled: false}"`
 
 	Place yamldoc.Place `yaml:"-"`
+	// versionFrom and tagFrom are set where a later overlay or the registry gave the field.
+	versionFrom, tagFrom yamldoc.Place
 }
 
 // Parse reads a recipe from YAML or JSON; name is for messages. Where the
@@ -114,11 +118,17 @@ func (c *Component) fill(entry registry.Entry) {
 	case strings.EqualFold(c.Type, typeKustomize), c.Type == "" && entry.Kustomize.Source != "":
 		c.Type = typeKustomize
 		if c.Path == "" || c.Source != "" || c.Tag != "" {
+			if c.Tag == "" {
+				c.tagFrom = entry.Place.Field("kustomize").Field("defaultTag")
+			}
 			c.Source, c.Tag, c.Path = cmp.Or(c.Source, entry.Kustomize.Source), cmp.Or(c.Tag, entry.Kustomize.Tag), cmp.Or(c.Path, entry.Kustomize.Path)
 		}
 	case strings.EqualFold(c.Type, typeHelm), c.Type == "":
 		c.Type, c.Namespace = typeHelm, cmp.Or(c.Namespace, entry.Helm.Namespace)
 		if c.Path == "" && !c.declaresNoSource() {
+			if c.Version == "" {
+				c.versionFrom = entry.Place.Field("helm").Field("defaultVersion")
+			}
 			c.Source, c.Version = cmp.Or(c.Source, entry.Helm.Repository), cmp.Or(c.Version, entry.Helm.Version)
 			if c.Chart == "" && entry.Helm.Chart != "" {
 				c.Chart = path.Base(entry.Helm.Chart)
@@ -135,38 +145,5 @@ func (c *Component) declaresNoSource() bool {
 }
 
 func (c *Component) hasManifests() bool {
-	return len(c.PreManifestFiles)+len(c.ManifestFiles)+len(c.RawManifestFiles) > 0
+	return len(c.PreManifestFiles)+len(c.RawPreManifestFiles)+len(c.ManifestFiles)+len(c.RawManifestFiles) > 0
 }
-
-// Shape says what a component's main part is, and where it comes from.
-type Shape int
-
-// The shapes of a component.
-const (
-	ManifestsOnly Shape = iota
-	RepositoryChart
-	GitChart
-	LocalChart
-	GitKustomization
-	LocalKustomization
-)
-
-// Shape returns the shape of a component that Fill has completed.
-func (c *Component) Shape() Shape {
-	switch {
-	case c.Type == typeKustomize && c.Source != "":
-		return GitKustomization
-	case c.Type == typeKustomize:
-		return LocalKustomization
-	case c.Source != "" && c.Path != "":
-		return GitChart
-	case c.Source != "":
-		return RepositoryChart
-	case c.Path != "":
-		return LocalChart
-	}
-	return ManifestsOnly
-}
-
-// IsChart reports whether the main part is a Helm chart.
-func (s Shape) IsChart() bool { return s == RepositoryChart || s == GitChart || s == LocalChart }

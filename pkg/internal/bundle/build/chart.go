@@ -20,6 +20,9 @@ import (
 
 // addValues gives a chart its values file.
 func (c component) addValues(out *content) error {
+	if err := secrets.CheckValuesNotEncrypted(out.values); err != nil {
+		return err
+	}
 	node := out.values.Node()
 	// Encoding is the dearest step for a component, and clusters mostly have the same values.
 	text, err := c.memo.encoded.Do(yamldoc.Fingerprint(node), func() ([]byte, error) { return yamldoc.Encode("", node) })
@@ -56,8 +59,8 @@ func (c component) fetchChart(ctx context.Context, from remote, out *content) (w
 	out.Chart = files
 	// The marker line differs from cluster to cluster, and does not matter here.
 	valuesText := out.Values[len(out.Marker):]
-	found, err := c.memo.inspections.Do([4]string{files.Digest(), filetree.Sum(valuesText), c.Name, c.Namespace}, func() (inspection, error) {
-		return inspect(files, helmchart.Release{Name: c.Name, Namespace: c.Namespace}, valuesText, out.Oversized)
+	found, err := c.memo.inspections.Do([4]string{files.Digest(), filetree.Sum(valuesText), c.Release(), c.Namespace}, func() (inspection, error) {
+		return inspect(files, helmchart.Release{Name: c.Release(), Namespace: c.Namespace}, valuesText, out.Oversized)
 	})
 	if violations, ok := errors.AsType[helmchart.SchemaError](err); ok {
 		return nil, c.refusedValues(violations, out.values)

@@ -67,7 +67,7 @@ func (d *draft) prepare(ctx context.Context) error {
 	d.warnings = append(d.warnings, warnings...)
 	hasValues := problems.Collect(err)
 	out := &content{
-		Component: localformat.Component{Name: d.Name, Namespace: d.Namespace, Marker: yamldoc.Marker(d.Name + " in " + d.cluster.Input)},
+		Component: localformat.Component{Name: d.Name, Release: d.ReleaseName, Namespace: d.Namespace, Marker: yamldoc.Marker(d.Name + " in " + d.cluster.Input)},
 		values:    final,
 	}
 	// A template without its values would fail for no fault of its own.
@@ -155,7 +155,7 @@ func (c component) holds() string {
 
 func (d *draft) releaseNames() []string {
 	names := []string{d.Name}
-	if len(d.PreManifestFiles) > 0 || (len(d.folders) > 0 && d.folders[0].Name == d.Name+"-pre") {
+	if len(d.PreManifestFiles)+len(d.RawPreManifestFiles) > 0 || (len(d.folders) > 0 && d.folders[0].Name == d.Name+"-pre") {
 		names = append(names, d.Name+"-pre")
 	}
 	if len(d.ManifestFiles)+len(d.RawManifestFiles) > 0 && d.Shape() != recipe.ManifestsOnly {

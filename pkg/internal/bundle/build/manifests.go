@@ -13,7 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
-// addManifests reads the three lists of manifests. Without render, templates are only looked for.
+// addManifests reads the lists of manifests. Without render, templates are only looked for.
 func (c component) addManifests(out *content, render bool) error {
 	var problems problem.List
 	read := func(field string, names []string, parse func(name string, text []byte) ([]manifest.Object, error)) (all []manifest.Object) {
@@ -36,7 +36,7 @@ func (c component) addManifests(out *content, render bool) error {
 		}
 		return manifest.Render(name, text, manifest.Context{Component: c.Name, Namespace: c.Namespace, Chart: c.Chart, Version: c.Version, Values: out.values})
 	}
-	out.Pre = read("preManifestFiles", c.PreManifestFiles, asTemplate)
+	out.Pre = slices.Concat(read("preManifestFiles", c.PreManifestFiles, asTemplate), read("rawPreManifestFiles", c.RawPreManifestFiles, manifest.Parse))
 	objects := slices.Concat(read("manifestFiles", c.ManifestFiles, asTemplate), read("rawManifestFiles", c.RawManifestFiles, manifest.Parse))
 	if c.Shape() == recipe.ManifestsOnly {
 		out.Objects = objects
@@ -53,8 +53,12 @@ func (c component) addManifests(out *content, render bool) error {
 
 // checkSecrets also looks at the objects' file, since its comments go into the bundle too.
 func (c component) checkSecrets(objects []manifest.Object, file input.File) error {
-	if c.AllowSecrets {
-		return nil
+	var encrypted problem.List
+	for _, object := range objects {
+		encrypted.Collect(secrets.CheckNotEncrypted(object.Place))
+	}
+	if len(encrypted) > 0 || c.AllowSecrets {
+		return encrypted.Err()
 	}
 	if err := problem.Join(parallel.Each(len(objects), func(i int) error { return secrets.CheckDocument(objects[i].Place) })...); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
@@ -74,6 +75,7 @@ func (c *Cluster) Check() (warnings []string, err error) {
 			problems.Add(block.Place.At("cluster"), component.Name+" names a cluster, and there are clusters only in a site", "pass --site, or use destination")
 		}
 	}
+	problems.Collect(checkReleases(enabled))
 	for _, at := range c.scheduling.Unused(entries) {
 		if len(c.registry) == 0 {
 			problems.Add(at, "there is no registry.yaml to say where in the values this belongs",
@@ -83,4 +85,34 @@ func (c *Cluster) Check() (warnings []string, err error) {
 		}
 	}
 	return warnings, problems.Err()
+}
+
+// checkReleases refuses a releaseName under which one component would replace another's release.
+func checkReleases(components []*Component) error {
+	type release struct {
+		cluster         application.Target
+		namespace, name string
+	}
+	var problems problem.List
+	owners := map[release]string{}
+	for _, c := range components {
+		names := []string{c.Name + "-pre", c.Name + "-post"}
+		if c.ReleaseName == "" {
+			names = append(names, c.Name)
+		}
+		for _, name := range names {
+			owners[release{c.ArgoCD.Destination, c.Namespace, name}] = c.Name
+		}
+	}
+	for _, c := range components {
+		if c.ReleaseName == "" {
+			continue
+		}
+		key := release{c.ArgoCD.Destination, c.Namespace, c.ReleaseName}
+		if owner, taken := owners[key]; taken {
+			problems.Add(c.Place.At("releaseName"), fmt.Sprintf("%s already needs the release name %s in that namespace", owner, c.ReleaseName), "change releaseName or namespace")
+		}
+		owners[key] = c.Name
+	}
+	return problems.Err()
 }

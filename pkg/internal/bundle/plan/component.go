@@ -22,6 +22,7 @@ type Component struct {
 	Quirk   quirks.Quirk
 
 	entry      registry.Entry
+	pin        Pin
 	siteValues *values.Value
 	valueFiles []*values.Value
 	settings   []values.Setting
@@ -36,6 +37,9 @@ func (c *Component) ChartName() string {
 	}
 	return cmp.Or(c.Chart, c.Name)
 }
+
+// Release returns the name of the Helm release of the component's main part.
+func (c *Component) Release() string { return cmp.Or(c.ReleaseName, c.Name) }
 
 func (c *Component) setSwitch(on bool, at problem.Position) {
 	c.switched = values.Plain(strconv.FormatBool(on), values.Origin{At: at})

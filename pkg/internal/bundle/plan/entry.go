@@ -1,19 +1,17 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
-// applyEntry lays the cluster's entry in the site file, and the site's pins, over its recipe.
+// applyEntry lays the cluster's entry in the site file, and the pins, over its recipe.
 func (c *Cluster) applyEntry(s *site.Site) error {
 	var problems problem.List
 	entry := c.Entry
@@ -52,9 +50,17 @@ func (c *Cluster) applyEntry(s *site.Site) error {
 	for i, name := range entry.Hold {
 		change(name, entry.Place.AtItem("hold", i), func(component *Component) { component.ArgoCD.Held = true })
 	}
+	for _, name := range sortedKeys(entry.Versions) {
+		if c.byName[name] == nil {
+			problems.Add(entry.Place.Field("versions").At(name), fmt.Sprintf("the cluster %s has no component %q", entry.Name, name), problem.Suggest(name, sortedKeys(c.byName)))
+		}
+	}
+	if entry.PinsFile != "" {
+		c.Inputs.Record("pins", entry.Pins.Sum)
+	}
 	isHeld := func(name string) bool { return c.byName[name] != nil && c.byName[name].ArgoCD.Held }
 	for _, component := range c.Components {
-		problems.Collect(component.applyPin(s.Pins))
+		problems.Collect(component.applyPins(entry.OwnPins(), entry.Pins, s.Pins))
 		problems.Collect(component.resolveCluster(s))
 		// Dependencies come first, so this reaches dependants of dependants.
 		component.ArgoCD.Held = component.ArgoCD.Held || slices.ContainsFunc(component.DependencyRefs, isHeld)
@@ -73,22 +79,4 @@ func (c *Component) resolveCluster(s *site.Site) error {
 		block.Destination, block.Cluster = host.Destination, ""
 	}
 	return problem.At(block.Place.At("cluster"), err)
-}
-
-func (c *Component) applyPin(pins site.Pins) (err error) {
-	version, pinned := pins.Versions[c.Name]
-	switch shape := c.Shape(); {
-	case !pinned:
-	case shape == recipe.RepositoryChart:
-		if err = helmchart.CheckExact(c.Name, version, address.IsOCI(c.Source)); err == nil {
-			c.Version = version
-		}
-	case shape == recipe.GitChart || shape == recipe.GitKustomization:
-		if err = naming.CheckRevision(version); err == nil {
-			c.Tag, c.Version = version, ""
-		}
-	default:
-		err = problem.New(problem.Position{}, c.Name+" comes from local files, which have no version to pin", "remove the pin")
-	}
-	return problem.At(pins.Place.Field("versions").At(c.Name), err)
 }

@@ -28,9 +28,19 @@ type Request struct {
 	// Clusters, if not empty, selects these of the site.
 	Clusters []string
 	DataDir  string
+	// DataDirs are layers, the later winning.
+	DataDirs []string
+	// Profile is name=value, for a recipe that is composed from an overlay.
+	Profile string
+	Metrics Metrics
 	// Values are for a recipe only.
 	Values     ValueFlags
 	Scheduling scheduling.Flags
+}
+
+// Metrics widen what Prometheus collects, beyond what the registry says that components read.
+type Metrics struct {
+	Series, Namespaces []string
 }
 
 // LeavesAlone reports whether a file of the output belongs to a cluster that is not selected.
@@ -55,6 +65,9 @@ func Load(request Request) (*Plan, error) {
 	var err error
 	l.quirks, err = quirks.Load()
 	l.problems.Collect(err)
+	if l.DataDir == "" && len(l.DataDirs) > 0 {
+		l.DataDir = l.DataDirs[0]
+	}
 	plan := &Plan{}
 	switch {
 	case (l.Recipe == "") == (l.Site == ""):
@@ -118,6 +131,8 @@ func (l *loader) newCluster(parsed *recipe.Recipe, recipeSum, recipeDir string) 
 	l.problems.Collect(err)
 	for _, stated := range ordered {
 		component := &Component{Component: stated, entry: cluster.registry[stated.Name]}
+		component.pin.Version, component.pin.Place = stated.Pin()
+		component.pin.InData = l.isData(component.pin.Place.File, parsed)
 		if stated.Shape().IsChart() {
 			component.Quirk = l.quirks[component.ChartName()]
 		}

@@ -87,19 +87,3 @@ func (l *loader) composeRecipe(load func() (*recipe.Catalog, error), entry *site
 	}
 	return cluster
 }
-
-func (p *Plan) checkPins() error {
-	known := map[string]bool{}
-	for _, cluster := range p.Clusters {
-		for _, component := range cluster.Components {
-			known[component.Name] = true
-		}
-	}
-	var problems problem.List
-	for _, name := range sortedKeys(p.Site.Pins.Versions) {
-		if !known[name] {
-			problems.Add(p.Site.Pins.Place.Field("versions").At(name), fmt.Sprintf("no cluster has a component %q", name), problem.Suggest(name, sortedKeys(known)))
-		}
-	}
-	return problems.Err()
-}

@@ -14,8 +14,8 @@ import (
 
 // ValueFlags are the flags that set values, as typed.
 type ValueFlags struct {
-	// Files are component:FILE; the others component:path=value, or for Unset component:path.
-	Files, SetJSON, Set, SetString, Unset []string
+	// Files are component:FILE, SetFile component:path=FILE, Unset component:path, and the others component:path=value.
+	Files, SetFile, SetJSON, Set, SetString, Unset []string
 }
 
 // applyValueFlags hands each component the flags that name it.

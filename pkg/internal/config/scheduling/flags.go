@@ -23,6 +23,9 @@ type Flags struct {
 	WorkloadSelector           []string `yaml:"workloadSelector" doc:"key=value labels of Pods that must not be interrupted."`
 	WorkloadGate               string   `yaml:"workloadGate" doc:"The taint that keeps workloads off a node until it is tuned."`
 	Nodes                      int      `yaml:"nodes" doc:"The number of GPU nodes."`
+	StorageClass               string   `yaml:"storageClass" doc:"The StorageClass of components' own volumes."`
+	SharedStorageClass         string   `yaml:"sharedStorageClass" doc:"The StorageClass of volumes that many nodes mount."`
+	DRAEvictionNodeLabel       string   `yaml:"draEvictionNodeLabel" doc:"The key=value label by which the GPU driver's manager evicts the DRA plugin."`
 
 	Place yamldoc.Place `yaml:"-"`
 }

@@ -56,6 +56,8 @@ type Cluster struct {
 	Criteria    *criteria.Criteria       `yaml:"criteria" doc:"Compose the recipe from the overlays in --data that match."`
 	Overlay     string                   `yaml:"overlay" doc:"Compose the recipe from this overlay in --data and its ancestors."`
 	Destination application.Target       `yaml:"destination" required:"true" doc:"The cluster, as Argo CD knows it."`
+	PinsFile    string                   `yaml:"pins" doc:"A pins file, which wins over the site's. Clusters that share one make a ring."`
+	Versions    map[string]string        `yaml:"versions" doc:"Versions by component, which win over all pins."`
 	Values      map[string]*values.Value `yaml:"values" doc:"Values by component, which win over the recipe's."`
 	Namespaces  map[string]string        `yaml:"namespaces" doc:"Namespaces by component, which win over the recipe's."`
 	Enable      []string                 `yaml:"enable" doc:"Components to turn on."`
@@ -64,14 +66,7 @@ type Cluster struct {
 	Scheduling  scheduling.Flags         `yaml:"scheduling" doc:"The scheduling flags, for this cluster."`
 
 	Place yamldoc.Place `yaml:"-"`
-}
-
-// Pins is a pins file.
-type Pins struct {
-	Kind       string            `yaml:"kind"`
-	APIVersion string            `yaml:"apiVersion"`
-	Versions   map[string]string `yaml:"versions"`
-	Place      yamldoc.Place     `yaml:"-"`
+	Pins  Pins          `yaml:"-"`
 }
 
 // Load reads a site file and its pins. Where the faults leave something to go
@@ -93,9 +88,7 @@ func Load(file input.File) (*Site, error) {
 	}
 	site.checkRepo(&problems)
 	site.checkClusters(&problems)
-	if site.PinsFile != "" {
-		problems.CollectAt(place.At("pins"), site.loadPins())
-	}
+	site.loadPins(&problems)
 	return site, problems.Err()
 }
 
@@ -120,19 +113,6 @@ func (s *Site) Resolve(name string) string {
 		return name
 	}
 	return filepath.Join(filepath.Dir(s.Place.File), filepath.FromSlash(name))
-}
-
-func (s *Site) loadPins() error {
-	file, err := input.Load(s.Resolve(s.PinsFile), nil)
-	if err != nil {
-		return err
-	}
-	s.Sums["pins"] = filetree.Sum(file.Text)
-	place, err := yamldoc.ParseOne(file.Name, file.Text, yamldoc.Standard)
-	if err != nil {
-		return err
-	}
-	return yamldoc.Decode(place, &s.Pins)
 }
 
 // checkRepo clears what it refuses, so that nothing reports it again.

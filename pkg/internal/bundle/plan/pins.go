@@ -1,0 +1,83 @@
+package plan
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/naming"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
+)
+
+// Pin is the chart version or Git tag that a cluster gets of a component.
+type Pin struct {
+	Version string
+	// Place is the scalar that decides it. Its Node is nil if there is no version, as for local files.
+	Place yamldoc.Place
+	// InData is true for a scalar in an overlay or a registry under --data, which is not the user's to edit.
+	InData bool
+}
+
+// Pin returns the component's version in its cluster, and where that is set.
+func (c *Component) Pin() Pin { return c.pin }
+
+// isData reports whether file lies in a data folder. The file that the user names is their own wherever it lies.
+func (l *loader) isData(file string, named *recipe.Recipe) bool {
+	if l.DataDir == "" || file == "" || file == named.Place.File {
+		return false
+	}
+	below, err := filepath.Rel(l.DataDir, file)
+	return err == nil && filepath.IsLocal(below)
+}
+
+// applyPins takes the version from the first of the pins that has one for the component.
+func (c *Component) applyPins(strongestFirst ...site.Pins) error {
+	for _, pins := range strongestFirst {
+		if version, pinned := pins.Versions[c.Name]; pinned {
+			c.pin = Pin{Version: version, Place: pins.Place.Field("versions").Field(c.Name)}
+			return problem.At(c.pin.Place.Position(), c.setVersion(version))
+		}
+	}
+	return nil
+}
+
+func (c *Component) setVersion(version string) (err error) {
+	switch shape := c.Shape(); {
+	case shape == recipe.RepositoryChart:
+		if err = helmchart.CheckExact(c.Name, version, address.IsOCI(c.Source)); err == nil {
+			c.Version = version
+		}
+	case shape == recipe.GitChart || shape == recipe.GitKustomization:
+		if err = naming.CheckRevision(version); err == nil {
+			c.Tag, c.Version = version, ""
+		}
+	default:
+		err = problem.New(problem.Position{}, c.Name+" comes from local files, which have no version to pin", "remove the pin")
+	}
+	return err
+}
+
+// checkPins refuses a pin for a component that no cluster of the site has.
+func (p *Plan) checkPins() error {
+	known := map[string]bool{}
+	files := map[string]site.Pins{p.Site.Pins.Place.File: p.Site.Pins}
+	for _, cluster := range p.Clusters {
+		files[cluster.Entry.Pins.Place.File] = cluster.Entry.Pins
+		for _, component := range cluster.Components {
+			known[component.Name] = true
+		}
+	}
+	var problems problem.List
+	for _, file := range sortedKeys(files) {
+		for _, name := range sortedKeys(files[file].Versions) {
+			if !known[name] {
+				problems.Add(files[file].Place.Field("versions").At(name), fmt.Sprintf("no cluster has a component %q", name), problem.Suggest(name, sortedKeys(known)))
+			}
+		}
+	}
+	return problems.Err()
+}
