@@ -6,6 +6,7 @@ package bundler
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
@@ -15,11 +16,25 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 // Bundle generates a bundle and writes it. Everything is checked before
 // anything is fetched or written, and one error lists all bad input.
+//
+// Charts and kustomizations are rendered in copies of the calling program, so
+// that their time and memory are bounded. A copy never reaches main.
 func Bundle(ctx context.Context, options Options) (*Result, error) {
+	ctx, release := worker.Together(worker.WithTimeout(ctx, options.RenderTimeout, options.Fetch.Progress))
+	defer release()
+	result, err := bundle(ctx, options)
+	if cause := context.Cause(ctx); errors.Is(cause, worker.ErrStopped) {
+		return nil, cause // whatever else failed may have failed for that
+	}
+	return result, err
+}
+
+func bundle(ctx context.Context, options Options) (*Result, error) {
 	options.OutputDir = cmp.Or(options.OutputDir, ".")
 	fetcher, fetchErr := fetch.New(options.Fetch)
 	defer fetcher.Close()

@@ -16,9 +16,7 @@ func readEarlier(options Options, asked *plan.Plan, deployer string) (map[string
 	var problems problem.List
 	read := func(dir string) record.Earlier {
 		earlier, err := record.ReadEarlier(filepath.Join(options.OutputDir, dir), options.Force || options.Check)
-		if problems.Collect(err); options.UpdatePins {
-			earlier.Pins = nil
-		}
+		problems.Collect(err)
 		return earlier
 	}
 	pins := map[string]*fetch.Pins{}
@@ -32,7 +30,14 @@ func readEarlier(options Options, asked *plan.Plan, deployer string) (map[string
 		if asked.Site != nil {
 			earlier = read(cluster.Dir)
 		}
-		pins[cluster.Dir] = fetch.NewPins(earlier.Pins)
+		switch {
+		case options.UpdatePins:
+			pins[cluster.Dir] = fetch.NewPins(nil)
+		case earlier.PinsLost:
+			pins[cluster.Dir] = fetch.LostPins()
+		default:
+			pins[cluster.Dir] = fetch.NewPins(earlier.Pins)
+		}
 	}
 	return pins, problems.Err()
 }

@@ -3,6 +3,7 @@ package bundler
 import (
 	"io"
 	"strings"
+	"time"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
@@ -32,6 +33,8 @@ type Options struct {
 	Fetch      Fetch
 
 	VendorCharts, UpdatePins bool
+	// RenderTimeout bounds each render of a chart or a kustomization; by default to 90 s.
+	RenderTimeout time.Duration
 	// Force replaces hand edits and strangers' files. Check writes nothing.
 	Force, Check bool
 }

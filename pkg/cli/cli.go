@@ -9,12 +9,15 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/redact"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 const (
@@ -37,6 +40,14 @@ func Main() int {
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)
 
+	// The limits on input are set for 2 GB, which garbage must not double.
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(1500 << 20)
+	}
+	redact.Start()
+	noteStraySettings(os.Args[1:])
+	defer worker.Dismiss()
+
 	err := execute(ctx)
 	problems, isBadInput := errors.AsType[problem.List](err)
 	_, isFailure := errors.AsType[failure](err)
@@ -46,36 +57,38 @@ func Main() int {
 	case errors.Is(err, errNo):
 		return exitNo
 	case ctx.Err() != nil:
-		fmt.Fprintln(os.Stderr, "interrupted")
+		fmt.Fprintln(messages{}, "interrupted")
 		return exitInterrupted
 	case isBadInput:
 		for _, p := range problems {
-			fmt.Fprintln(os.Stderr, "error:", p)
+			fmt.Fprintln(messages{}, "error:", p)
 		}
 		if len(problems) > 1 {
-			fmt.Fprintln(os.Stderr, markup.Count(len(problems), "problem"))
+			fmt.Fprintln(messages{}, markup.Count(len(problems), "problem"))
 		}
 		return exitBadInput
 	case isFailure:
-		for line := range strings.Lines(err.Error() + "\n") {
+		for line := range strings.Lines(redact.Text(err.Error()) + "\n") {
 			if !strings.HasPrefix(line, " ") {
 				line = "error: " + line
 			}
-			fmt.Fprint(os.Stderr, line)
+			fmt.Fprint(messages{}, line)
 		}
 		return exitFailure
 	}
-	fmt.Fprintln(os.Stderr, "error:", strings.TrimSpace(err.Error()))
+	fmt.Fprintln(messages{}, "error:", strings.TrimSpace(err.Error()))
 	return exitBadInput
 }
 
-// execute does not wait long for an interrupted command: nothing can stop a
-// template that is running, and writing is safe to cut off.
+// execute does not wait long for an interrupted command: not every step
+// heeds its context, and writing is safe to cut off.
 func execute(ctx context.Context) error {
 	const grace = 2 * time.Second
 	done := make(chan error, 1)
 	context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { done <- ctx.Err() }) })
-	go func() { done <- withStrictBuiltIns(newRoot()).ExecuteContext(ctx) }()
+	root := withStrictBuiltIns(newRoot())
+	root.SetErr(messages{})
+	go func() { done <- root.ExecuteContext(ctx) }()
 	return <-done
 }
 

@@ -3,13 +3,13 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
@@ -40,7 +40,7 @@ values a criterion can have, and one that no overlay uses gets a warning.`,
 			if file == "" || file == "-" {
 				return printText(command, string(text))
 			}
-			return os.WriteFile(file, text, 0o644)
+			return safewrite.File(file, text)
 		},
 	}
 	flags := command.Flags()

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"os/exec"
+	"time"
 
 	"github.com/Masterminds/semver/v3"
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 // walking holds the flags that inspect, render, verify, diff and images share.
@@ -18,6 +20,7 @@ type walking struct {
 	rootFile string
 	fetch    fetch.Options
 	options  walk.Options
+	timeout  time.Duration
 }
 
 func (w *walking) addFlags(command *cobra.Command) {
@@ -26,6 +29,7 @@ func (w *walking) addFlags(command *cobra.Command) {
 	flags.StringVar(&w.options.KubeVersion, "kube-version", helmchart.DefaultKubeVersion, "the cluster's Kubernetes `VERSION`")
 	flags.StringSliceVar(&w.options.APIVersions, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and the tree's own CRDs")
 	flags.StringVar(&w.options.HelmBinary, "helm-binary", "", "render charts with this Helm `PROGRAM` instead of the built-in Helm 3.19")
+	addRenderTimeout(flags, &w.timeout)
 	addFetchFlags(flags, &w.fetch)
 }
 
@@ -44,6 +48,7 @@ func (w *walking) with(command *cobra.Command, use func(*walk.Walker) error) err
 		return problems.Err()
 	}
 	defer fetcher.Close()
+	command.SetContext(worker.WithTimeout(command.Context(), w.timeout, command.ErrOrStderr()))
 	return use(walk.New(fetcher, w.options))
 }
 

@@ -20,6 +20,11 @@ func Marker(input string) string {
 
 // Encode writes a struct or a node as YAML, after header.
 func Encode[T any](header string, document T) ([]byte, error) {
+	if root, isTree := any(document).(*yaml.Node); isTree {
+		if err := checkEntries(root); err != nil {
+			return nil, err
+		}
+	}
 	out := bytes.NewBufferString(header)
 	encoder := yaml.NewEncoder(out)
 	encoder.SetIndent(2)

@@ -3,19 +3,11 @@ package yamldoc
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-)
-
-const (
-	// MaxDepth bounds nesting. The deepest real CRDs stay under 50 levels.
-	MaxDepth = 200
-	// maxAliasWeight bounds what aliases may add to one document: a byte for
-	// each byte of text, and nodeWeight for each node.
-	maxAliasWeight = 16 << 20
-	nodeWeight     = 32
 )
 
 // expander replaces aliases and merge keys by what they stand for, drops
@@ -26,7 +18,7 @@ type expander struct {
 	lineOffset int
 
 	open     []*yaml.Node // the anchored nodes being expanded
-	added    int
+	used     *tally
 	stopped  bool
 	problems problem.List
 }
@@ -52,7 +44,7 @@ func (e *expander) expand(node *yaml.Node, depth int) *yaml.Node {
 		e.weigh(node, node.Alias, depth)
 		return node.Alias
 	}
-	if e.tooDeep(node, depth) {
+	if e.count(node, &e.used.entries, 1); e.tooDeep(node, depth) {
 		return node
 	}
 	if node.Anchor != "" {
@@ -62,6 +54,9 @@ func (e *expander) expand(node *yaml.Node, depth int) *yaml.Node {
 	}
 	for i, child := range node.Content {
 		node.Content[i] = e.expand(child, depth+1)
+	}
+	if e.dialect != Lenient && !e.stopped {
+		e.checkInvisible(node)
 	}
 	if node.Kind == yaml.MappingNode && !e.stopped {
 		if repeats := e.checkKeys(node); repeats || Lookup(node, "<<") != nil {
@@ -83,12 +78,18 @@ func (e *expander) tooDeep(node *yaml.Node, depth int) bool {
 	return e.stopped
 }
 
+// count stops at the file's limits.
+func (e *expander) count(node *yaml.Node, sum *atomic.Int64, amount int) {
+	sum.Add(int64(amount))
+	if !e.stopped && e.used.isOver() {
+		e.problems.Collect(e.used.check(e.at(node)))
+		e.stopped = true
+	}
+}
+
 // weigh counts what an alias adds, without copying it.
 func (e *expander) weigh(alias, target *yaml.Node, depth int) {
-	if e.added += nodeWeight + len(target.Value); e.added > maxAliasWeight {
-		e.stop(alias, fmt.Sprintf("aliases expand past the limit of %d MiB", maxAliasWeight>>20), "use fewer nested aliases")
-	}
-	if e.tooDeep(alias, depth) {
+	if e.count(alias, &e.used.aliasWeight, nodeWeight+len(target.Value)); e.tooDeep(alias, depth) {
 		return
 	}
 	for _, child := range target.Content {

@@ -24,7 +24,8 @@ type jsonReader struct {
 	decoder *json.Decoder
 	text    []byte
 	offset  int64
-	line    int
+	// line is the current one, which starts at the offset lineStart.
+	line, lineStart int
 }
 
 func (r *jsonReader) value() (*yaml.Node, error) {
@@ -34,6 +35,9 @@ func (r *jsonReader) value() (*yaml.Node, error) {
 	}
 	end := r.decoder.InputOffset()
 	r.line += bytes.Count(r.text[r.offset:end], []byte("\n"))
+	if last := bytes.LastIndexByte(r.text[r.offset:end], '\n'); last >= 0 {
+		r.lineStart = int(r.offset) + last + 1
+	}
 	r.offset = end
 
 	node := Plain("null")
@@ -47,7 +51,8 @@ func (r *jsonReader) value() (*yaml.Node, error) {
 	case bool:
 		node = Plain(strconv.FormatBool(token))
 	}
-	node.Line = r.line
+	// The column is that of the scalar's last byte.
+	node.Line, node.Column = r.line, int(end)-r.lineStart
 	return node, nil
 }
 

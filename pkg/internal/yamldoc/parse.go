@@ -41,14 +41,23 @@ type chunk struct {
 	firstLine int
 }
 
-// Parse returns the non-empty documents of text, which came from ReadText.
+// Parse returns the non-empty documents of text, which is UTF-8.
 func Parse(name string, text []byte, dialect Dialect) ([]Document, error) {
-	chunks := split(text)
+	if err := checkPunctuation(name, text); err != nil {
+		return nil, err
+	}
+	chunks := split(withLF(text))
+	var used tally
 	documents := make([]Document, len(chunks))
-	if err := problem.Join(parallel.Each(len(chunks), func(i int) (err error) {
-		documents[i], err = chunks[i].parse(name, dialect)
+	errs := parallel.Each(len(chunks), func(i int) (err error) {
+		if !used.isOver() {
+			documents[i], err = chunks[i].parse(name, dialect, &used)
+		}
 		return err
-	})...); err != nil {
+	})
+	if len(chunks) > 1 && used.isOver() {
+		return nil, used.check(problem.Position{File: name}) // which line went past the limit depends on timing
+	} else if err := problem.Join(errs...); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(documents, func(d Document) bool { return IsNull(d.Root) }), nil
@@ -107,11 +116,18 @@ func isBlankOrComment(line []byte) bool {
 	return len(line) == 0 || line[0] == '#'
 }
 
-func (c chunk) parse(name string, dialect Dialect) (Document, error) {
+func (c chunk) isJSON() bool {
+	trimmed := bytes.TrimSpace(c.text)
+	return bytes.HasPrefix(trimmed, []byte("{")) && json.Valid(trimmed)
+}
+
+func (c chunk) parse(name string, dialect Dialect, used *tally) (Document, error) {
+	// YAML lets each document start with a byte order mark.
+	c.text = bytes.TrimPrefix(c.text, []byte("\ufeff"))
 	var root *yaml.Node
 	var text string
 	var err error
-	if trimmed := bytes.TrimSpace(c.text); bytes.HasPrefix(trimmed, []byte("{")) && json.Valid(trimmed) {
+	if c.isJSON() {
 		root, err = fromJSON(c.text)
 	} else {
 		text = string(c.text)
@@ -121,7 +137,7 @@ func (c chunk) parse(name string, dialect Dialect) (Document, error) {
 		return Document{}, c.syntaxProblem(name, err)
 	}
 	quoteBareTags(root, text)
-	expansion := expander{file: name, dialect: dialect, lineOffset: c.firstLine - 1}
+	expansion := expander{file: name, dialect: dialect, lineOffset: c.firstLine - 1, used: used}
 	root = expansion.expand(root, 0)
 	return Document{Root: root, Text: text}, expansion.problems.Err()
 }

@@ -16,9 +16,19 @@ import (
 func (c chunk) syntaxProblem(name string, err error) error {
 	lines := slices.Collect(bytes.Lines(c.text))
 	message, remedy := causeOf(err), "check the indentation, quotes, commas and brackets on this line and the one before"
-	// The parser names the line where a block began, or none at all.
-	line := firstLineWith(lines, err)
-	switch {
+	// The parser names the line where a block began, or none at all. To find the
+	// very line takes some twenty parses, which a huge document is spared.
+	const mostSearched = 1 << 20
+	line, isHuge := 1, len(c.text) > mostSearched
+	if isHuge {
+		_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line) // without one, the document's first
+		line = min(line, len(lines))
+	} else {
+		line = firstLineWith(lines, err)
+	}
+	switch marker := slices.IndexFunc(lines, func(text []byte) bool { return conflictMarker(text) != 0 }); {
+	case marker >= 0:
+		line, message, remedy = marker+1, conflictMessage, conflictRemedy
 	case strings.HasPrefix(message, "unknown anchor"):
 		message, remedy = "a * starts an alias, and no anchor has that name", "quote the text if it is a value, or define the anchor with & further up"
 	case strings.HasPrefix(message, "exceeded max depth"):
@@ -29,7 +39,7 @@ func (c chunk) syntaxProblem(name string, err error) error {
 		remedy = `write \\ for a backslash, or use single quotes`
 	case bytes.HasPrefix(bytes.TrimSpace(c.text), []byte("{")): // meant as JSON, which may be indented with tabs
 		remedy = "check the quotes, commas and brackets on this line and the next"
-	default:
+	case !isHuge:
 		if cause, mend := invisibleFault(lines[line-1]); cause != "" {
 			message, remedy = cause, mend
 		} else if cause, mend := invisibleFault(lines[max(line-2, 0)]); cause != "" {
@@ -67,8 +77,11 @@ func invisibleFault(line []byte) (cause, remedy string) {
 	switch line = bytes.TrimLeft(line, " "); {
 	case bytes.HasPrefix(line, []byte("\t")):
 		return "the line is indented with a tab", "indent with spaces"
-	case bytes.HasPrefix(line, []byte("\u00a0")) || bytes.Contains(line, []byte(":\u00a0")):
-		return "the line has a no-break space", "replace it with a plain space"
+	case bytes.ContainsFunc(line, isInvisible):
+		if found := misplacedIn(strings.TrimSuffix(string(line), "\n"), true); found != 0 {
+			name, remedy := describeInvisible(found)
+			return "the line has " + name, remedy
+		}
 	case bytes.HasPrefix(line, []byte("```")):
 		return "the line is a Markdown fence", "remove it"
 	}

@@ -4,7 +4,6 @@ package yamldoc
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"io/fs"
 	"unicode/utf8"
@@ -13,9 +12,6 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
-
-// MaxFileSize bounds each input file. The largest real one has 600 kB.
-const MaxFileSize = 16 << 20
 
 // ReadText reads an input file and returns it as UTF-8 without a byte order
 // mark, and with LF for line ends. A last line without one stays so, since to
@@ -31,28 +27,34 @@ func ReadText(name string, r io.Reader) ([]byte, error) {
 		return nil, problem.New(problem.Position{File: name}, "cannot be read: "+err.Error(), "name a readable file")
 	}
 	if content.Len() > MaxFileSize {
-		return nil, problem.New(problem.Position{File: name},
-			fmt.Sprintf("is larger than the limit of %d MiB", MaxFileSize>>20), "split it into smaller files")
+		return nil, tooLarge(name)
 	}
 	return Text(name, content.Bytes())
 }
 
 // Text is ReadText for bytes at hand.
 func Text(name string, data []byte) ([]byte, error) {
-	text := bytes.TrimPrefix(data, []byte("\ufeff"))
-	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
-		var err error
-		if text, err = unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err != nil {
-			return nil, problem.New(problem.Position{File: name}, "cannot be decoded: "+err.Error(), "save it as UTF-8")
-		}
-	}
-	if bytes.IndexByte(text, '\r') >= 0 {
-		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	}
+	text := Normalize(data)
 	if line := firstBadLine(text); line > 0 {
 		return nil, problem.New(problem.Position{File: name, Line: line}, "is not UTF-8 text", "save the file as UTF-8")
 	}
-	return text, nil
+	return text, CheckConflict(name, text)
+}
+
+// Normalize is Text without its checks, for data that may be anything.
+func Normalize(data []byte) []byte {
+	text := bytes.TrimPrefix(data, []byte("\ufeff"))
+	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
+		text, _ = unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder().Bytes(data) // it fails only without a mark
+	}
+	return withLF(text)
+}
+
+func withLF(text []byte) []byte {
+	if bytes.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
 
 func firstBadLine(text []byte) int {

@@ -10,6 +10,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 )
 
 const valuesRef = "values"
@@ -91,7 +92,7 @@ func (s Settings) upstreamSources(folder localformat.Folder) *application.ChartW
 	if address.IsOCI(upstream.Source) {
 		chart.RepoURL = strings.TrimPrefix(upstream.Source, address.OCIScheme)
 	} else if upstream.Chart != "" {
-		chart.TargetRevision = strings.TrimPrefix(upstream.Version, "v")
+		chart.TargetRevision = helmchart.WithoutV(upstream.Version)
 	}
 	return &application.ChartWithValues{Chart: chart, Values: application.Ref{RepoURL: s.Repo, TargetRevision: s.Revision, Ref: valuesRef}}
 }

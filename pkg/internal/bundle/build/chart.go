@@ -60,7 +60,7 @@ func (c component) fetchChart(ctx context.Context, from remote, out *content) (w
 	// The marker line differs from cluster to cluster, and does not matter here.
 	valuesText := out.Values[len(out.Marker):]
 	found, err := c.memo.inspections.Do([4]string{files.Digest(), filetree.Sum(valuesText), c.Release(), c.Namespace}, func() (inspection, error) {
-		return inspect(files, helmchart.Release{Name: c.Release(), Namespace: c.Namespace}, valuesText, out.Oversized)
+		return inspect(c.rendering(ctx), files, helmchart.Release{Name: c.Release(), Namespace: c.Namespace}, valuesText, out.Oversized)
 	})
 	if violations, ok := errors.AsType[helmchart.SchemaError](err); ok {
 		return nil, c.refusedValues(violations, out.values)

@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
@@ -77,7 +78,7 @@ func (d *draft) prepare(ctx context.Context) error {
 		problems.CollectAt(d.Place.Position(), d.addChart(ctx, out))
 	} else if isSound {
 		problems.Collect(d.CheckValuesAreUsed())
-		problems.CollectAt(d.Place.Position(), d.addKustomization(out))
+		problems.CollectAt(d.Place.Position(), d.addKustomization(ctx, out))
 	}
 	problems.Collect(d.makeFolders(out))
 	if d.needsFetch() {
@@ -117,6 +118,14 @@ func (d *draft) makeFolders(from *content) (err error) {
 		}
 	}
 	return problem.At(d.Place.At("name"), err)
+}
+
+// rendering names the component for a render that is slow, or must be stopped.
+func (c component) rendering(ctx context.Context) context.Context {
+	if entry := c.cluster.Entry; entry != nil {
+		return worker.For(ctx, c.Name+" of the cluster "+entry.Name)
+	}
+	return worker.For(ctx, c.Name)
 }
 
 // localDir returns the folder among the inputs that the component's path names.

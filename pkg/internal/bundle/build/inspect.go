@@ -1,6 +1,8 @@
 package build
 
 import (
+	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -19,18 +21,17 @@ type inspection struct {
 	renderErr error
 }
 
-func inspect(files filetree.Tree, release helmchart.Release, valuesText []byte, knownOversized bool) (inspection, error) {
+func inspect(ctx context.Context, files filetree.Tree, release helmchart.Release, valuesText []byte, knownOversized bool) (inspection, error) {
 	if err := yaml.Unmarshal(valuesText, &release.Values); err != nil {
 		return inspection{}, err
 	}
-	prepared, err := helmchart.Prepare(files, release)
-	if err != nil || knownOversized {
-		return inspection{oversized: knownOversized}, err
+	if knownOversized {
+		return inspection{oversized: true}, helmchart.Check(ctx, files, release)
 	}
-	documents, renderErr := prepared.Render()
-	if renderErr != nil && strings.HasPrefix(renderErr.Error(), "parse error") {
+	documents, renderErr := helmchart.Render(ctx, files, release)
+	if failure, inTemplate := errors.AsType[helmchart.TemplateError](renderErr); (!inTemplate && renderErr != nil) || strings.HasPrefix(string(failure), "parse error") {
 		return inspection{}, renderErr
-	} else if renderErr != nil {
+	} else if inTemplate {
 		// Then the unrendered files are the best guide there is.
 		for name, file := range files {
 			if ext := path.Ext(name); len(file.Data) > manifest.MaxClientSideSize && (ext == ".yaml" || ext == ".yml") && path.Base(name) != "values.yaml" {

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -8,16 +9,18 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
 // addKustomization reads the patches, and builds a kustomization that is local.
-func (c component) addKustomization(out *content) error {
+func (c component) addKustomization(ctx context.Context, out *content) error {
 	var problems problem.List
 	for i, name := range c.Patches {
 		file, err := c.cluster.Inputs.Read(name)
 		if problems.CollectAt(c.Place.AtItem("patches", i), err) {
 			patches, err := manifest.ParseLeniently(file.Name, file.Text)
+			err = cmp.Or(yamldoc.CheckInvisible(file.Name, file.Text), err)
 			if problems.Collect(err) && len(patches) > 0 {
 				out.patches = append(out.patches, string(file.Text))
 			}
@@ -30,7 +33,7 @@ func (c component) addKustomization(out *content) error {
 	if err != nil {
 		return err
 	}
-	return c.buildKustomization(dir, out)
+	return c.buildKustomization(ctx, dir, out)
 }
 
 func (c component) fetchKustomization(ctx context.Context, from remote, out *content) error {
@@ -38,11 +41,11 @@ func (c component) fetchKustomization(ctx context.Context, from remote, out *con
 	if err != nil {
 		return err
 	}
-	return c.buildKustomization(dir, out)
+	return c.buildKustomization(ctx, dir, out)
 }
 
-func (c component) buildKustomization(dir input.Dir, out *content) error {
-	built, err := kustomize.Build(dir.FS, dir.Path, kustomize.Options{Patches: out.patches})
+func (c component) buildKustomization(ctx context.Context, dir input.Dir, out *content) error {
+	built, err := kustomize.Build(c.rendering(ctx), dir.FS, dir.Path, kustomize.Options{Patches: out.patches})
 	if base, ok := errors.AsType[*kustomize.RemoteError](err); ok {
 		return problem.New(c.Place.At("path"), base.Error(), "copy it into the tree, or make it a component with a source and a tag, so that it is pinned")
 	} else if err != nil {

@@ -29,6 +29,9 @@ func (c component) readLocalChart(ctx context.Context, out *content) error {
 	if err != nil {
 		return problem.At(c.Place.At("path"), helmchart.Unusable(dir.Name, err))
 	}
+	if err := helmchart.CheckOwn(dir.Name, files); err != nil {
+		return err
+	}
 	out.Chart = files
 	c.cluster.Inputs.Record(dir.Label+"/", files.Digest())
 	if c.AllowSecrets {

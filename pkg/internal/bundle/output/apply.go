@@ -3,32 +3,27 @@ package output
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
-	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
-
-// stagingDir holds new files until all are written. They lie too deep there
-// for a root Application to take them.
-const stagingDir = ".aicr-staging"
 
 // apply does all that needs disk space first, so that a full disk leaves the
 // old bundle. Then the journal claims the new files, and renames put them in place.
 func (p *plan) apply(ctx context.Context) error {
-	if err := p.root.RemoveAll(stagingDir); err != nil {
+	if err := safewrite.EndStaging(p.root); err != nil {
 		return p.failed(err, "nothing was changed")
 	}
 	if len(p.write)+len(p.remove) == 0 && p.journal == nil {
 		return nil
 	}
 	if err := p.stage(ctx); err != nil {
-		return p.failed(errors.Join(err, p.root.RemoveAll(stagingDir)), "nothing was changed")
+		return p.failed(errors.Join(err, safewrite.EndStaging(p.root)), "nothing was changed")
 	}
 	if err := p.commit(); err != nil {
 		return p.failed(err, "the bundle is half-written, and the next run will finish it")
@@ -37,7 +32,7 @@ func (p *plan) apply(ctx context.Context) error {
 }
 
 func (p *plan) failed(err error, state string) error {
-	return problem.Advise(fmt.Errorf("writing %s: %w", p.root.Name(), err), "check the disk space and the permissions, then run again; "+state)
+	return safewrite.Failed(p.root.Name(), err, state)
 }
 
 func (p *plan) step(do func() error) error {
@@ -52,7 +47,7 @@ func (p *plan) stage(ctx context.Context) error {
 	for _, name := range p.write {
 		byFolder[path.Dir(name)] = append(byFolder[path.Dir(name)], name)
 	}
-	if err := p.step(func() error { return p.root.Mkdir(stagingDir, 0o755) }); err != nil {
+	if err := p.step(func() error { return safewrite.StartStaging(p.root) }); err != nil {
 		return err
 	}
 	folders := slices.Sorted(maps.Keys(byFolder))
@@ -75,15 +70,15 @@ func (p *plan) stage(ctx context.Context) error {
 		}
 	}
 	return p.step(func() error {
-		return p.root.WriteFile(path.Join(stagingDir, record.JournalFile), journal.Encode(), 0o644)
+		return p.root.WriteFile(safewrite.Staged(record.JournalFile), journal.Encode(), 0o644)
 	})
 }
 
 func (p *plan) stageFolder(ctx context.Context, dir string, names []string) error {
-	if err := p.root.MkdirAll(path.Join(stagingDir, dir), 0o755); err != nil {
+	if err := p.root.MkdirAll(safewrite.Staged(dir), 0o755); err != nil {
 		return err
 	}
-	staged, err := p.root.OpenRoot(path.Join(stagingDir, dir))
+	staged, err := p.root.OpenRoot(safewrite.Staged(dir))
 	if err != nil {
 		return err
 	}
@@ -92,7 +87,9 @@ func (p *plan) stageFolder(ctx context.Context, dir string, names []string) erro
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := p.step(func() error { return staged.WriteFile(path.Base(name), p.files[name].Data, p.files[name].Mode()) }); err != nil {
+		if err := p.step(func() error {
+			return staged.WriteFile(path.Base(safewrite.Staged(name)), p.files[name].Data, p.files[name].Mode())
+		}); err != nil {
 			return err
 		}
 	}
@@ -101,7 +98,7 @@ func (p *plan) stageFolder(ctx context.Context, dir string, names []string) erro
 
 func (p *plan) commit() error {
 	move := func(name string) error {
-		return p.step(func() error { return p.root.Rename(path.Join(stagingDir, name), name) })
+		return p.step(func() error { return p.root.Rename(safewrite.Staged(name), name) })
 	}
 	if err := move(record.JournalFile); err != nil {
 		return err
@@ -127,7 +124,7 @@ func (p *plan) commit() error {
 			moved[name] = true
 		}
 	}
-	if err := p.step(func() error { return p.root.RemoveAll(stagingDir) }); err != nil {
+	if err := p.step(func() error { return safewrite.EndStaging(p.root) }); err != nil {
 		return err
 	}
 	return p.step(func() error { return p.root.Remove(record.JournalFile) })

@@ -19,6 +19,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
 
@@ -75,6 +76,9 @@ func Write(ctx context.Context, dir string, files filetree.Tree, options Options
 		return Changes{}, err
 	}
 	changes := Changes{Written: p.write, Removed: p.remove}
+	if p.kindOf(safewrite.StagingDir) != absent {
+		changes.Removed = append(slices.Clip(changes.Removed), safewrite.StagingDir)
+	}
 	if options.Check {
 		if p.journal != nil {
 			changes.Removed = append(changes.Removed, record.JournalFile)

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
 
@@ -101,7 +102,7 @@ func TestRunStoppedAtAnyStepIsMendedWithoutForce(t *testing.T) {
 func requireWholeOrMarked(t *testing.T, dir string, before map[string]string, next filetree.Tree) {
 	t.Helper()
 	left := contents(t, dir)
-	maps.DeleteFunc(left, func(name, _ string) bool { return strings.HasPrefix(name, stagingDir) })
+	maps.DeleteFunc(left, func(name, _ string) bool { return strings.HasPrefix(name, safewrite.StagingDir) })
 	if _, marked := left[record.JournalFile]; !marked {
 		require.Equal(t, before, left)
 		return

@@ -15,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // plan is what it takes to turn a folder into the wanted bundle.
@@ -120,7 +121,9 @@ func (p *plan) readRecords() error {
 		sums, err := record.ParseChecksums(text)
 		if !sums.IsBundle() {
 			p.conflicts.Add(p.at(record.ChecksumsFile), "a file that is not a bundle's is in the way", moveOrForce)
-		} else if p.recorded = sums; err != nil {
+		} else if p.recorded = sums; yamldoc.CheckConflict("", text) != nil {
+			p.conflicts.Add(p.at(record.ChecksumsFile), "has a Git merge conflict", record.MergeRemedy)
+		} else if err != nil {
 			p.conflicts.Add(p.at(record.ChecksumsFile), "is damaged: "+err.Error(), "restore it from Git, or pass --force to replace it")
 		}
 	case special:

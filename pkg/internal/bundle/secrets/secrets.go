@@ -44,7 +44,7 @@ func CheckValues(v *values.Value, node *yaml.Node) error {
 // CheckText refuses a private key anywhere in a file, comments included.
 func CheckText(name string, data []byte) error {
 	// The first test spares most files a copy.
-	if bytes.Contains(data, []byte("PRIVATE KEY")) && holdsPrivateKey(string(data)) {
+	if data = yamldoc.Normalize(data); bytes.Contains(data, []byte("PRIVATE KEY")) && holdsPrivateKey(string(data)) {
 		return problem.New(problem.Position{File: name}, "the file holds a PEM private key", remedy)
 	}
 	return nil
@@ -52,9 +52,13 @@ func CheckText(name string, data []byte) error {
 
 // CheckFile is CheckDocument for a file that is YAML, and CheckText for any.
 func CheckFile(name string, data []byte) error {
-	documents, _ := yamldoc.Parse(name, data, yamldoc.Lenient) // it may be anything
+	documents, err := yamldoc.Salvage(name, data)
+	if err != nil {
+		message, _ := problem.Split(err)
+		return problem.New(problem.Position{}, message+", so it cannot be searched for secrets", "make it smaller, or set allowSecrets: true on the component")
+	}
 	for _, document := range documents {
-		if err := CheckDocument(yamldoc.Place{File: name, Node: document.Root}); err != nil && document.Root.Kind != yaml.ScalarNode {
+		if err := CheckDocument(yamldoc.Place{File: name, Node: document}); err != nil && document.Kind != yaml.ScalarNode {
 			return err
 		}
 	}
@@ -129,17 +133,18 @@ func inText(text string) string {
 	}
 	if !strings.Contains(text, " ") {
 		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
-			return inText(string(decoded))
+			return inText(string(yamldoc.Normalize(decoded)))
 		}
 	}
-	if strings.Contains(text, "kind: Secret") || strings.Contains(text, `"Secret"`) || strings.Contains(text, "'Secret'") ||
-		(strings.Contains(text, "clusters") && strings.Contains(text, "users")) {
-		documents, _ := yamldoc.Parse("", withoutActions(text), yamldoc.Lenient) // prose is no document, and no finding
+	// However it is laid out, a document has these words, or an escape that may spell them.
+	has := func(word string) bool { return strings.Contains(text, word) }
+	if (has("kind") && has("Secret")) || (has("clusters") && has("users")) || has(`\x`) || has(`\u`) || has(`\U`) {
+		documents, _ := yamldoc.Salvage("", withoutActions(text)) // what is past the limits is no object that a cluster takes
 		for _, document := range documents {
-			if document.Root.Kind == yaml.ScalarNode {
+			if document.Kind == yaml.ScalarNode {
 				continue
 			}
-			if findings := find(document.Root); len(findings) > 0 {
+			if findings := find(document); len(findings) > 0 {
 				return findings[0].what
 			}
 		}
@@ -157,7 +162,7 @@ var (
 
 // withoutActions makes YAML of a template, as charts take them in values.
 func withoutActions(text string) []byte {
-	text = actionLine.ReplaceAllString(text, "")
+	text = actionLine.ReplaceAllString(string(yamldoc.Normalize([]byte(text))), "")
 	return []byte(anyAction.ReplaceAllString(text, action))
 }
 

@@ -1,23 +1,25 @@
 package helmchart
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // RenderWith has a Helm program render the chart. Helm skips the schema, since
-// it would fetch remote references; Prepare checks it without.
+// it would fetch remote references; Check does without.
 func RenderWith(ctx context.Context, helm string, files filetree.Tree, release Release) ([]Document, error) {
+	if err := Check(ctx, files, release); err != nil {
+		return nil, err
+	}
 	dir, err := os.MkdirTemp("", "aicr-helm-")
 	if err != nil {
 		return nil, err
@@ -40,14 +42,14 @@ func RenderWith(ctx context.Context, helm string, files filetree.Tree, release R
 	if !release.SkipCRDs {
 		args = append(args, "--include-crds")
 	}
-	var stderr bytes.Buffer
-	command := exec.CommandContext(ctx, helm, args...)
-	command.Stderr = &stderr
-	out, err := command.Output()
+	out, err := worker.Output(ctx, yamldoc.MaxRendered, helm, args...)
 	if err != nil {
-		return nil, fmt.Errorf("%s template: %w: %s", helm, err, strings.TrimSpace(stderr.String()))
+		return nil, err
 	}
-	documents := appendDocuments(nil, "", string(out))
+	documents := appendDocuments(nil, "", out)
+	if err := checkAmount(documents); err != nil {
+		return nil, worker.Stopped(ctx, err)
+	}
 	source := ""
 	for i, document := range documents {
 		if rest, found := strings.CutPrefix(document.Text, "# Source: "); found {

@@ -2,6 +2,7 @@ package helmchart
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -13,6 +14,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // load returns a fresh chart each time, since rendering changes it.
@@ -24,12 +27,34 @@ func load(files filetree.Tree) (*chart.Chart, error) {
 	return loader.LoadFiles(buffered)
 }
 
+// decode reads one of a chart's files as Helm does, but within the limits on YAML.
+func decode[T any](files filetree.Tree, name string, target *T) error {
+	if err := yamldoc.CheckLimits(name, files[name].Data); err != nil {
+		message, _ := problem.Split(err)
+		return errors.New(message)
+	}
+	return yaml.Unmarshal(files[name].Data, target)
+}
+
+// CheckOwn refuses what Helm would misread in a chart that is the user's to mend, and lies in dir.
+func CheckOwn(dir string, files filetree.Tree) error {
+	var problems problem.List
+	for _, name := range files.Paths() {
+		if name == MetadataFile || name == "values.yaml" {
+			problems.Collect(yamldoc.CheckUnseen(path.Join(dir, name), files[name].Data))
+		} else if !strings.HasPrefix(name, "charts/") {
+			problems.Collect(yamldoc.CheckConflict(path.Join(dir, name), files[name].Data))
+		}
+	}
+	return problems.Err()
+}
+
 // Metadata reads a chart's Chart.yaml, with the dependencies of an old-style
 // requirements.yaml.
 func Metadata(files filetree.Tree) (*chart.Metadata, error) {
 	var metadata chart.Metadata
 	for _, name := range []string{MetadataFile, "requirements.yaml"} {
-		if err := yaml.Unmarshal(files[name].Data, &metadata); err != nil {
+		if err := decode(files, name, &metadata); err != nil {
 			return nil, fmt.Errorf("its %s is not valid: %w", name, err)
 		}
 	}
@@ -53,7 +78,7 @@ func MissingDependencies(files filetree.Tree) ([]Dependency, error) {
 	}
 	var lock chart.Lock
 	for _, name := range []string{"requirements.lock", "Chart.lock"} {
-		if err := yaml.Unmarshal(files[name].Data, &lock); err != nil {
+		if err := decode(files, name, &lock); err != nil {
 			return nil, fmt.Errorf("its %s is not valid: %w", name, err)
 		}
 	}

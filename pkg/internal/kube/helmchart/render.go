@@ -41,27 +41,30 @@ type Document struct {
 	Text   string
 }
 
-// Prepared is a chart with its values merged in and its disabled dependencies dropped.
-type Prepared struct {
+// prepared is a chart with its values merged in and its disabled dependencies dropped.
+type prepared struct {
 	chart   *chart.Chart
 	release Release
 	context chartutil.Values
 }
 
-// Prepare loads a chart for a release. If the values break a schema, the
-// error is a SchemaError.
-func Prepare(files filetree.Tree, release Release) (*Prepared, error) {
+func checkName(release string) error {
+	if len(release) > naming.MaxRelease {
+		return fmt.Errorf("%w: %s has %d characters, and Helm allows %d", ErrLongName, release, len(release), naming.MaxRelease)
+	} else if err := chartutil.ValidateReleaseName(release); err != nil {
+		return fmt.Errorf("release name %q: %w", release, err)
+	}
+	return nil
+}
+
+// prepare and render take whatever time and memory a chart asks for, so only a worker calls them.
+func prepare(files filetree.Tree, release Release) (*prepared, error) {
 	loaded, err := load(files)
 	if err != nil {
 		return nil, err
 	}
 	if loaded.Metadata.Type == "library" {
 		return nil, fmt.Errorf("%s is a library chart, which cannot be installed", loaded.Name())
-	}
-	if len(release.Name) > naming.MaxRelease {
-		return nil, fmt.Errorf("%w: %s has %d characters, and Helm allows %d", ErrLongName, release.Name, len(release.Name), naming.MaxRelease)
-	} else if err := chartutil.ValidateReleaseName(release.Name); err != nil {
-		return nil, fmt.Errorf("release name %q: %w", release.Name, err)
 	}
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	version, err := chartutil.ParseKubeVersion(cmp.Or(release.KubeVersion, DefaultKubeVersion))
@@ -82,7 +85,7 @@ func Prepare(files filetree.Tree, release Release) (*Prepared, error) {
 			return nil, err
 		}
 	}
-	return &Prepared{chart: loaded, release: release, context: context}, nil
+	return &prepared{chart: loaded, release: release, context: context}, nil
 }
 
 // builtInKinds lists the stable kinds as group/version/Kind. Argo CD passes
@@ -98,9 +101,7 @@ func builtInKinds() []string {
 	return kinds
 }
 
-// Render returns the documents of "helm template --include-crds", CRDs first
-// and the rest by file name.
-func (p *Prepared) Render() ([]Document, error) {
+func (p *prepared) render() ([]Document, error) {
 	version := cmp.Or(p.release.KubeVersion, DefaultKubeVersion)
 	if wanted := p.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version) {
 		return nil, fmt.Errorf("the chart needs Kubernetes %s, not %s", wanted, version)

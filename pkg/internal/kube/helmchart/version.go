@@ -25,6 +25,15 @@ func CheckExact(component, version string, inRegistry bool) error {
 	return problem.New(problem.Position{}, fmt.Sprintf("%s is not pinned: the version %q is not an exact one", component, version), "give all three numbers, as in 1.2.3")
 }
 
+// WithoutV drops the v of v1.2.3, unless the version names a build. Helm
+// looks in an index for the very text, and failing that takes any build.
+func WithoutV(version string) string {
+	if strings.Contains(version, "+") {
+		return version
+	}
+	return strings.TrimPrefix(version, "v")
+}
+
 // admits reports whether a version meets a constraint; an empty one admits all.
 func admits(constraint, version string) bool {
 	if constraint == "" || constraint == version {

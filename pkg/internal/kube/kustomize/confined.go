@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
@@ -13,6 +14,7 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -22,10 +24,8 @@ const (
 )
 
 // confinedFS shows Kustomize an fs.FS at sourceMount and, for patches, one
-// kustomization at overlayMount. A build calls only CleanedAbs and ReadFile;
-// the embedded, empty file system stands behind the other methods.
+// kustomization at overlayMount.
 type confinedFS struct {
-	filesys.FileSystem
 	source  fs.FS
 	overlay []byte
 	top     string
@@ -47,8 +47,7 @@ func within(name string) (string, error) {
 	return path.Clean(rest), nil
 }
 
-func (c *confinedFS) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
-	name = filepath.Clean(name)
+func (c *confinedFS) locate(name string) (filesys.ConfirmedDir, string, error) {
 	isDir := filepath.ToSlash(name) == overlayMount
 	if !strings.HasPrefix(filepath.ToSlash(name), overlayMount) {
 		relative, err := within(name)
@@ -67,7 +66,7 @@ func (c *confinedFS) CleanedAbs(name string) (filesys.ConfirmedDir, string, erro
 	return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil
 }
 
-func (c *confinedFS) ReadFile(name string) ([]byte, error) {
+func (c *confinedFS) readFile(name string) ([]byte, error) {
 	if c.overlay != nil && filepath.ToSlash(name) == overlayMount+"/kustomization.yaml" {
 		return c.overlay, nil
 	}
@@ -75,14 +74,13 @@ func (c *confinedFS) ReadFile(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := fs.Stat(c.source, relative); err == nil && info.Size() > yamldoc.MaxFileSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", relative, yamldoc.MaxFileSize>>20)
-	}
-	data, err := fs.ReadFile(c.source, relative)
-	if err != nil {
+	data, err := yamldoc.ReadFile(c.source, relative)
+	if err == nil {
+		data, err = c.prepare(relative, data)
+	} else if !problem.Is(err) {
 		return nil, err
 	}
-	if data, err = c.prepare(relative, data); err != nil {
+	if err != nil {
 		c.refusal = err
 		return nil, err
 	}
@@ -95,14 +93,18 @@ func (c *confinedFS) ReadFile(name string) ([]byte, error) {
 func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 	isKustomization := IsKustomization(path.Base(name))
 	if !isKustomization && (c.data[name] || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))) {
-		return data, refuseRemoteSettings(name, data)
+		err := refuseRemoteSettings(name, data)
+		if c.data[name] && problem.Is(err) {
+			err = nil // no limit on YAML holds for it, and the worker's own do
+		}
+		return data, err
 	}
 	text, err := yamldoc.Text(name, data)
 	if err != nil {
 		return nil, err
 	}
 	if !isKustomization {
-		return text, refuseRemoteSettings(name, text)
+		return text, cmp.Or(yamldoc.CheckUnseen(name, text), refuseRemoteSettings(name, text))
 	}
 	// Kustomize would read only the first document, even an empty one.
 	place, err := yamldoc.ParseOne(name, text, yamldoc.Kubernetes)

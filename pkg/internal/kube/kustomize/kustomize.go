@@ -1,24 +1,21 @@
-// Package kustomize builds kustomizations in-process, with plugins off and
-// with nothing in reach but the file system it is given.
+// Package kustomize builds kustomizations with plugins off, and with
+// nothing in reach but the file system it is given.
 package kustomize
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"strings"
-	"sync"
 
-	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
-
-// building serialises builds, because the library keeps its schema in globals.
-var building sync.Mutex //nolint:gochecknoglobals // guards state that is itself process-wide
 
 // Options change what is built.
 type Options struct {
@@ -49,8 +46,8 @@ func IsKustomization(name string) bool {
 }
 
 // Build builds the kustomization in dir.
-func Build(fsys fs.FS, dir string, options Options) (Result, error) {
-	confined := &confinedFS{FileSystem: filesys.MakeFsInMemory(), source: fsys, top: dir, edit: options.Edit, read: filetree.Tree{}, data: map[string]bool{}}
+func Build(ctx context.Context, fsys fs.FS, dir string, options Options) (Result, error) {
+	confined := &confinedFS{source: fsys, top: dir, edit: options.Edit, read: filetree.Tree{}, data: map[string]bool{}}
 	target := path.Join(sourceMount, dir)
 	if len(options.Patches) > 0 {
 		overlay := types.Kustomization{Resources: []string{".." + target}}
@@ -64,19 +61,17 @@ func Build(fsys fs.FS, dir string, options Options) (Result, error) {
 		target, confined.overlay = overlayMount, text
 	}
 
-	building.Lock()
-	defer building.Unlock()
-	settings := krusty.MakeDefaultOptions()
-	settings.Reorder = krusty.ReorderOptionUnspecified
-	resources, err := krusty.MakeKustomizer(settings).Run(confined, target)
-	if confined.refusal != nil {
-		return Result{Read: confined.read}, confined.refusal
+	built, err := confined.build(ctx, target)
+	switch {
+	case confined.refusal != nil:
+		err = confined.refusal
+	case err != nil:
+	case built.Excess != "":
+		err = worker.Stopped(ctx, errors.New(built.Excess))
+	case built.Failure != "":
+		err = fmt.Errorf("kustomize: %s", strings.ReplaceAll(withoutContents(built.Failure, options.Patches), sourceMount+"/", ""))
 	}
-	if err != nil {
-		return Result{Read: confined.read}, fmt.Errorf("kustomize: %s", strings.ReplaceAll(withoutContents(err.Error(), options.Patches), sourceMount+"/", ""))
-	}
-	text, err := resources.AsYaml()
-	return Result{YAML: text, Read: confined.read}, err
+	return Result{YAML: built.YAML, Read: confined.read}, err
 }
 
 // withoutContents keeps patches, which may hold secrets, out of a message.

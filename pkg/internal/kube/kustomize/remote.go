@@ -16,18 +16,14 @@ var remoteReference = regexp.MustCompile(`(?i)^([^=\s]+=)?(\w+://|git::|[\w.-]+@
 
 // refuseRemoteSettings looks at the settings of built-in transformers, which may name files too.
 func refuseRemoteSettings(name string, text []byte) error {
-	documents, _ := yamldoc.Parse(name, text, yamldoc.Lenient) // it may be a generator's data
-	for _, document := range documents {
-		for _, object := range append([]*yaml.Node{document.Root}, yamldoc.Items(document.Root, "items")...) {
-			if yamldoc.Scalar(object, "apiVersion") != "builtin" {
-				continue
-			}
-			if err := refuseRemote(name, object, ""); err != nil {
-				return err
-			}
+	objects, err := yamldoc.Salvage(name, text)
+	for ; len(objects) > 0 && err == nil; objects = objects[1:] {
+		objects = append(objects, yamldoc.Items(objects[0], "items")...)
+		if version := yamldoc.Lookup(objects[0], "apiVersion"); version != nil && decoded(version) == "builtin" {
+			err = refuseRemote(name, objects[0], "")
 		}
 	}
-	return nil
+	return err
 }
 
 // refuseRemote looks through node, which is the value of field.

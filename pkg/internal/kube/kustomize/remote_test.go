@@ -29,7 +29,7 @@ func TestNoSpellingOfAURLIsFetched(t *testing.T) {
 		} {
 			files.Add(name, []byte(fill(text)))
 		}
-		_, err := Build(files.FS(), ".", Options{})
+		_, err := Build(t.Context(), files.FS(), ".", Options{})
 		assert.ErrorAs(t, err, new(*RemoteError), kustomization)
 	}
 }

@@ -62,7 +62,12 @@ func (g *guard) Write(text []byte) (int, error) {
 
 func (g *guard) functions() template.FuncMap {
 	bounded := func(format func(...any) string) func(...any) (string, error) {
-		return func(args ...any) (string, error) { return g.made(format(args...)) }
+		return func(args ...any) (string, error) {
+			if err := checkPrint(args); err != nil {
+				return "", err
+			}
+			return g.made(format(args...))
+		}
 	}
 	return template.FuncMap{
 		"guardStep":  g.step,
@@ -72,7 +77,12 @@ func (g *guard) functions() template.FuncMap {
 		"html":       bounded(template.HTMLEscaper),
 		"js":         bounded(template.JSEscaper),
 		"urlquery":   bounded(template.URLQueryEscaper),
-		"printf":     func(format string, args ...any) (string, error) { return g.made(fmt.Sprintf(format, args...)) },
+		"printf": func(format string, args ...any) (string, error) {
+			if err := checkPrintf(format, args); err != nil {
+				return "", err
+			}
+			return g.made(fmt.Sprintf(format, args...))
+		},
 	}
 }
 
@@ -135,8 +145,7 @@ func instrument(list *parse.ListNode, step parse.Node) {
 		case *parse.ActionNode:
 			pipe := node.Pipe
 			if len(pipe.Decl) == 0 && pipe.Cmds[len(pipe.Cmds)-1].Args[0].String() != "nindent" {
-				call := parse.NewIdentifier("guardPrint").SetPos(node.Pos)
-				pipe.Cmds = append(pipe.Cmds, &parse.CommandNode{NodeType: parse.NodeCommand, Pos: node.Pos, Args: []parse.Node{call}})
+				pipe.Cmds = append(pipe.Cmds, call("guardPrint", node.Pos))
 			}
 		case *parse.IfNode:
 			instrument(node.List, step)

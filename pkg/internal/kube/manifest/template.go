@@ -36,13 +36,19 @@ func Render(name string, text []byte, context Context) ([]Object, error) {
 		return Parse(name, text)
 	}
 	limits := newGuard(context.Values)
-	parsed, err := template.New("manifest").Funcs(functions(limits.made)).Funcs(limits.functions()).Parse(string(text))
+	parsed, err := template.New("manifest").Funcs(functions(limits.made)).Funcs(limits.functions()).Funcs(numberFunctions()).Parse(string(text))
+	seen := context.Values.Go()
+	if err == nil && holdsWrittenNumber(seen) {
+		for _, defined := range parsed.Templates() {
+			unwrapNumbers(defined.Root)
+		}
+	}
 	if err == nil {
 		err = limits.install(parsed)
 	}
 	if err == nil {
 		err = parsed.Execute(limits, templateData{
-			Values:  map[string]any{context.Component: context.Values.Go()},
+			Values:  map[string]any{context.Component: seen},
 			Release: releaseData{Namespace: context.Namespace, Service: "Helm"},
 			Chart:   chartData{Name: cmp.Or(context.Chart, context.Component), Version: cmp.Or(strings.TrimPrefix(context.Version, "v"), "0.1.0")},
 		})

@@ -119,7 +119,7 @@ func (v *Value) Node() *yaml.Node {
 func (v *Value) MarshalYAML() (any, error) { return v.Node(), nil }
 
 // Go returns the value as manifest templates see it, which is AICR's reading:
-// YAML 1.2, with whole numbers as integers. Unlike there, 580.10 keeps its text.
+// YAML 1.2, with whole numbers as integers. Unlike there, 580.10 and 0123 keep their text.
 func (v *Value) Go() any {
 	switch {
 	case v.IsList():
@@ -140,14 +140,8 @@ func (v *Value) Go() any {
 	if _, isTime := scalar.(time.Time); err != nil || isTime {
 		return v.scalar.Value
 	}
-	if number, isFloat := scalar.(float64); isFloat && number != 0 && fmt.Sprint(number) != v.scalar.Value {
-		return writtenNumber(v.scalar.Value)
+	if isNumber(v.scalar) && fmt.Sprint(scalar) != v.scalar.Value {
+		return WrittenNumber(v.scalar.Value)
 	}
 	return scalar
 }
-
-// writtenNumber is a number, such as 580.10, that would not print as it was written.
-type writtenNumber string
-
-// MarshalYAML implements yaml.Marshaler.
-func (n writtenNumber) MarshalYAML() (any, error) { return yamldoc.Plain(string(n)), nil }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/redact"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -64,9 +65,21 @@ func ParseSettings(flag Flag, text string) ([]Setting, error) {
 		if text, more, err = setting.parse(text); !problems.CollectAt(at, err) {
 			break
 		}
+		noteForMessages(setting.Path.String(), setting.Value)
 		settings = append(settings, setting)
 	}
 	return settings, problems.Err()
+}
+
+// noteForMessages keeps a value out of the messages of others, such as a chart's.
+func noteForMessages(key string, v *Value) {
+	redact.Note(key, v.Text())
+	for _, item := range v.Items() {
+		noteForMessages(key, item)
+	}
+	for name, field := range v.Fields() {
+		noteForMessages(name, field)
+	}
 }
 
 // parse reads the first setting of text and returns what follows its comma.

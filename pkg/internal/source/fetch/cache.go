@@ -9,6 +9,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 )
 
 // cache keeps archives under their SHA-256 in blobs/, and in refs/ which
@@ -29,7 +30,7 @@ func openCache() cache {
 func (c cache) refPath(ref Reference) string {
 	// A recipe has v1.2.3 where its Application has 1.2.3, and an index gives both the same chart.
 	if ref.Chart != "" && !address.IsOCI(ref.Source) {
-		ref.Version = strings.TrimPrefix(ref.Version, "v")
+		ref.Version = helmchart.WithoutV(ref.Version)
 	}
 	return filepath.Join(c.dir, "refs", filetree.Sum([]byte(ref.Source+"\n"+ref.Chart+"\n"+ref.Version)))
 }

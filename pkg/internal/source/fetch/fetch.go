@@ -160,7 +160,10 @@ func (c *Client) failure(ref Reference, cause error) error {
 // archive returns the bytes of ref: the pinned ones from the cache if they are
 // there, else what the source has now, which must match the pin.
 func (c *Client) archive(ctx context.Context, ref Reference, pins *Pins, download func(context.Context) (blob, error)) (blob, error) {
-	pinned := pins.pinned(ref)
+	pinned, err := pins.pinned(ref)
+	if err != nil {
+		return blob{}, err
+	}
 	sum := pinned
 	if sum == "" && c.options.Offline {
 		sum = c.cache.lookUp(ref)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -18,7 +19,9 @@ type Pin struct {
 // Pins are one bundle's earlier pins, and those that this run uses. A nil
 // *Pins has none and records nothing.
 type Pins struct {
-	earlier map[Reference]string
+	// earlier has several hashes for a reference after a merge of branches that pinned it differently.
+	earlier map[Reference][]string
+	lost    bool
 
 	mutex sync.Mutex
 	used  map[Reference]Pin
@@ -26,18 +29,34 @@ type Pins struct {
 
 // NewPins returns pins that start from earlier ones.
 func NewPins(earlier []Pin) *Pins {
-	pins := &Pins{earlier: map[Reference]string{}, used: map[Reference]Pin{}}
+	pins := &Pins{earlier: map[Reference][]string{}, used: map[Reference]Pin{}}
 	for _, pin := range earlier {
-		pins.earlier[pin.Reference] = pin.SHA256
+		if sums := pins.earlier[pin.Reference]; !slices.Contains(sums, pin.SHA256) {
+			pins.earlier[pin.Reference] = append(sums, pin.SHA256)
+		}
 	}
 	return pins
 }
 
-func (p *Pins) pinned(ref Reference) string {
+// LostPins returns the pins of a bundle whose record cannot be read. They let nothing be fetched.
+func LostPins() *Pins { return &Pins{lost: true} }
+
+// pinned returns the hash that ref must have, or "" if any will do.
+func (p *Pins) pinned(ref Reference) (string, error) {
 	if p == nil {
-		return ""
+		return "", nil
 	}
-	return p.earlier[ref]
+	switch sums := p.earlier[ref]; {
+	case p.lost:
+		return "", unusable("the bundle's provenance.yaml is damaged or missing, so the pin of "+ref.String()+" cannot be checked",
+			"restore it from Git; --update-pins accepts whatever the sources now give")
+	case len(sums) > 1:
+		return "", unusable("the bundle's provenance.yaml pins "+ref.String()+" to different bytes: sha256:"+strings.Join(sums, " and sha256:"),
+			"find out which are right, and keep that pin alone; --update-pins accepts whatever the sources now give")
+	case len(sums) == 1:
+		return sums[0], nil
+	}
+	return "", nil
 }
 
 func (p *Pins) record(pin Pin) {

@@ -26,7 +26,7 @@ func newProgress(out io.Writer) *progress {
 	if out == nil {
 		p.out = io.Discard
 	}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	if file, ok := out.(interface{ Fd() uintptr }); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		const usualWidth = 80
 		if p.width, _, _ = term.GetSize(int(file.Fd())); p.width <= 0 {
 			p.width = usualWidth

@@ -2,41 +2,47 @@ package fetch
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 )
 
-// chooseVersion picks as Helm does from an index: the exact text, else the
-// highest version that wanted admits as a constraint.
+// chooseVersion picks from an index the exact text, else the highest version
+// that wanted admits as a constraint. Among builds of that version, Argo CD
+// settles a range by the index's order, and leaves the rest to Helm's.
 func chooseVersion(wanted string, versions []string) (int, error) {
 	if i := slices.Index(versions, wanted); i >= 0 {
 		return i, nil
 	}
-	if constraint, err := semver.NewConstraint(wanted); err == nil {
-		for _, version := range slices.Backward(sortVersions(versions)) {
-			if constraint.Check(version) {
-				return slices.Index(versions, version.Original()), nil
-			}
-		}
+	constraint, err := semver.NewConstraint(wanted)
+	if err != nil {
+		return 0, noSuchVersion(wanted, versions)
 	}
-	return 0, noSuchVersion(wanted, versions)
+	candidates := parseVersions(versions)
+	if _, err := semver.NewVersion(wanted); err == nil {
+		sort.Sort(sort.Reverse(semver.Collection(candidates))) // Helm's very call, which is not stable
+	}
+	if candidates = slices.DeleteFunc(candidates, func(v *semver.Version) bool { return !constraint.Check(v) }); len(candidates) == 0 {
+		return 0, noSuchVersion(wanted, versions)
+	}
+	return slices.Index(versions, slices.MaxFunc(candidates, (*semver.Version).Compare).Original()), nil
 }
 
-func sortVersions(texts []string) []*semver.Version {
+func parseVersions(texts []string) []*semver.Version {
 	var versions []*semver.Version
 	for _, text := range texts {
 		if version, err := semver.NewVersion(text); err == nil {
 			versions = append(versions, version)
 		}
 	}
-	slices.SortStableFunc(versions, (*semver.Version).Compare)
 	return versions
 }
 
 func noSuchVersion(wanted string, available []string) error {
 	const eachSide = 3
-	versions := sortVersions(available)
+	versions := parseVersions(available)
+	slices.SortStableFunc(versions, (*semver.Version).Compare)
 	position := len(versions)
 	if version, err := semver.NewVersion(wanted); err == nil {
 		position, _ = slices.BinarySearchFunc(versions, version, (*semver.Version).Compare)

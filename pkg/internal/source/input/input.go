@@ -139,7 +139,7 @@ func (f *Folders) Dir(name string) (Dir, error) {
 	if !info.IsDir() {
 		return Dir{}, problem.New(problem.Position{}, r.display(name)+" is not a folder", "name the folder that holds it")
 	}
-	return Dir{FS: r.FS(), Path: name, Name: r.display(name), Label: r.label(name)}, nil
+	return Dir{FS: asCommitted{r.FS()}, Path: name, Name: r.display(name), Label: r.label(name)}, nil
 }
 
 // Record notes an input under a label that holds no local path.

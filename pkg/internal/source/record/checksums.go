@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 const (
@@ -27,6 +29,9 @@ type Checksums map[string][]string
 func ParseChecksums(text []byte) (Checksums, error) {
 	sums := Checksums{}
 	var err error
+	if yamldoc.CheckConflict("", text) != nil {
+		err = errors.New("it has a Git merge conflict")
+	}
 	number := 0
 	for line := range strings.Lines(string(text)) {
 		number++

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
@@ -42,6 +43,8 @@ func (v *verifier) checkFiles(ctx context.Context) {
 	for _, bundle := range checkout.Bundles {
 		if journal := path.Join(bundle.Path, record.JournalFile); exists(checkout.FS, journal) {
 			report("half-written", journal, "a run of aicr bundle was cut off", regenerate)
+		} else if staging := path.Join(bundle.Path, safewrite.StagingDir); exists(checkout.FS, staging) {
+			report("half-written", staging, "a run of aicr bundle was cut off before it replaced anything, and left this folder", regenerate)
 		}
 		if bundle.Err != nil {
 			report("file-changed", path.Join(bundle.Path, record.ChecksumsFile), "the record cannot be used: "+bundle.Err.Error(), "restore it from Git")

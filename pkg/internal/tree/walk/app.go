@@ -11,6 +11,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/overview"
+	"github.com/aicr-bundler/aicr/pkg/internal/redact"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 )
 
@@ -118,6 +119,9 @@ func (a *App) Remarks() []string {
 	if a.DuplicateOf != nil {
 		remarks = append(remarks, "not checked: it has the name of the Application in "+a.DuplicateOf.Definition.File)
 	}
+	for i, remark := range remarks {
+		remarks[i] = redact.URLs(remark)
+	}
 	return remarks
 }
 
@@ -158,8 +162,12 @@ func (t *Tree) Rows() []overview.Row {
 			rows[i].Parent = app.Parent.Name
 		}
 		for _, s := range app.Sources() {
+			valueFiles := slices.Clone(s.ValueFiles())
+			for n, name := range valueFiles {
+				valueFiles[n] = redact.URLs(name)
+			}
 			rows[i].Sources = append(rows[i].Sources, overview.Source{
-				Repository: address.Redact(s.RepoURL), Revision: s.TargetRevision, Path: s.Path, Chart: s.Chart, Ref: s.Ref, ValueFiles: s.ValueFiles(),
+				Repository: address.Redact(s.RepoURL), Revision: s.TargetRevision, Path: s.Path, Chart: s.Chart, Ref: s.Ref, ValueFiles: valueFiles,
 			})
 		}
 	}

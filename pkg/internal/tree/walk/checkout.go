@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -100,7 +101,7 @@ func (c *Checkout) Close() { _ = c.root.Close() } // opened for reading only
 // readRoot returns the source through which the first Application reads this repository.
 func (c *Checkout) readRoot(name string, text []byte) (Source, error) {
 	objects, err := manifest.ParseLeniently(name, text)
-	if err != nil {
+	if err := cmp.Or(yamldoc.CheckInvisible(name, text), err); err != nil {
 		return Source{}, err
 	}
 	for _, object := range objects {

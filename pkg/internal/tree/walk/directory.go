@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -51,6 +52,7 @@ func (r *resolver) directory(source Source, at folder) directoryInput {
 	}
 	included, excluded := Matcher(options.Include), Matcher(options.Exclude)
 	input := directoryInput{source: source, at: at}
+	var amount yamldoc.Amount
 	r.record(fs.WalkDir(at.fsys, at.dir, func(name string, entry fs.DirEntry, err error) error {
 		relative, _ := below(at.dir, name)
 		switch {
@@ -61,9 +63,17 @@ func (r *resolver) directory(source Source, at folder) directoryInput {
 		case entry.IsDir() || !isManifestName(name) || (options.Exclude != "" && excluded(relative)) || (options.Include != "" && !included(relative)):
 			return nil
 		}
-		if data, err := r.read(at, name); err != nil {
+		data, err := r.read(at, name)
+		switch {
+		case problem.Is(err):
+			r.record(err)
+		case err != nil:
 			r.record(fmt.Errorf("%w: %w", ErrBadPath, err))
-		} else {
+		default:
+			if err := amount.Add(data); err != nil {
+				input.files = nil
+				return err
+			}
 			input.files = append(input.files, selectedFile{name: name, shown: r.checkout.Display(name), data: data})
 		}
 		return nil
@@ -73,7 +83,7 @@ func (r *resolver) directory(source Source, at folder) directoryInput {
 
 func (d directoryInput) render(context.Context, *Walker) (out Rendering) {
 	for _, file := range d.files {
-		parsed, isSkipped, err := file.manifests()
+		parsed, isSkipped, err := file.manifests(d.at)
 		out.record(err)
 		objects := from(parsed, file.name, d.at)
 		if relative, _ := below(d.at.dir, file.name); d.at.inCheckout && err == nil {
@@ -87,7 +97,7 @@ func (d directoryInput) render(context.Context, *Walker) (out Rendering) {
 }
 
 // manifests also reports whether Argo CD passes over the file, though it seems meant as a manifest.
-func (f selectedFile) manifests() (parsed []manifest.Object, isSkipped bool, err error) {
+func (f selectedFile) manifests(at folder) (parsed []manifest.Object, isSkipped bool, err error) {
 	switch {
 	case path.Ext(f.name) == ".jsonnet":
 		return nil, false, notCheckedError("the Jsonnet in " + f.name)
@@ -97,6 +107,11 @@ func (f selectedFile) manifests() (parsed []manifest.Object, isSkipped bool, err
 	text, err := yamldoc.Text(f.shown, f.data)
 	if err == nil {
 		parsed, err = manifest.ParseLeniently(f.shown, text)
+	}
+	if at.inCheckout && bytes.Contains(text, []byte("apiVersion")) {
+		if unseen := yamldoc.CheckInvisible(f.shown, text); unseen != nil {
+			return parsed, false, unseen
+		}
 	}
 	// Argo CD passes over a file that has no kind, unless it looks like a manifest all the same.
 	has := func(text string) bool { return bytes.Contains(f.data, []byte(text)) }

@@ -2,6 +2,9 @@ package walk
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
 )
 
 const renderedStart = "---\n# Application: "
@@ -47,20 +51,56 @@ func WriteObjects(dir string, apps []*App) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(dir)
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		name := filepath.Join(dir, entry.Name())
-		if text, _ := os.ReadFile(name); !entry.Type().IsRegular() || !bytes.HasPrefix(text, []byte(renderedStart)) {
-			return problem.New(problem.Position{File: name}, "was not written by aicr render", "name an empty folder with --output")
+	defer root.Close()
+	earlier, err := earlierRendering(root)
+	if err != nil {
+		return err
+	}
+	if err := stage(root, files); err != nil {
+		return safewrite.Failed(dir, errors.Join(err, safewrite.EndStaging(root)), "nothing was changed")
+	}
+	var errs []error
+	for _, name := range earlier {
+		if !files.Has(name) {
+			errs = append(errs, root.Remove(name))
 		}
 	}
+	for name := range files {
+		errs = append(errs, root.Rename(safewrite.Staged(name), name))
+	}
+	return errors.Join(append(errs, safewrite.EndStaging(root))...)
+}
+
+func earlierRendering(root *os.Root) (names []string, err error) {
+	entries, err := fs.ReadDir(root.FS(), ".")
 	for _, entry := range entries {
-		if err := os.Remove(filepath.Join(dir, entry.Name())); err != nil {
+		if entry.Name() == safewrite.StagingDir {
+			continue
+		}
+		var text []byte
+		if entry.Type().IsRegular() {
+			text, _ = root.ReadFile(entry.Name()) // what cannot be read is not ours
+		}
+		if !bytes.HasPrefix(text, []byte(renderedStart)) {
+			return nil, problem.New(problem.Position{File: filepath.Join(root.Name(), entry.Name())}, "was not written by aicr render", "name an empty folder with --output")
+		}
+		names = append(names, entry.Name())
+	}
+	return names, err
+}
+
+func stage(root *os.Root, files filetree.Tree) error {
+	if err := cmp.Or(safewrite.EndStaging(root), safewrite.StartStaging(root)); err != nil {
+		return err
+	}
+	for name, file := range files {
+		if err := root.WriteFile(safewrite.Staged(name), file.Data, file.Mode()); err != nil {
 			return err
 		}
 	}
-	return files.WriteTo(dir)
+	return nil
 }

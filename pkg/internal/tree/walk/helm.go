@@ -57,6 +57,9 @@ func (r *resolver) helm(ctx context.Context, source Source, at folder) (toolInpu
 	if valuesErr != nil && err != nil {
 		r.record(valuesErr)
 	}
+	if err == nil && at.inCheckout {
+		err = helmchart.CheckOwn(r.checkout.Display(at.dir), files)
+	}
 	if err := cmp.Or(err, valuesErr); err != nil {
 		return nil, err
 	}
@@ -118,15 +121,12 @@ func sameText(a, b Object) bool {
 }
 
 func (w *Walker) renderOnce(ctx context.Context, files filetree.Tree, release helmchart.Release) ([]Object, error) {
-	prepared, err := helmchart.Prepare(files, release)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	var documents []helmchart.Document
 	if w.options.HelmBinary != "" {
 		documents, err = helmchart.RenderWith(ctx, w.options.HelmBinary, files, release)
 	} else {
-		documents, err = prepared.Render()
+		documents, err = helmchart.Render(ctx, files, release)
 	}
 	if err != nil {
 		return nil, err

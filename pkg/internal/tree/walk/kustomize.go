@@ -45,8 +45,8 @@ func (r *resolver) kustomize(source Source, at folder) kustomizeInput {
 	return input
 }
 
-func (k kustomizeInput) render(context.Context, *Walker) (out Rendering) {
-	built, err := kustomize.Build(k.at.fsys, k.at.dir, k.options)
+func (k kustomizeInput) render(ctx context.Context, _ *Walker) (out Rendering) {
+	built, err := kustomize.Build(ctx, k.at.fsys, k.at.dir, k.options)
 	if k.at.inCheckout {
 		out.Read = built.Read.Paths()
 	}

@@ -15,6 +15,8 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // resolved is one source of an Application, with all decided that bears on what it renders.
@@ -79,8 +81,10 @@ func (r *resolver) input(ctx context.Context, source Source) (toolInput, error) 
 // withOverrides applies the .argocd-source files in the source's folder.
 func (r *resolver) withOverrides(source Source, at folder) (Source, error) {
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + r.app.Name + ".yaml"} {
-		text, err := r.read(at, path.Join(at.dir, name))
-		if err != nil {
+		text, err := r.readYAML(at, path.Join(at.dir, name))
+		if problem.Is(err) {
+			return source, err
+		} else if err != nil {
 			continue
 		}
 		var patched Source
@@ -99,11 +103,29 @@ func (r *resolver) withOverrides(source Source, at folder) (Source, error) {
 }
 
 func (r *resolver) read(at folder, name string) ([]byte, error) {
-	text, err := fs.ReadFile(at.fsys, name)
+	text, err := yamldoc.ReadFile(at.fsys, name)
 	if err == nil && at.inCheckout {
 		r.Read = append(r.Read, name)
 	}
 	return text, err
+}
+
+// readYAML is read for a file that is then parsed as Argo CD or Helm would.
+func (r *resolver) readYAML(at folder, name string) ([]byte, error) {
+	text, err := r.read(at, name)
+	if err != nil {
+		return nil, err
+	}
+	return text, vet(at, r.checkout.Display(name), text)
+}
+
+// vet holds any YAML to the limits. In the checkout, which the user can mend,
+// it also refuses what would be misread.
+func vet(at folder, name string, text []byte) error {
+	if at.inCheckout {
+		return yamldoc.CheckUnseen(name, text)
+	}
+	return yamldoc.CheckLimits(name, text)
 }
 
 // toolFor decides as Argo CD does: by the source's own settings, else by the files in its folder.

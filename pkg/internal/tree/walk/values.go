@@ -14,6 +14,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // values merges a source's value files, inline values and parameters. Without
@@ -25,7 +27,7 @@ func (r *resolver) values(ctx context.Context, source Source, chart folder) (map
 		return merged, nil
 	}
 	for _, name := range options.ValueFiles {
-		texts, err := r.valueFiles(ctx, source, chart, name)
+		texts, err := r.valueFiles(ctx, source, chart, name, r.readYAML)
 		if errors.Is(err, fs.ErrNotExist) && options.IgnoreMissingValueFiles {
 			continue
 		} else if err != nil {
@@ -39,6 +41,8 @@ func (r *resolver) values(ctx context.Context, source Source, chart folder) (map
 	}
 	if options.ValuesObject != nil {
 		mergeInto(merged, options.ValuesObject)
+	} else if err := yamldoc.CheckUnseen("helm.values", []byte(options.Values)); err != nil {
+		return nil, err
 	} else if err := mergeText(merged, []byte(options.Values)); err != nil {
 		return nil, fmt.Errorf("helm.values: %w", err)
 	}
@@ -59,7 +63,7 @@ func (r *resolver) setParameters(ctx context.Context, source Source, chart folde
 		}
 	}
 	for _, parameter := range source.Helm.FileParameters {
-		texts, err := r.valueFiles(ctx, source, chart, parameter.Path)
+		texts, err := r.valueFiles(ctx, source, chart, parameter.Path, r.read)
 		if err == nil && len(texts) > 0 {
 			err = strvals.ParseIntoFile(parameter.Name+"=file", merged, func([]rune) (any, error) { return string(texts[0]), nil })
 		}
@@ -71,7 +75,7 @@ func (r *resolver) setParameters(ctx context.Context, source Source, chart folde
 }
 
 // valueFiles returns the contents of the file, or the files, that an entry of valueFiles names.
-func (r *resolver) valueFiles(ctx context.Context, source Source, at folder, entry string) ([][]byte, error) {
+func (r *resolver) valueFiles(ctx context.Context, source Source, at folder, entry string, read func(folder, string) ([]byte, error)) ([][]byte, error) {
 	name := entry
 	if strings.Contains(entry, "://") {
 		return nil, notCheckedError("the value file at " + address.Redact(entry))
@@ -105,7 +109,9 @@ func (r *resolver) valueFiles(ctx context.Context, source Source, at folder, ent
 	}
 	texts := make([][]byte, len(names))
 	for i, name := range names {
-		if texts[i], err = r.read(at, name); err != nil {
+		if texts[i], err = read(at, name); problem.Is(err) {
+			return nil, err
+		} else if err != nil {
 			return nil, fmt.Errorf("%w: the value file %s: %w", ErrBadPath, entry, causeOf(err))
 		}
 	}

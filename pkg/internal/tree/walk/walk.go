@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,11 +17,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
-)
-
-const (
-	maxDepth = 20
-	maxApps  = 100_000
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 // Options stand in for what Argo CD would ask the cluster.
@@ -65,47 +60,27 @@ type Tree struct {
 	crds map[kindOnCluster]manifest.Object
 }
 
-// Walk fails only if it is cancelled. What goes wrong in an Application is recorded there.
+// Walk fails only if it is cancelled, or must stop a render. What goes wrong in
+// an Application is recorded there. A tree past the limits is cut down to its roots, which say so.
 func (w *Walker) Walk(ctx context.Context, checkout *Checkout) (*Tree, error) {
-	tree := &Tree{Checkout: checkout, RootObjects: checkout.rootObjects}
-	seen := map[[2]string]*App{}
-	roots := discover(nil, checkout.rootObjects, seen)
-	for level, depth := roots, 0; len(level) > 0; depth++ {
-		w.renderAll(ctx, checkout, slices.DeleteFunc(slices.Clone(level), w.skips))
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	ctx, release := worker.Together(ctx)
+	defer release()
+	d := descent{Walker: w, checkout: checkout, seen: map[[2]string]*App{}}
+	roots := discover(nil, checkout.rootObjects, d.seen)
+	if err := d.descend(ctx, roots); err != nil {
+		for _, root := range roots {
+			root.Children, root.Rendering = nil, Rendering{Errors: []error{err}}
 		}
-		var next []*App
-		for _, app := range level {
-			if depth >= maxDepth || len(seen) > maxApps {
-				app.Errors = append(app.Errors, fmt.Errorf("the tree is past the limits of %d levels and %d Applications", maxDepth, maxApps))
-				continue
-			}
-			app.Children = discover(app, app.Objects, seen)
-			next = append(next, app.Children...)
-		}
-		level = next
 	}
+	tree := &Tree{Checkout: checkout, RootObjects: checkout.rootObjects}
 	tree.add(roots)
 	tree.indexCRDs()
-	w.renderAll(ctx, checkout, tree.offerAPIs())
+	d.renderAll(ctx, tree.offerAPIs())
 	tree.indexCRDs()
-	return tree, ctx.Err()
-}
-
-func (w *Walker) skips(app *App) bool {
-	return app.DuplicateOf != nil || (w.options.Skip != nil && w.options.Skip(app))
-}
-
-func (w *Walker) renderAll(ctx context.Context, checkout *Checkout, apps []*App) {
-	parallel.Limited(parallel.Downloads, len(apps), func(i int) error {
-		if app := apps[i]; len(app.Sources()) > 0 {
-			app.Rendering = w.render(ctx, w.resolve(ctx, checkout, app))
-		} else if len(app.Errors) == 0 {
-			app.Errors = []error{errors.New("it has no source")}
-		}
-		return nil
-	})
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return tree, nil
 }
 
 // discover returns the Applications among objects. One that is its own

@@ -1,0 +1,49 @@
+package redact
+
+import (
+	"cmp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestValuesAreMaskedWhereTheyCanBeToldApart(t *testing.T) {
+	const chart = "web: execution error at (web/templates/a.yaml:1:3): "
+	for _, c := range []struct{ key, value, message, want string }{
+		{"a", "hunter2SEKRET", "named xhunter2SEKRET-0", "named x***-0"},
+		{"a", `say "h1"`, `key "say \"h1\""`, `key "***"`},
+		{"a", "line1/ONE\nline2/TWO", "near line2/TWO", "near ***"},
+		{"db.password", "correct-horse", "ConfigMap correct-horse is defined twice", "ConfigMap *** is defined twice"},
+		{"db.password", "x9!q", `key "x9!q"`, `key "***"`},
+		{"a", "letmein", chart + "bad letmein.\n  fix: letmein", chart + "bad ***.\n  fix: letmein"},
+		{"a", "1", chart + "1 is too few", ""},
+		{"a", "true", chart + "must be true", ""},
+		{"a", "templates", chart + "no", ""},
+		{"a", "gpu-operator", "gpu-operator: the chart cannot be used", ""},
+		{"a", "v25.10.1", "fetched gpu-operator v25.10.1", ""},
+		{"password", "password", "the URL holds a password", ""},
+	} {
+		Start()
+		Note(c.key, c.value)
+		assert.Equal(t, cmp.Or(c.want, c.message), Text(c.message))
+	}
+}
+
+func TestURLsLoseOnlyTheirSecrets(t *testing.T) {
+	for text, want := range map[string]string{
+		"at https://me:s3@host/a: no":                  "at https://***@host/a: no",
+		"https://me:s/3@x@host/a":                      "https://***@host/a",
+		`"https:/me:1234@host"`:                        `"https:/***@host"`,
+		"https://ghp_abc@host":                         "https://***@host",
+		"oci://:s3@host":                               "oci://***@host",
+		"https://host/a?x=1&X-Amz-Signature=ab%2F: no": "https://host/a?x=1&X-Amz-Signature=***: no",
+		"https://host/a?private_token=a.b&ref=main":    "https://host/a?private_token=***&ref=main",
+		"ssh://git@host:22/a.git":                      "",
+		"git@host:a.git":                               "",
+		"oci://host:5000/a@sha256:00":                  "",
+		"oci://host/a:1.0@sha256:00":                   "",
+		"https://host:8443 or mail me@example.com":     "",
+	} {
+		assert.Equal(t, cmp.Or(want, text), URLs(text))
+	}
+}

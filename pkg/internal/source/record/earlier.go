@@ -1,0 +1,71 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Earlier is what a rerun needs to know of the bundle that it replaces.
+type Earlier struct {
+	Deployer string
+	IsSite   bool
+	// Pins are those of both sides, if the record has a merge conflict.
+	Pins []fetch.Pin
+	// PinsLost is set if the record is damaged or gone, and may have had pins.
+	PinsLost bool
+}
+
+const (
+	// SiteInput is the name of a site file among the inputs.
+	SiteInput = "site"
+	// MergeRemedy is the way out of a merge conflict in generated files.
+	MergeRemedy = "resolve the conflicts in the recipe and its files, then run again with --force, which keeps the pins of both branches"
+)
+
+// ReadEarlier returns the provenance of the bundle in dir, if there is one. It refuses
+// a bundle of a later format, whose files it might misjudge, and unless lenient a damaged record.
+func ReadEarlier(dir string, lenient bool) (Earlier, error) {
+	at := problem.Position{File: filepath.Join(dir, ProvenanceFile)}
+	text, err := os.ReadFile(at.File)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return Earlier{PinsLost: isListed(dir)}, nil
+	}
+	var ours, theirs provenance
+	hasConflict := yamldoc.CheckConflict(at.File, text) != nil
+	if hasConflict {
+		first, second := yamldoc.Sides(text)
+		err = errors.Join(yaml.Unmarshal(first, &ours), yaml.Unmarshal(second, &theirs))
+	} else if err == nil {
+		err = yaml.Unmarshal(text, &ours)
+	}
+	switch version := max(ours.FormatVersion, theirs.FormatVersion); {
+	case ours.Kind == kind && version > formatVersion:
+		return Earlier{}, problem.New(at, fmt.Sprintf("the bundle has format version %d, and this aicr knows up to %d", version, formatVersion), "upgrade aicr")
+	case hasConflict && !lenient:
+		return Earlier{}, problem.New(at, "has a Git merge conflict", MergeRemedy)
+	case err != nil && !lenient:
+		return Earlier{}, problem.New(at, "is damaged, so its pins cannot be checked", "restore it from Git, or pass --force and --update-pins to replace it")
+	}
+	return Earlier{
+		Deployer: ours.Deployer, IsSite: slices.ContainsFunc(ours.Inputs, func(i input) bool { return i.Name == SiteInput }),
+		Pins: slices.Concat(ours.Pins, theirs.Pins), PinsLost: err != nil || (ours.Kind != kind && isListed(dir)),
+	}, nil
+}
+
+// isListed reports whether the checksums.txt in dir knows of a provenance.yaml.
+func isListed(dir string) bool {
+	text, _ := os.ReadFile(filepath.Join(dir, ChecksumsFile)) // no list has no such line
+	sums, _ := ParseChecksums(text)
+	return sums[ProvenanceFile] != nil
+}

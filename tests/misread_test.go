@@ -1,0 +1,102 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/aicr-bundler/aicr/tests/internal/fixture"
+)
+
+func TestACloneWithAutocrlfGivesTheSameBundle(t *testing.T) {
+	t.Parallel()
+	inputs := merged(victim(configMap("a", "a: b")), fixture.Files{
+		"recipe.yaml":          "componentRefs:\n- {name: a, namespace: a, path: chart}\n- {name: b, namespace: b, type: Kustomize, path: k}\n",
+		"chart/Chart.yaml":     "apiVersion: v2\nname: chart\nversion: 1.0.0\ndependencies:\n- {name: lib, version: 1.0.0, repository: 'file://../lib'}\n",
+		"chart/.helmignore":    "*.bak\n",
+		"chart/files/binary":   "\x00\r\n",
+		"chart/files/controls": "\x01\x02\r\n",
+		"chart/files/mixed":    "a\r\nb\n",
+		"lib/Chart.yaml":       "apiVersion: v2\nname: lib\nversion: 1.0.0\n",
+		"k/kustomization.yaml": "resources: [a.yml]\nconfigMapGenerator:\n- {name: g, files: [run.sh], envs: [settings.env]}\n",
+		"k/a.yml":              configMap("k", "a: b"),
+		"k/run.sh":             "#!/bin/sh\ntrue\n",
+		"k/settings.env":       "A=b\n",
+	})
+	origin, clone := newWorkspace(t, inputs), newWorkspace(t, nil)
+	origin.bundle()
+	fixture.Commit(t, origin.dir, nil)
+	for _, name := range []string{"binary", "controls", "mixed"} {
+		assert.Equal(t, inputs["chart/files/"+name], origin.read("bundle")["001-a/files/"+name])
+	}
+
+	fixture.Git(t, clone.dir, "clone", "--quiet", "--config=core.autocrlf=true", origin.dir, ".")
+	require.Equal(t, "#!/bin/sh\r\ntrue\r\n", clone.read("k")["run.sh"])
+	clone.bundle("--check")
+	require.NoError(t, os.RemoveAll(clone.path("bundle")))
+	clone.bundle()
+	assert.Equal(t, origin.read("bundle"), clone.read("bundle"))
+}
+
+func TestPinsOutliveAMerge(t *testing.T) {
+	t.Parallel()
+	original, changed := webChart(t, "1.0.0", "original"), webChart(t, "1.0.0", "changed")
+	repository, url := serveCharts(t, original)
+	w := newWorkspace(t, nil)
+	commit := func(comment string, more ...string) {
+		w.write(fixture.Files{"recipe.yaml": chartRecipe(url, "1.0.0") + "\n# " + comment + "\n"})
+		w.bundle(append(more, "--vendor-charts")...)
+		fixture.Commit(t, w.dir, nil)
+	}
+	merge := func(branch string) {
+		require.Error(t, w.command("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "merge", branch).Run())
+		w.write(fixture.Files{"recipe.yaml": chartRecipe(url, "1.0.0")})
+		require.NoError(t, os.RemoveAll(filepath.Join(w.home, "cache")))
+	}
+	force := bundleArgs("--vendor-charts", "--force")
+	commit("base")
+	fixture.Git(t, w.dir, "switch", "--quiet", "--create", "other")
+	commit("other")
+	fixture.Git(t, w.dir, "switch", "--quiet", "main")
+	commit("main")
+
+	merge("other")
+	assert.Equal(t, "error: bundle/provenance.yaml: has a Git merge conflict", firstLine(w.exits(2, bundleArgs("--vendor-charts")...).stderr))
+	repository.Add(changed)
+	assert.Equal(t, "error: web: web 1.0.0 from "+url+": the bytes are not the pinned ones", firstLine(errorsOf(w.exits(3, force...))))
+	repository.Add(original)
+	w.exits(0, force...)
+	fixture.Commit(t, w.dir, nil)
+
+	repository.Add(changed)
+	for _, damage := range []func(){
+		func() { w.write(fixture.Files{"bundle/provenance.yaml": "pins: [\n"}) },
+		func() { w.write(fixture.Files{"bundle/provenance.yaml": ""}) },
+		func() { require.NoError(t, os.Remove(w.path("bundle/provenance.yaml"))) },
+	} {
+		damage()
+		assert.Equal(t, "error: recipe.yaml:2: the bundle's provenance.yaml is damaged or missing, so the pin of web 1.0.0 cannot be checked", firstLine(w.exits(2, force...).stderr))
+	}
+	w.exits(0, append(force, "--update-pins")...)
+	assert.Equal(t, configMap("web", "text: changed"), w.read("bundle")["001-web/templates/cm.yaml"])
+
+	// Both branches have pinned it, to other bytes.
+	record := w.read("bundle")["provenance.yaml"]
+	line := "    sha256: " + changed.Digest() + "\n"
+	w.write(fixture.Files{"bundle/provenance.yaml": strings.Replace(record, line, "<<<<<<< HEAD\n"+line+"||||||| base\n=======\n    sha256: "+original.Digest()+"\n>>>>>>> other\n", 1)})
+	assert.Equal(t, "error: recipe.yaml:2: the bundle's provenance.yaml pins web 1.0.0 to different bytes: sha256:"+changed.Digest()+" and sha256:"+original.Digest(), firstLine(w.exits(2, force...).stderr))
+}
+
+func TestTheBuildThatIsNamedIsDeployed(t *testing.T) {
+	t.Parallel()
+	_, url := serveCharts(t, webChart(t, "v1.0.0+2", "two"), webChart(t, "v1.0.0+1", "one"))
+	for version, want := range map[string]string{"v1.0.0+1": "one", "v1.0.0+2": "two", "v1.0.0": "two"} {
+		w := newWorkspace(t, fixture.Files{"recipe.yaml": chartRecipe(url, version)})
+		w.bundle()
+		assert.Equal(t, want, dig(parseAll(t, w.exits(0, "render", "bundle", "web").stdout)[0], "data", "text"), version)
+	}
+}
