@@ -1,0 +1,191 @@
+package update
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
+)
+
+// rule forbids changes at and below a field.
+type rule struct {
+	field string
+	// except lists the fields below it that may change.
+	except []string
+	// when, if set, limits the rule to some updates.
+	when           func(attempt) bool
+	reason, remedy string
+}
+
+func (r rule) refusal(changed []fields.Path) Refusal {
+	return Refusal{Fields: changed, Reason: cmp.Or(r.reason, "cannot change"), Remedy: r.remedy}
+}
+
+func fixed(names ...string) []rule {
+	rules := make([]rule, len(names))
+	for i, name := range names {
+		rules[i].field = name
+	}
+	return rules
+}
+
+func fixedOnceSet(field string) rule {
+	return rule{field: field, when: func(a attempt) bool { return a.Old.Get(field) != nil }, reason: "cannot change once set"}
+}
+
+func withRemedy(remedy string, rules []rule) []rule {
+	for i := range rules {
+		rules[i].remedy = cmp.Or(rules[i].remedy, remedy)
+	}
+	return rules
+}
+
+// rulesOf is the table of what Kubernetes 1.34 checks in an update and not in a creation.
+func rulesOf(kind schema.GroupKind) []rule {
+	switch kind.String() {
+	case "Deployment.apps":
+		return append(fixed("spec.selector"), rule{
+			field: "spec.strategy.type", when: keepsRollingUpdate("spec.strategy", "Recreate"), reason: leftoverReason,
+			remedy: "spell out spec.strategy.rollingUpdate in one commit, and change the type in the next",
+		})
+	case "DaemonSet.apps", "ReplicaSet.apps":
+		return fixed("spec.selector")
+	case "StatefulSet.apps":
+		return statefulSetRules()
+	case "ControllerRevision.apps":
+		return fixed("data")
+	case "Job.batch":
+		return jobRules()
+	case "Pod":
+		return podRules()
+	case "Service":
+		return serviceRules()
+	case "PersistentVolumeClaim":
+		return claimRules()
+	case "PersistentVolume":
+		return volumeRules()
+	case "ConfigMap":
+		return sealed("data", "binaryData", "immutable")
+	case "Secret":
+		return append(sealed("data", "immutable"), fixed("type")...)
+	case "ResourceQuota":
+		return fixed("spec.scopes")
+	case "Node":
+		return []rule{fixedOnceSet("spec.podCIDR"), fixedOnceSet("spec.providerID")}
+	case "RoleBinding.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io":
+		return fixed("roleRef")
+	case "StorageClass.storage.k8s.io":
+		return fixed("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode")
+	case "VolumeAttributesClass.storage.k8s.io":
+		return fixed("driverName", "parameters")
+	case "CSIDriver.storage.k8s.io":
+		return fixed("spec.attachRequired", "spec.volumeLifecycleModes")
+	case "CSIStorageCapacity.storage.k8s.io":
+		return fixed("nodeTopology", "storageClassName")
+	case "VolumeAttachment.storage.k8s.io":
+		return fixed("spec")
+	case "PriorityClass.scheduling.k8s.io":
+		return fixed("value", "preemptionPolicy")
+	case "RuntimeClass.node.k8s.io":
+		return fixed("handler")
+	case "IngressClass.networking.k8s.io":
+		return fixed("spec.controller")
+	case "IPAddress.networking.k8s.io":
+		return fixed("spec.parentRef")
+	case "ServiceCIDR.networking.k8s.io":
+		return []rule{{field: "spec.cidrs", when: func(a attempt) bool { return !extendsList(a, "spec.cidrs") }}}
+	case "EndpointSlice.discovery.k8s.io":
+		return fixed("addressType")
+	case "ResourceClaim.resource.k8s.io", "ResourceClaimTemplate.resource.k8s.io":
+		// The versions of this group differ in shape.
+		return []rule{{field: "spec", when: func(a attempt) bool { return a.Old["apiVersion"] == a.New["apiVersion"] }}}
+	case "ResourceSlice.resource.k8s.io":
+		return fixed("spec.driver", "spec.nodeName", "spec.pool.name")
+	case "CustomResourceDefinition.apiextensions.k8s.io":
+		return definitionRules()
+	}
+	return nil
+}
+
+func statefulSetRules() []rule {
+	return withRemedy("undo that, or once it is pushed run kubectl delete --cascade=orphan on the StatefulSet, which keeps its Pods and volumes",
+		append(fixed("spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"), rule{
+			field: "spec.updateStrategy.type", when: keepsRollingUpdate("spec.updateStrategy", "OnDelete"), reason: leftoverReason,
+			remedy: "spell out spec.updateStrategy.rollingUpdate in one commit, and change the type in the next",
+		}))
+}
+
+func jobRules() []rule {
+	scheduling := []string{"metadata.labels", "metadata.annotations", "spec.nodeSelector", "spec.tolerations", "spec.affinity.nodeAffinity", "spec.schedulingGates"}
+	isSuspended := func(a attempt) bool { return a.live.Get("spec.suspend") == true }
+	return withRemedy("make the Job a hook, give it a new name, or annotate it with argocd.argoproj.io/sync-options: Force=true,Replace=true",
+		append(fixed("spec.selector", "spec.completionMode", "spec.podFailurePolicy", "spec.backoffLimitPerIndex", "spec.managedBy", "spec.successPolicy"),
+			rule{field: "spec.template", when: not(isSuspended)},
+			rule{field: "spec.template", except: scheduling, when: isSuspended},
+			rule{field: "spec.completions", when: not(scalesIndexedJob)},
+		))
+}
+
+func podRules() []rule {
+	return []rule{
+		{field: "spec", except: []string{"containers.*.image", "initContainers.*.image", "tolerations", "activeDeadlineSeconds", "schedulingGates"}},
+		{field: "spec.tolerations", when: dropsToleration, reason: "can only be added to"},
+		{field: "spec.activeDeadlineSeconds", when: extendsDeadline, reason: "can only be lowered"},
+		{field: "spec.schedulingGates", when: addsGate, reason: "can only be removed"},
+	}
+}
+
+func serviceRules() []rule {
+	const assigned = "cannot differ from what the Service has now"
+	return []rule{
+		{field: "spec.clusterIP", when: asksForAddress("spec.clusterIP"), reason: assigned},
+		{field: "spec.ipFamilies.0", when: changesFamily},
+		{field: "spec.type", when: exposesHeadless, reason: "cannot expose a Service that was made headless"},
+		{field: "spec.loadBalancerClass", when: staysAt("spec.type", "LoadBalancer")},
+		{field: "spec.healthCheckNodePort", when: asksForHealthPort, reason: assigned},
+	}
+}
+
+func claimRules() []rule {
+	const size = "spec.resources.requests.storage"
+	return withRemedy("undo that, or add a claim with a new name and copy the data",
+		append(fixed("spec.accessModes", "spec.selector", "spec.volumeMode", "spec.dataSource", "spec.dataSourceRef", "spec.resources.limits"),
+			fixedOnceSet("spec.storageClassName"),
+			// A name that is added is taken to be that of the volume which the claim is bound to.
+			rule{field: "spec.volumeName", when: func(a attempt) bool { return a.Old.Get("spec.volumeName") != nil || a.New.Get("spec.volumeName") == nil }},
+			rule{field: size, when: shrinks(size), reason: "cannot shrink"},
+			rule{
+				field: size, when: func(a attempt) bool { return a.FixedSize && !shrinks(size)(a) }, reason: "cannot grow in its StorageClass",
+				remedy: "set allowVolumeExpansion in the StorageClass first",
+			},
+		))
+}
+
+func volumeRules() []rule {
+	return withRemedy("undo that, or add a volume with a new name", []rule{
+		{field: "spec", except: []string{
+			"capacity", "accessModes", "claimRef", "persistentVolumeReclaimPolicy", "storageClassName", "mountOptions",
+			"volumeAttributesClassName", "nodeAffinity", "csi.controllerExpandSecretRef",
+		}},
+		fixedOnceSet("spec.nodeAffinity"),
+		fixedOnceSet("spec.csi.controllerExpandSecretRef"),
+		{field: "spec.volumeAttributesClassName", when: func(a attempt) bool { return a.next.Get("spec.volumeAttributesClassName") == nil }, reason: "cannot be unset"},
+	})
+}
+
+func definitionRules() []rule {
+	return append(withRemedy("undo that, or back up its custom resources, delete the CRD and restore them", fixed("spec.scope", "spec.names.kind")), rule{
+		field: "spec.versions", when: dropsStoredVersion, reason: "must keep the version in which objects are stored",
+		remedy: "keep that version with storage: false, rewrite the objects, and take it out of status.storedVersions before you drop it",
+	})
+}
+
+// sealed returns the rules for an object that says immutable: true.
+func sealed(names ...string) []rule {
+	rules := withRemedy("give it a new name, and change what refers to it", fixed(names...))
+	for i := range rules {
+		rules[i].when, rules[i].reason = func(a attempt) bool { return a.live.Get("immutable") == true }, "cannot change once the object is immutable"
+	}
+	return rules
+}
