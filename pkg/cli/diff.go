@@ -2,92 +2,131 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
+// diffing holds the flags of diff.
+type diffing struct {
+	walking
+	base   string
+	format *string
+	failOn []string
+	layout diff.Layout
+}
+
 func newDiff() *cobra.Command {
-	w := walking{options: walk.Options{DetectUnstable: true}}
-	var base string
-	var format *string
+	d := diffing{walking: walking{options: walk.Options{DetectUnstable: true}}}
 	command := &cobra.Command{
 		Use:   "diff (OLD NEW | DIR --base GIT-REF)",
-		Short: "Show what changes in each cluster, object by object",
-		Long: `Compare the objects that two bundles or checkouts deploy. Renumbering and vendoring
-alone change none. Secret data, and fields that differ from render to render, are masked.
+		Short: "Show what changes in each cluster, and what is dangerous about it",
+		Long: `Compare the objects that two bundles or checkouts deploy. A summary comes first: versions,
+counts, restarts and hazards. Renumbering and vendoring alone change no object. Secret data,
+and fields that differ from render to render, are masked.
 
-Exits 1 if they differ, and 3 if an Application fails to render or cannot be checked.`,
+Exits 1 if objects differ or, with --fail-on, only if there is such a hazard. Exits 3 if an
+Application fails to render or cannot be checked.`,
 		Example: `  aicr diff old-bundle bundle
-  aicr diff gitops --base origin/main --format markdown`,
+  aicr diff gitops --base origin/main --format markdown --fail-on any`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
-			if (base == "") != (len(args) == 2) {
-				return problem.New(problem.Position{}, "two things are needed to compare", "give OLD and NEW, or DIR and --base")
+			if err := d.check(command, args); err != nil {
+				return err
 			}
-			return w.with(command, func(walker *walk.Walker) error {
-				trees, err := w.walkBoth(command, walker, args, base)
-				if err != nil {
-					return err
-				}
-				return printChanges(command, trees[0], trees[1], *format)
-			})
+			return d.with(command, func(walker *walk.Walker) error { return d.run(command, walker, args) })
 		},
 	}
-	command.Flags().StringVar(&base, "base", "", "compare DIR with its own state at `GIT-REF`")
-	format = addFormat(command, "", "text", "markdown")
-	w.addFlags(command)
+	flags := command.Flags()
+	flags.StringVar(&d.base, "base", "", "compare DIR with its own state at `GIT-REF`")
+	flags.StringSliceVar(&d.failOn, "fail-on", nil, "exit 1 only for these `HAZARDS`: "+strings.Join(failOnNames(), ", "))
+	complete(command, "fail-on", cobra.FixedCompletions(failOnNames(), cobra.ShellCompDirectiveNoFileComp))
+	flags.BoolVar(&d.layout.Full, "full", false, "print everything: label-only changes, added objects, and Markdown of any length")
+	d.format = addFormat(command, "", "text", "markdown", "json")
+	d.addFlags(command)
 	return command
 }
 
-// walkBoth returns the old tree, which is empty if its root did not exist at base, and the new one.
-func (w *walking) walkBoth(command *cobra.Command, walker *walk.Walker, dirs []string, base string) (trees [2]*walk.Tree, err error) {
-	scratch, err := os.MkdirTemp("", "aicr-base-")
-	if err != nil {
-		return trees, err
+func failOnNames() []string { return append(diff.HazardNames(), diff.AnyHazard) }
+
+func (d *diffing) check(command *cobra.Command, args []string) error {
+	var problems problem.List
+	if (d.base == "") != (len(args) == 2) {
+		problems.Add(problem.Position{}, "two things are needed to compare", "give OLD and NEW, or DIR and --base")
 	}
-	defer os.RemoveAll(scratch)
-	for _, i := range []int{1, 0} {
-		var checkout *walk.Checkout
-		if i == 0 && base != "" {
-			checkout, err = walk.OpenAt(command.Context(), dirs[0], w.rootFile, base, scratch)
-		} else {
-			checkout, err = walk.Open(dirs[min(i, len(dirs)-1)], w.rootFile)
-		}
-		if trees[i] = new(walk.Tree); checkout != nil {
-			trees[i], err = walker.Walk(command.Context(), checkout)
-			checkout.Close()
-		}
-		if err != nil {
-			return trees, err
+	remedy := "use one or more of: " + strings.Join(failOnNames(), ", ")
+	if command.Flags().Changed("fail-on") && len(d.failOn) == 0 {
+		problems.Add(problem.Flag("fail-on"), "names no hazard", remedy)
+	}
+	for i, name := range d.failOn {
+		if d.failOn[i] = strings.TrimSpace(name); !slices.Contains(failOnNames(), d.failOn[i]) {
+			problems.Add(problem.Flag("fail-on"), strconv.Quote(name)+" is no hazard", remedy)
 		}
 	}
-	return trees, nil
+	return problems.Err()
 }
 
-func printChanges(command *cobra.Command, before, after *walk.Tree, format string) error {
-	changes, err := diff.Compare(before, after)
+func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string) error {
+	checkout, err := walk.Open(dirs[len(dirs)-1], d.rootFile)
 	if err != nil {
 		return err
 	}
-	gaps := incomplete(slices.Concat(before.Apps, after.Apps))
-	text := diff.Text(changes)
-	if format == "markdown" {
-		text = diff.Markdown(changes)
+	defer checkout.Close()
+	after, err := walker.Walk(command.Context(), checkout)
+	if err != nil {
+		return err
 	}
-	switch {
-	case gaps != nil && format == "markdown":
-		return cmp.Or(printText(command, text+"**Not compared:**\n\n"+markup.Block("text", gaps.Error()+"\n")), gaps)
-	case gaps != nil:
-		return cmp.Or(printText(command, text), gaps)
-	case len(changes) > 0:
-		return cmp.Or(printText(command, text), errNo)
+	before, err := d.walkOld(command.Context(), walker, dirs[0])
+	if err != nil {
+		return err
 	}
-	return printText(command, "No object changes.\n")
+	report, err := diff.Compare(command.Context(), walker, before, after)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(d.print(command, report), incomplete(slices.Concat(before.Apps, after.Apps))); err != nil {
+		return err
+	}
+	if report.Has(d.failOn) || (len(d.failOn) == 0 && len(report.Changes) > 0) {
+		return errNo
+	}
+	return nil
+}
+
+// walkOld returns an empty tree if the root did not exist at the base.
+func (d *diffing) walkOld(ctx context.Context, walker *walk.Walker, dir string) (*walk.Tree, error) {
+	scratch, err := os.MkdirTemp("", "aicr-base-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	var checkout *walk.Checkout
+	if d.base != "" {
+		checkout, err = walk.OpenAt(ctx, dir, d.rootFile, d.base, scratch)
+	} else {
+		checkout, err = walk.Open(dir, d.rootFile)
+	}
+	if checkout == nil {
+		return new(walk.Tree), err
+	}
+	defer checkout.Close()
+	return walker.Walk(ctx, checkout)
+}
+
+func (d *diffing) print(command *cobra.Command, report *diff.Report) error {
+	switch *d.format {
+	case "json":
+		return printJSON(command, report)
+	case "markdown":
+		return printText(command, d.layout.Markdown(report))
+	}
+	return printText(command, d.layout.Text(report))
 }

@@ -1,182 +1,108 @@
-// Package diff compares what two trees of Applications deploy, object by object.
+// Package diff compares what two trees of Applications deploy, object by
+// object, and says which of the changes are dangerous.
 package diff
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"maps"
-	"reflect"
 	"slices"
-	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-	yamlnode "go.yaml.in/yaml/v3"
-	"sigs.k8s.io/yaml"
-
-	"github.com/aicr-bundler/aicr/pkg/internal/address"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/projects"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// Kind says what happens to an object.
-type Kind string
-
-// The kinds of change.
-const (
-	Removed Kind = "removed"
-	Changed Kind = "changed"
-	Added   Kind = "added"
-)
-
-// Change is what happens to one object.
-type Change struct {
-	Kind   Kind
-	Object walk.Identity
-	// Application is the object's owner, and MovedFrom its former one if that is another.
-	Application, MovedFrom string
-	// Stays is true for a removed object that Argo CD will leave in the cluster.
-	Stays bool
-	// HiddenBy names the AppProject that no longer allows a removed object, which Argo CD then stops seeing.
-	HiddenBy string
-	// Patch is a unified diff without file names. It holds no Secret data.
-	Patch string
+// comparison holds the two sides, and work that many clusters have in common.
+type comparison struct {
+	before, after side
+	// projects are those of both sides, since one that goes is deleted after its Applications.
+	projects projects.Set
+	schemas  schema.Checker
+	contents parallel.Memo[contentKey, content]
 }
 
-type owned struct {
-	walk.Object
-	app *walk.App
-	// follows lists, for an Application, the revisions at which it reads the root's repository.
-	follows []string
-}
-
-// Compare returns the changes by cluster, removals first.
-// Objects of an Application that is not wholly rendered on both sides are left out.
-func Compare(before, after *walk.Tree) ([]Change, error) {
-	skipped := map[string]bool{}
-	for _, tree := range []*walk.Tree{before, after} {
-		for _, app := range tree.Apps {
-			skipped[app.Name] = skipped[app.Name] || (len(app.Remarks()) > 0 && len(app.Children) == 0)
-		}
-	}
-	old, current := index(before, skipped), index(after, skipped)
-	identities := maps.Clone(old)
-	maps.Copy(identities, current)
-	remaining := map[string]*walk.App{}
-	for _, app := range after.Apps {
-		remaining[app.Name] = app
-	}
-	// A project that goes is deleted after its Applications.
-	known := projects.In(before, after)
-	var changes []Change
-	for identity := range identities {
-		change, err := compare(old[identity], current[identity])
-		if err != nil {
-			return nil, err
-		}
-		if removed := old[identity]; change.Kind == Removed {
-			change.Stays = !deletes(removed, remaining)
-			if project, found := known.Of(cmp.Or(remaining[removed.app.Name], removed.app)); found && !project.Allows(before, removed.app, removed.Object) {
-				change.HiddenBy = project.Name
-			}
-		}
-		if change.Object = identity; change.Kind != "" {
-			changes = append(changes, change)
-		}
-	}
-	rank := map[Kind]int{Removed: 0, Changed: 1, Added: 2}
-	slices.SortFunc(changes, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(a.Object.Cluster, b.Object.Cluster), rank[a.Kind]-rank[b.Kind], cmp.Compare(a.Application, b.Application),
-			cmp.Compare(a.Object.String(), b.Object.String()), cmp.Compare(a.Object.Group, b.Object.Group))
-	})
-	return changes, nil
-}
-
-func index(tree *walk.Tree, skipped map[string]bool) map[walk.Identity]*owned {
-	follows := map[*yamlnode.Node][]string{}
-	for _, app := range tree.Apps {
-		for _, source := range app.Sources() {
-			node, followed := app.Definition.Place.Node, address.Redact(source.RepoURL)+" at "+cmp.Or(source.TargetRevision, "HEAD")
-			if tree.Checkout.IsOwn(source.RepoURL) && !slices.Contains(follows[node], followed) {
-				follows[node] = append(follows[node], followed)
-			}
-		}
-	}
-	objects := map[walk.Identity]*owned{}
-	for _, app := range tree.Apps {
-		rendered := app.Objects
-		if app.Parent == nil {
-			rendered = append([]walk.Object{app.Definition}, rendered...)
-		}
-		for _, object := range rendered {
-			if skipped[app.Name] || !object.IsApplied() {
-				continue
-			}
-			identity := tree.Identify(app, object)
-			if object.Name == "" {
-				identity.Name = yamldoc.Scalar(object.Place.Node, "metadata", "generateName") + "*"
-			} else if object.Again != nil && object.Again.Name != object.Name {
-				identity.Name = object.Name[:strings.LastIndex(object.Name, "-")+1] + "*"
-			}
-			objects[identity] = &owned{Object: object, app: app, follows: follows[object.Place.Node]}
-		}
-	}
-	return objects
-}
-
-func compare(old, current *owned) (Change, error) {
-	if old != nil && current != nil && old.Place.Node == current.Place.Node && old.app.Name == current.app.Name {
-		return Change{}, nil
-	}
-	before, after, err := masked(old, current)
+// Compare leaves out the objects of an Application that is not wholly rendered on both sides.
+// The checkout of after must still be open: walker renders old charts with its values.
+func Compare(ctx context.Context, walker *walk.Walker, before, after *walk.Tree) (*Report, error) {
+	skipped := unrendered(before, after)
+	c := &comparison{before: index(before, skipped), after: index(after, skipped), projects: projects.In(before, after)}
+	changes, hazards, err := c.compareObjects()
 	if err != nil {
-		return Change{}, err
+		return nil, err
 	}
-	var change Change
+	pairs := c.pairApplications(changes)
+	hazards = slices.Concat(hazards, c.recreations(changes, pairs), c.skews(ctx, walker, pairs))
+	slices.SortStableFunc(hazards, func(a, b Hazard) int {
+		return cmp.Or(slices.Index(HazardNames(), a.Name)-slices.Index(HazardNames(), b.Name), comparePlaces(a.Place, b.Place), compareObjects(a.Object, b.Object))
+	})
+	return &Report{Hazards: append([]Hazard{}, hazards...), Applications: summarize(changes, pairs), Changes: changes, NotCompared: remarks(before, after)}, ctx.Err()
+}
+
+func (c *comparison) compareObjects() ([]Change, []Hazard, error) {
+	all := maps.Clone(c.before.objects)
+	maps.Copy(all, c.after.objects)
+	identities := slices.Collect(maps.Keys(all))
+	changes, hazards := make([]Change, len(identities)), make([][]Hazard, len(identities))
+	errs := parallel.Each(len(identities), func(i int) (err error) {
+		change := &changes[i]
+		if *change, err = c.compare(identities[i]); change.Action != "" {
+			hazards[i] = slices.Concat(c.judgeUpdate(change), c.definitionHazards(*change), c.namespaceHazards(*change))
+			change.LabelOnly = change.LabelOnly && len(hazards[i]) == 0
+		}
+		return err
+	})
+	changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Action == "" })
+	slices.SortFunc(changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), compareChanges(a, b))
+	})
+	return changes, slices.Concat(hazards...), errors.Join(errs...)
+}
+
+// compare returns a change without an action for an object that stays as it is.
+func (c *comparison) compare(identity walk.Identity) (Change, error) {
+	old, current := c.before.objects[identity], c.after.objects[identity]
+	change := Change{Place: Place{identity.Cluster, cmp.Or(current, old).app.Name}, Object: objectOf(identity), old: old, current: current}
+	if current == nil {
+		change.Action, change.Reason = c.removal(old)
+		return change, nil
+	}
+	content, err := c.compareContent(old, current)
+	change.Patch, change.digest = content.patch, content.digest
 	switch {
-	case current == nil:
-		return Change{Kind: Removed, Application: old.app.Name}, nil
 	case old == nil:
-		change = Change{Kind: Added, Application: current.app.Name}
+		change.Action = Added
 	case old.app.Name != current.app.Name:
-		change = Change{Kind: Changed, Application: current.app.Name, MovedFrom: old.app.Name}
-	case !reflect.DeepEqual(before, after):
-		change = Change{Kind: Changed, Application: current.app.Name}
-	default:
-		return Change{}, nil
+		change.Action, change.MovedFrom = Changed, old.app.Name
+	case content.patch != "":
+		change.Action, change.LabelOnly = Changed, content.labelOnly
 	}
-	change.Patch, err = patch(before, after)
 	return change, err
 }
 
-// deletes reports whether Argo CD deletes an object that is no longer wanted:
-// by pruning it, or along with an Application that it deletes.
-func deletes(object *owned, remaining map[string]*walk.App) bool {
-	options := object.Annotation("argocd.argoproj.io/sync-options")
-	if app := remaining[object.app.Name]; app != nil {
-		automated := app.Spec.SyncPolicy.Automated
-		return app.Cluster() == object.app.Cluster() && automated != nil && automated.Prune && (automated.Enabled == nil || *automated.Enabled) &&
-			!strings.Contains(options, "Prune=false")
-	}
-	_, _, isCRD := object.Defines()
-	cascades := slices.ContainsFunc(yamldoc.Items(object.app.Definition.Place.Node, "metadata", "finalizers"), func(finalizer *yamlnode.Node) bool {
-		return strings.HasPrefix(finalizer.Value, application.CascadeFinalizer)
-	})
-	return cascades && !isCRD && !strings.Contains(options, "Delete=false") && object.Annotation("helm.sh/resource-policy") != "keep" &&
-		(object.app.Parent == nil || deletes(&owned{Object: object.app.Definition, app: object.app.Parent}, remaining))
+func compareChanges(a, b Change) int {
+	return cmp.Or(a.Action.rank()-b.Action.rank(), cmp.Compare(a.Application, b.Application), compareObjects(a.Object, b.Object))
 }
 
-func patch(before, after map[string]any) (string, error) {
-	var texts [2]string
-	for i, object := range []map[string]any{before, after} {
-		if object == nil {
-			continue
+func comparePlaces(a, b Place) int {
+	return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Application, b.Application))
+}
+
+func compareObjects(a, b Object) int {
+	return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.Group, b.Group))
+}
+
+func remarks(trees ...*walk.Tree) []string {
+	lines := []string{}
+	for _, tree := range trees {
+		for _, app := range tree.Apps {
+			for _, remark := range app.Remarks() {
+				lines = append(lines, app.Name+": "+remark)
+			}
 		}
-		text, err := yaml.Marshal(object)
-		if err != nil {
-			return "", err
-		}
-		texts[i] = string(text)
 	}
-	return strings.TrimPrefix(udiff.Unified("a", "b", texts[0], texts[1]), "--- a\n+++ b\n"), nil
+	slices.Sort(lines)
+	return slices.Compact(lines)
 }

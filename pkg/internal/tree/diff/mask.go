@@ -1,67 +1,58 @@
 package diff
 
 import (
-	"errors"
+	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 )
 
 const (
 	randomMask  = "(differs on each render)"
 	secretMask  = "(hidden)"
 	changedMask = "(hidden, changed)"
+
+	// ownPrefix starts the annotations with which bundles steer Argo CD.
+	ownPrefix = "aicr-bundler.github.io/"
+	// revisionAnnotation marks a child whose root moves it from commit to commit.
+	revisionAnnotation = ownPrefix + "revision"
 )
 
-// masked returns both versions of an object, of which one may be absent,
+// masked returns both versions of an object, of which the old may be absent,
 // without what must not or need not be shown.
-func masked(old, current *owned) (before, after map[string]any, err error) {
-	before, beforeAgain, oldErr := decode(old)
-	after, afterAgain, currentErr := decode(current)
-	if err := errors.Join(oldErr, currentErr); err != nil {
-		return nil, nil, err
-	}
-	for _, renders := range [][2]map[string]any{{before, beforeAgain}, {after, afterAgain}} {
-		if renders[1] != nil {
-			maskRandom(renders[0], renders[1])
-		}
-	}
-	object := old
-	if object == nil {
-		object = current
-	}
-	if object.IsSecret() {
+func masked(old, current *owned) (before, after fields.Object) {
+	before, after = shown(old), shown(current)
+	if current.IsSecret() {
 		maskSecret(before, after)
 	}
-	if object.IsArgo("Application") {
-		dropLayout(before, old)
-		dropLayout(after, current)
-	}
-	return before, after, nil
+	return before, after
 }
 
-func decode(object *owned) (first, again map[string]any, err error) {
+func shown(object *owned) fields.Object {
 	if object == nil {
-		return nil, nil, nil
+		return nil
 	}
-	if err := object.Decode(&first); err != nil {
-		return nil, nil, err
-	}
+	decoded := decode(object.Place.Node)
 	if object.Again != nil {
-		err = walk.Object{Object: *object.Again}.Decode(&again)
+		maskRandom(map[string]any(decoded), map[string]any(decode(object.Again.Place.Node)))
+	}
+	if object.IsArgo("Application") {
+		dropLayout(decoded, object)
 	}
 	// The namespace is part of the identity, whether or not it is written out.
-	for _, version := range []map[string]any{first, again} {
-		delete(child(version, "metadata"), "namespace")
+	delete(decoded.Map("metadata"), "namespace")
+	// Ordering upgrades stamps all that a root applies.
+	annotations := decoded.Map("metadata.annotations")
+	maps.DeleteFunc(annotations, func(name string, _ any) bool {
+		return strings.HasPrefix(name, ownPrefix) && name != application.HeldAnnotation
+	})
+	if len(annotations) == 0 {
+		delete(decoded.Map("metadata"), "annotations")
 	}
-	return first, again, err
-}
-
-func child(object map[string]any, key string) map[string]any {
-	found, _ := object[key].(map[string]any)
-	return found
+	return decoded
 }
 
 // maskRandom returns first with a mask wherever again, a second render, differs.
@@ -88,40 +79,48 @@ func maskRandom(first, again any) any {
 	return randomMask
 }
 
-func maskSecret(before, after map[string]any) {
+func maskSecret(before, after fields.Object) {
 	for _, field := range []string{"data", "stringData"} {
-		old, current := child(before, field), child(after, field)
-		for key, value := range current {
-			if earlier, existed := old[key]; existed && !reflect.DeepEqual(earlier, value) {
-				current[key] = changedMask
-			} else {
-				current[key] = secretMask
-			}
+		old, current := before.Map(field), after.Map(field)
+		for key := range current {
+			maskNew(old, current, key)
 		}
 		for key := range old {
 			old[key] = secretMask
 		}
+		// What is not even a map is hidden whole.
+		if current == nil && after[field] != nil {
+			maskNew(before, after, field)
+		}
+		if old == nil && before[field] != nil {
+			before[field] = secretMask
+		}
 	}
-	for _, version := range []map[string]any{before, after} {
-		delete(child(child(version, "metadata"), "annotations"), "kubectl.kubernetes.io/last-applied-configuration")
+	for _, version := range []fields.Object{before, after} {
+		delete(version.Map("metadata.annotations"), "kubectl.kubernetes.io/last-applied-configuration")
 	}
 }
 
-// dropLayout removes from an Application what renumbering and vendoring change.
+func maskNew(old, current fields.Object, key string) {
+	if earlier, existed := old[key]; existed && !reflect.DeepEqual(earlier, current[key]) {
+		current[key] = changedMask
+	} else {
+		current[key] = secretMask
+	}
+}
+
+// dropLayout removes from an Application what renumbering, vendoring and ordering change.
 // Of its sources, only the revision of the own repository stays: whatever else
 // they change shows in the objects that they render.
-func dropLayout(app map[string]any, object *owned) {
-	if child(app, "spec") == nil {
+func dropLayout(app fields.Object, object *owned) {
+	spec, policy := app.Map("spec"), app.Map("spec.syncPolicy")
+	if spec == nil {
 		return
 	}
-	metadata, spec := child(app, "metadata"), child(app, "spec")
-	policy := child(spec, "syncPolicy")
 	delete(spec, "source")
 	spec["sources"] = object.follows
 	delete(policy, "retry")
-	if delete(child(metadata, "annotations"), application.WaveAnnotation); len(child(metadata, "annotations")) == 0 {
-		delete(metadata, "annotations")
-	}
+	delete(app.Map("metadata.annotations"), application.WaveAnnotation)
 	if options, ok := policy["syncOptions"].([]any); ok {
 		policy["syncOptions"] = slices.DeleteFunc(options, func(option any) bool { return option == application.ServerSideApply })
 	}

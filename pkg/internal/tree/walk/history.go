@@ -34,10 +34,13 @@ func OpenAt(ctx context.Context, dir, rootFile, revision, scratch string) (*Chec
 		return nil, err
 	}
 	then := filepath.Join(scratch, strings.TrimSuffix(string(prefix), "\n"))
-	if rootFile != "" && !exists(filepath.Join(dir, rootFile)) {
+	if inDir := filepath.Join(dir, rootFile); rootFile != "" {
+		if exists(inDir) {
+			rootFile = inDir
+		}
 		relative, inside := relativeTo(dir, rootFile)
 		if !inside {
-			return Open(then, rootFile)
+			return openWithOutsideRoot(then, rootFile)
 		}
 		rootFile = relative
 	}
@@ -47,10 +50,25 @@ func OpenAt(ctx context.Context, dir, rootFile, revision, scratch string) (*Chec
 	return Open(then, rootFile)
 }
 
+// openWithOutsideRoot keeps a relative rootFile from being looked for in dir, where it would name another file.
+func openWithOutsideRoot(dir, rootFile string) (*Checkout, error) {
+	absolute, err := filepath.Abs(rootFile)
+	if err != nil {
+		return nil, err
+	}
+	return Open(dir, absolute)
+}
+
 // relativeTo returns the path of name from dir, if it lies within.
 func relativeTo(dir, name string) (string, bool) {
 	absoluteDir, dirErr := filepath.Abs(dir)
 	absolute, nameErr := filepath.Abs(name)
 	relative, err := filepath.Rel(absoluteDir, absolute)
 	return relative, errors.Join(dirErr, nameErr, err) == nil && filepath.IsLocal(relative)
+}
+
+// RenderIn renders an Application of one tree from the files of another checkout.
+// That is what it deploys once it sees a commit that its parent has yet to apply.
+func (w *Walker) RenderIn(ctx context.Context, checkout *Checkout, app *App) Rendering {
+	return w.render(ctx, w.resolve(ctx, checkout, app))
 }

@@ -1,0 +1,98 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+)
+
+// removal says what becomes of an object that its Application no longer wants and, unless it is removed, why.
+func (c *comparison) removal(object *owned) (action Action, reason string) {
+	action, reason = c.deletion(object)
+	project, found := c.projects.Of(cmp.Or(c.after.apps[object.app.Name], object.app))
+	switch {
+	case action == Left:
+		return Left, "Argo CD will leave it in the cluster, since " + reason
+	case found && !project.Allows(c.before.Tree, object.app, object.Object):
+		return Left, "Argo CD may leave it in the cluster, since the AppProject " + project.Name + " no longer allows it"
+	case action == Prunable:
+		return Prunable, "it stays until you prune it, since " + reason
+	}
+	return Removed, ""
+}
+
+// deletion is removal, were every object allowed by its project.
+func (c *comparison) deletion(object *owned) (action Action, reason string) {
+	_, _, isCRD := object.Defines()
+	app := c.after.apps[object.app.Name]
+	switch {
+	case isCRD:
+		return Left, "it is a CRD"
+	case object.Place.Node == object.app.Definition.Place.Node:
+		return Left, "a root is deleted by hand"
+	case app != nil:
+		return pruning(object, app)
+	case object.app.Parent == nil && c.hasNewRoot():
+		// The root of the old name is still there, and reads the same folder.
+		return pruning(object, object.app)
+	case object.app.Parent == nil:
+		return Left, "its root is deleted by hand"
+	}
+	return c.cascading(object)
+}
+
+func (c *comparison) hasNewRoot() bool {
+	return slices.ContainsFunc(c.after.Apps, func(app *walk.App) bool { return app.Parent == nil && c.before.apps[app.Name] == nil })
+}
+
+// pruning is deletion by an Application that remains.
+func pruning(object *owned, app *walk.App) (action Action, reason string) {
+	switch {
+	case app.Cluster() != object.app.Cluster():
+		return Left, "its Application moves to another cluster"
+	case object.IsHook():
+		return Left, "it is a hook"
+	case object.hasOption(app, "Prune=false"):
+		return Left, "it has Prune=false"
+	case object.hasOption(app, "Prune=confirm"):
+		return Prunable, "it has Prune=confirm"
+	case !syncsByItself(app) || !app.Spec.SyncPolicy.Automated.Prune:
+		return Prunable, "its Application does not prune by itself"
+	case !slices.ContainsFunc(app.Objects, func(o walk.Object) bool { return !o.IsHook() }) &&
+		decode(app.Definition.Place.Node).Get("spec.syncPolicy.automated.allowEmpty") != true:
+		return Prunable, "its Application would be empty"
+	}
+	return Removed, ""
+}
+
+// cascading is deletion along with an Application.
+func (c *comparison) cascading(object *owned) (action Action, reason string) {
+	switch {
+	case !cascades(object.app):
+		return Left, "its Application goes without cascade"
+	case object.hasOption(object.app, "Delete=false"):
+		return Left, "it has Delete=false"
+	case object.Annotation("helm.sh/resource-policy") == "keep":
+		return Left, "it has helm.sh/resource-policy: keep"
+	}
+	switch action, _ := c.deletion(&owned{Object: object.app.Definition, app: object.app.Parent}); {
+	case action != Removed:
+		return action, "it goes only with its Application"
+	case object.hasOption(object.app, "Delete=confirm"):
+		return Prunable, "it has Delete=confirm"
+	}
+	return Removed, ""
+}
+
+func (c *comparison) namespaceHazards(change Change) []Hazard {
+	if change.current != nil || change.Object.Group != "" || change.Object.Kind != "Namespace" {
+		return nil
+	}
+	// A project that no longer allows it may be updated too late to save it.
+	if action, _ := c.deletion(change.old); action == Left {
+		return nil
+	}
+	return []Hazard{change.hazard(namespace, "deleting the namespace deletes all that is in it, whoever made it, volume claims included",
+		"to keep it, annotate it with argocd.argoproj.io/sync-options: Prune=false,Delete=false in an earlier commit")}
+}

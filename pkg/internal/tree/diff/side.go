@@ -1,0 +1,107 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// side is one of the two trees, indexed.
+type side struct {
+	*walk.Tree
+	apps    map[string]*walk.App
+	objects map[walk.Identity]*owned
+	skipped map[string]bool
+}
+
+// owned is an object with the Application that applies it. A root's definition is its own.
+type owned struct {
+	walk.Object
+	app *walk.App
+	// follows lists, for an Application, the revisions at which it reads the root's repository.
+	follows []string
+}
+
+// unrendered names the Applications of which one side does not show what they deploy, and all below them.
+func unrendered(trees ...*walk.Tree) map[string]bool {
+	skipped := map[string]bool{}
+	for _, tree := range trees {
+		for _, app := range tree.Apps {
+			skipped[app.Name] = skipped[app.Name] || (len(app.Remarks()) > 0 && len(app.Children) == 0)
+		}
+	}
+	for _, tree := range trees {
+		for _, app := range tree.Apps {
+			skipped[app.Name] = skipped[app.Name] || (app.Parent != nil && skipped[app.Parent.Name])
+		}
+	}
+	return skipped
+}
+
+func index(tree *walk.Tree, skipped map[string]bool) side {
+	s := side{Tree: tree, apps: map[string]*walk.App{}, objects: map[walk.Identity]*owned{}, skipped: skipped}
+	follows := map[*yaml.Node][]string{}
+	for _, app := range tree.Apps {
+		s.apps[app.Name], follows[app.Definition.Place.Node] = app, s.followedBy(app)
+	}
+	for _, app := range tree.Apps {
+		rendered := app.Objects
+		if app.Parent == nil {
+			rendered = append([]walk.Object{app.Definition}, rendered...)
+		}
+		for _, object := range rendered {
+			if !skipped[app.Name] && object.IsApplied() {
+				s.objects[s.identify(app, object)] = &owned{Object: object, app: app, follows: follows[object.Place.Node]}
+			}
+		}
+	}
+	return s
+}
+
+func (s side) followedBy(app *walk.App) []string {
+	var revisions []string
+	for _, source := range app.Sources() {
+		followed := address.Redact(source.RepoURL) + " at " + cmp.Or(source.TargetRevision, "HEAD")
+		if s.Checkout.IsOwn(source.RepoURL) && !slices.Contains(revisions, followed) {
+			revisions = append(revisions, followed)
+		}
+	}
+	return revisions
+}
+
+// identify puts a star for the part of a name that is generated, and one more for each earlier object of that prefix.
+func (s side) identify(app *walk.App, object walk.Object) walk.Identity {
+	identity := s.Identify(app, object)
+	switch {
+	case object.Name == "":
+		identity.Name = yamldoc.Scalar(object.Place.Node, "metadata", "generateName")
+	case object.Again != nil && object.Again.Name != object.Name:
+		identity.Name = object.Name[:strings.LastIndex(object.Name, "-")+1]
+	default:
+		return identity
+	}
+	for identity.Name += "*"; s.objects[identity] != nil; {
+		identity.Name += "*"
+	}
+	return identity
+}
+
+// decode returns a new copy of an object's fields.
+func decode(node *yaml.Node) fields.Object {
+	object, _ := schema.Value(node).(map[string]any)
+	return object
+}
+
+// isDurable reports whether deleting an object loses data or stops a service, even if it comes straight back.
+func isDurable(o Object) bool {
+	return (o.Group == "apps" && o.Kind != "ControllerRevision") ||
+		(o.Group == "" && slices.Contains([]string{"Namespace", "PersistentVolume", "PersistentVolumeClaim", "Service"}, o.Kind))
+}
