@@ -21,6 +21,11 @@ func TestScriptsPassShellCheck(t *testing.T) {
 	assert.Equal(t, lab.Result{}, shell.Try(t, "shellcheck", "--severity=style", "deploy.sh", "undeploy.sh"))
 }
 
+func TestWorkflowPassesActionlint(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, lab.Result{}, lab.NewShell(t).Try(t, "actionlint", filepath.Join(fixture.Root(), ".github", "workflows", "qualify.yaml")))
+}
+
 func TestTerraformOutputIsFormatted(t *testing.T) {
 	t.Parallel()
 	for name, input := range map[string][]string{

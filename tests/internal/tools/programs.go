@@ -79,6 +79,9 @@ func OpenTofu() Program { return conda("tofu", "opentofu", "1.11.5", "version") 
 // ShellCheck lints shell scripts.
 func ShellCheck() Program { return conda("shellcheck", "shellcheck", "0.11.0", "--version") }
 
+// Actionlint checks GitHub Actions workflows.
+func Actionlint() Program { return conda("actionlint", "actionlint", "1.7.12", "--version") }
+
 // KWOK stands in for the kubelets.
 func KWOK() Program {
 	return Program{Name: "kwok", Version: "0.7.0", accepts: "0.7", versionArgs: "--version", goPackage: "sigs.k8s.io/kwok/cmd/kwok"}
