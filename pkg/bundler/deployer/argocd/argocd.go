@@ -44,7 +44,7 @@ func Generate(settings Settings, bundle Bundle) (Generated, error) {
 		if err != nil {
 			return Generated{}, err
 		}
-		child.Spec.SyncPolicy.Retry = settings.childRetry(folder.IsChart(), bundle.DefaultRetry)
+		child.Spec.SyncPolicy.Retry = settings.childRetry(folder.IsChart(), component.DefaultRetry)
 		out.Children = append(out.Children, child)
 	}
 	if out.Files, err = Files(out.Root, bundle.Folders, out.Children, bundle.Marker); err != nil {

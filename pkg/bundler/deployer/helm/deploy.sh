@@ -41,9 +41,9 @@ make_scratch
 common+=("--timeout=$timeout")
 if [[ $(helm version --short 2>/dev/null || true) == v4.* ]]; then
   common+=(--server-side=false)
-  if $wait; then common+=(--wait=legacy); fi
+  if $wait; then common+=(--wait=legacy --wait-for-jobs); fi
 elif $wait; then
-  common+=(--wait)
+  common+=(--wait --wait-for-jobs)
 fi
 
 # added_repository URL prints the name under which Helm knows a repository.
@@ -128,6 +128,26 @@ create_namespace() {
   run helm uninstall "$1" "--namespace=$2"
 }
 
+# upgrade_crds EXCLUDED ARG... applies the files in a chart's crds/, which Helm
+# installs once and never upgrades. EXCLUDED lists subcharts to leave alone.
+upgrade_crds() {
+  local excluded=$1 crds=$scratch/crds.yaml
+  shift
+  if $dry_run; then
+    run helm template "$@" --include-crds
+  else
+    helm template "$@" --include-crds | awk -v excluded=" $excluded " '
+      /^# Source: / {
+        split($3, path, "/")
+        keep = $3 ~ "^[^/]+(/charts/[^/]+)*/crds/" && !(path[2] == "charts" && index(excluded, " " path[3] " "))
+        if (keep) print "---"
+      }
+      keep' >"$crds" || return
+    [[ -s $crds ]] || return 0
+  fi
+  run kubectl ${HELM_KUBECONTEXT:+"--context=$HELM_KUBECONTEXT"} apply --server-side --force-conflicts --field-manager=helm "--filename=$crds"
+}
+
 # install FOLDER installs the folder if it is a chart, and otherwise the chart that it names.
 install() {
   local release namespace crds_first chart=("$1")
@@ -136,11 +156,16 @@ install() {
   crds_first=$(field "$1/release.env" CRDS_FIRST)
   if [[ ! -f $1/Chart.yaml ]]; then locate_upstream "$1/upstream.env" || return; fi
   local command=(helm upgrade --install "$release" "${chart[@]}" "--namespace=$namespace" "${common[@]}")
+  local rendering=("$release" "${chart[@]}" "--namespace=$namespace")
   if [[ -f $1/bundle-values.yaml ]]; then
     # Helm splits this flag at commas, unless the path is quoted as in CSV.
     local values=$1/bundle-values.yaml quote='"'
     if [[ $values == *[,\"]* ]]; then values=\"${values//$quote/$quote$quote}\"; fi
     command+=("--values=$values")
+    rendering+=("--values=$values")
+  fi
+  if [[ -n $(field "$1/release.env" OWNS_CRDS) ]] && { $dry_run || is_installed "$release" "$namespace"; }; then
+    upgrade_crds "$(field "$1/release.env" EXCLUDED_SUBCHARTS)" "${rendering[@]}" || return
   fi
   if [[ -n $(field "$1/release.env" HOLDS_NAMESPACE) ]]; then
     create_namespace "$release" "$namespace" || return

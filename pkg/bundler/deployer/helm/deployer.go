@@ -51,7 +51,7 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 	for folder, component := range bundle.Each() {
 		fmt.Fprintf(&page, "| %s | %s | %s |\n", markup.Cell(folder.Dir), markup.Cell(folder.Namespace), component.Describe(folder))
 	}
-	return deploy.Output{Files: Files(bundle.Folders, d.PlainHTTP), Readme: page.String()}, nil
+	return deploy.Output{Files: filesFor(bundle, d.PlainHTTP), Readme: page.String()}, nil
 }
 
 // Steps deploy through deploy.sh.

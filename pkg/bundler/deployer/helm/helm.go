@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/vcsrules"
@@ -29,14 +30,21 @@ var (
 // Files returns what the Helm deployer adds to a bundle. With plainHTTP, OCI
 // registries are reached without TLS.
 func Files(folders []localformat.Folder, plainHTTP bool) filetree.Tree {
+	return filesFor(deploy.Bundle{Folders: folders}, plainHTTP)
+}
+
+func filesFor(bundle deploy.Bundle, plainHTTP bool) filetree.Tree {
 	files := filetree.Tree{"deploy.sh": script(deployScript), "undeploy.sh": script(undeployScript)}
-	for _, folder := range folders {
+	for folder, component := range bundle.Each() {
 		release := variable("RELEASE", folder.ReleaseName()) + variable("COMPONENT", folder.Component) + variable("NAMESPACE", cmp.Or(folder.Namespace, "default"))
 		if folder.UsesOwnCRDs {
 			release += variable("CRDS_FIRST", manifest.SkipUnserved+"=true")
 		}
 		if folder.HoldsNamespace {
 			release += variable("HOLDS_NAMESPACE", "true")
+		}
+		if component.OwnsCRDs && folder.Name == component.Name {
+			release += variable("OWNS_CRDS", "true") + variable("EXCLUDED_SUBCHARTS", strings.Join(component.CRDExcludedSubcharts, " "))
 		}
 		files.Add(path.Join(folder.Dir, "release.env"), []byte(folder.Marker+release))
 		if !folder.IsChart() {

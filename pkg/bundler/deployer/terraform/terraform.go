@@ -3,6 +3,8 @@
 package terraform
 
 import (
+	"slices"
+
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/readme"
@@ -31,8 +33,11 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 
 // Generate returns a module with the bundle's Applications.
 func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
-	if retry := bundle.DefaultRetry; retry != nil && retry.Limit < 0 {
-		bundle.DefaultRetry = nil // without retry.refresh it would never leave a bad commit
+	bundle.Components = slices.Clone(bundle.Components)
+	for i, component := range bundle.Components {
+		if retry := component.DefaultRetry; retry != nil && retry.Limit < 0 {
+			bundle.Components[i].DefaultRetry = nil // without retry.refresh it would never leave a bad commit
+		}
 	}
 	out, err := argocd.Generate(d.Settings, bundle)
 	if err != nil {

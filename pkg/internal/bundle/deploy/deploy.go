@@ -62,8 +62,6 @@ type Bundle struct {
 	Cluster *Cluster
 	// ServerSideApply has every object applied server-side, where the tool has a choice.
 	ServerSideApply bool
-	// DefaultRetry, if set, says how failed syncs are retried where no setting does.
-	DefaultRetry *application.Retry
 	// Existing, if set, is what the bundle's folder holds before the run.
 	Existing fs.FS
 	// Project is set if the bundle is to have an AppProject.
@@ -93,6 +91,8 @@ type Component struct {
 	// have. So a collision does not come and go with a value.
 	Releases []string
 	ArgoCD   application.Override
+	// DefaultRetry, if set, says how failed syncs are retried where no setting does.
+	DefaultRetry *application.Retry
 	// OwnsCRDs has the files in its chart's crds/ upgraded too, but for those of CRDExcludedSubcharts.
 	OwnsCRDs             bool
 	CRDExcludedSubcharts []string
