@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -57,7 +58,7 @@ func TestReferenceStacks(t *testing.T) {
 		t.Skip("make e2e-full runs this")
 	}
 	for name, flags := range map[string][]string{
-		"h100-eks-ubuntu-training-kubeflow": nil,
+		"h100-eks-ubuntu-training-kubeflow": {orderedFlag},
 		"h100-eks-ubuntu-inference":         {"--vendor-charts"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -70,23 +71,56 @@ func TestReferenceStacks(t *testing.T) {
 			g.commit(t, r.recipe, slices.Concat(r.flags, flags)...)
 			g.applyRoot(t)
 
-			head := g.repo.Head(t)
-			children := g.argo.AwaitApplication(t, g.root, "lists its children", func(app lab.Application) bool { return app.HasRead(head) }).Children()
+			children := g.awaitStack(t)
 			assert.Subset(t, children, r.enabled)
-			for _, name := range g.inWaveOrder(t) {
-				g.argo.AwaitApplication(t, name, "has been synced and is Healthy", func(app lab.Application) bool {
-					if isDegraded(app) {
-						g.argo.Refresh(t, name) // A new CRD can count as Degraded until then.
-					}
-					return app.HasRead(head) && app.Status.OperationState.Phase == "Succeeded" && app.Status.Health.Status == "Healthy"
-				})
-			}
-			g.awaitSettled(t, children...)
 			assert.Equal(t, g.inWaveOrder(t), g.inCreationOrder(t))
 			g.assertRenderedObjectsLive(t, children)
 			g.assertRenderMatches(t)
+			if slices.Contains(flags, orderedFlag) {
+				g.assertUpgradesInOrder(t, r.recipe, slices.Concat(r.flags, flags, []string{"--system-node-selector=pool=system"}))
+			}
 		})
 	}
+}
+
+// awaitStack waits until each child is Healthy at the last commit, Synced or not, and returns their names.
+func (g *gitOps) awaitStack(t *testing.T) []string {
+	t.Helper()
+	head := g.repo.Head(t)
+	children := g.argo.AwaitApplication(t, g.root, "lists its children", func(app lab.Application) bool { return app.HasRead(head) }).Children()
+	for _, name := range g.inWaveOrder(t) {
+		g.argo.AwaitApplication(t, name, "has been synced and is Healthy", func(app lab.Application) bool {
+			if isDegraded(app) {
+				g.argo.Refresh(t, name) // A new CRD can count as Degraded until then.
+			}
+			return app.HasRead(head) && app.Status.OperationState.Phase == "Succeeded" && app.Status.Health.Status == "Healthy"
+		})
+	}
+	g.awaitSettled(t, children...)
+	return children
+}
+
+// assertUpgradesInOrder commits a change to most waves, of which each must sync only after the one before has.
+func (g *gitOps) assertUpgradesInOrder(t *testing.T, recipe string, flags []string) {
+	t.Helper()
+	workloads := func() lab.Objects {
+		return g.argo.Objects(t).OfKind("Deployment", "DaemonSet", "StatefulSet", "CustomResourceDefinition")
+	}
+	before := workloads().UIDs()
+	g.commit(t, recipe, flags...)
+	g.awaitStack(t)
+	var started []int64
+	for _, name := range g.inWaveOrder(t) {
+		history := g.argo.Kubectl(t, "-n", "argocd", "get", "application", name, "-o", `jsonpath={.status.history[-1].revision}{.status.history[-1].revisions}/{.status.history[-1].deployStartedAt}`)
+		if revisions, at, _ := strings.Cut(history, "/"); strings.Contains(revisions, g.repo.Head(t)) {
+			when, err := time.Parse(time.RFC3339, at)
+			require.NoError(t, err)
+			started = append(started, when.Unix())
+		}
+	}
+	assert.GreaterOrEqual(t, len(started), 5, "waves that the commit changes")
+	assert.IsIncreasing(t, started)
+	assert.Equal(t, before, workloads().UIDs())
 }
 
 // inWaveOrder returns the names of the bundle's folders without their numbers.

@@ -29,6 +29,10 @@ func (g *gitOps) assertRenderMatches(t *testing.T, flags ...string) {
 	for queue := []string{g.root}; len(queue) > 0; queue = queue[1:] {
 		name := queue[0]
 		theirs := g.argo.Manifests(t, name)
+		for key, child := range theirs.OfKind("Application") {
+			// With ordered upgrades Argo CD names the commit, where aicr can only name the branch.
+			theirs[key] = lab.ParseObjects(t, strings.ReplaceAll(toYAML(t, child), g.repo.Head(t), "main"))[key]
+		}
 		assertSameObjects(t, withoutArgoCDsChanges(theirs), withoutArgoCDsChanges(ours[name]), "aicr render "+name)
 		applications = append(applications, name)
 		for _, child := range theirs.OfKind("Application") {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -62,15 +64,15 @@ func (k kustomizeInput) render(ctx context.Context, _ *Walker) (out Rendering) {
 	return out
 }
 
-// traceApplications gives each built Application the file that defines it, where just one of those read does.
+// traceApplications leads the children of a root with ordered upgrades back to their application.yaml.
 func traceApplications(objects []Object, read filetree.Tree) {
-	if !slices.ContainsFunc(objects, func(o Object) bool { return o.IsArgo("Application") }) {
-		return
-	}
 	files := map[string][]string{}
 	for name, file := range read {
+		if path.Base(name) != application.ChildFile {
+			continue
+		}
 		text, _ := yamldoc.Text(name, file.Data)
-		defined, _ := manifest.ParseLeniently(name, text) // not all that a kustomization reads is manifests
+		defined, _ := manifest.ParseLeniently(name, text) // it may be a patch
 		for _, object := range defined {
 			if (Object{Object: object}).IsArgo("Application") {
 				files[object.Name] = append(files[object.Name], name)
