@@ -90,6 +90,15 @@ func TestStatusFindsTheCauseInTheApplication(t *testing.T) {
 			map[string]string{"nvidia-stack": "status: {sync: {status: OutOfSync}, operationState: {phase: Failed, message: too slow}}", "web": ""},
 			"wave 1, web: nvidia-stack has not created it; its sync failed: too slow\n  next: argocd app sync nvidia-stack",
 		},
+		"a root that syncs by hand": {
+			map[string]string{"nvidia-stack": "spec: {syncPolicy: {automated: {enabled: false}}}", "web": ""},
+			"wave 1, web: nvidia-stack has not created it, and syncs only by hand\n  next: argocd app sync nvidia-stack",
+		},
+		"a new component that is not pushed": {
+			map[string]string{"nvidia-stack": "status: {sync: {" + stale + "}}", "web": ""},
+			"wave 1, web: nvidia-stack has not created it: it is on abcdef0, and the checkout on 0000000\n" +
+				"  next: push 0000000 to main, or pull if the cluster is ahead; without a webhook, Argo CD takes some minutes to notice",
+		},
 		"a root that waits for a dropped child": {
 			map[string]string{
 				"nvidia-stack": "status: {sync: {status: OutOfSync}, operationState: {phase: Running, syncResult: {" + stale + "}}, resources: [" + childResource("old", "status: OutOfSync, requiresPruning: true") + "]}",

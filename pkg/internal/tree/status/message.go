@@ -21,7 +21,7 @@ var (
 
 // tidy puts another program's message on one line, without its wrapping.
 func tidy(message string) string {
-	return strings.TrimSuffix(strings.Join(strings.Fields(wrapping.ReplaceAllString(message, "")), " "), ".")
+	return strings.TrimRight(strings.Join(strings.Fields(wrapping.ReplaceAllString(message, "")), " "), ".")
 }
 
 // message leaves out what kubectl may quote of a Secret.
