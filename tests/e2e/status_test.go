@@ -107,7 +107,7 @@ func TestStatus(t *testing.T) {
 		})
 	}
 	for name, scenario := range map[string]func(*testing.T, waves){
-		"cpu": statusOfUnschedulable, "image": statusOfUnpulledImage, "drift": statusOfDrift, "site": statusOfSite,
+		"cpu": statusOfUnschedulable, "image": statusOfUnpulledImage, "drift": statusOfDrift, "site": statusOfSite, "ordered": statusOfOrderedUpgrade,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -151,6 +151,34 @@ func statusOfUnschedulable(t *testing.T, w waves) {
 	fixture.Git(t, w.repo.Dir, "commit", "--quiet", "--allow-empty", "--message=later")
 	report := w.awaitStuck(t, w.root+": it is on "+pushed[:7]+", and the checkout on [0-9a-f]{7}")
 	assert.Equal(t, map[string]string{w.root: "behind", w.faulty: "behind", w.next: "behind"}, report.states())
+}
+
+func statusOfOrderedUpgrade(t *testing.T, w waves) {
+	t.Helper()
+	w.flags = []string{"--argocd-ordered-upgrades"}
+	w.commitAgent(t, "1", nil)
+	w.applyRoot(t)
+	if !lab.ArgoCDIsAtLeast("3.2") {
+		w.argo.AwaitApplication(t, w.root, "has a status", func(app lab.Application) bool { return app.Status.Health.Status != "" })
+		warnings := w.status(t).Warnings
+		require.Len(t, warnings, 1)
+		assert.Regexp(t, "^Argo CD is too old for the bundle", warnings[0])
+		return
+	}
+	w.requireRolledOut(t)
+	first := w.repo.Head(t)
+
+	w.commitAgent(t, "100", values{"settings": values{"colour": "green"}})
+	report := w.awaitStuck(t, w.faulty+lacksCPU)
+	assert.Equal(t, map[string]string{w.root: "waiting", w.faulty: "progressing", w.next: "waiting"}, report.states())
+	assert.Equal(t, first, report.Applications[2].Commit)
+
+	w.commitAgent(t, "2", values{"settings": values{"colour": "green"}})
+	w.requireRolledOut(t)
+	assert.Equal(t, "green", w.argo.ObjectsIn(t, w.root).Field(t, "ConfigMap "+w.root+"/"+w.next, "data", "colour"))
+
+	w.push(t, fixture.Files{"elsewhere.txt": "not the bundle's"})
+	assert.True(t, w.status(t, "--wait", "--timeout=8m").Done)
 }
 
 // statusOfUnpulledImage reports as a kubelet would, for a node that KWOK does not have.
