@@ -24,6 +24,7 @@ import (
 const (
 	liveApplications = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications"
 	liveSettings     = "/api/v1/namespaces/argocd/configmaps/argocd-cm"
+	liveCRD          = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/applications.argoproj.io"
 )
 
 // apiServer stands in for Kubernetes. It fails the test on any write, and on any request for a Secret.
@@ -137,6 +138,7 @@ func (s *apiServer) selected(objects map[string][]byte, r *http.Request) []json.
 func (s *apiServer) deploy(dir, commit string) {
 	s.t.Helper()
 	files := fixture.Read(s.t, dir)
+	s.patch(liveCRD, "spec: {versions: [{schema: {openAPIV3Schema: {x-kubernetes-preserve-unknown-fields: true}}}]}")
 	s.patch(liveSettings, files["argocd-cm-patch.yaml"])
 	for name, text := range files {
 		if base := filepath.Base(name); base != "application.yaml" && base != "app-of-apps.yaml" {

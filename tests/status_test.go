@@ -145,6 +145,33 @@ wave 0, driver: it is Synced and Progressing
 		r.status(1, "--format=json"))
 }
 
+func TestStatusOfOrderedUpgrades(t *testing.T) {
+	t.Parallel()
+	r := newRollout(t)
+	r.bundle("--repo-path=bundle", "--argocd-ordered-upgrades")
+	r.commit()
+	assert.Equal(t, "nvidia-stack: it was applied before ordered upgrades were turned on or off\n  next: kubectl apply -f bundle/app-of-apps.yaml", r.findings(1))
+
+	r.remove(liveApplications + "/nvidia-stack")
+	r.commitAndDeploy()
+	r.pin("driver", r.head)
+	assert.Empty(t, r.findings(0))
+
+	r.patchApp("driver", `status: {operationState: {phase: Running, retryCount: 1, message: waiting for a hook,
+  operation: {retry: {refresh: true}}, syncResult: {revision: `+olderCommit+"}}}")
+	const hangs = "wave 0, driver: it is Synced and Healthy; its sync says: waiting for a hook\n  next: "
+	assert.Equal(t, hangs+"the sync of driver stays on abcdef0, though there is a newer commit; to end it: argocd app terminate-op driver", r.findings(1))
+	r.patchApp("driver", "status: {operationState: {finishedAt: '2026-01-01T00:00:00Z'}}")
+	assert.Equal(t, hangs+"argocd app get driver", r.findings(1), "the next attempt takes the new commit")
+
+	r.patchApp("driver", "status: {operationState: {phase: Succeeded}}")
+	r.pin("driver", olderCommit)
+	r.patchApp("nvidia-stack", "status: {resources: ["+childResource("driver", "status: Synced")+"]}")
+	assert.Equal(t, "wave 0, driver: nvidia-stack has not updated it yet", r.findings(1))
+	r.patchApp("nvidia-stack", "metadata: {annotations: {argocd.argoproj.io/manifest-generate-paths: .}}")
+	assert.Empty(t, r.findings(0), "the root's commit touches nothing of the bundle's")
+}
+
 func TestStatusOfASite(t *testing.T) {
 	t.Parallel()
 	r := newRollout(t)
@@ -269,7 +296,6 @@ func TestStatusChecksArgoCD(t *testing.T) {
 		key        = "resource.customizations.health.argoproj.io_Application"
 		remedy     = "; apply the health patch: kubectl -n argocd patch cm argocd-cm --patch-file bundle/argocd-cm-patch.yaml"
 		tooOld     = "warning: Argo CD is too old for the bundle, which needs 3.2 for retry.refresh: "
-		crd        = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/applications.argoproj.io"
 		controller = "/apis/apps/v1/namespaces/argocd/statefulsets/controller"
 	)
 	r := newRollout(t, "--argocd-sync-retry-limit=-1")
@@ -295,11 +321,11 @@ func TestStatusChecksArgoCD(t *testing.T) {
 	for _, name := range []string{"nvidia-stack", "driver", "web"} {
 		r.patchApp(name, "spec: {syncPolicy: {retry: null}}")
 	}
-	r.refuse(crd, http.StatusForbidden)
+	r.refuse(liveCRD, http.StatusForbidden)
 	assert.Equal(t, "warning: not checked: whether Argo CD is 3.2 or later, as the bundle needs (Forbidden)", r.findings(0))
-	r.refuse(crd, 0)
+	r.refuse(liveCRD, 0)
 	retryHas := func(field string) {
-		r.patch(crd, "spec: {versions: [{schema: {openAPIV3Schema: {properties: {spec: {properties: {syncPolicy: {properties: {retry: {properties: {"+field+": {}}}}}}}}}}}]}")
+		r.patch(liveCRD, "spec: {versions: [{schema: {openAPIV3Schema: {properties: {spec: {properties: {syncPolicy: {properties: {retry: {properties: {"+field+": {}}}}}}}}}}}]}")
 	}
 	retryHas("limit")
 	assert.Equal(t, tooOld+"its Application CRD lacks that field", r.findings(0))

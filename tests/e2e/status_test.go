@@ -176,9 +176,6 @@ func statusOfOrderedUpgrade(t *testing.T, w waves) {
 	w.commitAgent(t, "2", values{"settings": values{"colour": "green"}})
 	w.requireRolledOut(t)
 	assert.Equal(t, "green", w.argo.ObjectsIn(t, w.root).Field(t, "ConfigMap "+w.root+"/"+w.next, "data", "colour"))
-
-	w.push(t, fixture.Files{"elsewhere.txt": "not the bundle's"})
-	assert.True(t, w.status(t, "--wait", "--timeout=8m").Done)
 }
 
 // statusOfUnpulledImage reports as a kubelet would, for a node that KWOK does not have.

@@ -157,7 +157,7 @@ func (n *node) asArgoCDKnows() Stuck {
 // staleSyncAdvice is for a sync that keeps Argo CD from a newer commit, and is "" for any other.
 func (n *node) staleSyncAdvice() string {
 	last := n.live.lastSync()
-	if !last.isRunning() || !n.live.isSuperseded() || (last.Operation.Retry.Refresh && (last.hasFailed() || len(n.children) > 0)) {
+	if !last.isRunning() || !n.live.isSuperseded() || (last.Operation.Retry.Refresh && (last.FinishedAt != "" || len(n.children) > 0)) {
 		return ""
 	}
 	return fmt.Sprintf("the sync of %s stays on %s, though there is a newer commit; to end it: argocd app terminate-op %[1]s",

@@ -18,7 +18,8 @@ const (
 	degraded  = "Degraded"
 	inCluster = "in-cluster"
 
-	revisionAnnotation = "aicr-bundler.github.io/revision"
+	// pathsAnnotation lets Argo CD keep what it rendered over commits that touch other paths.
+	pathsAnnotation = "argocd.argoproj.io/manifest-generate-paths"
 )
 
 type appKey struct{ namespace, name string }
@@ -82,8 +83,10 @@ type resource struct {
 
 type operation struct {
 	Phase, Message string
-	RetryCount     int
-	Operation      struct {
+	// FinishedAt is set in a running sync only between two attempts.
+	FinishedAt string
+	RetryCount int
+	Operation  struct {
 		Sync  struct{ Resources []struct{} }
 		Retry struct{ Refresh bool }
 	}
@@ -121,7 +124,7 @@ func (o operation) hasFailed() bool {
 	return o.Phase == "Failed" || o.Phase == "Error" || (o.isRunning() && o.RetryCount > 0)
 }
 
-func (a *liveApp) pin() string { return a.Metadata.Annotations[revisionAnnotation] }
+func (a *liveApp) pin() string { return a.Metadata.Annotations[application.RevisionAnnotation] }
 
 // isJudged reports whether the status is about the present sources. After a
 // change of the spec it stays as it was, for minutes if the repo-server fails.
@@ -138,11 +141,13 @@ func (a *liveApp) isSuperseded() bool {
 
 // lastSync returns the running or last sync, unless it is a failure that a later
 // commit made moot: one that only takes out what failed leaves nothing to sync.
+// As in the health check, a pinned Application's sync counts for as long as it runs.
 func (a *liveApp) lastSync() operation {
-	if a.Status.OperationState.hasFailed() && a.isSuperseded() && a.Status.Sync.Status == synced {
+	last := a.Status.OperationState
+	if last.hasFailed() && a.isSuperseded() && a.Status.Sync.Status == synced && (a.pin() == "" || !last.isRunning()) {
 		return operation{}
 	}
-	return a.Status.OperationState
+	return last
 }
 
 func (a *liveApp) isSyncing() bool {

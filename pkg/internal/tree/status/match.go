@@ -105,11 +105,13 @@ func (m matcher) difference(app *walk.App, live *liveApp) string {
 	if err := app.Definition.Decode(&defined); err != nil {
 		return "the bundle's definition is not valid: " + err.Error()
 	}
-	want, have := m.unpinned(defined.Spec.all(), app.Definition.Annotation(revisionAnnotation)), m.unpinned(live.Spec.all(), live.pin())
+	want, have := m.unpinned(defined.Spec.all(), app.Definition.Annotation(application.RevisionAnnotation)), m.unpinned(live.Spec.all(), live.pin())
 	switch {
 	case len(want) == 0 || len(have) == 0:
 	case want[0].String() != have[0].String():
 		return fmt.Sprintf("it reads %s, and the bundle says %s", have[0], want[0])
+	case want[0].ordersUpgrades() != have[0].ordersUpgrades():
+		return "it was applied before ordered upgrades were turned on or off"
 	case !reflect.DeepEqual(want, have):
 		return "its sources have other settings than in the bundle"
 	}
@@ -136,6 +138,10 @@ func (m matcher) unpinned(sources []source, pin string) []source {
 		sources[i] = s
 	}
 	return sources
+}
+
+func (s source) ordersUpgrades() bool {
+	return s.Kustomize.CommonAnnotations[application.RevisionAnnotation] != ""
 }
 
 func (s source) String() string {

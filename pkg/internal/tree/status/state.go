@@ -66,6 +66,9 @@ func (n *node) commitAmong(resolved []string) string {
 // isBehind reports whether the Application is not as the checkout has it. One
 // that is written to stay on another revision or repository may be on any commit.
 func (n *node) isBehind() bool {
+	if n.keepsItsPin() {
+		return n.difference != "" || n.parent.isBehind()
+	}
 	resolved := n.live.Status.Sync.all()
 	for i, s := range n.live.Spec.all() {
 		if n.bundle.follows(s, n.live.pin()) && n.bundle.commit.id != "" && (i >= len(resolved) || n.bundle.commit.excludes(resolved[i])) {
@@ -81,10 +84,20 @@ func (n *node) isOutdated() bool {
 		return false
 	}
 	if pin, read := n.live.pin(), n.parent.commit(); commitID.MatchString(pin) && read != "" && pin != read {
-		return true
+		return !n.keepsItsPin()
 	}
+	return n.isListedAs(outOfSync)
+}
+
+// keepsItsPin reports whether the parent leaves the Application on its commit, since no later one touches the parent's paths.
+func (n *node) keepsItsPin() bool {
+	return n.parent != nil && n.parent.live != nil && n.parent.live.Metadata.Annotations[pathsAnnotation] != "" &&
+		n.live.pin() == n.commit() && n.live.pin() != "" && n.isListedAs(synced)
+}
+
+func (n *node) isListedAs(status string) bool {
 	return slices.ContainsFunc(n.parent.live.Status.Resources, func(r resource) bool {
-		return r.isApplication() && r.Name == n.name && r.Namespace == n.namespace && r.Status == outOfSync && !r.RequiresPruning
+		return r.isApplication() && r.Name == n.name && r.Namespace == n.namespace && r.Status == status && !r.RequiresPruning
 	})
 }
 
