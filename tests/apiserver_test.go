@@ -114,7 +114,8 @@ func (s *apiServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (s *apiServer) selected(objects map[string][]byte, r *http.Request) []json.RawMessage {
 	selector, err := labels.Parse(r.URL.Query().Get("labelSelector"))
-	if !assert.NoError(s.t, err) {
+	if err != nil {
+		s.t.Error(err)
 		return nil
 	}
 	var items []json.RawMessage
@@ -123,7 +124,8 @@ func (s *apiServer) selected(objects map[string][]byte, r *http.Request) []json.
 			Metadata       metav1.ObjectMeta
 			InvolvedObject struct{ UID string }
 		}
-		if !assert.NoError(s.t, json.Unmarshal(objects[at], &item)) {
+		if err := json.Unmarshal(objects[at], &item); err != nil {
+			s.t.Error(err)
 			return nil
 		}
 		isAbout := strings.TrimPrefix(r.URL.Query().Get("fieldSelector"), "involvedObject.uid=") == item.InvolvedObject.UID
