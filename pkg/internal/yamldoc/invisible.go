@@ -2,7 +2,6 @@ package yamldoc
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -88,7 +87,12 @@ func firstOf(text string, wanted func(rune) bool) rune {
 // characters, Git's conflict markers, and more than the limits.
 func CheckUnseen(name string, data []byte) error {
 	text := Normalize(data)
-	return cmp.Or(CheckConflict(name, text), CheckLimits(name, text), CheckInvisible(name, text))
+	for _, check := range []func(string, []byte) error{CheckConflict, CheckLimits, CheckInvisible, checkPasted} {
+		if err := check(name, text); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CheckInvisible is the first of those checks alone, for text that came from Text.

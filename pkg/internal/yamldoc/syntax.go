@@ -50,8 +50,10 @@ func (c chunk) syntaxProblem(name string, err error) error {
 			message, remedy = "a quote is not closed", "close it"
 		}
 	}
-	return problem.New(problem.Position{File: name, Line: c.firstLine + line - 1}, "not valid YAML: "+message, remedy)
+	return problem.New(problem.Position{File: name, Line: c.firstLine + line - 1}, notYAML+message, remedy)
 }
+
+const notYAML = "not valid YAML: "
 
 // openQuote is the parser's word for a text that ends within quotes.
 const openQuote = "found unexpected end of stream"
@@ -73,12 +75,24 @@ func firstLineWith(lines [][]byte, err error) int {
 	})
 }
 
+// checkPasted returns the syntax errors in text that have one of the causes of invisibleFault.
+func checkPasted(name string, text []byte) error {
+	if !bytes.ContainsFunc(text, isInvisible) && !bytes.Contains(text, []byte("\t")) && !bytes.Contains(text, []byte("```")) {
+		return nil
+	}
+	var problems problem.List
+	_, err := Parse(name, text, Lenient)
+	problems.Collect(err)
+	problems = slices.DeleteFunc(problems, func(p problem.Problem) bool { return !strings.HasPrefix(p.Message, notYAML+"the line ") })
+	return problems.Err()
+}
+
 func invisibleFault(line []byte) (cause, remedy string) {
 	switch line = bytes.TrimLeft(line, " "); {
 	case bytes.HasPrefix(line, []byte("\t")):
 		return "the line is indented with a tab", "indent with spaces"
 	case bytes.ContainsFunc(line, isInvisible):
-		if found := misplacedIn(strings.TrimSuffix(string(line), "\n"), true); found != 0 {
+		if found := misplacedIn(strings.TrimSuffix(strings.TrimPrefix(string(line), "- "), "\n"), true); found != 0 {
 			name, remedy := describeInvisible(found)
 			return "the line has " + name, remedy
 		}

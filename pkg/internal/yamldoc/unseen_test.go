@@ -45,6 +45,17 @@ func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 	}
 }
 
+func TestAnotherParserIsNotLeftToBlameTheWrongThing(t *testing.T) {
+	for text, want := range map[string]string{
+		"a:\n  - b:\u00a0c\n    d: 1\n": "f:2: not valid YAML: the line has a no-break space",
+		"a:\n\tb: 1\n":                  "f:2: not valid YAML: the line is indented with a tab",
+	} {
+		message, _ := problem.Split(CheckUnseen("f", []byte(text)))
+		assert.Equal(t, want, message)
+	}
+	assert.NoError(t, CheckUnseen("f", []byte("a: [\t")), "other faults are that parser's to find")
+}
+
 func TestSalvageFindsADocumentBehindAnyMarker(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("a: 1\r\n---\r\nkind: b\r\n")
 	require.NoError(t, err)
