@@ -1,106 +1,97 @@
 package schema
 
 import (
-	"context"
-	"errors"
+	"maps"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
-	"k8s.io/apimachinery/pkg/runtime"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/api/validation/path"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// customVersion is one version of a CRD, compiled.
-type customVersion struct {
-	structure *structural.Structural
-	openAPI   validation.SchemaValidator
-	// rules is nil if the schema has no CEL.
-	rules     *cel.Validator
-	hasStatus bool
+func (r *review) checkCustom() {
+	var metadata metav1.ObjectMeta
+	if r.top().child("metadata").decode(fieldsOf(yamldoc.Lookup(r.Object.Place.Node, "metadata")), &metadata) {
+		// Without a CRD, the kind may be one of an aggregated API, which has its own rule for names.
+		nameRule := apivalidation.NameIsDNSSubdomain
+		if r.CRD.Place.Node == nil {
+			nameRule = path.ValidatePathSegmentName
+		}
+		r.checkMetadata(&metadata, nameRule)
+	}
+	if r.NoSchema = r.CRD.Place.Node == nil; r.NoSchema {
+		return
+	}
+	entry := versionIn(r.CRD, r.Object)
+	if Value(yamldoc.Lookup(entry, "served")) != true {
+		r.unservedVersion()
+		return
+	}
+	version, err := r.compile(entry)
+	if r.NoSchema = err != nil; r.NoSchema {
+		return // the fault is the CRD's
+	}
+	fields, dropped := version.decode(r.Object)
+	for _, unknown := range dropped {
+		name, known := siblingsOf(version.structure, unknown)
+		r.top().child(unknown).unknownField(name, known, false)
+	}
+	if written, ok := fields["metadata"].(map[string]any); ok && r.Object.Name == "" {
+		written["name"] = metadata.Name // as generated
+	}
+	errs := slices.Concat(
+		validation.ValidateCustomResource(nil, fields, version.openAPI),
+		objectmeta.Validate(nil, fields, version.structure, false),
+		listtype.ValidateListSetsAndMaps(nil, version.structure, fields),
+	)
+	r.top().add(errs)
+	if !slices.ContainsFunc(errs, blocksRules) {
+		r.Faults = append(r.Faults, version.brokenRules(fields, nil)...)
+	}
 }
 
-// versionIn returns the entry of a CRD's versions that an object names, or nil.
-func versionIn(crd, object manifest.Object) *yaml.Node {
-	for _, version := range yamldoc.Items(crd.Place.Node, "spec", "versions") {
-		if object.APIVersion == object.Group()+"/"+yamldoc.Scalar(version, "name") {
-			return version
+// blocksRules is true for the errors after which the server does not evaluate CEL.
+func blocksRules(err *field.Error) bool {
+	return slices.Contains([]field.ErrorType{
+		field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
+	}, err.Type)
+}
+
+func (r *review) unservedVersion() {
+	var served []string
+	for _, version := range yamldoc.Items(r.CRD.Place.Node, "spec", "versions") {
+		if Value(yamldoc.Lookup(version, "served")) == true {
+			served = append(served, r.Object.Group()+"/"+yamldoc.Scalar(version, "name"))
 		}
 	}
-	return nil
-}
-
-func (c *Checker) compile(version *yaml.Node) (*customVersion, error) {
-	return c.versions.Do(version, func() (*customVersion, error) {
-		var written apiextensionsv1.JSONSchemaProps
-		var props apiextensions.JSONSchemaProps
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fieldsOf(yamldoc.Lookup(version, "schema", "openAPIV3Schema")), &written); err != nil {
-			return nil, err
-		}
-		if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &props, nil); err != nil {
-			return nil, err
-		}
-		structure, err := structural.NewStructural(&props)
-		if err != nil {
-			return nil, err
-		}
-		if errs := structural.ValidateStructural(nil, structure); len(errs) > 0 {
-			return nil, errs.ToAggregate()
-		}
-		openAPI, _, err := validation.NewSchemaValidator(&props)
-		if err := errors.Join(err, defaulting.PruneDefaults(structure)); err != nil {
-			return nil, err
-		}
-		return &customVersion{
-			structure: structure, openAPI: openAPI, rules: cel.NewValidator(structure, true, celconfig.PerCallLimit),
-			hasStatus: Value(yamldoc.Lookup(version, "subresources", "status")) != nil,
-		}, nil
-	})
-}
-
-// decode returns an object as the server sees it before validating, and the fields that it dropped.
-func (v *customVersion) decode(object manifest.Object) (fields map[string]any, dropped []string) {
-	fields = fieldsOf(object.Place.Node)
-	if v.hasStatus {
-		delete(fields, "status")
+	remedy := "serve it in the CRD"
+	if len(served) > 0 {
+		remedy = "use " + strings.Join(served, " or ")
 	}
-	dropped = pruning.PruneWithOptions(fields, v.structure, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
-	defaulting.PruneNonNullableNullsWithoutDefaults(fields, v.structure)
-	defaulting.Default(fields, v.structure)
-	return fields, dropped
+	r.top().child("apiVersion").record(Fault{Class: UnservedAPI, Refused: true, Message: "the CRD " + r.CRD.Name + " does not serve " + r.Object.APIVersion, Remedy: remedy})
 }
 
-// brokenRules evaluates CEL. old is nil for a new object.
-func (v *customVersion) brokenRules(fields map[string]any, old any) []Fault {
-	errs, _ := v.rules.Validate(context.Background(), nil, v.structure, fields, old, celconfig.RuntimeCELCostBudget) // the budget bounds its time
-	// A rule that does not compile here may use a function of a later Kubernetes.
-	return faultsOf(slices.DeleteFunc(errs, func(err *field.Error) bool { return strings.HasPrefix(err.Detail, "rule compile error") }))
-}
-
-// Transitions returns the CRD's rules on oldSelf that an update from before to after breaks.
-func (c *Checker) Transitions(crd, before, after manifest.Object) []Fault {
-	entry := versionIn(crd, after)
-	if entry == nil {
-		return nil
+// siblingsOf returns the last name in a path, and the fields that the schema has in its place.
+func siblingsOf(schema *structural.Structural, path string) (name string, known []string) {
+	steps := strings.Split(strings.ReplaceAll(path, "[", ".["), ".")
+	for _, step := range steps[:len(steps)-1] {
+		property, isProperty := schema.Properties[step]
+		switch {
+		case isProperty:
+			schema = &property
+		case schema.Items != nil:
+			schema = schema.Items
+		case schema.AdditionalProperties != nil && schema.AdditionalProperties.Structural != nil:
+			schema = schema.AdditionalProperties.Structural
+		}
 	}
-	version, err := c.compile(entry)
-	if err != nil || version.rules == nil {
-		return nil
-	}
-	old, _ := version.decode(before)
-	updated, _ := version.decode(after)
-	// What fails for the new object alone, or for no change at all, is not the update's doing.
-	anyway := slices.Concat(version.brokenRules(updated, nil), version.brokenRules(updated, updated))
-	return sorted(slices.DeleteFunc(version.brokenRules(updated, old), func(fault Fault) bool { return slices.Contains(anyway, fault) }))
+	return steps[len(steps)-1], slices.Collect(maps.Keys(schema.Properties))
 }

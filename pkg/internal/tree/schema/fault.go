@@ -37,12 +37,17 @@ const mendIt = "correct the field, or the value that it is rendered from"
 func faultsOf(errs field.ErrorList) []Fault {
 	var faults []Fault
 	for _, err := range errs {
-		message := strings.TrimPrefix(err.Detail, err.Field+" in body ")
+		message := withoutPattern(strings.TrimPrefix(err.Detail, err.Field+" in body "))
 		switch err.Type {
 		case field.ErrorTypeRequired:
 			message = strings.TrimSuffix("is required: "+message, ": ")
 		case field.ErrorTypeNotSupported:
 			message = fmt.Sprintf("cannot be %q; %s", fmt.Sprint(err.BadValue), message)
+		case field.ErrorTypeInvalid:
+			// Several labels share one path, so it takes the text to tell which is meant.
+			if text, isText := err.BadValue.(string); isText && isLabelPath(err.Field) {
+				message = fmt.Sprintf("cannot have %q: %s", text, message)
+			}
 		case field.ErrorTypeDuplicate:
 			message = "repeats an earlier item"
 		}
@@ -52,8 +57,63 @@ func faultsOf(errs field.ErrorList) []Fault {
 	return faults
 }
 
+func isLabelPath(path string) bool {
+	return slices.ContainsFunc([]string{".labels", ".matchLabels", ".annotations", ".selector", ".nodeSelector", ".finalizers"}, func(end string) bool { return strings.HasSuffix(path, end) })
+}
+
 // sorted makes the order independent of that of maps.
 func sorted(faults []Fault) []Fault {
 	slices.SortFunc(faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message)) })
 	return slices.Compact(faults)
+}
+
+// at is a place in the object under review.
+type at struct {
+	*review
+	path *field.Path
+}
+
+func (p at) child(name string, more ...string) at { return at{p.review, p.path.Child(name, more...)} }
+func (p at) index(i int) at                       { return at{p.review, p.path.Index(i)} }
+func (p at) key(name string) at                   { return at{p.review, p.path.Key(name)} }
+
+func (p at) record(fault Fault) {
+	if p.path != nil {
+		fault.Field = p.path.String()
+	}
+	p.Faults = append(p.Faults, fault)
+}
+
+func (p at) refuse(format string, args ...any) {
+	p.record(Fault{Class: Invalid, Refused: true, Message: fmt.Sprintf(format, args...), Remedy: mendIt})
+}
+
+func (p at) refuseIf(isWrong bool, message string) {
+	if isWrong {
+		p.refuse("%s", message)
+	}
+}
+
+// refuseForNow is refuseIf for a rule that the releases after the linked one are lifting.
+func (p at) refuseForNow(isWrong bool, message string) {
+	if isWrong && p.isNewer() {
+		p.record(Fault{Class: Invalid, Message: fmt.Sprintf("%s, at least up to Kubernetes 1.%d", message, linkedMinor), Remedy: mendIt})
+	} else {
+		p.refuseIf(isWrong, message)
+	}
+}
+
+// refuseText takes what one of apimachinery's validators says against a text.
+func (p at) refuseText(text string, reasons []string) {
+	if len(reasons) > 0 {
+		p.refuse("cannot be %q: %s", text, withoutPattern(reasons[0]))
+	}
+}
+
+func (p at) add(errs field.ErrorList) { p.Faults = append(p.Faults, faultsOf(errs)...) }
+
+// withoutPattern drops the examples and the regular expression with which apimachinery ends a reason.
+func withoutPattern(reason string) string {
+	reason, _, _ = strings.Cut(reason, " (e.g. ")
+	return strings.TrimSuffix(reason, ",")
 }
