@@ -37,7 +37,7 @@ func RenderWith(ctx context.Context, helm string, files filetree.Tree, release R
 	args := []string{
 		"template", filepath.Join(dir, "chart"), "--name-template=" + release.Name, "--namespace=" + cmp.Or(release.Namespace, "default"),
 		"--kube-version=" + cmp.Or(release.KubeVersion, DefaultKubeVersion), "--values=" + filepath.Join(dir, "values.json"),
-		"--api-versions=" + strings.Join(slices.Concat(builtInKinds(), release.APIVersions), ","), "--skip-schema-validation",
+		"--api-versions=" + strings.Join(slices.Concat(builtInKinds(release.KubeVersion), release.APIVersions), ","), "--skip-schema-validation",
 	}
 	if !release.SkipCRDs {
 		args = append(args, "--include-crds")

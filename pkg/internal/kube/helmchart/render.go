@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"path"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -71,7 +74,7 @@ func prepare(files filetree.Tree, release Release) (*prepared, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the Kubernetes version %q: %w", release.KubeVersion, err)
 	}
-	capabilities.KubeVersion, capabilities.APIVersions = *version, slices.Concat(capabilities.APIVersions, builtInKinds(), release.APIVersions)
+	capabilities.KubeVersion, capabilities.APIVersions = *version, slices.Concat(capabilities.APIVersions, builtInKinds(release.KubeVersion), release.APIVersions)
 	if err := chartutil.ProcessDependenciesWithMerge(loaded, release.Values); err != nil {
 		return nil, err
 	}
@@ -88,12 +91,23 @@ func prepare(files filetree.Tree, release Release) (*prepared, error) {
 	return &prepared{chart: loaded, release: release, context: context}, nil
 }
 
-// builtInKinds lists the stable kinds as group/version/Kind. Argo CD passes
-// these to Helm, whose own list has only group/version.
-func builtInKinds() []string {
-	var kinds []string
-	for kind := range scheme.Scheme.AllKnownTypes() {
-		if !strings.ContainsAny(kind.Version, "a_") && !strings.HasSuffix(kind.Kind, "List") && !strings.HasSuffix(kind.Kind, "Options") {
+// builtInKinds lists the stable kinds of a release as group/version/Kind. Argo CD
+// passes these to Helm, whose own list has only group/version, and lacks APIService's.
+func builtInKinds(kubeVersion string) []string {
+	kinds := []string{"apiextensions.k8s.io/v1/CustomResourceDefinition", "apiregistration.k8s.io/v1", "apiregistration.k8s.io/v1/APIService"}
+	minor := math.MaxInt
+	if version, err := chartutil.ParseKubeVersion(kubeVersion); err == nil {
+		minor, _ = strconv.Atoi(version.Minor) // it was a number a moment ago
+	}
+	for kind, goType := range scheme.Scheme.AllKnownTypes() {
+		if strings.ContainsAny(kind.Version, "a_") || strings.HasSuffix(kind.Kind, "List") || strings.HasSuffix(kind.Kind, "Options") {
+			continue
+		}
+		since := 0
+		if life, ok := reflect.TypeAssert[interface{ APILifecycleIntroduced() (int, int) }](reflect.New(goType)); ok {
+			_, since = life.APILifecycleIntroduced()
+		}
+		if since <= minor {
 			kinds = append(kinds, kind.GroupVersion().String()+"/"+kind.Kind)
 		}
 	}
