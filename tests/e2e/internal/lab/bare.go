@@ -1,0 +1,19 @@
+//go:build e2e
+
+package lab
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+// StartBareCluster returns an API server with no nodes and no controllers, so that objects stay as they are sent.
+func StartBareCluster(t *testing.T) *Cluster {
+	t.Helper()
+	awaitRoom(t)
+	shell := NewShell(t)
+	c := &Cluster{kubeconfig: filepath.Join(shell.Dir, "kubeconfig")}
+	c.shell = shell.With("KUBECONFIG=" + c.kubeconfig)
+	c.startAPIServer(t, c.startEtcd(t))
+	return c
+}

@@ -1,0 +1,106 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/aicr-bundler/aicr/tests/e2e/internal/lab"
+	"github.com/aicr-bundler/aicr/tests/internal/fixture"
+)
+
+// optionsCheckout has Applications that lose objects, that go, and whose Jobs get another image.
+func optionsCheckout(url string, isOld bool) fixture.Files {
+	const options, image = "argocd.argoproj.io/sync-options: ", "example.com/job:"
+	object := func(name, annotation string) string {
+		return fmt.Sprintf("---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: %s, annotations: {%s}}}\n", name, annotation)
+	}
+	definition := func(name string) string {
+		return fmt.Sprintf("---\n{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]s.example.com}, spec: {group: example.com, "+
+			"scope: Cluster, names: {kind: Kind%[1]s, plural: %[1]s}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}\n", name)
+	}
+	job := func(name, annotation string) string {
+		return fmt.Sprintf("---\n{apiVersion: batch/v1, kind: Job, metadata: {name: %s, annotations: {%s}}, "+
+			"spec: {template: {spec: {restartPolicy: Never, containers: [{name: job, image: '%s%t'}]}}}}\n", name, annotation, image, isOld)
+	}
+	application := func(name, namespace, metadata, policy string) string {
+		return fmt.Sprintf("---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %[1]s, namespace: argocd, %[4]s}, spec: {project: default, "+
+			"source: {repoURL: '%[2]s', targetRevision: main, path: %[1]s}, destination: {name: in-cluster, namespace: %[3]s}, "+
+			"syncPolicy: {automated: {prune: true}, retry: {limit: 1, backoff: {duration: 1s}}, %[5]s}}}\n", name, url, namespace, metadata, policy)
+	}
+	const cascade, keep = "finalizers: [resources-finalizer.argocd.argoproj.io]", "helm.sh/resource-policy: keep"
+	files := fixture.Files{
+		"root.yaml": application("options", "argocd", "", ""),
+		"options/all.yaml": application("pruning", "default", "", "") + application("emptied", "default", "", "") +
+			application("refusing", "default", "", "syncOptions: [Force=true]") + application("forcing", "default", "", ""),
+		"pruning/all.yaml": object("stays", ""), "emptied/all.yaml": "# nothing\n",
+		"refusing/all.yaml": job("plain", "") + job("replaced", options+"Replace=true") + job("forced-server-side", options+"'Force=true,ServerSideApply=true'"),
+		"forcing/all.yaml": job("forced", options+"Force=true") + job("forced-replaced", options+"'Force=true,Replace=true'") +
+			job("hooked", "argocd.argoproj.io/hook: PostSync"),
+	}
+	if isOld {
+		files["options/all.yaml"] += application("cascading", "default", cascade, "") + application("orphaning", "default", "", "")
+		files["pruning/all.yaml"] += object("pruned", "") + object("pruned-despite-keep", keep) + object("not-pruned", options+"Prune=false") +
+			object("old-hook", "argocd.argoproj.io/hook: PreSync") + definition("unpruned")
+		files["emptied/all.yaml"] = object("last", "")
+		files["cascading/all.yaml"] = object("deleted", "") + object("kept", keep) + object("not-deleted", options+"Delete=false") + definition("undeleted")
+		files["orphaning/all.yaml"] = object("orphan", "")
+	}
+	return files
+}
+
+func TestDiffKnowsWhatArgoCDRemovesAndRecreates(t *testing.T) {
+	t.Parallel()
+	g := newGitOps(t, lab.StartArgoCD(t), "options")
+	g.folder = "."
+	g.repo.Commit(t, optionsCheckout(g.repo.URL, true))
+	g.argo.Kubectl(t, "apply", "-f", filepath.Join(g.dir(), "root.yaml"))
+	g.awaitSettled(t)
+	before := g.argo.Objects(t).OfKind("ConfigMap", "CustomResourceDefinition", "Application")
+
+	g.push(t, optionsCheckout(g.repo.URL, false))
+	head := g.repo.Head(t)
+	for _, name := range []string{"options", "pruning", "refusing", "forcing"} {
+		g.argo.Refresh(t, name)
+		g.argo.AwaitApplication(t, name, "has tried the commit", func(app lab.Application) bool {
+			return app.Status.OperationState.SyncResult.Include(head) && !app.IsSyncing()
+		})
+	}
+	g.argo.Refresh(t, "emptied")
+	g.argo.AwaitApplication(t, "emptied", "declines to sync", func(app lab.Application) bool { return app.HasCondition("SyncError") })
+	g.argo.Kubectl(t, "wait", "--for=delete", "--timeout=5m", "--namespace=argocd", "application/cascading", "application/orphaning")
+	g.argo.Kubectl(t, "wait", "--for=delete", "--timeout=5m", "--namespace=default", "configmap/pruned", "configmap/pruned-despite-keep")
+	after := g.argo.Objects(t)
+
+	var gone, stuck, removed, refused []string
+	for object := range maps.Values(before.Since(after)) {
+		gone = append(gone, object.GetName())
+	}
+	for key, job := range after.OfKind("Job") {
+		if strings.Contains(fmt.Sprint(after.Field(t, key, "spec", "template")), "job:true") {
+			stuck = append(stuck, job.GetName())
+		}
+	}
+	report := runDiff(t, g.shell, g.dir(), "--base=HEAD~", "--root=root.yaml")
+	for _, change := range report.Changes {
+		if change.Action == "removed" {
+			removed = append(removed, change.Object.Name)
+		}
+	}
+	for _, hazard := range report.Hazards {
+		if hazard.Name == "immutable" {
+			refused = append(refused, hazard.Object.Name)
+		}
+	}
+	assert.Subset(t, gone, []string{"pruned", "deleted"})
+	assert.ElementsMatch(t, gone, removed)
+	assert.Contains(t, stuck, "plain")
+	assert.ElementsMatch(t, stuck, slices.Compact(refused))
+}
