@@ -17,8 +17,6 @@ const (
 
 	// ownPrefix starts the annotations with which bundles steer Argo CD.
 	ownPrefix = "aicr-bundler.github.io/"
-	// revisionAnnotation marks a child whose root moves it from commit to commit.
-	revisionAnnotation = ownPrefix + "revision"
 )
 
 // masked returns both versions of an object, of which the old may be absent,

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
@@ -20,7 +21,7 @@ func (c *comparison) skews(ctx context.Context, walker *walk.Walker, pairs []pai
 			hazards[i] = []Hazard{{
 				Name: versionSkew, Place: placeOf(exposed[i].current),
 				Message: "it reads the new values before it gets the new chart, and with them the old chart " + harm,
-				Remedy:  "turn on ordered upgrades in an earlier commit, or keep the old values beside the new until the chart is upgraded",
+				Remedy:  "turn on ordered upgrades (--argocd-ordered-upgrades) in an earlier commit, or keep the old values beside the new until the chart is upgraded",
 			}}
 		}
 		return nil
@@ -31,7 +32,7 @@ func (c *comparison) skews(ctx context.Context, walker *walk.Walker, pairs []pai
 // canSkew is true if an Application follows the same revision by itself on both sides, and both its values
 // and a chart that it names outside the repository change.
 func (c *comparison) canSkew(p pair) bool {
-	if p.old.Name != p.current.Name || !syncsByItself(p.old) || p.old.Definition.Annotation(revisionAnnotation) != "" ||
+	if p.old.Name != p.current.Name || !syncsByItself(p.old) || p.old.Definition.Annotation(application.RevisionAnnotation) != "" ||
 		!slices.Equal(c.before.followedBy(p.old), c.after.followedBy(p.current)) {
 		return false
 	}
