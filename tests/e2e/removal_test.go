@@ -35,13 +35,15 @@ func optionsCheckout(url string, isOld bool) fixture.Files {
 			"source: {repoURL: '%[2]s', targetRevision: main, path: %[1]s}, destination: {name: in-cluster, namespace: %[3]s}, "+
 			"syncPolicy: {automated: {prune: true}, retry: {limit: 1, backoff: {duration: 1s}}, %[5]s}}}\n", name, url, namespace, metadata, policy)
 	}
+	onlyNew := func(text string) string { return map[bool]string{false: text}[isOld] }
 	const cascade, keep = "finalizers: [resources-finalizer.argocd.argoproj.io]", "helm.sh/resource-policy: keep"
 	files := fixture.Files{
 		"root.yaml": application("options", "argocd", "", ""),
 		"options/all.yaml": application("pruning", "default", "", "") + application("emptied", "default", "", "") +
 			application("refusing", "default", "", "syncOptions: [Force=true]") + application("forcing", "default", "", ""),
 		"pruning/all.yaml": object("stays", ""), "emptied/all.yaml": "# nothing\n",
-		"refusing/all.yaml": job("plain", "") + job("replaced", options+"Replace=true") + job("forced-server-side", options+"'Force=true,ServerSideApply=true'"),
+		"refusing/all.yaml": job("plain", "") + job("replaced", onlyNew(options+"Replace=true")) +
+			job("forced-server-side", onlyNew(options+"'Force=true,ServerSideApply=true'")),
 		"forcing/all.yaml": job("forced", options+"Force=true") + job("forced-replaced", options+"'Force=true,Replace=true'") +
 			job("hooked", "argocd.argoproj.io/hook: PostSync"),
 	}
@@ -53,7 +55,31 @@ func optionsCheckout(url string, isOld bool) fixture.Files {
 		files["cascading/all.yaml"] = object("deleted", "") + object("kept", keep) + object("not-deleted", options+"Delete=false") + definition("undeleted")
 		files["orphaning/all.yaml"] = object("orphan", "")
 	}
+	if lab.ArgoCDIsAtLeast("3.4.0") {
+		files["options/all.yaml"] += application("sparing", "default", "", "syncOptions: [Prune=false]")
+		files["sparing/all.yaml"] = object("sparing", onlyNew("changed: once"))
+		if isOld {
+			files["options/all.yaml"] += application("sparing-at-deletion", "default", cascade, "syncOptions: [Delete=false]")
+			files["sparing/more.yaml"], files["sparing-at-deletion/all.yaml"] = object("spared", ""), object("spared-at-deletion", "")
+		} else {
+			files["sparing/more.yaml"] = "# nothing\n"
+		}
+	}
 	return files
+}
+
+// awaitSyncs waits until the root and its children have synced the last commit, failed to, or declined to.
+func (g *gitOps) awaitSyncs(t *testing.T) {
+	t.Helper()
+	head := g.repo.Head(t)
+	hasTried := func(app lab.Application) bool {
+		return (app.Status.OperationState.SyncResult.Include(head) || app.HasCondition("SyncError")) && !app.IsSyncing()
+	}
+	root := g.argo.AwaitApplication(t, g.root, "has synced", func(app lab.Application) bool { return hasTried(app) && app.Status.Sync.Status == "Synced" })
+	for _, name := range root.Children() {
+		g.argo.Refresh(t, name)
+		g.argo.AwaitApplication(t, name, "has tried the commit", hasTried)
+	}
 }
 
 func TestDiffKnowsWhatArgoCDRemovesAndRecreates(t *testing.T) {
@@ -62,20 +88,11 @@ func TestDiffKnowsWhatArgoCDRemovesAndRecreates(t *testing.T) {
 	g.folder = "."
 	g.repo.Commit(t, optionsCheckout(g.repo.URL, true))
 	g.argo.Kubectl(t, "apply", "-f", filepath.Join(g.dir(), "root.yaml"))
-	g.awaitSettled(t)
+	g.awaitSyncs(t)
 	before := g.argo.Objects(t).OfKind("ConfigMap", "CustomResourceDefinition", "Application")
 
 	g.push(t, optionsCheckout(g.repo.URL, false))
-	head := g.repo.Head(t)
-	for _, name := range []string{"options", "pruning", "refusing", "forcing"} {
-		g.argo.Refresh(t, name)
-		g.argo.AwaitApplication(t, name, "has tried the commit", func(app lab.Application) bool {
-			return app.Status.OperationState.SyncResult.Include(head) && !app.IsSyncing()
-		})
-	}
-	g.argo.Refresh(t, "emptied")
-	g.argo.AwaitApplication(t, "emptied", "declines to sync", func(app lab.Application) bool { return app.HasCondition("SyncError") })
-	g.argo.Kubectl(t, "wait", "--for=delete", "--timeout=5m", "--namespace=argocd", "application/cascading", "application/orphaning")
+	g.awaitSyncs(t)
 	g.argo.Kubectl(t, "wait", "--for=delete", "--timeout=5m", "--namespace=default", "configmap/pruned", "configmap/pruned-despite-keep")
 	after := g.argo.Objects(t)
 

@@ -40,7 +40,7 @@ func (o *owned) method() update.Method {
 }
 
 // isForced reports whether Argo CD deletes the object and creates it again: with Replace at each sync, and
-// otherwise when an update is refused. Force means nothing in an Application's options, or to server-side apply.
+// otherwise when an update is refused. Force means nothing in an Application's options, and fails with server-side apply.
 func (o *owned) isForced() bool {
 	_, _, isCRD := o.Defines()
 	spared := o.method() == update.Replace && (isCRD || o.Kind == "Namespace")
