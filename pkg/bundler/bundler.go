@@ -7,11 +7,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/identity"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/output"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -66,6 +68,7 @@ func bundle(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	warnings = append(warnings, identity.Changes(os.DirFS(options.OutputDir), files, asked, options.Scheduling)...)
 	changes, err := output.Write(ctx, options.OutputDir, files, output.Options{
 		Force: options.Force, Check: options.Check, IfAbsent: assemble.IfAbsent(), Untouched: options.request().LeavesAlone, Superseded: assemble.Superseded(clusters, added),
 	})

@@ -2,6 +2,7 @@ package bundler
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +20,11 @@ type Options struct {
 	Stdin        io.Reader
 	// Clusters limits a run to these clusters of the site.
 	Clusters []string
+	// DataDir and then DataDirs are layers of data, the later winning.
 	DataDir  string
+	DataDirs []string
+	// Profile is name=value.
+	Profile string
 	// OutputDir is by default the working directory.
 	OutputDir string
 	// Deployer is by default helm, and for a site argocd.
@@ -27,6 +32,10 @@ type Options struct {
 
 	// ValueFiles are component:FILE; the others component:path=value, or for Unset component:path.
 	ValueFiles, SetJSON, Set, SetString, Unset []string
+	// SetFile are component:path=FILE.
+	SetFile []string
+	// MetricSeries and MetricNamespaces widen what Prometheus collects.
+	MetricSeries, MetricNamespaces []string
 
 	Scheduling Scheduling
 	ArgoCD     argocd.Settings
@@ -47,9 +56,12 @@ type (
 )
 
 func (o Options) request() plan.Request {
+	// An empty --data, as from a variable that is not set, is none.
+	data := slices.DeleteFunc(append([]string{o.DataDir}, o.DataDirs...), func(dir string) bool { return dir == "" })
 	return plan.Request{
-		Recipe: o.Recipe, Site: o.Site, Stdin: o.Stdin, Clusters: o.Clusters, DataDir: o.DataDir, Scheduling: o.Scheduling,
-		Values: plan.ValueFlags{Files: o.ValueFiles, SetJSON: o.SetJSON, Set: o.Set, SetString: o.SetString, Unset: o.Unset},
+		Recipe: o.Recipe, Site: o.Site, Stdin: o.Stdin, Clusters: o.Clusters, DataDirs: data, Profile: o.Profile,
+		Scheduling: o.Scheduling, Metrics: plan.Metrics{Series: o.MetricSeries, Namespaces: o.MetricNamespaces},
+		Values: plan.ValueFlags{Files: o.ValueFiles, SetJSON: o.SetJSON, Set: o.Set, SetString: o.SetString, SetFile: o.SetFile, Unset: o.Unset},
 	}
 }
 
@@ -58,14 +70,17 @@ func (o Options) checkInput() error {
 	switch {
 	case o.Site == "" && len(o.Clusters) > 0:
 		return problem.New(problem.Flag("cluster"), "there are clusters only in a site", "pass --site, or leave this flag out")
-	case o.Site != "" && len(o.ValueFiles)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.Unset) > 0:
+	case o.Site != "" && len(o.ValueFiles)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.SetFile)+len(o.Unset) > 0:
 		// A site's values belong in its file, where the next run finds them.
-		return problem.New(problem.Flag("site"), "a site takes no --set, --set-string, --set-json, --values or --unset", "use a cluster's values, enable and disable")
+		return problem.New(problem.Flag("site"), "a site takes no --set, --set-string, --set-json, --set-file, --values or --unset", "use a cluster's values, enable and disable")
 	}
 	return nil
 }
 
 func (o Options) checkOutput() error {
+	if strings.HasPrefix(o.OutputDir, "oci-layout:") {
+		return problem.New(problem.Flag("output"), "oci-layout: is not supported", "name a folder, and commit it to Git")
+	}
 	if scheme, _, isURL := strings.Cut(o.OutputDir, "://"); isURL {
 		return problem.New(problem.Flag("output"), scheme+":// is not supported", "name a folder, and commit it to Git")
 	}

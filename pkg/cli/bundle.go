@@ -17,41 +17,41 @@ import (
 
 func newBundle() *cobra.Command {
 	var options bundler.Options
+	var file *settingsFile
 	command := &cobra.Command{
-		Use:   "bundle (--recipe FILE | --site FILE)",
+		Use:   "bundle [--config FILE | --recipe FILE | --site FILE]",
 		Short: "Write the bundle for a recipe or a site",
 		Long: `Write a folder NNN-<name>/ for each part of each component, in deployment order, and
-what the deployer needs to install them.
+what the deployer needs to install them. With no --config, --recipe or --site, the
+settings are those of aicr.yaml in the working directory. A flag wins over the file.
 
 Everything is checked before anything is written. A rerun replaces and removes only
 files that checksums.txt lists and that nobody has edited.
 
 Exits 1 if --check finds the folder out of date, 2 on bad input, and 3 if something
 cannot be fetched or written.`,
-		Example: `  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git -o bundle
+		Example: `  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git -o bundle --save-config
+  aicr bundle
   aicr bundle -r recipe.yaml -d helm --set gpu-operator:driver.version=580.10 --vendor-charts -o charts
   aicr bundle --site site.yaml --cluster tenant-a -o gitops`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			options.Stdin, options.Fetch.Progress = command.InOrStdin(), command.ErrOrStderr()
-			if options.Site != "" && os.Getenv("GOGC") == "" {
-				// A site is held in memory whole, so garbage may not take as much again.
-				debug.SetGCPercent(40)
+			if !file.isSaved {
+				return runBundle(command, options)
 			}
-			result, err := bundler.Bundle(command.Context(), options)
+			revision, err := file.revise()
 			if err != nil {
 				return err
 			}
-			tell(command, "warning", result.Warnings)
-			if options.Check {
-				return reportCheck(command, result, cmp.Or(options.OutputDir, "."))
+			if err := runBundle(command, options); err != nil {
+				return err
 			}
-			tell(command, "note", result.Notes)
-			return printText(command, describeBundle(result, cmp.Or(options.OutputDir, ".")))
+			return saveSettings(command, revision)
 		},
 	}
 	flags := command.Flags()
-	addInputFlags(command, &options)
+	file = addInputFlags(command, &options)
+	flags.BoolVar(&file.isSaved, "save-config", false, "also write this run's settings to aicr.yaml, or to the file of --config")
 	flags.VarP(&once{target: &options.OutputDir}, "output", "o", "write to `DIR` (default the working directory)")
 	flags.VarP(&once{target: &options.Deployer}, "deployer", "d", "`NAME` of the deployer: "+strings.Join(bundler.Deployers(), ", ")+" (default helm; for a site, argocd)")
 	complete(command, "deployer", cobra.FixedCompletions(bundler.Deployers(), cobra.ShellCompDirectiveNoFileComp))
@@ -60,8 +60,27 @@ cannot be fetched or written.`,
 	addArgoCDFlags(command, &options.ArgoCD)
 	flags.BoolVar(&options.VendorCharts, "vendor-charts", false, "unpack each Helm chart into its folder")
 	flags.BoolVar(&options.UpdatePins, "update-pins", false, "accept other bytes than provenance.yaml has pinned")
+	addRenderTimeout(flags, &options.RenderTimeout)
 	addFetchFlags(flags, &options.Fetch)
 	return command
+}
+
+func runBundle(command *cobra.Command, options bundler.Options) error {
+	options.Stdin, options.Fetch.Progress = command.InOrStdin(), command.ErrOrStderr()
+	if options.Site != "" && os.Getenv("GOGC") == "" {
+		// A site is held in memory whole, so garbage may not take as much again.
+		debug.SetGCPercent(40)
+	}
+	result, err := bundler.Bundle(command.Context(), options)
+	if err != nil {
+		return err
+	}
+	tell(command, "warning", result.Warnings)
+	if options.Check {
+		return reportCheck(command, result, cmp.Or(options.OutputDir, "."))
+	}
+	tell(command, "note", result.Notes)
+	return printText(command, describeBundle(result, cmp.Or(options.OutputDir, ".")))
 }
 
 func addArgoCDFlags(command *cobra.Command, settings *argocd.Settings) {

@@ -11,14 +11,15 @@ import (
 
 func newExplain() *cobra.Command {
 	var options bundler.Options
+	var file *settingsFile
 	command := &cobra.Command{
-		Use:   "explain component:path (--recipe FILE | --site FILE --cluster NAME)",
+		Use:   "explain component:path [--config FILE | --recipe FILE | --site FILE --cluster NAME]",
 		Short: "Show each layer that set a value, and which one won",
 		Long:  "Show each layer that set a value, from the weakest to the one that won. Pass the same\ninputs and value flags as to aicr bundle.",
-		Example: `  aicr explain gpu-operator:driver.version -r recipe.yaml --set gpu-operator:driver.version=580.10
+		Example: `  aicr explain gpu-operator:driver.version
+  aicr explain gpu-operator:driver.version -r recipe.yaml --set gpu-operator:driver.version=580.10
   aicr explain gpu-operator:daemonsets.tolerations --site site.yaml --cluster tenant-a`,
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeComponents(&options),
+		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			options.Stdin = command.InOrStdin()
 			explanation, err := bundler.Explain(options, args[0])
@@ -28,10 +29,14 @@ func newExplain() *cobra.Command {
 			if explanation.Disabled {
 				tell(command, "note", []string{"the component is disabled, so the bundle leaves it out"})
 			}
+			for i, layer := range explanation.Layers {
+				explanation.Layers[i].Origin = file.taken.Locate(layer.Origin)
+			}
 			return printText(command, describeLayers(args[0], explanation.Layers))
 		},
 	}
-	addInputFlags(command, &options)
+	file = addInputFlags(command, &options)
+	command.ValidArgsFunction = file.completing(completeComponents(&options))
 	return command
 }
 

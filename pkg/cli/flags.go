@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
@@ -23,19 +24,12 @@ func explainFlagError(command *cobra.Command, err error) error {
 		return problem.New(problem.Position{}, err.Error(), help)
 	}
 	name := unknown.GetSpecifiedName()
-	lacking := []string{
-		"attest", "certificate-identity-regexp", "kubeconfig", "k", "insecure-tls", "image-refs", "dynamic", "set-file", "config", "serial", "split",
-		"chart-name", "readiness-hooks", "storage-class", "shared-storage-class", "dra-eviction-node-label", "snapshot", "s", "criteria", "c",
-		"profile", "criteria-strict", "inherit-from", "debug", "log-json",
-	}
 	dashes := "--"
 	if unknown.GetSpecifiedShortnames() != "" {
 		dashes = "-"
 	}
-	if slices.Contains(lacking, name) || slices.ContainsFunc([]string{"flux-", "fleet-", "terraform-", "argocd-sync-retry-backoff-"}, func(prefix string) bool {
-		return strings.HasPrefix(name, prefix)
-	}) {
-		return problem.New(problem.Position{}, dashes+name+" is not supported", "leave it out; "+help)
+	if instead, isAICRs := settings.Instead(name); isAICRs {
+		return problem.New(problem.Position{}, dashes+name+" is not supported", instead)
 	}
 	var known []string
 	command.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, flag.Name) })
@@ -65,8 +59,14 @@ func (o *once) Set(value string) error {
 // optionalInt is a number flag for which 0 differs from not given.
 type optionalInt struct{ target **int }
 
-func (o optionalInt) String() string { return "" }
-func (o optionalInt) Type() string   { return "int" }
+func (o optionalInt) Type() string { return "int" }
+
+func (o optionalInt) String() string {
+	if *o.target == nil {
+		return ""
+	}
+	return strconv.Itoa(**o.target)
+}
 
 func (o optionalInt) Set(text string) error {
 	value, err := strconv.Atoi(text)
@@ -106,32 +106,4 @@ func addFetchFlags(flags *pflag.FlagSet, options *bundler.Fetch) {
 	flags.StringArrayVar(&options.Mirrors, "chart-mirror", nil, "redirect the sources that start with FROM (`FROM=TO`)")
 	flags.BoolVar(&options.PlainHTTP, "plain-http", false, "speak HTTP instead of HTTPS to OCI registries")
 	flags.StringVar(&options.CAFile, "ca-file", "", "also trust the certificate authorities in this PEM `FILE`")
-}
-
-// addInputFlags adds the flags that decide a component's values.
-func addInputFlags(command *cobra.Command, options *bundler.Options) {
-	flags := command.Flags()
-	flags.VarP(&once{target: &options.Recipe}, "recipe", "r", "the recipe `FILE`, in YAML or JSON; - reads standard input")
-	flags.Var(&once{target: &options.Site}, "site", "a site `FILE`, in place of a recipe")
-	flags.StringSliceVar(&options.Clusters, "cluster", nil, "only this cluster of the site, by `NAME`")
-	complete(command, "cluster", completeClusters(&options.Site))
-	flags.Var(&once{target: &options.DataDir}, "data", "look for the recipe's files in `DIR` first, such as the recipes/ folder of an AICR checkout")
-
-	flags.StringArrayVar(&options.ValueFiles, "values", nil, "add a values file (`component:FILE`)")
-	flags.StringArrayVar(&options.Set, "set", nil, "set a value (`component:path=value`); enabled=false leaves the component out")
-	flags.StringArrayVar(&options.SetString, "set-string", nil, "set a value as text (`component:path=value`)")
-	flags.StringArrayVar(&options.SetJSON, "set-json", nil, "set a value from JSON (`component:path=JSON`)")
-	flags.StringArrayVar(&options.Unset, "unset", nil, "remove a value, so that the chart's default applies (`component:path`)")
-	for _, flag := range []string{"values", "set", "set-string", "set-json", "unset"} {
-		complete(command, flag, completeComponents(options))
-	}
-
-	scheduling := &options.Scheduling
-	flags.StringArrayVar(&scheduling.SystemNodeSelector, "system-node-selector", nil, "label of the system nodes (`key=value`)")
-	flags.StringArrayVar(&scheduling.SystemNodeTolerations, "system-node-toleration", nil, "taint of the system nodes (`key=value:Effect`); by default all are tolerated")
-	flags.StringArrayVar(&scheduling.AcceleratedNodeSelector, "accelerated-node-selector", nil, "label of the GPU nodes (`key=value`)")
-	flags.StringArrayVar(&scheduling.AcceleratedNodeTolerations, "accelerated-node-toleration", nil, "taint of the GPU nodes (`key=value:Effect`); by default all are tolerated")
-	flags.StringArrayVar(&scheduling.WorkloadSelector, "workload-selector", nil, "label of Pods that node tuning must not interrupt (`key=value`)")
-	flags.StringVar(&scheduling.WorkloadGate, "workload-gate", "", "taint that keeps workloads off a node until it is tuned (`key=value:Effect`)")
-	flags.IntVar(&scheduling.Nodes, "nodes", 0, "the number `N` of GPU nodes")
 }

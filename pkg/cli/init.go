@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
@@ -16,12 +17,15 @@ import (
 //go:embed starter.yaml
 var starterRecipe string
 
+//go:embed starter-settings.yaml
+var starterSettings string
+
 func newInit() *cobra.Command {
 	return &cobra.Command{
 		Use:     "init [FILE]",
-		Short:   "Write a recipe to start from",
-		Long:    "Write a small recipe with comments, by default to recipe.yaml; - prints it. An existing file\nis never replaced.",
-		Example: "  aicr init\n  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git -o bundle",
+		Short:   "Write a recipe and settings to start from",
+		Long:    "Write a small recipe with comments, by default to recipe.yaml, and beside it an aicr.yaml\nfor Argo CD; - prints the recipe. An existing file is never replaced.",
+		Example: "  aicr init\n  aicr bundle --repo https://git.example.com/gitops.git --save-config",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			name := append(args, "recipe.yaml")[0]
@@ -34,7 +38,7 @@ func newInit() *cobra.Command {
 			if err := writeStarter(name); err != nil {
 				return err
 			}
-			return printText(command, "Wrote "+name+". Next:\n  aicr bundle -r "+markup.Shell(name)+" -d argocd --repo URL -o bundle\n")
+			return writeStarterSettings(command, name)
 		},
 	}
 }
@@ -47,12 +51,36 @@ func writeStarter(name string) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	err := create(name, starterRecipe)
 	if errors.Is(err, fs.ErrExist) {
 		return problem.New(at, "exists already", "name another file")
+	}
+	return err
+}
+
+func writeStarterSettings(command *cobra.Command, recipe string) error {
+	name := filepath.Join(filepath.Dir(recipe), settings.FileName)
+	text, err := settings.WithRecipe(starterSettings, filepath.Base(recipe))
+	if err != nil {
+		return err
+	}
+	if err := create(name, text); errors.Is(err, fs.ErrExist) {
+		return printText(command, "Wrote "+recipe+", and left "+name+" as it is. Next:\n  aicr bundle -r "+markup.Shell(recipe)+" -d argocd --repo URL -o bundle\n")
 	} else if err != nil {
 		return err
 	}
-	_, err = file.WriteString(starterRecipe)
+	next := "aicr bundle"
+	if name != settings.FileName {
+		next += " --config " + markup.Shell(name)
+	}
+	return printText(command, "Wrote "+recipe+" and "+name+". Next:\n  # set repo in "+name+", then\n  "+next+"\n")
+}
+
+func create(name, text string) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
 	return errors.Join(err, file.Close())
 }

@@ -15,19 +15,19 @@ in order, and shows what will reach each cluster before you push.
 
 Exit codes:
   0    success
-  1    the answer is no: a bundle is out of date, has findings, or differs
+  1    the answer is no: a bundle is out of date, has findings or differs, or a chart is old
   2    bad input; nothing was written
   3    something could not be fetched, rendered or written
   130  interrupted`,
 		Example: `  aicr init
-  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git -o bundle
+  aicr bundle --repo https://git.example.com/gitops.git --save-config
   aicr verify bundle`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(newBundle(), newRecipe(), newInit(), newExplain(), newSchema(), newInspect(), newRender(), newVerify(), newDiff(), newImages(), newStatus())
+	root.AddCommand(newBundle(), newRecipe(), newInit(), newExplain(), newOutdated(), newUpdate(), newSchema(), newInspect(), newRender(), newVerify(), newDiff(), newImages(), newStatus())
 	for _, command := range root.Commands() {
 		run := command.RunE
 		command.RunE = func(command *cobra.Command, args []string) error {

@@ -133,11 +133,12 @@ func writeSource(spec body, source application.Source) body {
 	return out
 }
 
-func writeDestination(spec body, destination application.Destination) {
+func writeDestination(spec body, destination application.Destination) body {
 	out := spec.block("destination")
 	out.text("server", destination.Server)
 	out.text("name", destination.Name)
 	out.text("namespace", destination.Namespace)
+	return out
 }
 
 func writeSyncPolicy(out body, policy application.SyncPolicy) {
@@ -167,7 +168,8 @@ func writeProject(module *hclwrite.Body, project application.Project) hcl.Traver
 	spec := resource.block("spec")
 	spec.list("source_repos", project.Spec.SourceRepos)
 	for _, destination := range project.Spec.Destinations {
-		writeDestination(spec, destination)
+		// Here the provider requires a namespace, even an empty one.
+		writeDestination(spec, destination).SetAttributeValue("namespace", cty.StringVal(destination.Namespace))
 	}
 	for _, allowed := range project.Spec.ClusterResourceWhitelist {
 		block := spec.block("cluster_resource_whitelist")

@@ -54,20 +54,9 @@ func (c *Client) clone(ctx context.Context, url, revision string) (blob, error) 
 	if address.CheckGit(url) != nil || naming.CheckRevision(revision) != nil {
 		return blob{}, advise("give a Git URL without a password, and a tag, branch or commit", "the source cannot be handed to git")
 	}
-	dir, err := c.tempDir()
+	repository, err := c.emptyRepository(ctx)
 	if err != nil {
 		return blob{}, err
-	}
-	repository := git.Repository{Dir: dir}
-	if c.options.CAFile != "" {
-		file, err := filepath.Abs(c.options.CAFile)
-		if err != nil {
-			return blob{}, err
-		}
-		repository.Env = []string{"GIT_SSL_CAINFO=" + file}
-	}
-	if _, err := repository.Run(ctx, nil, "init", "--quiet", "--bare", "--template="); err != nil {
-		return blob{}, explainGit(err)
 	}
 	fetched := "FETCH_HEAD"
 	err = c.retrying(ctx, address.Redact(url), func(ctx context.Context) error {
@@ -78,7 +67,8 @@ func (c *Client) clone(ctx context.Context, url, revision string) (blob, error) 
 			_, err = repository.Run(ctx, nil, "fetch", "--quiet", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 		}
 		if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
-			return noSuchVersion(revision, remoteTags(ctx, repository, url))
+			tags, _ := remoteTags(ctx, repository, url) // they only improve the message
+			return noSuchVersion(revision, tags)
 		}
 		return explainGit(err)
 	})
@@ -92,14 +82,29 @@ func (c *Client) clone(ctx context.Context, url, revision string) (blob, error) 
 	return filetree.NewFile(archive), nil
 }
 
-func remoteTags(ctx context.Context, repository git.Repository, url string) []string {
-	out, _ := repository.Run(ctx, nil, "ls-remote", "--tags", "--refs", "--", url) // they only improve the message
+func (c *Client) emptyRepository(ctx context.Context) (repository git.Repository, err error) {
+	if repository.Dir, err = c.tempDir(); err != nil {
+		return repository, err
+	}
+	if c.options.CAFile != "" {
+		file, err := filepath.Abs(c.options.CAFile)
+		if err != nil {
+			return repository, err
+		}
+		repository.Env = []string{"GIT_SSL_CAINFO=" + file}
+	}
+	_, err = repository.Run(ctx, nil, "init", "--quiet", "--bare", "--template=")
+	return repository, explainGit(err)
+}
+
+func remoteTags(ctx context.Context, repository git.Repository, url string) ([]string, error) {
+	out, err := repository.Run(ctx, nil, "ls-remote", "--tags", "--refs", "--", url)
 	var tags []string
 	for line := range bytes.Lines(out) {
 		_, tag, _ := strings.Cut(strings.TrimSpace(string(line)), "refs/tags/")
 		tags = append(tags, tag)
 	}
-	return tags
+	return tags, err
 }
 
 // explainGit leaves only passing faults without a remedy, and so open to a retry.

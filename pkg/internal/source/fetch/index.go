@@ -31,28 +31,36 @@ type listing struct {
 	charts  []string
 }
 
-func (i index) find(chart, version string) (indexEntry, error) {
+// list returns a chart's entries, and the version of each.
+func (i index) list(chart string) (entries []indexEntry, versions []string, err error) {
 	file, err := os.Open(string(i))
 	if err != nil {
-		return indexEntry{}, err
+		return nil, nil, err
 	}
 	defer file.Close()
 	found, err := readListing(file, chart)
 	if err != nil {
-		return indexEntry{}, advise("check that source is the URL of a Helm repository", "its index.yaml cannot be read: %w", err)
+		return nil, nil, advise("check that source is the URL of a Helm repository", "its index.yaml cannot be read: %w", err)
 	}
 	if len(found.entries) == 0 {
-		return indexEntry{}, advise(problem.Suggest(chart, found.charts), "the repository has no chart named %q", chart)
+		return nil, nil, advise(problem.Suggest(chart, found.charts), "the repository has no chart named %q", chart)
 	}
-	versions := make([]string, len(found.entries))
-	for n, entry := range found.entries {
-		versions[n] = entry.Version
+	for _, entry := range found.entries {
+		versions = append(versions, entry.Version)
+	}
+	return found.entries, versions, nil
+}
+
+func (i index) find(chart, version string) (indexEntry, error) {
+	entries, versions, err := i.list(chart)
+	if err != nil {
+		return indexEntry{}, err
 	}
 	n, err := chooseVersion(version, versions)
 	if err != nil {
 		return indexEntry{}, err
 	}
-	return found.entries[n], nil
+	return entries[n], nil
 }
 
 func readListing(file io.ReadSeeker, chart string) (listing, error) {

@@ -22,14 +22,9 @@ const maxIndexSize = 512 << 20
 
 // download gets a chart from a Helm repository and checks it against the index.
 func (c *Client) download(ctx context.Context, ref Reference) (blob, error) {
-	base, err := url.Parse(c.Mirror(ref.Source))
+	base, listing, err := c.indexOf(ctx, ref.Source)
 	if err != nil {
-		return blob{}, address.Cause(err)
-	}
-	base = base.JoinPath("/")
-	listing, err := c.indexes.Do(base.String(), func() (index, error) { return c.downloadIndex(ctx, base) })
-	if err != nil {
-		return blob{}, fmt.Errorf("reading index.yaml: %w", err)
+		return blob{}, err
 	}
 	entry, err := listing.find(ref.Chart, ref.Version)
 	if err != nil {
@@ -45,6 +40,20 @@ func (c *Client) download(ctx context.Context, ref Reference) (blob, error) {
 			"the archive does not match the index\n  index: sha256:%s\n  found: sha256:%s", want, archive.Sum)
 	}
 	return archive, err
+}
+
+// indexOf returns a Helm repository's URL, after mirrors, and its index, which is downloaded once.
+func (c *Client) indexOf(ctx context.Context, source string) (*url.URL, index, error) {
+	base, err := url.Parse(c.Mirror(source))
+	if err != nil {
+		return nil, "", address.Cause(err)
+	}
+	base = base.JoinPath("/")
+	listing, err := c.indexes.Do(base.String(), func() (index, error) { return c.downloadIndex(ctx, base) })
+	if err != nil {
+		return nil, "", fmt.Errorf("reading index.yaml: %w", err)
+	}
+	return base, listing, nil
 }
 
 func (c *Client) downloadEntry(ctx context.Context, base *url.URL, entry indexEntry) (blob, error) {

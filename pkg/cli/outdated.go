@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+)
+
+func newOutdated() *cobra.Command {
+	var options bundler.Options
+	var format *string
+	command := &cobra.Command{
+		Use:   "outdated [--config FILE | --recipe FILE | --site FILE]",
+		Short: "List each pinned version beside the newer ones",
+		Long: `List the version of each chart and Git source beside the newest patch, minor and major
+version above it, and the file and line that pin it. Pre-releases count only where the pin
+is one. It takes the inputs of aicr bundle.
+
+Exits 1 if something is newer, and 3 if a source cannot be read; the others are still listed.`,
+		Example: `  aicr outdated
+  aicr outdated --site site.yaml --format json`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			options.Stdin, options.Fetch.Progress = command.InOrStdin(), command.ErrOrStderr()
+			pins, failed := bundler.Outdated(command.Context(), options)
+			if pins == nil {
+				return failed
+			}
+			var err error
+			if *format == "json" {
+				err = printJSON(command, struct {
+					Components []bundler.Pinned `json:"components"`
+				}{pins})
+			} else {
+				err = printText(command, describePins(pins))
+			}
+			if err = cmp.Or(err, failed); err == nil && slices.ContainsFunc(pins, bundler.Pinned.IsOld) {
+				return errNo
+			}
+			return err
+		},
+	}
+	addInputFlags(command, &options)
+	format = addFormat(command, "", "text", "json")
+	addFetchFlags(command.Flags(), &options.Fetch)
+	return command
+}
+
+func describePins(pins []bundler.Pinned) string {
+	if len(pins) == 0 {
+		return "Nothing is pinned: every component comes from local files.\n"
+	}
+	lines := map[string]int{}
+	for _, pin := range pins {
+		lines[pin.Component]++
+	}
+	differs := len(lines) < len(pins)
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	row := func(clusters string, cells ...string) {
+		if differs {
+			cells = append(cells, clusters)
+		}
+		for i, cell := range cells {
+			cells[i] = markup.Printable(cmp.Or(cell, "-"))
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	row("CLUSTERS", "COMPONENT", "VERSION", "PATCH", "MINOR", "MAJOR", "PINNED AT")
+	var old, unknown int
+	var reasons string
+	for _, pin := range pins {
+		if pin.IsOld() {
+			old++
+		} else if pin.NotChecked != "" {
+			unknown++
+			pin.Patch, pin.Minor, pin.Major = "?", "?", "?"
+			reasons += markup.Printable(fmt.Sprintf("%s %s is not checked: %s", pin.Component, pin.Version, pin.NotChecked)) + "\n"
+		}
+		row(strings.Join(pin.Clusters, ","), pin.Component, pin.Version, pin.Patch, pin.Minor, pin.Major, fmt.Sprintf("%s:%d", pin.File, pin.Line))
+	}
+	_ = table.Flush() // a strings.Builder takes everything
+	fmt.Fprintf(&out, "\n%s%s: %d outdated, %d current, %d not checked.\n", reasons, markup.Count(len(pins), "pin"), old, len(pins)-old-unknown, unknown)
+	return out.String()
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+)
+
+func newUpdate() *cobra.Command {
+	var options bundler.Options
+	var goal bundler.Goal
+
+	command := &cobra.Command{
+		Use:   "update COMPONENT... [--to VERSION | --patch | --minor]",
+		Short: "Move a component to another version",
+		Long: `Change a component's version, by default to the newest, in the file that pins it, and no
+other byte there. Warn of each of your values that the new chart no longer knows. It takes
+the inputs of aicr bundle, and leaves the bundle to that command.
+
+In a site, clusters with a version of their own stay. With --cluster, only those named move.
+
+Exits 2 if the source lacks the version or the pin is in --data, and 3 if a source cannot
+be read. Nothing is written then.`,
+		Example: `  aicr update cert-manager gpu-operator --patch
+  aicr update gpu-operator --site site.yaml --cluster canary --to v25.10.1`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			options.Stdin, options.Fetch.Progress, goal.Components = command.InOrStdin(), command.ErrOrStderr(), args
+			updated, err := bundler.Update(command.Context(), options, goal)
+			if err != nil {
+				return err
+			}
+			tell(command, "warning", updated.Warnings)
+			tell(command, "note", updated.Notes)
+			return printText(command, describeMoves(updated.Moves))
+		},
+	}
+	flags := command.Flags()
+	flags.Var(&once{target: &goal.To}, "to", "this `VERSION` or Git tag, which may be an older one")
+	flags.BoolVar(&goal.Patch, "patch", false, "the newest version within the same minor one")
+	flags.BoolVar(&goal.Minor, "minor", false, "the newest version within the same major one")
+	file := addInputFlags(command, &options)
+	addFetchFlags(flags, &options.Fetch)
+	addRenderTimeout(flags, &options.RenderTimeout)
+	command.ValidArgsFunction = file.completing(func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return bundler.Components(options), cobra.ShellCompDirectiveNoFileComp
+	})
+	return command
+}
+
+func describeMoves(moves []bundler.Move) string {
+	if len(moves) == 0 {
+		return "Nothing changed.\n"
+	}
+	var out strings.Builder
+	for _, move := range moves {
+		line := fmt.Sprintf("%s:%d: %s %s -> %s", move.File, move.Line, move.Component, move.From, move.To)
+		if len(move.Clusters) > 0 {
+			line += " in " + strings.Join(move.Clusters, ", ")
+		}
+		out.WriteString(markup.Printable(line) + "\n")
+	}
+	return out.String() + "\nNext: regenerate with aicr bundle, and see what changes with aicr diff.\n"
+}

@@ -1,0 +1,86 @@
+package versions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+// editor decides which scalar each step changes.
+type editor struct {
+	plan             *plan.Plan
+	clustersAreNamed bool
+	steps            []step
+	files            files
+}
+
+func (e *editor) edit(updated *Updated) error {
+	var problems problem.List
+	var moved []func() Move
+	all := usesIn(e.plan.Clusters)
+	for _, group := range groupBy(e.steps, func(s step) spot { return s.spot() }) {
+		first, pin := group[0], group[0].Pin()
+		// Those that stand on this scalar and are not to go where the first does.
+		others := slices.DeleteFunc(slices.Clone(all), func(u use) bool { return u.spot() != first.spot() || slices.Contains(group, step{u, first.to}) })
+		switch {
+		case e.clustersAreNamed && (pin.InData || slices.ContainsFunc(others, func(u use) bool { return !u.cluster.Selected })):
+			for _, s := range group {
+				line, err := e.files.addVersion(e.plan.Site.Place.File, s.cluster.Entry.Name, s.Name, s.to)
+				problems.Collect(err)
+				moved = append(moved, func() Move { return moveOf([]step{s}, e.plan.Site.Place.File, line()) })
+			}
+			updated.note("%s stays as it is; the new version of %s is the cluster's own", pin.Place.Position(), first.Name)
+		case pin.InData:
+			problems.Add(pin.Place.Position(), first.Name+" is pinned in --data, which update leaves alone", e.override(first))
+		case len(others) > 0:
+			problems.Add(pin.Place.Position(), fmt.Sprintf("%s shares this pin with %s, which would move to %s too", first.Name, describe(others[0]), first.to),
+				"name both, with a version that both have, or give each a pin of its own")
+		default:
+			line, err := e.files.replace(first.spot(), first.to)
+			problems.Collect(err)
+			for _, component := range groupBy(group, func(s step) string { return s.Name }) {
+				moved = append(moved, func() Move { return moveOf(component, first.spot().file, line()) })
+			}
+		}
+	}
+	if err := problems.Err(); err != nil {
+		return err
+	}
+	// Only now, since an added line shifts those below it.
+	for _, move := range moved {
+		updated.Moves = append(updated.Moves, move())
+	}
+	return nil
+}
+
+func moveOf(steps []step, file string, line int) Move {
+	move := Move{Component: steps[0].Name, From: steps[0].Pin().Version, To: steps[0].to, File: file, Line: line}
+	for _, s := range steps {
+		move.Clusters = append(move.Clusters, clusterNames([]use{s.use})...)
+	}
+	return move
+}
+
+func describe(u use) string {
+	return strings.Join(append([]string{u.Name}, clusterNames([]use{u})...), " of ")
+}
+
+// override says where a version wins over the one in --data.
+func (e *editor) override(s step) string {
+	field, site := "version", e.plan.Site
+	if s.origin().chart == "" {
+		field = "tag"
+	}
+	switch {
+	case site == nil && s.Place.File == s.cluster.Recipe.Place.File:
+		return fmt.Sprintf("override it: give the component `%s: %s` at %s", field, s.to, s.Place.Position())
+	case site == nil:
+		return fmt.Sprintf("override it: list {name: %s, %s: %s} under componentRefs in your recipe or overlay", s.Name, field, s.to)
+	case site.PinsFile != "":
+		return fmt.Sprintf("override it: add `%s: %s` under versions in %s, or move one cluster with --cluster", s.Name, s.to, site.Pins.Place.File)
+	}
+	return fmt.Sprintf("override it: give %s `pins: FILE`, a file with `versions: {%s: %s}`, or move one cluster with --cluster", site.Place.File, s.Name, s.to)
+}

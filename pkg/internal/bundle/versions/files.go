@@ -1,0 +1,143 @@
+package versions
+
+import (
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/textfile"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// files are the user's files, edited in memory. A parser does not tell which
+// bytes a node came from, so an edit is tried wherever the node's text occurs,
+// and the one is taken after which the file reads as it should.
+type files struct{ open map[string]*file }
+
+type file struct {
+	*textfile.File
+	// first is the document before any edit, and root as it is now.
+	first, root *yaml.Node
+}
+
+func (f *files) get(name string) (*file, error) {
+	if name = filepath.Clean(name); f.open[name] != nil {
+		return f.open[name], nil
+	}
+	text, err := textfile.Read(name)
+	if err != nil {
+		return nil, problem.New(problem.Position{File: name}, "cannot be edited: "+err.Error(), "name a file, not standard input")
+	}
+	if f.open == nil {
+		f.open = map[string]*file{}
+	}
+	root := read(text.Text)
+	f.open[name] = &file{File: text, first: root, root: root}
+	return f.open[name], nil
+}
+
+func (f *files) write() error {
+	for _, name := range slices.Sorted(maps.Keys(f.open)) {
+		if err := f.open[name].Write(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replace gives a scalar another text. Its line is known once all edits are made.
+func (f *files) replace(at spot, text string) (line func() int, err error) {
+	edited, err := f.get(at.file)
+	if err != nil {
+		return nil, err
+	}
+	path, found := pathTo(edited.first, at)
+	old := follow(edited.root, path)
+	if !found || !edited.try(old, func(start, end int) string { return edited.Text[:start] + text + edited.Text[end:] }, func(root *yaml.Node) bool {
+		now := follow(root, path)
+		return now != nil && now.Kind == yaml.ScalarNode && now.Value == text
+	}) {
+		return nil, problem.New(problem.Position{File: at.file, Line: at.line}, "the pin is not written as plain or quoted text", "write "+text+" there by hand")
+	}
+	return func() int { return follow(edited.root, path).Line }, nil
+}
+
+// addVersion gives a cluster of a site file a version of its own.
+func (f *files) addVersion(name, cluster, component, version string) (line func() int, err error) {
+	site, err := f.get(name)
+	if err != nil {
+		return nil, err
+	}
+	entries := yamldoc.Items(site.root, "clusters")
+	i := slices.IndexFunc(entries, func(entry *yaml.Node) bool { return yamldoc.Scalar(entry, "name") == cluster })
+	path := []string{"clusters", strconv.Itoa(i), "versions", component}
+
+	wanted := yamldoc.WritableTree(site.root)
+	entry := follow(wanted, path[:2])
+	if yamldoc.Lookup(entry, "versions") == nil {
+		entry.Content = append(entry.Content, yamldoc.String("versions"), &yaml.Node{})
+	}
+	versions := yamldoc.Lookup(entry, "versions")
+	*versions = yaml.Node{Kind: yaml.MappingNode, Content: append(versions.Content, yamldoc.String(component), yamldoc.String(version))}
+
+	anchor, insert := site.insertion(entries[i], component, version)
+	if !site.try(anchor, insert, func(root *yaml.Node) bool { return isSame(root, wanted) }) {
+		return nil, problem.New(problem.Position{File: name, Line: entries[i].Line}, "the cluster "+cluster+" cannot be given a version without changing another, because of an alias or a merge key",
+			"write out its versions, with "+component+": "+version)
+	}
+	return func() int { return follow(site.root, path).Line }, nil
+}
+
+// insertion returns the scalar of a cluster's entry after which a version goes, and how to put it there in the file's own style.
+func (f *file) insertion(entry *yaml.Node, component, version string) (anchor *yaml.Node, insert func(start, end int) string) {
+	isJSON := json.Valid([]byte(f.Text))
+	word := func(text string) string {
+		if isJSON || yamldoc.String(text).Style != 0 {
+			return strconv.Quote(text)
+		}
+		return text
+	}
+	parent, pair := entry, word(component)+": "+word(version)
+	versions := yamldoc.Lookup(entry, "versions")
+	switch {
+	case versions == nil:
+		anchor, pair = yamldoc.Lookup(entry, "name"), word("versions")+": {"+pair+"}"
+	case len(versions.Content) > 0:
+		parent, anchor = versions, versions.Content[len(versions.Content)-1]
+	default:
+		return &yaml.Node{Value: "versions", Line: versions.Line}, func(_, end int) string {
+			return f.Text[:end] + regexp.MustCompile(`^(["']?\s*:)([ \t]*(\{\s*\}|null|~))?`).ReplaceAllString(f.Text[end:], "$1 {"+strings.ReplaceAll(pair, "$", "$$")+"}")
+		}
+	}
+	return anchor, func(_, end int) string {
+		if isJSON || parent.Style&yaml.FlowStyle != 0 {
+			end += len(regexp.MustCompile(`^["']?`).FindString(f.Text[end:]))
+			return f.Text[:end] + ", " + pair + f.Text[end:]
+		}
+		end += len(regexp.MustCompile(`^[^\r\n]*`).FindString(f.Text[end:]))
+		return f.Text[:end] + f.LineEnd() + strings.Repeat(" ", parent.Content[0].Column-1) + pair + f.Text[end:]
+	}
+}
+
+// try makes the first edit that is right, starting on the node's line.
+func (f *file) try(node *yaml.Node, edit func(start, end int) string, isRight func(root *yaml.Node) bool) bool {
+	from := 0
+	for range node.Line - 1 {
+		from += strings.IndexByte(f.Text[from:], '\n') + 1
+	}
+	for _, found := range regexp.MustCompile(regexp.QuoteMeta(node.Value)).FindAllStringIndex(f.Text[from:], -1) {
+		text := edit(from+found[0], from+found[1])
+		if root := read(text); root != nil && isRight(root) {
+			f.Text, f.root = text, root
+			return true
+		}
+	}
+	return false
+}
