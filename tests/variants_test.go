@@ -72,7 +72,7 @@ func TestRecipesAsPeopleTypeThem(t *testing.T) {
 componentRefs:
 - {name: a, <<: *chart, valuesFile: ./mes fichiers/é.yaml, healthCheckSkip: true}
 - {<<: *chart, name: b, valuesFile: comments.yaml, manifestFiles: [comments.yaml, list.yaml], patches: null}`,
-		"JSON": "{\n\t\"apiVersion\": \"aicr.run/v1alpha2\", \"metadata\": {\"selectedProfile\": \"\\ud83d\\ude00\"}, \"componentRefs\": [\n" +
+		"JSON": "{\n\t\"apiVersion\": \"aicr.nvidia.com/v1alpha1\", \"metadata\": {\"selectedProfile\": \"\\ud83d\\ude00\"}, \"componentRefs\": [\n" +
 			`{"name": "a", "namespace": "apps", "source": "oci:\/\/example.com\/charts", "version": 1.10, "valuesFile": "mes fichiers\\\u00e9.yaml"},` +
 			`{"name": "b", "namespace": "apps", "source": "oci://example.com/charts", "version": "1.10", "rawManifestFiles": ["list.yaml"]}]}`,
 	} {

@@ -3,6 +3,9 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,20 +18,22 @@ import (
 )
 
 func newRecipe() *cobra.Command {
-	var query recipe.Criteria
-	var dataDir, overlay, file string
+	var query recipe.Query
+	var dataDirs []string
+	var file string
 	var format *string
 	command := &cobra.Command{
 		Use:   "recipe --data DIR (CRITERION... | --overlay NAME)",
 		Short: "Compose a recipe from overlays",
 		Long: `Compose a recipe from the overlays in --data that fit the criteria: the less specific
-first, equally specific ones by name, each after its ancestors. The data decides which
-values a criterion can have, and one that no overlay uses gets a warning.`,
+first, equally specific ones by name, each after its ancestors, and then their mixins and
+their profile. The data decides which values a criterion can have. One that no overlay
+uses is an error with overlays of aicr.run, and otherwise gets a warning.`,
 		Example: `  aicr recipe --data recipes --service eks --accelerator h100 --intent training
   aicr recipe --data recipes --overlay eks-training | aicr bundle -r - --data recipes -o bundle`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			composed, warnings, err := compose(dataDir, overlay, query)
+			composed, warnings, err := compose(dataDirs, query)
 			if err != nil {
 				return err
 			}
@@ -44,14 +49,15 @@ values a criterion can have, and one that no overlay uses gets a warning.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&dataDir, "data", "", "`DIR` with the overlays, such as the recipes/ folder of an AICR checkout")
-	flags.StringVar(&query.Service, "service", "", "`NAME` of the Kubernetes service, such as eks")
-	flags.StringVar(&query.Accelerator, "accelerator", "", "`NAME` of the GPU, such as h100; also --gpu")
-	flags.StringVar(&query.Intent, "intent", "", "`NAME` of the workload, such as training")
-	flags.StringVar(&query.OS, "os", "", "`NAME` of the nodes' operating system, such as ubuntu")
-	flags.StringVar(&query.Platform, "platform", "", "`NAME` of the platform on top, such as kubeflow")
-	flags.IntVar(&query.Nodes, "nodes", 0, "the number `N` of GPU nodes")
-	flags.StringVar(&overlay, "overlay", "", "take the overlay `NAME` and its ancestors, in place of criteria")
+	flags.StringArrayVar(&dataDirs, "data", nil, "`DIR` with the overlays, such as the recipes/ folder of an AICR checkout; each further one is laid over it")
+	flags.StringVar(&query.Criteria.Service, "service", "", "`NAME` of the Kubernetes service, such as eks")
+	flags.StringVar(&query.Criteria.Accelerator, "accelerator", "", "`NAME` of the GPU, such as h100; also --gpu")
+	flags.StringVar(&query.Criteria.Intent, "intent", "", "`NAME` of the workload, such as training")
+	flags.StringVar(&query.Criteria.OS, "os", "", "`NAME` of the nodes' operating system, such as ubuntu")
+	flags.StringVar(&query.Criteria.Platform, "platform", "", "`NAME` of the platform on top, such as kubeflow")
+	flags.IntVar(&query.Criteria.Nodes, "nodes", 0, "the number `N` of GPU nodes")
+	flags.StringVar(&query.Profile, "profile", "", "give the overlays' profile another value than its default, as `NAME=VALUE`")
+	flags.StringVar(&query.Overlay, "overlay", "", "take the overlay `NAME` and its ancestors, in place of criteria")
 	flags.StringVarP(&file, "output", "o", "", "write to `FILE` instead of standard output")
 	format = addFormat(command, "t", "yaml", "json")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
@@ -60,33 +66,30 @@ values a criterion can have, and one that no overlay uses gets a warning.`,
 		}
 		return pflag.NormalizedName(name)
 	})
-	for _, criterion := range []string{"service", "accelerator", "intent", "os", "platform", "overlay"} {
+	for _, criterion := range []string{"service", "accelerator", "intent", "os", "platform", "overlay", "profile"} {
 		complete(command, criterion, func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if catalog, err := recipe.LoadCatalog(dataDir); err == nil {
+			if catalog, err := recipe.LoadLayers(dataDirs...); err == nil {
 				return catalog.Choices(criterion), cobra.ShellCompDirectiveNoFileComp
 			}
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		})
 	}
+	addSettings(command, settings.Recipe, "data")
 	return command
 }
 
-func compose(dataDir, overlay string, query recipe.Criteria) (*recipe.Recipe, []string, error) {
-	if dataDir == "" {
+func compose(dataDirs []string, query recipe.Query) (*recipe.Recipe, []string, error) {
+	if len(dataDirs) == 0 || slices.Contains(dataDirs, "") {
 		return nil, nil, problem.New(problem.Flag("data"), "is needed, since aicr ships no overlays", "pass the recipes/ folder of an AICR checkout, or one laid out like it")
 	}
-	if overlay != "" && query != (recipe.Criteria{}) {
+	if query.Overlay != "" && query.Criteria != (recipe.Criteria{}) {
 		return nil, nil, problem.New(problem.Flag("overlay"), "cannot be combined with criteria", "give one or the other")
 	}
-	catalog, err := recipe.LoadCatalog(dataDir)
+	catalog, err := recipe.LoadLayers(dataDirs...)
 	if err != nil {
 		return nil, nil, err
 	}
-	if overlay == "" {
-		return catalog.Match(query)
-	}
-	composed, err := catalog.Chain(overlay)
-	return composed, nil, err
+	return catalog.Compose(query)
 }
 
 func encodeRecipe(composed *recipe.Recipe, format string) ([]byte, error) {

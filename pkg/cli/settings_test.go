@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryFlagHasItsPlaceInTheSettingsFile(t *testing.T) {
-	for _, section := range []settings.Section{settings.Bundle} {
+	for _, section := range []settings.Section{settings.Bundle, settings.Recipe} {
 		command, _, err := newRoot().Find([]string{string(section)})
 		require.NoError(t, err)
 		var flags []string

@@ -2,8 +2,10 @@ package recipe
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -19,25 +21,32 @@ import (
 
 const (
 	overlayKind = "RecipeMetadata"
+	mixinKind   = "RecipeMixin"
 	baseOverlay = "base"
 )
 
-// Catalog is the overlays and the registry of a data folder.
+// Catalog is the overlays, the mixins and the registry of data folders.
 type Catalog struct {
 	overlays map[string]*overlay
+	mixins   map[string]*mixin
 	registry registry.Registry
+	dirs     []string
+}
+
+type metadata struct {
+	yamldoc.Open
+	Name string `yaml:"name"`
 }
 
 type overlay struct {
-	Kind       string `yaml:"kind"`
-	APIVersion string `yaml:"apiVersion"`
-	Metadata   struct {
-		yamldoc.Open
-		Name string `yaml:"name"`
-	} `yaml:"metadata"`
-	Spec struct {
+	Kind       string   `yaml:"kind"`
+	APIVersion string   `yaml:"apiVersion"`
+	Metadata   metadata `yaml:"metadata"`
+	Spec       struct {
 		Base        string             `yaml:"base"`
 		Criteria    *criteria.Criteria `yaml:"criteria"`
+		Mixins      []string           `yaml:"mixins"`
+		Profile     *profileSpec       `yaml:"profile"`
 		Constraints []*yaml.Node       `yaml:"constraints"`
 		Components  []Component        `yaml:"componentRefs"`
 		Validation  *yaml.Node         `yaml:"validation"`
@@ -47,58 +56,100 @@ type overlay struct {
 
 // LoadCatalog reads every overlay in dataDir.
 func LoadCatalog(dataDir string) (*Catalog, error) {
-	folders, err := input.Open(dataDir, "")
+	catalog, err := LoadLayers(dataDir)
+	if err == nil {
+		err = catalog.checkHasOverlays()
+	}
+	return catalog, err
+}
+
+// LoadLayers is LoadCatalog for any number of folders, which need not hold an overlay. A later
+// one replaces files, overlays, mixins and registry entries of the earlier ones, each whole.
+func LoadLayers(dataDirs ...string) (*Catalog, error) {
+	folders, err := input.Open(dataDirs, "")
 	if err != nil {
 		return nil, err
 	}
 	defer folders.Close()
-	top, err := folders.Dir(".")
-	if err != nil {
-		return nil, err
-	}
-	catalog := &Catalog{overlays: map[string]*overlay{}}
+	catalog := newCatalog()
 	var problems problem.List
 	catalog.registry, err = registry.Load(folders)
 	problems.Collect(err)
-	problems.Collect(fs.WalkDir(top.FS, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != "." && (entry.Name() == "components" || entry.Name() == "checks" || strings.HasPrefix(entry.Name(), ".")):
-			return fs.SkipDir
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml"}, path.Ext(name)):
-			problems.Collect(catalog.load(folders, name))
-		}
-		return nil
-	}))
-	if len(catalog.overlays) == 0 && len(problems) == 0 {
-		problems.Add(problem.Position{File: dataDir}, "the folder holds no overlays", "--data takes the recipes/ folder of an AICR checkout, or one laid out like it")
+	seen := map[string]bool{}
+	for _, layer := range folders.Layers() {
+		lower := newCatalog()
+		problems.Collect(fs.WalkDir(layer, ".", func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case entry.IsDir() && name != "." && (entry.Name() == "components" || entry.Name() == "checks" || strings.HasPrefix(entry.Name(), ".")):
+				return fs.SkipDir
+			case !entry.IsDir() && !seen[name] && slices.Contains([]string{".yaml", ".yml"}, path.Ext(name)):
+				seen[name] = true
+				problems.Collect(lower.load(folders, name))
+			}
+			return nil
+		}))
+		maps.Copy(lower.overlays, catalog.overlays)
+		maps.Copy(lower.mixins, catalog.mixins)
+		catalog.overlays, catalog.mixins = lower.overlays, lower.mixins
 	}
+	catalog.dirs = dataDirs
 	return catalog, problems.Err()
 }
 
-// load takes a file as an overlay if it says so, or has no kind and lies in overlays/.
+func (c *Catalog) checkHasOverlays() error {
+	if len(c.overlays) > 0 {
+		return nil
+	}
+	return problem.New(problem.Position{File: strings.Join(c.dirs, ", ")}, "the folder holds no overlays", "--data takes the recipes/ folder of an AICR checkout, or one laid out like it")
+}
+
+func newCatalog() *Catalog {
+	return &Catalog{overlays: map[string]*overlay{}, mixins: map[string]*mixin{}}
+}
+
+// load takes a file as an overlay or a mixin if it says so, or has no kind and lies in their folder.
 func (c *Catalog) load(folders *input.Folders, name string) error {
 	file, err := folders.Read(name)
-	inOverlays := strings.HasPrefix(name, "overlays/")
-	if err != nil || (!inOverlays && !bytes.Contains(file.Text, []byte(overlayKind))) {
+	dir, _, _ := strings.Cut(name, "/")
+	kind := map[string]string{"overlays": overlayKind, "mixins": mixinKind}[dir]
+	if err != nil || (kind == "" && !bytes.Contains(file.Text, []byte(overlayKind)) && !bytes.Contains(file.Text, []byte(mixinKind))) {
 		return err
 	}
 	place, err := yamldoc.ParseOne(file.Name, file.Text, yamldoc.Standard)
-	if kind := yamldoc.Scalar(place.Node, "kind"); place.Node == nil || (kind != overlayKind && (kind != "" || !inOverlays)) {
+	if place.Node == nil {
 		return err
 	}
-	loaded := &overlay{}
-	if err := problem.Join(input.CheckHeader(place, overlayKind), yamldoc.Decode(place, loaded)); err != nil {
+	switch cmp.Or(yamldoc.Scalar(place.Node, "kind"), kind) {
+	case overlayKind:
+		return add(c.overlays, place, overlayKind, "overlay")
+	case mixinKind:
+		return add(c.mixins, place, mixinKind, "mixin")
+	}
+	return err
+}
+
+// add decodes an overlay or a mixin, and files it under its name.
+func add[T any, P interface {
+	*T
+	file() string
+}](known map[string]P, place yamldoc.Place, kind, noun string) error {
+	var loaded T
+	if err := problem.Join(input.CheckHeader(place, kind), yamldoc.Decode(place, &loaded)); err != nil {
 		return err
 	}
-	at := place.Field("metadata").At("name")
-	if loaded.Metadata.Name == "" {
-		return problem.New(at, "the overlay has no name", "set metadata.name")
+	name, at := yamldoc.Scalar(place.Node, "metadata", "name"), place.Field("metadata").At("name")
+	if name == "" {
+		return problem.New(at, "the "+noun+" has no name", "set metadata.name")
 	}
-	if first := c.overlays[loaded.Metadata.Name]; first != nil {
-		return problem.New(at, fmt.Sprintf("duplicate overlay %q, first in %s", loaded.Metadata.Name, first.Place.File), "rename one")
+	if first := known[name]; first != nil {
+		return problem.New(at, fmt.Sprintf("duplicate %s %q, first in %s", noun, name, first.file()), "rename one")
 	}
-	c.overlays[loaded.Metadata.Name] = loaded
+	known[name] = &loaded
 	return nil
 }
+
+func (o *overlay) file() string { return o.Place.File }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/generation"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/config/criteria"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
@@ -14,72 +17,116 @@ import (
 // Criteria describe a kind of cluster.
 type Criteria = criteria.Criteria
 
+// Query asks for a recipe by one of Criteria, Overlay and File.
+type Query struct {
+	Criteria Criteria
+	// Overlay names one that is taken with its ancestors alone.
+	Overlay string
+	// File is an overlay from elsewhere, with the given Text. It joins the
+	// catalogue, and asks by its criteria if it has any.
+	File string
+	Text []byte
+	// Profile is name=value. Without it, a profile has its default.
+	Profile string
+}
+
 // Match composes the overlays that fit the criteria: the less specific first,
 // equally specific ones by name, each after its ancestors. A criterion that
-// none of them uses gets a warning.
+// none of them uses gets a warning, or with overlays of aicr.run an error.
 func (c *Catalog) Match(query Criteria) (recipe *Recipe, warnings []string, err error) {
-	for name, value := range query.Words() {
-		*value = c.canonical(name, *value)
-	}
-	wanted := query.Specific()
-	if len(wanted) == 0 || query.Nodes < 0 {
-		return nil, nil, problem.New(problem.Position{}, "the criteria select nothing",
-			"give a service, an accelerator, an intent, an os, a platform or a positive number of nodes; or name an overlay")
-	}
-	var matches []*overlay
-	for _, candidate := range c.overlays {
-		if candidate.matches(wanted) {
-			matches = append(matches, candidate)
-		}
-	}
-	slices.SortFunc(matches, func(a, b *overlay) int {
-		return cmp.Or(len(a.specific())-len(b.specific()), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
-	})
-	applied, err := c.withAncestors(matches)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		if !slices.ContainsFunc(applied, func(o *overlay) bool { return o.specific()[name] == wanted[name] }) {
-			warnings = append(warnings, fmt.Sprintf("no overlay used %s=%s: %s", name, wanted[name], c.whyUnused(name, wanted)))
-		}
-	}
-	recipe, err = c.compose(applied, query)
-	return recipe, warnings, err
+	return c.Compose(Query{Criteria: query})
 }
 
 // Chain composes the named overlay and its ancestors.
-func (c *Catalog) Chain(name string) (*Recipe, error) {
+func (c *Catalog) Chain(name string) (*Recipe, error) { return c.chain(name, "") }
+
+// Compose is Match or Chain, with a choice of profile.
+func (c *Catalog) Compose(query Query) (recipe *Recipe, warnings []string, err error) {
+	switch {
+	case query.File != "":
+		return c.composeFile(query)
+	case len(c.overlays) == 0:
+		return nil, nil, c.checkHasOverlays()
+	case query.Overlay != "":
+		recipe, err = c.chain(query.Overlay, query.Profile)
+		return recipe, nil, err
+	}
+	asked := c.canonicalCriteria(query.Criteria)
+	applied, warnings, err := c.match(asked)
+	if err != nil {
+		return nil, nil, err
+	}
+	recipe, err = c.compose(applied, asked, query.Profile)
+	return recipe, warnings, err
+}
+
+func (c *Catalog) chain(name, choice string) (*Recipe, error) {
 	leaf := c.overlays[name]
 	if leaf == nil {
-		return nil, problem.New(problem.Position{}, fmt.Sprintf("unknown overlay %q", name), problem.Suggest(name, slices.Collect(maps.Keys(c.overlays))))
+		return nil, problem.New(problem.Position{}, fmt.Sprintf("unknown overlay %q", name), problem.Suggest(name, sortedKeys(c.overlays)))
 	}
 	applied, err := c.withAncestors([]*overlay{leaf})
 	if err != nil {
 		return nil, err
 	}
-	var query Criteria
-	if leaf.Spec.Criteria != nil {
-		query = *leaf.Spec.Criteria
-	}
-	for name, value := range query.Words() {
-		*value = c.canonical(name, *value)
-	}
-	return c.compose(applied, query)
+	return c.compose(applied, c.canonicalCriteria(*cmp.Or(leaf.Spec.Criteria, &Criteria{})), choice)
 }
 
-// Choices returns the values that the overlays have for a criterion, or for
-// "overlay" their names.
+func (c *Catalog) composeFile(query Query) (*Recipe, []string, error) {
+	place, err := yamldoc.ParseOne(query.File, query.Text, yamldoc.Standard)
+	if err != nil {
+		return nil, nil, err
+	}
+	own := map[string]*overlay{}
+	if err := add(own, place, overlayKind, "overlay"); err != nil {
+		return nil, nil, err
+	}
+	joined := &Catalog{overlays: map[string]*overlay{}, mixins: c.mixins, registry: c.registry}
+	maps.Copy(joined.overlays, c.overlays)
+	maps.Copy(joined.overlays, own)
+	leaf := own[yamldoc.Scalar(place.Node, "metadata", "name")]
+	next := Query{Overlay: leaf.Metadata.Name, Profile: query.Profile}
+	if len(withoutNodes(leaf.specific())) > 0 {
+		next = Query{Criteria: *leaf.Spec.Criteria, Profile: query.Profile}
+	}
+	recipe, warnings, err := joined.Compose(next)
+	if recipe != nil {
+		recipe.Place = place.Field("spec")
+	}
+	return recipe, warnings, err
+}
+
+func rulesOf(overlays []*overlay) generation.Rules {
+	versions := make([]string, len(overlays))
+	for i, o := range overlays {
+		versions[i] = o.APIVersion
+	}
+	return generation.Of(versions...)
+}
+
+// Choices returns the values that the overlays have for a criterion, for
+// "overlay" their names, and for "profile" each name=value.
 func (c *Catalog) Choices(criterion string) []string {
 	choices := map[string]bool{}
 	for name, o := range c.overlays {
 		if criterion == "overlay" {
 			choices[name] = true
+		} else if declared := o.Spec.Profile; criterion == "profile" && declared != nil {
+			for value := range declared.Values {
+				choices[declared.Name+"="+value] = true
+			}
 		} else if value, ok := o.specific()[criterion]; ok {
 			choices[value] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(choices))
+}
+
+func (c *Catalog) canonicalCriteria(asked Criteria) Criteria {
+	for name, value := range asked.Words() {
+		*value = c.canonical(name, *value)
+	}
+	return asked
 }
 
 // canonical also reads AICR's other spellings, unless the data uses them itself.
@@ -93,51 +140,6 @@ func (c *Catalog) canonical(criterion, value string) string {
 		return value
 	}
 	return synonym
-}
-
-func (o *overlay) specific() map[string]string {
-	if o.Spec.Criteria == nil {
-		return nil
-	}
-	specific := o.Spec.Criteria.Specific()
-	for name, value := range specific {
-		specific[name] = strings.ToLower(value)
-	}
-	return specific
-}
-
-func (o *overlay) matches(wanted map[string]string) bool {
-	for name, value := range o.specific() {
-		if wanted[name] != value {
-			return false
-		}
-	}
-	return o.Spec.Criteria != nil
-}
-
-// whyUnused names the overlay that came closest to using a criterion.
-func (c *Catalog) whyUnused(criterion string, wanted map[string]string) string {
-	var closest string
-	var needs []string
-	for _, name := range slices.Sorted(maps.Keys(c.overlays)) {
-		specific := c.overlays[name].specific()
-		var missing []string
-		for _, other := range slices.Sorted(maps.Keys(specific)) {
-			if specific[other] != wanted[other] {
-				missing = append(missing, other+"="+specific[other])
-			}
-		}
-		if specific[criterion] == wanted[criterion] && (closest == "" || len(missing) < len(needs)) {
-			closest, needs = name, missing
-		}
-	}
-	if closest != "" {
-		return fmt.Sprintf("the closest, %s, also needs %s", closest, strings.Join(needs, " and "))
-	}
-	if choices := c.Choices(criterion); len(choices) > 0 {
-		return "the data has " + strings.Join(choices, ", ")
-	}
-	return "none has that criterion"
 }
 
 // withAncestors returns base, then each overlay's chain root first, each overlay once.

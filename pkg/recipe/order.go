@@ -21,6 +21,11 @@ func (r *Recipe) Ordered() ([]*Component, error) {
 	// Components that the order leaves out follow it alphabetically, as in AICR.
 	var preferred []*Component
 	listed := map[*Component]bool{}
+	for i := range r.Components {
+		if c := &r.Components[i]; r.isMet(c) {
+			preferred, listed[c] = append(preferred, c), true
+		}
+	}
 	for _, name := range r.DeploymentOrder {
 		if c := byName[name]; c != nil && !listed[c] {
 			preferred, listed[c] = append(preferred, c), true
@@ -31,7 +36,7 @@ func (r *Recipe) Ordered() ([]*Component, error) {
 			preferred = append(preferred, c)
 		}
 	}
-	if len(r.DeploymentOrder) > 0 {
+	if len(r.DeploymentOrder) > 0 || r.rules().Alphabetical {
 		slices.SortStableFunc(preferred[len(listed):], func(a, b *Component) int { return cmp.Compare(a.Name, b.Name) })
 	}
 
@@ -43,6 +48,16 @@ func (r *Recipe) Ordered() ([]*Component, error) {
 	}
 	r.checkOrder(byName, &problems)
 	return append(ordered, stuck...), problems.Err()
+}
+
+// isMet reports whether c is left out and keeps nothing waiting. It still gets
+// a place before its dependants, since a site or a flag may turn it on.
+func (r *Recipe) isMet(c *Component) bool {
+	if c.Overrides == nil {
+		return false
+	}
+	rules := r.rules()
+	return rules.ExcludedIsMet && rules.OffSwitch(c.Overrides) != nil
 }
 
 func (r *Recipe) index(problems *problem.List) map[string]*Component {
@@ -90,7 +105,7 @@ func (r *Recipe) checkOrder(byName map[string]*Component, problems *problem.List
 	for i, name := range r.DeploymentOrder {
 		if c := byName[name]; c != nil {
 			for _, dependency := range c.DependencyRefs {
-				if byName[dependency] != nil && !earlier[dependency] {
+				if byName[dependency] != nil && !earlier[dependency] && !r.isMet(byName[dependency]) {
 					problems.Add(r.Place.AtItem("deploymentOrder", i), fmt.Sprintf("deploymentOrder puts %s before %s, which it depends on", name, dependency),
 						fmt.Sprintf("list %s above it, or remove deploymentOrder", dependency))
 				}

@@ -5,7 +5,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/config/generation"
 
 	"go.yaml.in/yaml/v3"
 
@@ -25,11 +28,11 @@ const (
 	maxComponents = 10_000
 )
 
-// Recipe is a set of components and their order. The fields that are YAML
-// nodes are AICR's and have no effect on a bundle.
+// Recipe is a set of components and their order. The fields that are YAML nodes
+// are AICR's, and have no effect on a bundle but for the profile in Metadata.
 type Recipe struct {
 	Kind            string             `yaml:"kind" examples:"RecipeResult"`
-	APIVersion      string             `yaml:"apiVersion" examples:"aicr.nvidia.com/v1alpha1" doc:"aicr.nvidia.com/v1alpha1, or a version of aicr.run."`
+	APIVersion      string             `yaml:"apiVersion" examples:"aicr.nvidia.com/v1alpha1" doc:"aicr.nvidia.com/v1alpha1, or for the meaning that AICR has since 1.0, a version of aicr.run."`
 	Metadata        *yaml.Node         `yaml:"metadata,omitempty"`
 	Criteria        *criteria.Criteria `yaml:"criteria,omitempty" doc:"What the recipe is for. It decides which of the registry's validations apply."`
 	Constraints     *yaml.Node         `yaml:"constraints,omitempty"`
@@ -109,9 +112,17 @@ func Parse(name string, data []byte) (*Recipe, error) {
 // Fill completes the components from the registry.
 func (r *Recipe) Fill(defaults registry.Registry) {
 	for i := range r.Components {
-		r.Components[i].fill(defaults[r.Components[i].Name])
+		c := &r.Components[i]
+		entry := defaults[c.Name]
+		c.fill(entry)
+		hasNothing := c.Shape() == ManifestsOnly && !c.hasManifests()
+		if len(c.ManifestFiles) == 0 && (hasNothing || r.rules().Derives) {
+			c.ManifestFiles = slices.Clone(entry.ManifestFiles)
+		}
 	}
 }
+
+func (r *Recipe) rules() generation.Rules { return generation.Of(r.APIVersion) }
 
 func (c *Component) fill(entry registry.Entry) {
 	switch {

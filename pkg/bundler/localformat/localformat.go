@@ -36,6 +36,8 @@ type Component struct {
 	Values []byte
 	// Oversized is true if the chart holds an object that needs server-side apply.
 	Oversized bool
+	// HoldsNulls is true if it holds a custom resource with a null, which server-side apply may refuse.
+	HoldsNulls bool
 
 	Pre, Objects, Post []manifest.Object
 }
@@ -63,6 +65,8 @@ type Folder struct {
 
 	// Oversized is true if an object needs server-side apply.
 	Oversized bool
+	// HoldsNulls is true if a custom resource has a null, which server-side apply may refuse.
+	HoldsNulls bool
 	// UsesOwnCRDs is true for wrapped manifests with both a CRD and a resource of it.
 	UsesOwnCRDs bool
 	// HoldsNamespace is true for wrapped manifests that include their own Namespace.
@@ -136,7 +140,7 @@ func (c *Component) folder(name string) Folder {
 // overrides, break strict schemas and change the meaning of tags.
 func (c *Component) chartFolder() (Folder, error) {
 	folder := c.folder(c.Name)
-	folder.Upstream, folder.Oversized = c.Upstream, c.Oversized
+	folder.Upstream, folder.Oversized, folder.HoldsNulls = c.Upstream, c.Oversized, c.HoldsNulls
 	maps.Copy(folder.Files, c.Chart)
 	if folder.Files.Has(ValuesFile) {
 		return folder, nameTaken(c.Name, ValuesFile)
@@ -160,6 +164,7 @@ func (c *Component) wrap(name string, objects []manifest.Object) (Folder, error)
 		return folder, err
 	}
 	folder.Oversized, folder.UsesOwnCRDs = wrapped.Oversized, wrapped.UsesOwnCRDs
+	folder.HoldsNulls = slices.ContainsFunc(objects, manifest.Object.HoldsNull)
 	folder.HoldsNamespace = slices.ContainsFunc(objects, func(o manifest.Object) bool {
 		return o.Kind == "Namespace" && o.Group() == "" && o.Name == c.Namespace
 	})

@@ -39,7 +39,7 @@ func Generate(settings Settings, bundle Bundle) (Generated, error) {
 		children.Project = bundle.Cluster.Name
 	}
 	for folder, component := range bundle.Each() {
-		folder.Oversized = folder.Oversized || bundle.ServerSideApply
+		folder.Oversized = folder.Oversized || (bundle.ServerSideApply && !folder.HoldsNulls)
 		child, err := children.Child(folder, component.ArgoCD)
 		if err != nil {
 			return Generated{}, err

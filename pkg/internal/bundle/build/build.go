@@ -37,7 +37,7 @@ type Draft struct {
 type draftCluster struct {
 	*plan.Cluster
 	components []draft
-	warnings   []string
+	remarks    plan.Remarks
 }
 
 // Cluster is the numbered folders of one cluster.
@@ -54,7 +54,7 @@ type memo struct {
 	encoded      parallel.Memo[[sha256.Size]byte, []byte]
 	localCharts  parallel.Memo[[2]string, filetree.Tree]
 	privateFiles parallel.Memo[string, struct{}]
-	inspections  parallel.Memo[[4]string, inspection]
+	inspections  parallel.Memo[inspected, inspection]
 	files        parallel.Memo[string, filetree.File]
 }
 
@@ -72,7 +72,7 @@ func Prepare(ctx context.Context, asked *plan.Plan, options Options) (*Draft, er
 		}
 		if cluster.Selected {
 			var err error
-			drafted.warnings, err = cluster.Check()
+			drafted.remarks, err = cluster.Check()
 			problems.Collect(err)
 		}
 		d.clusters = append(d.clusters, drafted)
@@ -122,12 +122,12 @@ func (d *Draft) Fetch(ctx context.Context, client *fetch.Client, pins map[string
 		if !drafted.Selected {
 			continue
 		}
-		cluster := Cluster{Bundle: drafted.bundle(), Plan: drafted.Cluster, Pins: pins[drafted.Dir], Warnings: drafted.warnings}
+		cluster := Cluster{Bundle: drafted.bundle(), Plan: drafted.Cluster, Pins: pins[drafted.Dir], Warnings: drafted.remarks.Warnings, Notes: drafted.remarks.Notes}
 		if localformat.Number(cluster.Folders); len(cluster.Folders) == 0 {
 			problems.Add(drafted.Recipe.Place.At("componentRefs"), "no component renders any object", "check the manifests and their values")
 		}
 		for _, c := range drafted.components {
-			cluster.Warnings, cluster.Notes = append(cluster.Warnings, c.warnings...), append(cluster.Notes, c.notes...)
+			cluster.Warnings, cluster.Notes = append(cluster.Warnings, c.warnings...), slices.Concat(cluster.Notes, c.notes, c.folderNotes)
 		}
 		built = append(built, cluster)
 	}
@@ -135,14 +135,16 @@ func (d *Draft) Fetch(ctx context.Context, client *fetch.Client, pins map[string
 }
 
 func (c draftCluster) bundle() deploy.Bundle {
-	bundle := deploy.Bundle{Marker: yamldoc.Marker(c.Input)}
+	bundle := deploy.Bundle{Marker: yamldoc.Marker(c.Input), ServerSideApply: c.Rules.ServerSideApply}
 	if entry := c.Entry; entry != nil {
 		bundle.Cluster = &deploy.Cluster{Name: entry.Name, Dir: c.Dir, Destination: entry.Destination, Place: entry.Place}
 	}
 	for _, d := range c.components {
 		bundle.Folders = append(bundle.Folders, d.folders...)
+		ownsCRDs, excluded := d.OwnsCRDs()
 		bundle.Components = append(bundle.Components, deploy.Component{
 			Name: d.Name, Namespace: d.Namespace, At: d.Place.At("name"), Holds: d.holds(), Releases: d.releaseNames(), ArgoCD: d.ArgoCD,
+			DefaultRetry: c.Retry(d.Component), OwnsCRDs: ownsCRDs, CRDExcludedSubcharts: excluded,
 		})
 	}
 	return bundle

@@ -59,15 +59,16 @@ func (c component) fetchChart(ctx context.Context, from remote, out *content) (w
 	out.Chart = files
 	// The marker line differs from cluster to cluster, and does not matter here.
 	valuesText := out.Values[len(out.Marker):]
-	found, err := c.memo.inspections.Do([4]string{files.Digest(), filetree.Sum(valuesText), c.Release(), c.Namespace}, func() (inspection, error) {
-		return inspect(c.rendering(ctx), files, helmchart.Release{Name: c.Release(), Namespace: c.Namespace}, valuesText, out.Oversized)
+	key := inspected{files.Digest(), filetree.Sum(valuesText), c.Release(), c.Namespace, c.cluster.Rules.ServerSideApply}
+	found, err := c.memo.inspections.Do(key, func() (inspection, error) {
+		return inspect(c.rendering(ctx), files, key, valuesText, out.Oversized)
 	})
 	if violations, ok := errors.AsType[helmchart.SchemaError](err); ok {
 		return nil, c.refusedValues(violations, out.values)
 	} else if err != nil {
 		return nil, problem.Remedied(fmt.Errorf("%s: the chart cannot be used: %w", c.Name, err), "mend the chart or its values, or choose another version")
 	}
-	out.Oversized = found.oversized
+	out.Oversized, out.HoldsNulls = found.oversized, found.holdsNulls
 	if found.renderErr != nil {
 		warnings = append(warnings, fmt.Sprintf("%s does not render, unless that depends on the cluster: %v", c.Name, found.renderErr))
 	}
@@ -77,7 +78,14 @@ func (c component) fetchChart(ctx context.Context, from remote, out *content) (w
 // chartFiles takes, in local, the files that Prepare has read of a local chart.
 func (c component) chartFiles(ctx context.Context, from remote, local filetree.Tree) (filetree.Tree, error) {
 	if c.Shape() == recipe.RepositoryChart {
-		return from.client.Chart(ctx, fetch.Reference{Source: c.Source, Chart: c.ChartName(), Version: c.Version}, from.pins)
+		reference := fetch.Reference{Source: c.Source, Chart: c.ChartName(), Version: c.Version}
+		files, err := from.client.Chart(ctx, reference, from.pins)
+		for _, pin := range from.pins.Used() {
+			if err == nil && pin.Reference == reference {
+				err = c.CheckDigest(pin.SHA256)
+			}
+		}
+		return files, err
 	}
 	if c.Shape() == recipe.LocalChart {
 		dir, err := c.localDir()

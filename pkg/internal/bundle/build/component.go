@@ -30,6 +30,8 @@ type component struct {
 type content struct {
 	localformat.Component
 	values *values.Value
+	// omitted are manifest files that the values switch off.
+	omitted []string
 	// patches are for a kustomization.
 	patches []string
 }
@@ -39,6 +41,8 @@ type draft struct {
 	component
 	folders         []localformat.Folder
 	warnings, notes []string
+	// folderNotes are made anew with the folders.
+	folderNotes []string
 	// unfetched is kept only while something is left to fetch.
 	unfetched *content
 }
@@ -64,20 +68,21 @@ func (d *draft) prepare(ctx context.Context) error {
 		d.warnings = append(d.warnings, fmt.Sprintf("%s follows the branch %s, which moves; a tag or a commit would pin it", d.Name, d.Tag))
 	}
 	isSound := problems.Collect(d.Check())
-	final, warnings, err := d.cluster.Values(d.Component)
-	d.warnings = append(d.warnings, warnings...)
+	resolved, err := d.cluster.Resolve(d.Component)
+	d.warnings, d.notes = append(d.warnings, resolved.Warnings...), resolved.Notes
 	hasValues := problems.Collect(err)
 	out := &content{
 		Component: localformat.Component{Name: d.Name, Release: d.ReleaseName, Namespace: d.Namespace, Marker: yamldoc.Marker(d.Name + " in " + d.cluster.Input)},
-		values:    final,
+		values:    resolved.Values, omitted: resolved.Omitted,
 	}
 	// A template without its values would fail for no fault of its own.
 	problems.Collect(d.addManifests(out, hasValues))
+	problems.Collect(d.addCriticalQuota(out))
 	if isSound && d.Shape().IsChart() {
 		problems.Collect(d.addValues(out))
 		problems.CollectAt(d.Place.Position(), d.addChart(ctx, out))
 	} else if isSound {
-		problems.Collect(d.CheckValuesAreUsed())
+		problems.Collect(d.CheckValuesAreUsed(d.cluster.Rules))
 		problems.CollectAt(d.Place.Position(), d.addKustomization(ctx, out))
 	}
 	problems.Collect(d.makeFolders(out))
@@ -105,9 +110,14 @@ func (d *draft) fetch(ctx context.Context, from remote) (err error) {
 }
 
 func (d *draft) makeFolders(from *content) (err error) {
-	d.folders, d.notes, err = localformat.Folders(from.Component)
+	d.folders, d.folderNotes, err = localformat.Folders(from.Component)
 	if len(d.folders) == 0 {
-		d.notes = append(d.notes, d.Name+" renders no objects, so it has no folder")
+		d.folderNotes = append(d.folderNotes, d.Name+" renders no objects, so it has no folder")
+	}
+	for _, folder := range d.folders {
+		if folder.HoldsNulls && !folder.Oversized && d.cluster.Rules.ServerSideApply {
+			d.folderNotes = append(d.folderNotes, folder.Name+" has a null in a custom resource, which server-side apply refuses, so Argo CD is not asked to use that")
+		}
 	}
 	if d.cluster.Entry != nil {
 		// The clusters of a site hold one copy of equal files.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -14,14 +13,22 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 )
 
+// inspected is all that an inspection depends on. The chart and the values are hashes.
+type inspected struct {
+	chart, values, release, namespace string
+	// serverSide has the objects searched for nulls.
+	serverSide bool
+}
+
 // inspection is what a chart's bytes show.
 type inspection struct {
-	oversized bool
+	oversized, holdsNulls bool
 	// renderErr is no reason to stop: the chart may need what only a cluster can tell it.
 	renderErr error
 }
 
-func inspect(ctx context.Context, files filetree.Tree, release helmchart.Release, valuesText []byte, knownOversized bool) (inspection, error) {
+func inspect(ctx context.Context, files filetree.Tree, asked inspected, valuesText []byte, knownOversized bool) (inspection, error) {
+	release := helmchart.Release{Name: asked.release, Namespace: asked.namespace}
 	if err := yaml.Unmarshal(valuesText, &release.Values); err != nil {
 		return inspection{}, err
 	}
@@ -39,7 +46,10 @@ func inspect(ctx context.Context, files filetree.Tree, release helmchart.Release
 			}
 		}
 	}
-	return inspection{renderErr: renderErr, oversized: slices.ContainsFunc(documents, func(document helmchart.Document) bool {
-		return manifest.HoldsOversized(document.Text)
-	})}, nil
+	found := inspection{renderErr: renderErr}
+	for _, document := range documents {
+		found.oversized = found.oversized || manifest.HoldsOversized(document.Text)
+		found.holdsNulls = found.holdsNulls || (asked.serverSide && manifest.HoldsNulls(document.Text))
+	}
+	return found, nil
 }

@@ -18,6 +18,9 @@ func (c component) addManifests(out *content, render bool) error {
 	var problems problem.List
 	read := func(field string, names []string, parse func(name string, text []byte) ([]manifest.Object, error)) (all []manifest.Object) {
 		for i, name := range names {
+			if slices.Contains(out.omitted, name) {
+				continue
+			}
 			file, err := c.cluster.Inputs.Read(name)
 			if problems.CollectAt(c.Place.AtItem(field, i), err) {
 				objects, err := parse(file.Name, file.Text)

@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/generation"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/profile"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
@@ -24,6 +28,8 @@ type Cluster struct {
 	Selected bool
 
 	Recipe *recipe.Recipe
+	// Rules say what the recipe means.
+	Rules  generation.Rules
 	Inputs *input.Folders
 	// Components are in deployment order, and include the disabled ones.
 	Components []*Component
@@ -32,8 +38,15 @@ type Cluster struct {
 	registry   registry.Registry
 	scheduling *scheduling.Plan
 	valueFiles *valueFiles
-	warnings   []string
+	profile    profile.Selected
+	facts      quirks.Cluster
+	metrics    Metrics
+	remarks    Remarks
 }
+
+func (c *Cluster) warn(warning string) { c.remarks.Warnings = append(c.remarks.Warnings, warning) }
+
+func (c *Cluster) deploys(name string) bool { return c.byName[name] != nil && c.byName[name].Enabled }
 
 // Enabled returns the components to deploy, in order.
 func (c *Cluster) Enabled() []*Component {
@@ -54,20 +67,20 @@ func (c *Cluster) Find(name string) (*Component, error) {
 }
 
 // Check finds what is wrong with the enabled components taken together.
-func (c *Cluster) Check() (warnings []string, err error) {
+func (c *Cluster) Check() (Remarks, error) {
 	var problems problem.List
-	warnings, enabled := slices.Clone(c.warnings), c.Enabled()
+	enabled := c.Enabled()
+	found, err := c.validate(enabled)
+	problems.Collect(err)
+	warnings := slices.Concat(c.remarks.Warnings, c.passedOver(enabled), found.Warnings)
 	if len(enabled) == 0 {
 		problems.Add(c.Recipe.Place.At("componentRefs"), "every component is disabled", "enable one")
 	}
 	entries := make([]registry.Entry, len(enabled))
 	for i, component := range enabled {
 		entries[i] = component.entry
-		found, err := c.scheduling.Validate(component.entry, c.Recipe.Criteria)
-		warnings = append(warnings, found...)
-		problems.Collect(err)
 		for _, name := range component.DependencyRefs {
-			if dependency := c.byName[name]; dependency != nil && !dependency.Enabled {
+			if dependency := c.byName[name]; dependency != nil && c.isMissed(dependency) {
 				warnings = append(warnings, fmt.Sprintf("%s depends on %s, which is disabled; the cluster must get it some other way", component.Name, name))
 			}
 		}
@@ -84,7 +97,13 @@ func (c *Cluster) Check() (warnings []string, err error) {
 			warnings = append(warnings, at.String()+" has no effect: the registry has no path for it in any of these components")
 		}
 	}
-	return warnings, problems.Err()
+	return Remarks{Warnings: warnings, Notes: slices.Concat(c.remarks.Notes, found.Notes)}, problems.Err()
+}
+
+// isMissed reports whether a dependency is left out, and not because the cluster is known to do without it.
+func (c *Cluster) isMissed(dependency *Component) bool {
+	isMet := c.Rules.ExcludedIsMet && (dependency.decidedBy == nil || c.Rules.OffSwitch(dependency.Overrides) != nil)
+	return !dependency.Enabled && !isMet
 }
 
 // checkReleases refuses a releaseName under which one component would replace another's release.

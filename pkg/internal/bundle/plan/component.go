@@ -5,6 +5,8 @@ import (
 	"path"
 	"strconv"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/generation"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
@@ -22,12 +24,15 @@ type Component struct {
 	Quirk   quirks.Quirk
 
 	entry      registry.Entry
+	derivation quirks.Component
 	pin        Pin
 	siteValues *values.Value
 	valueFiles []*values.Value
 	settings   []values.Setting
 	// switched is set by a flag or a site's list, and wins over the recipe.
 	switched *values.Value
+	// decidedBy is the switch that Enabled comes from, if there is one.
+	decidedBy *values.Value
 }
 
 // ChartName returns the name of the component's chart.
@@ -45,12 +50,13 @@ func (c *Component) setSwitch(on bool, at problem.Position) {
 	c.switched = values.Plain(strconv.FormatBool(on), values.Origin{At: at})
 }
 
-func (c *Component) decideEnabled() error {
+func (c *Component) decideEnabled(rules generation.Rules) error {
 	var problems problem.List
 	c.Enabled = true
-	for _, stated := range []*values.Value{values.Merge(c.Overrides, c.siteValues).Field(enabledKey), c.switched} {
+	inline := values.Merge(c.Overrides, c.siteValues)
+	for _, stated := range []*values.Value{inline.Field(enabledKey), rules.OffSwitch(inline), c.switched} {
 		if on, ok := stated.Bool(); ok {
-			c.Enabled = on
+			c.Enabled, c.decidedBy = on, stated
 		} else if stated != nil {
 			problems.Add(stated.Origin().At, "enabled must be true or false", "write it without quotes")
 		}
@@ -59,8 +65,11 @@ func (c *Component) decideEnabled() error {
 }
 
 // CheckValuesAreUsed refuses values for a component without a chart, unless a template can read them.
-func (c *Component) CheckValuesAreUsed() error {
-	inline := values.Merge(c.Overrides, c.siteValues).Without(values.Keys(enabledKey))
+func (c *Component) CheckValuesAreUsed(rules generation.Rules) error {
+	inline := values.Merge(c.Overrides, c.siteValues)
+	for _, key := range rules.Switches {
+		inline = inline.Without(values.Keys(key))
+	}
 	hasValues := c.ValuesFile != "" || inline.Len() > 0 || len(c.valueFiles)+len(c.settings) > 0
 	if !hasValues || len(c.ManifestFiles)+len(c.PreManifestFiles) > 0 {
 		return nil

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,8 +32,9 @@ func (p *Plan) Explain(target string) (changes []Change, isEnabled bool, err err
 	if err != nil {
 		return nil, false, err
 	}
-	layers, _, err := cluster.layers(component)
-	if err != nil {
+	stacked := cluster.stack(component)
+	layers := stacked.layers
+	if err := stacked.problems.Err(); err != nil {
 		return nil, false, err
 	}
 	if switches := cluster.switchLayers(component); switches != nil && slices.Equal(path, values.Keys(enabledKey)) {
@@ -49,7 +51,7 @@ func (c *Cluster) switchLayers(component *Component) []layer {
 		last = "site"
 	}
 	var layers []layer
-	for _, step := range []layer{{"overrides", component.Overrides.Field(enabledKey)}, {"site", component.siteValues.Field(enabledKey)}, {last, component.switched}} {
+	for _, step := range []layer{{"overrides", cmp.Or(c.Rules.OffSwitch(component.Overrides), component.Overrides.Field(enabledKey))}, {"site", component.siteValues.Field(enabledKey)}, {last, component.switched}} {
 		if step.values != nil {
 			layers = append(layers, layer{step.name, (*values.Value)(nil).With(values.Keys(enabledKey), step.values)})
 		}

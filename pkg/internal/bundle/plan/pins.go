@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
@@ -27,11 +28,10 @@ func (c *Component) Pin() Pin { return c.pin }
 
 // isData reports whether file lies in a data folder. The file that the user names is their own wherever it lies.
 func (l *loader) isData(file string, named *recipe.Recipe) bool {
-	if l.DataDir == "" || file == "" || file == named.Place.File {
-		return false
-	}
-	below, err := filepath.Rel(l.DataDir, file)
-	return err == nil && filepath.IsLocal(below)
+	return file != "" && file != named.Place.File && slices.ContainsFunc(l.DataDirs, func(dir string) bool {
+		below, err := filepath.Rel(dir, file)
+		return err == nil && filepath.IsLocal(below)
+	})
 }
 
 // applyPins takes the version from the first of the pins that has one for the component.

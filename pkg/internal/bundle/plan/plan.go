@@ -5,7 +5,6 @@ package plan
 import (
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,10 +12,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
-	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
@@ -27,20 +24,15 @@ type Request struct {
 	Stdin        io.Reader
 	// Clusters, if not empty, selects these of the site.
 	Clusters []string
-	DataDir  string
 	// DataDirs are layers, the later winning.
 	DataDirs []string
 	// Profile is name=value, for a recipe that is composed from an overlay.
 	Profile string
+	// Metrics add to what the registry says that components read.
 	Metrics Metrics
 	// Values are for a recipe only.
 	Values     ValueFlags
 	Scheduling scheduling.Flags
-}
-
-// Metrics widen what Prometheus collects, beyond what the registry says that components read.
-type Metrics struct {
-	Series, Namespaces []string
 }
 
 // LeavesAlone reports whether a file of the output belongs to a cluster that is not selected.
@@ -65,9 +57,7 @@ func Load(request Request) (*Plan, error) {
 	var err error
 	l.quirks, err = quirks.Load()
 	l.problems.Collect(err)
-	if l.DataDir == "" && len(l.DataDirs) > 0 {
-		l.DataDir = l.DataDirs[0]
-	}
+	l.problems.Collect(l.Metrics.check())
 	plan := &Plan{}
 	switch {
 	case (l.Recipe == "") == (l.Site == ""):
@@ -75,7 +65,7 @@ func Load(request Request) (*Plan, error) {
 	case l.Site != "":
 		plan = l.loadSite()
 	default:
-		if cluster := l.loadRecipe(l.Recipe, problem.Flag("recipe")); cluster != nil {
+		if cluster := l.loadRecipe(l.Recipe, problem.Flag("recipe"), choice{l.Profile, problem.Flag("profile")}); cluster != nil {
 			cluster.Dir, cluster.Input, cluster.Selected = ".", "the recipe", true
 			l.applyFlags(cluster)
 			plan.Clusters = []*Cluster{cluster}
@@ -99,58 +89,12 @@ func (p *Plan) Selected() []*Cluster {
 // loader goes on as far as it can, to report all problems at once.
 type loader struct {
 	Request
-	quirks map[string]quirks.Quirk
+	quirks quirks.Table
 	// The clusters of a site mostly read the same files, which are parsed once.
 	registries parallel.Memo[string, registry.Registry]
+	catalogs   parallel.Memo[string, *recipe.Catalog]
 	valueFiles *valueFiles
 	problems   problem.List
-}
-
-// loadRecipe returns nil for a recipe that cannot be read at all.
-func (l *loader) loadRecipe(name string, at problem.Position) *Cluster {
-	file, err := input.Load(name, l.Stdin)
-	if !l.problems.CollectAt(at, err) {
-		return nil
-	}
-	parsed, err := recipe.Parse(file.Name, file.Text)
-	if l.problems.Collect(err); parsed == nil {
-		return nil
-	}
-	return l.newCluster(parsed, filetree.Sum(file.Text), filepath.Dir(name))
-}
-
-func (l *loader) newCluster(parsed *recipe.Recipe, recipeSum, recipeDir string) *Cluster {
-	inputs, err := input.Open(l.DataDir, recipeDir)
-	if !l.problems.Collect(err) {
-		return nil
-	}
-	inputs.Record("recipe", recipeSum)
-	cluster := &Cluster{Recipe: parsed, Inputs: inputs, registry: l.loadRegistry(inputs), valueFiles: l.valueFiles, byName: map[string]*Component{}}
-	parsed.Fill(cluster.registry)
-	ordered, err := parsed.Ordered()
-	l.problems.Collect(err)
-	for _, stated := range ordered {
-		component := &Component{Component: stated, entry: cluster.registry[stated.Name]}
-		component.pin.Version, component.pin.Place = stated.Pin()
-		component.pin.InData = l.isData(component.pin.Place.File, parsed)
-		if stated.Shape().IsChart() {
-			component.Quirk = l.quirks[component.ChartName()]
-		}
-		cluster.Components, cluster.byName[stated.Name] = append(cluster.Components, component), component
-	}
-	return cluster
-}
-
-func (l *loader) loadRegistry(inputs *input.Folders) (loaded registry.Registry) {
-	if !inputs.Has(registry.FileName) {
-		return nil
-	}
-	file, err := inputs.Read(registry.FileName)
-	if err == nil {
-		loaded, err = l.registries.Do(file.Name, func() (registry.Registry, error) { return registry.Load(inputs) })
-	}
-	l.problems.Collect(err)
-	return loaded
 }
 
 // applyFlags is the last step for a cluster. Its own scheduling, if any, wins over the flags'.
@@ -162,8 +106,11 @@ func (l *loader) applyFlags(cluster *Cluster, own ...scheduling.Flags) {
 		l.problems.Collect(cluster.applyValueFlags(l.Values))
 	}
 	for _, component := range cluster.Components {
-		l.problems.Collect(component.decideEnabled())
+		l.problems.Collect(component.decideEnabled(cluster.Rules))
 	}
+	l.problems.Collect(cluster.checkPresence())
+	cluster.settleFacts()
+	l.problems.Collect(cluster.scopeMetrics(l.Metrics))
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -1,18 +1,14 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
-	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
@@ -26,15 +22,25 @@ func (l *loader) loadSite() *Plan {
 	if l.problems.Collect(err); loaded == nil {
 		return &Plan{}
 	}
-	catalog := sync.OnceValues(func() (*recipe.Catalog, error) { return recipe.LoadCatalog(cmp.Or(l.DataDir, loaded.Resolve("."))) })
+	if l.Profile != "" {
+		l.problems.Add(problem.Flag("profile"), "a site's clusters choose their own profiles", "set profile in the cluster's entry")
+	}
+	layers := l.DataDirs
+	if len(layers) == 0 {
+		layers = []string{loaded.Resolve(".")}
+	}
 	plan := &Plan{Site: loaded}
 	for i := range loaded.Clusters {
 		entry := &loaded.Clusters[i]
 		var cluster *Cluster
-		if entry.Recipe != "" {
-			cluster = l.loadRecipe(loaded.Resolve(entry.Recipe), entry.Place.At("recipe"))
-		} else if entry.HasOneOrigin() {
-			cluster = l.composeRecipe(catalog, entry, loaded.Resolve("."))
+		switch {
+		case entry.Recipe != "":
+			cluster = l.loadRecipe(loaded.Resolve(entry.Recipe), entry.Place.At("recipe"), choice{entry.Profile, entry.Place.At("profile")})
+		case !entry.HasOneOrigin():
+		case entry.Overlay != "":
+			cluster = l.compose(layers, recipe.Query{Overlay: entry.Overlay, Profile: entry.Profile}, entry.Place.At("overlay"), loaded.Resolve("."))
+		default:
+			cluster = l.compose(layers, recipe.Query{Criteria: *entry.Criteria, Profile: entry.Profile}, entry.Place.At("criteria"), loaded.Resolve("."))
 		}
 		if cluster == nil {
 			continue
@@ -60,30 +66,4 @@ func inputOf(s *site.Site, entry *site.Cluster) string {
 		return fmt.Sprintf("the cluster %s in %s or its recipe %s", entry.Name, s.Name(), entry.Recipe)
 	}
 	return fmt.Sprintf("the cluster %s in %s", entry.Name, s.Name())
-}
-
-func (l *loader) composeRecipe(load func() (*recipe.Catalog, error), entry *site.Cluster, siteDir string) *Cluster {
-	catalog, err := load()
-	if !l.problems.Collect(err) {
-		return nil
-	}
-	var composed *recipe.Recipe
-	var warnings []string
-	at := entry.Place.At("overlay")
-	if entry.Overlay != "" {
-		composed, err = catalog.Chain(entry.Overlay)
-	} else {
-		at = entry.Place.At("criteria")
-		composed, warnings, err = catalog.Match(*entry.Criteria)
-	}
-	if !l.problems.CollectAt(at, err) {
-		return nil
-	}
-	text, err := yamldoc.Encode("", composed)
-	l.problems.Collect(err)
-	cluster := l.newCluster(composed, filetree.Sum(text), siteDir)
-	if cluster != nil {
-		cluster.warnings = warnings
-	}
-	return cluster
 }

@@ -24,6 +24,9 @@ func (c *Cluster) applyValueFlags(flags ValueFlags) error {
 	for _, text := range flags.Files {
 		problems.CollectAt(problem.Flag("values"), c.addValueFile(text))
 	}
+	for _, text := range flags.SetFile {
+		problems.CollectAt(problem.Flag(string(values.SetFile)), c.addFileSetting(text))
+	}
 	texts := map[values.Flag][]string{values.SetJSON: flags.SetJSON, values.Set: flags.Set, values.SetString: flags.SetString, values.Unset: flags.Unset}
 	for _, flag := range []values.Flag{values.SetJSON, values.Set, values.SetString, values.Unset} {
 		for _, text := range texts[flag] {
@@ -52,6 +55,22 @@ func (c *Cluster) addValueFile(text string) error {
 	component.valueFiles = append(component.valueFiles, parsed)
 	c.Inputs.Record(fmt.Sprintf("values:%s:%d", component.Name, len(component.valueFiles)), filetree.Sum(file.Text))
 	return nil
+}
+
+func (c *Cluster) addFileSetting(text string) error {
+	setting, name, err := values.ParseFileSetting(text)
+	if err != nil {
+		return err
+	}
+	file, err := input.Load(name, nil)
+	if err == nil {
+		err = setting.ReadValue(file.Name, file.Text)
+	}
+	if err != nil {
+		return problem.At(setting.At(), err)
+	}
+	c.Inputs.Record(fmt.Sprintf("set-file:%s:%s", setting.Component, setting.Path), filetree.Sum(file.Text))
+	return c.addSettings([]values.Setting{setting})
 }
 
 // addSettings takes the comma list of one flag.

@@ -2,7 +2,10 @@ package plan
 
 import (
 	"path"
+	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -18,59 +21,126 @@ type layer struct {
 	values *values.Value
 }
 
-// Values returns what a component's chart and templates get. Beside an error
-// it returns the values as far as they could be worked out.
-func (c *Cluster) Values(component *Component) (final *values.Value, warnings []string, err error) {
-	layers, warnings, err := c.layers(component)
-	return layers[len(layers)-1].values, warnings, err
+// Resolved is what a component's chart and templates get.
+type Resolved struct {
+	Values *values.Value
+	// Omitted are files among its manifests that the values switch off.
+	Omitted []string
+	Remarks
 }
 
-func (c *Cluster) layers(component *Component) (layers []layer, warnings []string, err error) {
-	var problems problem.List
-	var current *values.Value
-	step := func(name string, next *values.Value, err error) {
-		problems.CollectAt(component.Place.At("valuesFile"), err)
-		current, layers = next, append(layers, layer{name: name, values: next})
-	}
-	merge := func(name string, upper *values.Value, err error) { step(name, values.Merge(current, upper), err) }
+// Remarks are for the user: a warning asks for a step, and a note does not.
+type Remarks struct {
+	Warnings, Notes []string
+}
 
+// Resolve works out a component's values and holds them against what the
+// registry demands. Beside an error it returns them as far as it got.
+func (c *Cluster) Resolve(component *Component) (Resolved, error) {
+	s := c.stack(component)
+	if len(s.problems) == 0 {
+		s.problems.Collect(s.target.CheckSelectors(s.Values))
+		s.problems.Collect(component.checkRequired(s.Values, s.missing))
+	}
+	return s.Resolved, s.problems.Err()
+}
+
+// Values is Resolve without the registry's demands.
+func (c *Cluster) Values(component *Component) (final *values.Value, warnings []string, err error) {
+	s := c.stack(component)
+	return s.Values, s.Warnings, s.problems.Err()
+}
+
+// stack is the layers of one component's values, as far as they are laid.
+type stack struct {
+	Resolved
+	component *Component
+	target    scheduling.Target
+	layers    []layer
+	// missing are paths that a rule for the component requires.
+	missing  []string
+	problems problem.List
+}
+
+func (c *Cluster) stack(component *Component) *stack {
+	s := &stack{component: component, target: scheduling.Target{Entry: component.entry, Rules: c.Rules}}
+	addFile := func(layer, name string) {
+		parsed, err := c.readValues(name)
+		s.add(layer, c.Rules.Merge(s.Values, parsed), err)
+	}
 	if component.ValuesFile != "" {
 		if base := path.Join("components", component.Name, "values.yaml"); path.Clean(component.ValuesFile) != base && c.Inputs.Has(base) {
-			parsed, err := c.readValues(base)
-			merge("base values", parsed, err)
+			addFile("base values", base)
 		}
-		parsed, err := c.readValues(component.ValuesFile)
-		merge("valuesFile", parsed, err)
+		addFile("valuesFile", component.ValuesFile)
 	}
-	merge("overrides", withoutOffSwitch(component.Overrides), nil)
-	merge("site", withoutOffSwitch(component.siteValues), nil)
+	s.add("overrides", c.Rules.Merge(s.Values, s.withoutOffSwitches(component.Overrides)), nil)
+	stated := s.Values
+
+	s.addExplicit("site", s.withoutOffSwitches(component.siteValues))
 	for _, file := range component.valueFiles {
-		merge("--values", file, nil)
+		s.addExplicit("--values", file)
 	}
-	// --unset comes after scheduling, so that it can remove the default tolerations.
-	apply := func(unsetting bool) {
-		for _, setting := range component.settings {
-			if (setting.Flag == values.Unset) == unsetting {
-				next, err := setting.Apply(current)
-				step("--"+string(setting.Flag), next, err)
+	s.addFlags(c.Rules.EarlyFlags, values.Setting.Apply)
+	s.addScheduling(c.scheduling)
+	s.addFlags(c.Rules.LateFlags, values.Setting.Patch)
+	s.addDerived(component.derivation.Derive(component.Name, s.Values, c.facts))
+	if server := component.entry.Telemetry.Server; server != nil {
+		scoped, err := c.metrics.apply(s.Values, server)
+		s.add("telemetry", scoped, err)
+	}
+	// --unset comes this late so that it can remove what aicr adds.
+	s.addFlags([]values.Flag{values.Unset}, values.Setting.Apply)
+	s.problems.Collect(c.checkLocks(component, stated, s.Values))
+	s.add("chart fix", component.Quirk.Apply(s.Values), nil)
+	return s
+}
+
+func (s *stack) add(name string, next *values.Value, err error) {
+	s.problems.CollectAt(s.component.Place.At("valuesFile"), err)
+	s.Values, s.layers = next, append(s.layers, layer{name: name, values: next})
+}
+
+func (s *stack) addExplicit(name string, upper *values.Value) {
+	s.target.Explicit = values.Merge(s.target.Explicit, upper)
+	s.add(name, values.Merge(s.Values, upper), nil)
+}
+
+func (s *stack) addFlags(flags []values.Flag, apply func(values.Setting, *values.Value) (*values.Value, error)) {
+	for _, flag := range flags {
+		for _, setting := range s.component.settings {
+			if setting.Flag != flag {
+				continue
+			}
+			next, err := apply(setting, s.Values)
+			if s.add("--"+string(flag), next, err); setting.Value != nil {
+				s.target.Explicit = s.target.Explicit.With(setting.Path, setting.Value)
 			}
 		}
 	}
-	apply(false)
-	scheduled, remarks, err := c.scheduling.Apply(current, component.entry)
-	for _, remark := range remarks {
-		warnings = append(warnings, component.Name+": "+remark)
-	}
-	step("scheduling", scheduled, err)
-	apply(true)
-	step("chart fix", component.Quirk.Apply(current), nil)
-	return layers, warnings, problems.Err()
 }
 
-// withoutOffSwitch keeps enabled: false from a component that was turned on again.
-func withoutOffSwitch(v *values.Value) *values.Value {
-	if on, ok := v.Field(enabledKey).Bool(); ok && !on {
-		return v.Without(values.Keys(enabledKey))
+func (s *stack) addScheduling(plan *scheduling.Plan) {
+	s.target.Inline = values.Merge(s.component.Overrides, s.target.Explicit)
+	scheduled, warnings, err := plan.Apply(s.Values, s.target)
+	for _, warning := range warnings {
+		s.Warnings = append(s.Warnings, s.component.Name+": "+warning)
+	}
+	s.add("scheduling", scheduled, err)
+}
+
+func (s *stack) addDerived(derived quirks.Derived) {
+	s.Omitted, s.missing = derived.Omitted, derived.Missing
+	s.Warnings, s.Notes = slices.Concat(s.Warnings, derived.Warnings), derived.Notes
+	s.add("derived", derived.Values, nil)
+}
+
+// withoutOffSwitches keeps enabled: false and its kin from a component that was turned on again.
+func (s *stack) withoutOffSwitches(v *values.Value) *values.Value {
+	for _, key := range s.target.Rules.Switches {
+		if on, ok := v.Field(key).Bool(); ok && !on {
+			v = v.Without(values.Keys(key))
+		}
 	}
 	return v
 }

@@ -1,17 +1,22 @@
-// Package quirks knows what certain charts need in order to sync, for when
-// their bytes are not at hand.
+// Package quirks is the one place that knows charts and components by name:
+// what certain charts need in order to sync, and what AICR derives for certain components.
 package quirks
 
 import (
 	_ "embed"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 //go:embed quirks.yaml
 var table []byte
+
+// Table holds quirks by name.
+type Table struct {
+	Charts     map[string]Quirk     `yaml:"charts"`
+	Components map[string]Component `yaml:"components"`
+}
 
 // Quirk is what one chart needs.
 type Quirk struct {
@@ -20,10 +25,13 @@ type Quirk struct {
 	NoNullsUnder []string `yaml:"noNullsUnder"`
 }
 
-// Load returns the quirks by chart name.
-func Load() (map[string]Quirk, error) {
-	var quirks map[string]Quirk
-	err := yaml.Unmarshal(table, &quirks)
+// Load returns the quirks.
+func Load() (Table, error) {
+	var quirks Table
+	place, err := yamldoc.ParseOne("quirks.yaml", table, yamldoc.Standard)
+	if err == nil {
+		err = yamldoc.Decode(place, &quirks)
+	}
 	return quirks, err
 }
 

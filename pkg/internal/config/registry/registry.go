@@ -1,9 +1,11 @@
-// Package registry reads registry.yaml, which gives components their defaults,
-// their aliases, their scheduling paths and their validations.
+// Package registry reads registry.yaml, which says for each component what
+// recipes leave out: its defaults, and where in its values things belong.
 package registry
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
@@ -16,69 +18,29 @@ const FileName = "registry.yaml"
 // Registry holds entries by component name. An absent one is empty.
 type Registry map[string]Entry
 
-// Entry is what the registry knows of one component.
-type Entry struct {
+type document struct {
 	yamldoc.Open
-	Name    string   `yaml:"name"`
-	Aliases []string `yaml:"valueOverrideKeys"`
-	Helm    struct {
-		yamldoc.Open
-		Repository string `yaml:"defaultRepository"`
-		Chart      string `yaml:"defaultChart"`
-		Version    string `yaml:"defaultVersion"`
-		Namespace  string `yaml:"defaultNamespace"`
-		Digest     string `yaml:"defaultDigest"` // of later AICR releases; provenance.yaml pins instead
-	} `yaml:"helm"`
-	Kustomize struct {
-		yamldoc.Open
-		Source string `yaml:"defaultSource"`
-		Path   string `yaml:"defaultPath"`
-		Tag    string `yaml:"defaultTag"`
-	} `yaml:"kustomize"`
-	NodeScheduling struct {
-		yamldoc.Open
-		System         NodeClass `yaml:"system"`
-		Accelerated    NodeClass `yaml:"accelerated"`
-		NodeCountPaths []string  `yaml:"nodeCountPaths"`
-	} `yaml:"nodeScheduling"`
-	PodScheduling struct {
-		yamldoc.Open
-		Workload struct {
-			yamldoc.Open
-			SelectorPaths []string `yaml:"workloadSelectorPaths"`
-		} `yaml:"workload"`
-	} `yaml:"podScheduling"`
-	Validations []Validation  `yaml:"validations"`
-	Place       yamldoc.Place `yaml:"-"`
+	Kind       string  `yaml:"kind"`
+	APIVersion string  `yaml:"apiVersion"`
+	Metadata   ignored `yaml:"metadata"`
+	Components []Entry `yaml:"components"`
 }
 
-// NodeClass lists where a chart takes the scheduling values for a class of nodes.
-type NodeClass struct {
-	yamldoc.Open
-	SelectorPaths   []string `yaml:"nodeSelectorPaths"`
-	TolerationPaths []string `yaml:"tolerationPaths"`
-	TaintTextPaths  []string `yaml:"taintStrPaths"`
-	TaintPaths      []string `yaml:"taintPaths"` // without effect, as in AICR
-}
-
-// Validation is a check that applies under certain criteria.
-type Validation struct {
-	yamldoc.Open
-	Function   string              `yaml:"function"`
-	Severity   string              `yaml:"severity"`
-	Conditions map[string][]string `yaml:"conditions"`
-	Message    string              `yaml:"message"`
-}
-
-// Load reads the first registry.yaml in folders, if there is one.
+// Load reads the registry.yaml of each layer of folders. A higher layer's entry replaces a lower one's whole.
 func Load(folders *input.Folders) (Registry, error) {
-	if !folders.Has(FileName) {
-		return Registry{}, nil
+	files, err := folders.ReadLayers(FileName)
+	var problems problem.List
+	problems.Collect(err)
+	registry := Registry{}
+	for _, file := range slices.Backward(files) {
+		layer, err := parse(file)
+		problems.Collect(err)
+		maps.Copy(registry, layer)
 	}
-	file, err := folders.Read(FileName)
-	if err != nil {
-		return nil, err
-	}
+	return registry, problems.Err()
+}
+
+func parse(file input.File) (Registry, error) {
 	place, err := yamldoc.ParseOne(file.Name, file.Text, yamldoc.Standard)
 	if err != nil {
 		return nil, err
@@ -86,17 +48,16 @@ func Load(folders *input.Folders) (Registry, error) {
 	if err := input.CheckHeader(place, "ComponentRegistry"); err != nil {
 		return nil, err
 	}
-	var document struct {
-		yamldoc.Open
-		Components []Entry `yaml:"components"`
-	}
+	var read document
 	var problems problem.List
-	problems.Collect(yamldoc.Decode(place, &document))
-	registry := make(Registry, len(document.Components))
-	for _, entry := range document.Components {
+	problems.Collect(yamldoc.Decode(place, &read))
+	registry := make(Registry, len(read.Components))
+	for _, entry := range read.Components {
 		if first, repeated := registry[entry.Name]; repeated {
 			problems.Add(entry.Place.Position(), fmt.Sprintf("duplicate entry %q, first at %s", entry.Name, first.Place.Position()), "keep one")
 		}
+		problems.Collect(entry.ArgoCD.SyncRetry.check())
+		entry.document = place
 		registry[entry.Name] = entry
 	}
 	return registry, problems.Err()

@@ -3,9 +3,13 @@
 package scheduling
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
@@ -32,9 +36,26 @@ type Flags struct {
 
 // Plan is checked scheduling settings.
 type Plan struct {
-	system, accelerated class
-	workload            selector
-	gate, nodes         *values.Value
+	system, accelerated    class
+	workload               selector
+	gate, nodes            *values.Value
+	storage, sharedStorage *values.Value
+	eviction               Label
+}
+
+// Label is a node label, and where it was given.
+type Label struct {
+	Key, Value string
+	At         problem.Position
+}
+
+// EvictionLabel returns the zero Label if none is given.
+func (p *Plan) EvictionLabel() Label { return p.eviction }
+
+// Nodes returns the number of GPU nodes, or 0.
+func (p *Plan) Nodes() int {
+	count, _ := strconv.Atoi(p.nodes.Text())
+	return count
 }
 
 type class struct {
@@ -80,8 +101,33 @@ func Parse(layers ...Flags) (*Plan, error) {
 		} else if f.Nodes > 0 {
 			plan.nodes = values.Plain(fmt.Sprint(f.Nodes), origin)
 		}
+		plan.storage = cmp.Or(parseStorageClass(f.StorageClass, at("storageClass", "storage-class"), &problems), plan.storage)
+		plan.sharedStorage = cmp.Or(parseStorageClass(f.SharedStorageClass, at("sharedStorageClass", "shared-storage-class"), &problems), plan.sharedStorage)
+		plan.eviction.parse(f.DRAEvictionNodeLabel, at("draEvictionNodeLabel", "dra-eviction-node-label"), &problems)
 	}
 	return &plan, problems.Err()
+}
+
+func parseStorageClass(name string, at problem.Position, problems *problem.List) *values.Value {
+	if name == "" {
+		return nil
+	}
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		problems.Add(at, fmt.Sprintf("%q is not the name of a StorageClass", name), "use one that kubectl get storageclass shows")
+	}
+	return values.String(name, values.Origin{At: at})
+}
+
+func (l *Label) parse(text string, at problem.Position, problems *problem.List) {
+	if text == "" {
+		return
+	}
+	key, value, _ := strings.Cut(text, "=")
+	if *l = (Label{Key: key, Value: value, At: at}); value == "" {
+		problems.Add(at, fmt.Sprintf("%q is not a label with a value", text), "write key=value")
+	} else {
+		problems.CollectAt(at, naming.CheckLabel(key, value))
+	}
 }
 
 func (s *selector) parse(texts []string, at problem.Position, problems *problem.List) {
@@ -109,8 +155,12 @@ func (t *tolerations) parse(texts []string, at problem.Position, problems *probl
 	}
 	*t = tolerations{at: at}
 	for text := range strings.SplitSeq(strings.Join(texts, ","), ",") {
-		parsed, err := parseTaint(strings.TrimSpace(text))
-		problems.CollectAt(at, err)
+		var parsed taint
+		if text = strings.TrimSpace(text); text != "*" {
+			var err error
+			parsed, err = parseTaint(text)
+			problems.CollectAt(at, err)
+		}
 		t.taints = append(t.taints, parsed)
 	}
 }

@@ -7,39 +7,50 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/criteria"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
-// Validate runs a registry entry's validations for a recipe's criteria, which
-// may be nil. Those of severity error make the error, and the rest warnings.
-func (p *Plan) Validate(entry registry.Entry, recipe *criteria.Criteria) (warnings []string, err error) {
+// Findings are what a component's validations say, short of an error.
+type Findings struct {
+	Warnings, Notes []string
+	// NotRun are the functions that exist only in AICR.
+	NotRun []string
+}
+
+// Validate runs a registry entry's validations for a recipe's criteria, which may be nil.
+func (p *Plan) Validate(entry registry.Entry, recipe *criteria.Criteria) (Findings, error) {
+	var found Findings
 	var problems problem.List
 	for i, validation := range entry.Validations {
 		if !applies(validation, recipe) {
 			continue
 		}
-		var flag string
-		var given selector
+		flag, fault, severity := "", "is not set", strings.ToLower(validation.Severity)
+		var passes bool
 		switch validation.Function {
 		case "CheckWorkloadSelectorMissing":
-			flag, given = "--workload-selector", p.workload
+			flag, passes = "--workload-selector", len(p.workload.labels) > 0
 		case "CheckAcceleratedSelectorMissing":
-			flag, given = "--accelerated-node-selector", p.accelerated.selector
+			flag, passes = "--accelerated-node-selector", len(p.accelerated.selector.labels) > 0
+		case "CheckWildcardAcceleratedToleration":
+			flag, passes = "--accelerated-node-toleration", !slices.Contains(p.accelerated.tolerations.orEverything(), taint{})
+			// It fails on the default settings, with which scripts must keep working.
+			fault, severity = "is not set to named taints", "warning"
 		default:
-			warnings = append(warnings, fmt.Sprintf("%s: the registry's validation %q is unknown here, and was not run", entry.Name, validation.Function))
-			continue
+			found.NotRun, passes = append(found.NotRun, validation.Function), true
 		}
-		if len(given.labels) > 0 {
-			continue
-		}
-		message := strings.TrimSpace(fmt.Sprintf("%s: %s is not set. %s", entry.Name, flag, validation.Message))
-		if strings.EqualFold(validation.Severity, "error") {
+		switch message := strings.TrimSpace(fmt.Sprintf("%s: %s %s. %s", entry.Name, flag, fault, validation.Message)); {
+		case passes:
+		case severity == "error":
 			problems.Add(entry.Place.AtItem("validations", i), message, "set "+flag)
-		} else {
-			warnings = append(warnings, message)
+		case severity == "info":
+			found.Notes = append(found.Notes, message)
+		default:
+			found.Warnings = append(found.Warnings, message)
 		}
 	}
-	return warnings, problems.Err()
+	return found, problems.Err()
 }
 
 func applies(validation registry.Validation, recipe *criteria.Criteria) bool {
@@ -52,4 +63,27 @@ func applies(validation registry.Validation, recipe *criteria.Criteria) bool {
 		}
 	}
 	return true
+}
+
+// CheckSelectors refuses final values that lack a node selector which the registry requires.
+func (t Target) CheckSelectors(final *values.Value) error {
+	isEmpty := func(path string) bool { return final.Get(values.Dotted(path)).IsEmpty() }
+	storagePaths := slices.Concat(t.Entry.StorageClassPaths, t.Entry.SharedStorageClassPaths)
+	hasStorage := len(slices.DeleteFunc(storagePaths, isEmpty)) > 0
+	var problems problem.List
+	check := func(name string, class registry.NodeClass) {
+		if !class.RequireSelector && (!class.RequireSelectorWithStorage || !hasStorage) {
+			return
+		}
+		missing := slices.DeleteFunc(slices.Clone(class.SelectorPaths), func(path string) bool {
+			return final.Get(values.Dotted(path)).Len() > 0 || t.isEmptied(values.Dotted(path))
+		})
+		if len(missing) > 0 {
+			problems.Add(t.Entry.Place.Field("nodeScheduling").At(name), fmt.Sprintf("%s requires a node selector, and has none at %s", t.Entry.Name, strings.Join(missing, ", ")),
+				fmt.Sprintf("pass --%s-node-selector, or to run it anywhere set that to {} in the component's overrides", name))
+		}
+	}
+	check("system", t.Entry.NodeScheduling.System)
+	check("accelerated", t.Entry.NodeScheduling.Accelerated)
+	return problems.Err()
 }

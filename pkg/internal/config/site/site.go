@@ -55,6 +55,7 @@ type Cluster struct {
 	Recipe      string                   `yaml:"recipe" doc:"A recipe file, from the site file's folder."`
 	Criteria    *criteria.Criteria       `yaml:"criteria" doc:"Compose the recipe from the overlays in --data that match."`
 	Overlay     string                   `yaml:"overlay" doc:"Compose the recipe from this overlay in --data and its ancestors."`
+	Profile     string                   `yaml:"profile" doc:"name=value, for the profile that the overlays declare."`
 	Destination application.Target       `yaml:"destination" required:"true" doc:"The cluster, as Argo CD knows it."`
 	PinsFile    string                   `yaml:"pins" doc:"A pins file, which wins over the site's. Clusters that share one make a ring."`
 	Versions    map[string]string        `yaml:"versions" doc:"Versions by component, which win over all pins."`

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"text/template"
 
@@ -27,6 +28,12 @@ func functions(made func(string) (string, error)) template.FuncMap {
 			return made(nindent(width, text))
 		},
 		"toString": func(value any) (string, error) { return made(fmt.Sprint(value)) },
+		"quote": func(value any) (string, error) {
+			if value == nil {
+				return "", refusal{"it quotes a value that is not set", `set the value (templates find it under index .Values "<component>"), or use default`}
+			}
+			return made(strconv.Quote(fmt.Sprint(value)))
+		},
 		// Unlike Sprig's, this default leaves false and 0 alone. Real manifests rely on it.
 		"default": func(fallback, value any) any {
 			if value == nil || value == "" {

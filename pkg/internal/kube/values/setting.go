@@ -191,7 +191,7 @@ func (s Setting) Apply(v *Value) (*Value, error) {
 		return v, problem.New(s.At(), fmt.Sprintf("%s is %s (set at %s), so the path cannot go on from there", where, obstacle.describe(), obstacle.origin.At),
 			fmt.Sprintf("check the path, or replace all of %s with --set-json", where))
 	}
-	if s.Flag != SetJSON && ((s.Value.IsScalar() && current.IsList()) || (!s.Value.IsNull() && current.IsMap())) {
+	if s.Flag != SetJSON && s.Flag != SetFile && ((s.Value.IsScalar() && current.IsList()) || (!s.Value.IsNull() && current.IsMap())) {
 		return v, problem.New(s.At(), fmt.Sprintf("%s would replace %s (set at %s)", s.Value.describe(), current.describe(), current.origin.At),
 			"set a key or an [index] below it, or replace it with --set-json")
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -60,10 +61,10 @@ type root struct {
 	isData bool
 }
 
-// Open returns the search path of dataDir and then recipeDir. Either may be empty.
-func Open(dataDir, recipeDir string) (*Folders, error) {
+// Open returns the search path of dataDirs, the last first, and then recipeDir. Any may be empty.
+func Open(dataDirs []string, recipeDir string) (*Folders, error) {
 	folders := &Folders{sums: map[string]string{}}
-	for i, dir := range []string{dataDir, recipeDir} {
+	for i, dir := range slices.Backward(append([]string{recipeDir}, dataDirs...)) {
 		if dir == "" {
 			continue
 		}
@@ -72,7 +73,7 @@ func Open(dataDir, recipeDir string) (*Folders, error) {
 			folders.Close()
 			return nil, problem.New(problem.Position{File: dir}, fmt.Sprintf("cannot open the folder: %v", errors.Unwrap(err)), dataRemedy)
 		}
-		folders.roots = append(folders.roots, root{Root: opened, isData: i == 0})
+		folders.roots = append(folders.roots, root{Root: opened, isData: i > 0})
 	}
 	return folders, nil
 }
@@ -104,21 +105,26 @@ func (f *Folders) Read(name string) (File, error) {
 		if err != nil {
 			return File{}, err
 		}
-		file := File{Name: r.display(name), FromData: r.isData}
-		if !info.Mode().IsRegular() {
-			return File{}, problem.New(problem.Position{}, file.Name+" is not a file", "name each file by itself")
+		file, err := r.read(name, info)
+		if err == nil {
+			f.Record(r.label(name), filetree.Sum(file.Text))
 		}
-		opened, err := r.Open(name)
-		if err != nil {
-			return File{}, unreadable(file.Name, err)
-		}
-		defer opened.Close()
-		if file.Text, err = yamldoc.ReadText(file.Name, opened); err != nil {
-			return File{}, err
-		}
-		f.Record(r.label(name), filetree.Sum(file.Text))
-		return file, nil
+		return file, err
 	})
+}
+
+func (r root) read(name string, info fs.FileInfo) (File, error) {
+	file := File{Name: r.display(name), FromData: r.isData}
+	if !info.Mode().IsRegular() {
+		return File{}, problem.New(problem.Position{}, file.Name+" is not a file", "name each file by itself")
+	}
+	opened, err := r.Open(name)
+	if err != nil {
+		return File{}, unreadable(file.Name, err)
+	}
+	defer opened.Close()
+	file.Text, err = yamldoc.ReadText(file.Name, opened)
+	return file, err
 }
 
 // Dir is a folder within a search path's root, or within a Git checkout.

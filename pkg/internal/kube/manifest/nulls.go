@@ -1,0 +1,33 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// HoldsNull reports whether the object is a custom resource with a null in it.
+// Client-side apply drops such a null, and server-side apply may refuse it.
+func (o Object) HoldsNull() bool {
+	group := o.Group()
+	isAddOn := group == "gateway.networking.k8s.io" || strings.HasSuffix(group, "snapshot.storage.k8s.io") || group == "autoscaling.k8s.io"
+	if !isAddOn && (!strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")) {
+		return false
+	}
+	found := false
+	for key, field := range yamldoc.Entries(o.Place.Node) {
+		if key.Value != "metadata" && key.Value != "status" {
+			yamldoc.Visit(field, func(node *yaml.Node) { found = found || yamldoc.IsNull(node) })
+		}
+	}
+	return found
+}
+
+// HoldsNulls is HoldsNull for any object of a rendered document.
+func HoldsNulls(document string) bool {
+	objects, _ := ParseLeniently("", []byte(document)) // what does not parse is not applied
+	return slices.ContainsFunc(objects, Object.HoldsNull)
+}
