@@ -29,6 +29,8 @@ type comparison struct {
 func Compare(ctx context.Context, walker *walk.Walker, before, after *walk.Tree) (*Report, error) {
 	skipped := unrendered(before, after)
 	c := &comparison{before: index(before, skipped), after: index(after, skipped), projects: projects.In(before, after)}
+	c.before.followAs(c.after)
+	c.after.followAs(c.before)
 	changes, hazards, err := c.compareObjects()
 	if err != nil {
 		return nil, err

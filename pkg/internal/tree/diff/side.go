@@ -66,6 +66,17 @@ func index(tree *walk.Tree, skipped map[string]bool) side {
 	return s
 }
 
+// followAs makes it no change that an Application's values move from its own
+// spec into the root's repository, as long as it reads that where its parent does.
+func (s side) followAs(other side) {
+	for identity, object := range s.objects {
+		if counterpart := other.objects[identity]; counterpart != nil && object.follows == nil && counterpart.follows != nil &&
+			slices.Equal(counterpart.follows, other.followedBy(counterpart.app)) {
+			object.follows = counterpart.follows
+		}
+	}
+}
+
 func (s side) followedBy(app *walk.App) []string {
 	var revisions []string
 	for _, source := range app.Sources() {
