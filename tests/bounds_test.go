@@ -37,6 +37,50 @@ func firstLine(text string) string {
 	return line
 }
 
+func TestALoopIsStoppedInEveryCommand(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, victim(endlessLoop))
+	for _, args := range [][]string{bundleArgs(), onTree("inspect"), onTree("render"), onTree("verify"), onTree("images"), onTree("diff", ".")} {
+		got := w.exits(3, append(args, "--render-timeout", "300ms")...)
+		assert.Equal(t, "error: stopped rendering victim: it takes more than the limit of 0.3 s", firstLine(got.stderr), args[0])
+		assert.Empty(t, got.stdout)
+	}
+	assert.NoDirExists(t, w.path("bundle"))
+	w.exits(2, onTree("verify", "--render-timeout", "0s")...)
+}
+
+func TestALoopIsStoppedInAChartFromUpstream(t *testing.T) {
+	t.Parallel()
+	_, url := serveCharts(t, fixture.NewChart(t, "web", "1.0.0", fixture.Files{"templates/a.yaml": endlessLoop}))
+	w := newWorkspace(t, fixture.Files{
+		"recipe.yaml": chartRecipe(url, "1.0.0"),
+		"site.yaml":   "repo: {url: " + repoURL + "}\nprojects: true\nclusters: [{name: one, recipe: recipe.yaml, destination: {name: one}}]",
+	})
+	for name, args := range map[string][]string{"web": bundleArgs("--vendor-charts"), "one-web": {"bundle", "--site", "site.yaml", "-o", "site"}} {
+		assert.Equal(t, "error: stopped rendering "+name+": it takes more than the limit of 0.3 s", firstLine(errorsOf(w.exits(3, append(args, "--render-timeout=300ms")...))))
+	}
+}
+
+func TestAKustomizationThatDoublesIsStopped(t *testing.T) {
+	t.Parallel()
+	files := merged(victim(""), fixture.Files{
+		"recipe.yaml":          "componentRefs: [{name: victim, namespace: apps, type: Kustomize, path: 30}]",
+		"apps/victim.yaml":     app("victim", 0, "source: {OWN, path: '30'}"),
+		"0/kustomization.yaml": "resources: [a.yaml]",
+		"0/a.yaml":             configMap("a", "a: b"),
+	})
+	for level := 1; level <= 30; level++ {
+		files[fmt.Sprint(level, "/kustomization.yaml")] = fmt.Sprintf("resources: [../%[1]dx, ../%[1]dy]", level)
+		for _, side := range []string{"x", "y"} {
+			files[fmt.Sprint(level, side, "/kustomization.yaml")] = fmt.Sprintf("namePrefix: %s-\nresources: ['../%d']", side, level-1)
+		}
+	}
+	w := newWorkspace(t, files)
+	for _, args := range [][]string{bundleArgs(), onTree("render")} {
+		assert.Equal(t, "error: stopped rendering victim: it takes more than the limit of 0.3 s", firstLine(w.exits(3, append(args, "--render-timeout=300ms")...).stderr))
+	}
+}
+
 func TestAChartCannotTakeAllMemory(t *testing.T) {
 	t.Parallel()
 	for template, want := range map[string]string{

@@ -3,9 +3,12 @@ package tests
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -99,4 +102,25 @@ func TestTheBuildThatIsNamedIsDeployed(t *testing.T) {
 		w.bundle()
 		assert.Equal(t, want, dig(parseAll(t, w.exits(0, "render", "bundle", "web").stdout)[0], "data", "text"), version)
 	}
+}
+
+func TestTerraformGivesEachProjectDestinationANamespace(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, fixture.Files{
+		"class.yaml":  "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 1}",
+		"recipe.yaml": "componentRefs: [{name: classes, manifestFiles: [class.yaml]}]",
+		"site.yaml":   "repo: {url: " + repoURL + "}\nprojects: true\nclusters: [{name: one, recipe: recipe.yaml, destination: {name: one}}]",
+	})
+	w.exits(0, "bundle", "--site", "site.yaml", "-d", "argocd-terraform", "-o", "site")
+	file, diagnostics := hclsyntax.ParseConfig([]byte(w.read("site")["clusters/one/main.tf"]), "main.tf", hcl.InitialPos)
+	require.Empty(t, diagnostics)
+	first := func(body *hclsyntax.Body, kind string, labels ...string) *hclsyntax.Body {
+		i := slices.IndexFunc(body.Blocks, func(block *hclsyntax.Block) bool {
+			return block.Type == kind && slices.Equal(block.Labels[:len(labels)], labels)
+		})
+		require.GreaterOrEqual(t, i, 0, kind)
+		return body.Blocks[i].Body
+	}
+	destination := first(first(first(file.Body.(*hclsyntax.Body), "resource", "argocd_project"), "spec"), "destination")
+	assert.Equal(t, []string{"name", "namespace"}, sortedKeys(destination.Attributes))
 }
