@@ -102,7 +102,7 @@ func TestAHelmProgramIsBoundedToo(t *testing.T) {
 		"slow":  {"2s", "it takes more than the limit of 2 s"},
 		"wordy": {"90s", "it prints more than the limit of 100 MiB"},
 	} {
-		require.NoError(t, os.Chmod(w.path(program), 0o755))
+		require.NoError(t, os.Chmod(w.path(program), 0o755)) //nolint:gosec // it is a program
 		got := w.exits(3, onTree("render", "--helm-binary", w.path(program), "--render-timeout", want.timeout)...)
 		assert.Equal(t, "error: stopped rendering victim: "+want.reason, firstLine(got.stderr))
 	}

@@ -86,21 +86,17 @@ func escaped(text string) string {
 
 var (
 	// ordinary is a name, a path or a version, as messages are full of.
-	ordinary  = lazily(`^(?:[A-Za-z][a-z]{0,14}|v?\d{1,4})(?:[-./_:](?:[a-z]{1,15}\d{0,3}|\d{1,4}))*$`)
-	secretKey = lazily(`(?i)(?:pass(?:word|wd|phrase)?|pwd?|secret|token|credentials?|(?:api|access|secret|private|license)_?key)$`)
+	ordinary  = regexp.MustCompile(`^(?:[A-Za-z][a-z]{0,14}|v?\d{1,4})(?:[-./_:](?:[a-z]{1,15}\d{0,3}|\d{1,4}))*$`)
+	secretKey = regexp.MustCompile(`(?i)(?:pass(?:word|wd|phrase)?|pwd?|secret|token|credentials?|(?:api|access|secret|private|license)_?key)$`)
 	// quotation runs from where a template or Kustomize starts to speak to our remedy.
-	quotation = lazily(`(?s)(?:executing "|execution error|template error: |kustomize: ).*?(?:\n\s*fix: |$)`)
+	quotation = regexp.MustCompile(`(?s)(?:executing "|execution error|template error: |kustomize: ).*?(?:\n\s*fix: |$)`)
 	// operand is how Go's templates quote a value, however short.
-	operand = lazily(`(can't iterate over) (?:a scalar|[^\n]*)`)
+	operand = regexp.MustCompile(`(can't iterate over) (?:a scalar|[^\n]*)`)
 )
-
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 func reachOf(key, value string) reach {
 	const shortest, distinctive = 4, 8
-	isOrdinary, isSecret := ordinary().MatchString(value), secretKey().MatchString(key)
+	isOrdinary, isSecret := ordinary.MatchString(value), secretKey.MatchString(key)
 	switch {
 	case len(strings.TrimSpace(value)) < shortest || slices.Contains([]string{"true", "false", "null"}, value):
 		return 0
@@ -117,7 +113,7 @@ func Text(message string) string {
 	noted.mutex.Lock()
 	defer noted.mutex.Unlock()
 	message = URLs(strings.NewReplacer(noted.settings...).Replace(message))
-	message = operand().ReplaceAllString(message, "$1 a scalar")
+	message = operand.ReplaceAllString(message, "$1 a scalar")
 	// The longest first, since one may hold another.
 	for _, value := range slices.SortedFunc(maps.Keys(noted.values), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
 		switch noted.values[value] {
@@ -126,7 +122,7 @@ func Text(message string) string {
 		case asWord:
 			message = maskWord(message, value)
 		case inQuotation:
-			message = quotation().ReplaceAllStringFunc(message, func(quoted string) string { return maskWord(quoted, value) })
+			message = quotation.ReplaceAllStringFunc(message, func(quoted string) string { return maskWord(quoted, value) })
 		}
 	}
 	return message

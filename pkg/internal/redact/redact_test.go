@@ -30,7 +30,7 @@ func TestValuesAreMaskedWhereTheyCanBeToldApart(t *testing.T) {
 }
 
 func TestURLsLoseOnlyTheirSecrets(t *testing.T) {
-	for text, want := range map[string]string{
+	for text, want := range map[string]string{ //nolint:gosec // the passwords are made up
 		"at https://me:s3@host/a: no":                  "at https://***@host/a: no",
 		"https://me:s/3@x@host/a":                      "https://***@host/a",
 		`"https:/me:1234@host"`:                        `"https:/***@host"`,

@@ -1,22 +1,25 @@
 package redact
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 var (
 	// A URL that was taken for a path has lost a slash.
-	user = lazily(`(?i)\b(https?:/{1,2})[^\s/:"']+@`)
+	user = regexp.MustCompile(`(?i)\b(https?:/{1,2})[^\s/:"']+@`)
 	// A password may hold anything, but a number and a slash is a port.
-	password = lazily(`(?i)(\w:/{1,2})[^\s/:"'\[]*:(?:\d*[^\s\d/]\S*|\d*)@`)
-	query    = lazily(`(?i)([?&][\w.-]*(?:token|pass|pwd|secret|sig|key|credential|auth)[\w.-]*=)[^\s&"'` + "`" + `]*[^\s&"':,;.)` + "`" + `]`)
+	password = regexp.MustCompile(`(?i)(\w:/{1,2})[^\s/:"'\[]*:(?:\d*[^\s\d/]\S*|\d*)@`)
+	query    = regexp.MustCompile(`(?i)([?&][\w.-]*(?:token|pass|pwd|secret|sig|key|credential|auth)[\w.-]*=)[^\s&"'` + "`" + `]*[^\s&"':,;.)` + "`" + `]`)
 )
 
 // URLs is Text for what may hold a URL, but no setting.
 func URLs(text string) string {
 	if strings.Contains(text, "@") {
-		text = user().ReplaceAllString(password().ReplaceAllString(text, "${1}"+mask+"@"), "${1}"+mask+"@")
+		text = user.ReplaceAllString(password.ReplaceAllString(text, "${1}"+mask+"@"), "${1}"+mask+"@")
 	}
 	if strings.Contains(text, "=") {
-		text = query().ReplaceAllString(text, "${1}"+mask)
+		text = query.ReplaceAllString(text, "${1}"+mask)
 	}
 	return text
 }

@@ -19,7 +19,7 @@ func numberFunctions() template.FuncMap {
 			if !value.IsValid() {
 				return reflect.Zero(reflect.TypeFor[any]())
 			}
-			if written, ok := value.Interface().(values.WrittenNumber); ok {
+			if written, ok := reflect.TypeAssert[values.WrittenNumber](value); ok {
 				// A fraction such as 580.10 is more often a version, and compares as text.
 				if number := reflect.ValueOf(written.Value()); number.IsValid() && (number.IsZero() || (alsoWhole && !number.CanFloat())) {
 					return number

@@ -57,9 +57,10 @@ func ReadEarlier(dir string, lenient bool) (Earlier, error) {
 	case err != nil && !lenient:
 		return Earlier{}, problem.New(at, "is damaged, so its pins cannot be checked", "restore it from Git, or pass --force and --update-pins to replace it")
 	}
-	return Earlier{
+	isDamaged := err != nil || (ours.Kind != kind && isListed(dir))
+	return Earlier{ //nolint:nilerr // a lenient caller learns of the damage by PinsLost
 		Deployer: ours.Deployer, IsSite: slices.ContainsFunc(ours.Inputs, func(i input) bool { return i.Name == SiteInput }),
-		Pins: slices.Concat(ours.Pins, theirs.Pins), PinsLost: err != nil || (ours.Kind != kind && isListed(dir)),
+		Pins: slices.Concat(ours.Pins, theirs.Pins), PinsLost: isDamaged,
 	}, nil
 }
 

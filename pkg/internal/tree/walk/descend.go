@@ -57,6 +57,6 @@ func (d *descent) renderAll(ctx context.Context, apps []*App) {
 		case len(app.Errors) == 0:
 			app.Errors = []error{errors.New("it has no source")}
 		}
-		return nil
+		return nil //nolint:nilerr // the walk looks at its context afterwards
 	})
 }
