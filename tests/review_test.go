@@ -38,7 +38,7 @@ func TestMarkdownFitsACommentAndCountsWhatItLeavesOut(t *testing.T) {
 		assert.Greater(t, len(page), 55_000)
 		assert.Contains(t, page, "- **immutable**: `Deployment a/a (app on a)`")
 		assert.Equal(t, strings.Count(page, "<details>"), strings.Count(page, "</details>"))
-		for marker, noun := range map[string]string{"- Changed: ": "changed object", "<details>": "diff"} {
+		for marker, noun := range map[string]string{"- Changed:": "changed object", "<details>": "diff"} {
 			missing := 0
 			if said := regexp.MustCompile(`\*\*Left out .*?(\d+) ` + noun + `.*--full`).FindStringSubmatch(page); said != nil {
 				missing, _ = strconv.Atoi(said[1])

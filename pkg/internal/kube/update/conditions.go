@@ -83,6 +83,11 @@ func asksForHealthPort(a attempt) bool {
 	return asksForAddress("spec.healthCheckNodePort")(a) && staysAt("spec.type", "LoadBalancer")(a) && staysAt("spec.externalTrafficPolicy", "Local")(a)
 }
 
+// pinsVolume takes a name that is added for that of the volume to which the claim is bound.
+func pinsVolume(a attempt) bool {
+	return a.Old.Get("spec.volumeName") == nil && a.New.Get("spec.volumeName") != nil
+}
+
 func shrinks(field string) func(attempt) bool {
 	return func(a attempt) bool {
 		old, oldErr := resource.ParseQuantity(a.live.Text(field))

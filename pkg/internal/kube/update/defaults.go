@@ -31,8 +31,8 @@ func visit(value reflect.Value) {
 	defaultPodPart(part)
 	switch value.Kind() {
 	case reflect.Struct:
-		for i := range value.NumField() {
-			visit(value.Field(i))
+		for _, field := range value.Fields() {
+			visit(field)
 		}
 	case reflect.Slice:
 		for i := 0; value.Type().Elem().Kind() == reflect.Struct && i < value.Len(); i++ {

@@ -152,8 +152,7 @@ func claimRules() []rule {
 	return withRemedy("undo that, or add a claim with a new name and copy the data",
 		append(fixed("spec.accessModes", "spec.selector", "spec.volumeMode", "spec.dataSource", "spec.dataSourceRef", "spec.resources.limits"),
 			fixedOnceSet("spec.storageClassName"),
-			// A name that is added is taken to be that of the volume which the claim is bound to.
-			rule{field: "spec.volumeName", when: func(a attempt) bool { return a.Old.Get("spec.volumeName") != nil || a.New.Get("spec.volumeName") == nil }},
+			rule{field: "spec.volumeName", when: not(pinsVolume)},
 			rule{field: size, when: shrinks(size), reason: "cannot shrink"},
 			rule{
 				field: size, when: func(a attempt) bool { return a.FixedSize && !shrinks(size)(a) }, reason: "cannot grow in its StorageClass",
