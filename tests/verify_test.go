@@ -50,7 +50,8 @@ func app(name string, wave int, spec string) string {
 
 func widgetCRD(spec string) string {
 	return "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\n" +
-		"spec: {group: example.com, scope: Namespaced, names: {kind: Widget}, versions: [{name: v1, schema: {openAPIV3Schema: {properties: {spec: " + spec + "}}}}]}\n"
+		"spec: {group: example.com, scope: Namespaced, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true,\n" +
+		"  schema: {openAPIV3Schema: {type: object, properties: {spec: " + spec + "}}}}]}\n"
 }
 
 // handWritten is a sound checkout: a root over apps/, with plain manifests in one/ and a chart in chart/.
@@ -88,7 +89,7 @@ func sourceRules(repository, registry string) []rule {
 		{"ref with the top as its path", two(fmt.Sprintf(withRef, "$values/values/chart.yaml", "@@")), ", path: .", "", "error ref-with-path" + inTwo},
 		{
 			"ref with the values' folder as its path",
-			merged(two(fmt.Sprintf(withRef, "$values/values/chart.yaml", ", path: @@")), fixture.Files{"values/x.yaml": configMap("x", "a: b"), "extra/y.yaml": configMap("y", "a: b")}),
+			merged(two(fmt.Sprintf(withRef, "$values/values/chart.yaml", ", path: @@")), fixture.Files{"values/x.yaml": configMap("x", "a: b"), "extra/y.yaml": configMap("z", "a: b")}),
 			"values", "extra", "error ref-with-path" + inTwo,
 		},
 		{"absolute path", two("source: {OWN, path: @@}"), "/chart", "chart", "error bad-path" + inTwo},
@@ -123,7 +124,7 @@ func applicationRules() []rule {
 	}
 	project := func(spec string) fixture.Files {
 		return merged(two("project: strict, source: {OWN, path: two}"), fixture.Files{
-			"two/objects.yaml":  "apiVersion: v1\nkind: Namespace\nmetadata: {name: n1}\n---\napiVersion: v1\nkind: Service\nmetadata: {name: s, namespace: kube-system}\n",
+			"two/objects.yaml":  "apiVersion: v1\nkind: Namespace\nmetadata: {name: n1}\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: s, namespace: kube-system}\n",
 			"apps/project.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {name: strict}\nspec: {" + spec + "}\n",
 		})
 	}
@@ -136,7 +137,7 @@ func applicationRules() []rule {
 			"bbbbbbbbbbb", "bbbbbbbbbb", "error long-name " + long + "bbbbbbbbbbb apps/two.yaml",
 		},
 		{"child with the root's name", fixture.Files{"apps/two.yaml": app("root", 0, "source: {OWN, path: @@}")}, "chart", "apps, directory: {recurse: true}", "error duplicate-name root apps/two.yaml"},
-		{"file without a kind", fixture.Files{"one/more.yaml": "apiVersion: v1\n@@: Service\nmetadata: {name: a}\n"}, "Kind", "kind", "warning skipped-file one one/more.yaml"},
+		{"file without a kind", fixture.Files{"one/more.yaml": "apiVersion: v1\n@@: ServiceAccount\nmetadata: {name: a}\n"}, "Kind", "kind", "warning skipped-file one one/more.yaml"},
 		{"kustomization in a directory", fixture.Files{"apps/sub/kustomization.yaml": "@@resources: []\n"}, "kind: Kustomization\n", "", "error render-failed root root.yaml"},
 		{"render that reads the clock", chart(configMap("c", "a: x{{ @@ }}")), "now | unixEpoch", "20", "warning unstable-render two chart/templates/cm.yaml"},
 		{"name too long for Helm", fixture.Files{"apps/two.yaml": app(long+"@@", 0, "source: {OWN, path: chart}")}, "b", "", "error long-name " + long + "b apps/two.yaml"},
@@ -156,14 +157,14 @@ func applicationRules() []rule {
 		{"project denies the repository", project("sourceRepos: ['*', '!https://git.example.com/@@/*']," + places + kinds), "platform", "other", forbids},
 		{"project forbids an object's namespace", project(repos + kinds + "destinations: [{name: in-cluster, namespace: apps}, {server: '*', namespace: @@}]"), "kube", "kube-*", forbids},
 		{"project forbids a cluster-scoped kind", project(repos + places + "clusterResourceWhitelist: [{group: '', kind: @@}]"), "Node", "Namespace", forbids},
-		{"project forbids a namespaced kind", project(repos + places + kinds + "namespaceResourceBlacklist: [{group: '', kind: @@}]"), "Service", "Pod", forbids},
+		{"project forbids a namespaced kind", project(repos + places + kinds + "namespaceResourceBlacklist: [{group: '', kind: @@}]"), "ConfigMap", "Pod", forbids},
 	}
 }
 
 func objectRules() []rule {
 	const widget = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\nspec: {size: @@}\n"
 	const inObject = " two two/object.yaml"
-	pod := "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {volumes: [{name: v, configMap: {name: one@@}}]}\n"
+	pod := "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: i}], volumes: [{name: v, configMap: {name: one@@}}]}\n"
 	bare := "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\n"
 	return []rule{
 		{"shared object", twoHolding("", configMap("@@", "a: b")), "one", "two", "error shared-object one one/map.yaml"},
@@ -176,18 +177,18 @@ func objectRules() []rule {
 		{"null with server-side apply", twoHolding("ServerSideApply=true", widget), "null", "1", "error null-field" + inObject},
 		{"null without it", twoHolding("@@", strings.ReplaceAll(widget, "@@", "null")), "ServerSideApply=true", "Prune=true", "error null-field" + inObject},
 		{
-			"null that the CRD allows", twoHolding("ServerSideApply=true", strings.ReplaceAll(widget, "@@", "null")+"---\n"+widgetCRD("{properties: {size: {nullable: @@}}}")),
+			"null that the CRD allows", twoHolding("ServerSideApply=true", strings.ReplaceAll(widget, "@@", "null")+"---\n"+widgetCRD("{type: object, properties: {size: {type: integer, nullable: @@}}}")),
 			"false", "true", "error null-field" + inObject,
 		},
 		{
 			"null that only another cluster's CRD allows", merged(twoHolding("ServerSideApply=true", strings.ReplaceAll(widget, "@@", "null")), fixture.Files{
-				"one/crd.yaml":  widgetCRD("{properties: {size: {nullable: true}}}"),
+				"one/crd.yaml":  widgetCRD("{type: object, properties: {size: {type: integer, nullable: true}}}"),
 				"apps/one.yaml": app("one", -1, "source: {OWN, path: one}, destination: {name: @@, namespace: apps}"),
 			}), "remote", "in-cluster", "error null-field" + inObject,
 		},
 		{
 			"CRD in a later wave", merged(twoHolding("", strings.ReplaceAll(widget, "@@", "1")), fixture.Files{
-				"one/crd.yaml": widgetCRD("{}"), "apps/one.yaml": strings.Replace(app("one", 7, "source: {OWN, path: one}"), "'7'", "'@@'", 1),
+				"one/crd.yaml": widgetCRD("{type: object, properties: {size: {type: integer}}}"), "apps/one.yaml": strings.Replace(app("one", 7, "source: {OWN, path: one}"), "'7'", "'@@'", 1),
 			}), "1", "-1", "error late-crd" + inObject,
 		},
 		{"ConfigMap in a later wave", twoHolding("", pod), "", ", optional: true", "warning late-config" + inObject},
@@ -203,7 +204,7 @@ func TestEachRuleFailsAndPasses(t *testing.T) {
 	t.Parallel()
 	web := fixture.NewChart(t, "web", "1.2.3", fixture.Files{"templates/cm.yaml": configMap("web", "a: b")})
 	_, repository := serveCharts(t, web)
-	for _, r := range slices.Concat(sourceRules(repository, serveRegistry(t, web)), applicationRules(), objectRules()) {
+	for _, r := range slices.Concat(sourceRules(repository, serveRegistry(t, web)), applicationRules(), objectRules(), syncRules()) {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
 			for text, want := range map[string][]string{r.bad: {r.want}, r.good: {}} {

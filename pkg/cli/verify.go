@@ -2,12 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
@@ -15,25 +13,37 @@ import (
 func newVerify() *cobra.Command {
 	w := walking{options: walk.Options{DetectUnstable: true}}
 	var strict bool
+	var crdPaths []string
+	var acceptFile string
 	var format *string
 	command := &cobra.Command{
 		Use:   "verify DIR",
 		Short: "Find what will go wrong in Argo CD",
-		Long: `Render every Application and report what will fail, or is likely to. What could not be
-read is a warning, not-checked.
+		Long: `Render every Application and report what will fail, or is likely to. Each object is
+checked as the API server would check it. What could not be read is a warning, not-checked.
 
 Exits 1 on an error, and with --strict on a warning too.`,
 		Example: `  aicr verify bundle
-  aicr verify . --root bootstrap/root.yaml --strict --format json`,
+  aicr verify bundle --kube-version 1.33 --crds cluster-crds --accept accepted.yaml
+  aicr verify . --root bootstrap/root.yaml --strict --format github`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			crds, crdsErr := verify.LoadCRDs(crdPaths)
+			acceptances, err := verify.LoadAcceptances(acceptFile)
+			if err := problem.Join(crdsErr, err); err != nil {
+				return err
+			}
+			options := verify.Options{KubeVersion: w.options.KubeVersion, APIVersions: w.options.APIVersions, CRDs: crds, Acceptances: acceptances}
+			w.options.Offer(crds)
 			return w.withTree(command, args[0], func(tree *walk.Tree) error {
-				report := verify.Run(command.Context(), tree)
-				var err error
-				if *format == "json" {
+				report := verify.Run(command.Context(), tree, options)
+				switch *format {
+				case "json":
 					err = printJSON(command, report)
-				} else {
-					err = printText(command, describeFindings(report))
+				case "github":
+					err = printText(command, report.GitHub(command.Context(), args[0]))
+				default:
+					err = printText(command, report.Text())
 				}
 				if report.Errors > 0 || (strict && report.Warnings > 0) {
 					return cmp.Or(err, errNo)
@@ -43,23 +53,9 @@ Exits 1 on an error, and with --strict on a warning too.`,
 		},
 	}
 	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on a warning too")
-	format = addFormat(command, "", "text", "json")
+	command.Flags().StringArrayVar(&crdPaths, "crds", nil, "take the CRDs in `DIR`, or in one file, as installed on every cluster")
+	command.Flags().StringVar(&acceptFile, "accept", "", "pass the findings that `FILE` accepts")
+	format = addFormat(command, "", "text", "json", "github")
 	w.addFlags(command)
 	return command
-}
-
-func describeFindings(report verify.Report) string {
-	var out strings.Builder
-	for i, f := range report.Findings {
-		if i == 0 || f.Cluster != report.Findings[i-1].Cluster {
-			fmt.Fprintf(&out, "cluster %s\n", markup.Printable(f.Cluster))
-		}
-		fmt.Fprintf(&out, "  %s[%s] %s\n", f.Severity, f.Rule, markup.Printable(f.Application+": "+f.File))
-		out.WriteString(markup.Wrap("    ", f.Message) + markup.Wrap("    ", "fix: "+f.Remedy))
-	}
-	fmt.Fprintf(&out, "%s: %s, %s", markup.Count(report.Applications, "Application"), markup.Count(report.Errors, "error"), markup.Count(report.Warnings, "warning"))
-	if report.NotChecked > 0 {
-		fmt.Fprintf(&out, ", %d not checked", report.NotChecked)
-	}
-	return out.String() + "\n"
 }

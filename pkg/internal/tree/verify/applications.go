@@ -3,16 +3,22 @@ package verify
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/projects"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // checkSpec finds what shows in an Application's own fields.
@@ -25,6 +31,9 @@ func (v *verifier) checkSpec(app *walk.App) {
 	}
 	if destination := app.Spec.Destination; (destination.Server == "") == (destination.Name == "") && len(app.Sources()) > 0 {
 		v.report(Error, "destination", app, "", "the destination needs a server or a name, and not both", "give exactly one")
+	}
+	if namespace := app.Spec.Destination.Namespace; namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
+		v.report(Error, "destination", app, "", fmt.Sprintf("%q cannot be the name of a namespace", namespace), "use at most 63 lower-case letters, digits and hyphens")
 	}
 	for i, source := range app.Sources() {
 		if strings.Contains(source.RepoURL, "YOUR-ORG/YOUR-REPO") || strings.Contains(source.RepoURL, "{{") || source.RepoURL == "" {
@@ -90,30 +99,16 @@ func (v *verifier) checkRendering(app *walk.App) {
 		v.report(Warning, notChecked, app, "", "not checked: "+what, "run without --offline if that is the cause; otherwise check it in Argo CD")
 	}
 	switch {
-	case len(app.Remarks()) > 0:
+	case len(app.Remarks()) > 0, len(app.Objects) == 0 && allowsEmpty(app):
 	case len(app.Objects) == 0:
-		v.report(Error, "renders-nothing", app, "", "it renders no object, yet Argo CD will show it Synced and Healthy", "check its path and values, or remove it")
+		v.report(Error, "renders-nothing", app, "", "it renders no object, yet Argo CD will show it Synced and Healthy", "check its path and values, remove it, or set automated.allowEmpty")
 	case !slices.ContainsFunc(app.Objects, func(o walk.Object) bool { return !o.IsHook() }):
 		v.report(Error, "only-hooks", app, "", "it renders only hooks, which never start a sync", "remove the hook annotations, or add an object that is no hook")
 	}
-	for _, chart := range app.Charts {
-		unknown, _ := helmchart.UnknownValues(chart.Files, chart.Values) // broken defaults fail the render
-		for _, key := range unknown {
-			v.report(Warning, "unknown-value", app, valuesFileOf(app), fmt.Sprintf("the chart does not know the top-level value %q", key), "check its spelling against the chart's values.yaml")
-		}
-	}
 }
 
-// valuesFileOf returns the Application's value file, if it has just one in the checkout.
-func valuesFileOf(app *walk.App) string {
-	var names []string
-	for _, source := range app.Sources() {
-		names = append(names, source.ValueFiles()...)
-	}
-	if len(names) == 1 && len(app.Read) > 0 && path.Base(app.Read[0]) == path.Base(names[0]) {
-		return app.Read[0]
-	}
-	return ""
+func allowsEmpty(app *walk.App) bool {
+	return schema.Value(yamldoc.Lookup(app.Definition.Place.Node, "spec", "syncPolicy", "automated", "allowEmpty")) == true
 }
 
 // checkTakenFiles finds what the glob of an app-of-apps takes beside its children.
@@ -140,6 +135,23 @@ func (v *verifier) checkTakenFiles(app *walk.App) {
 			continue
 		}
 		v.report(Error, "stray-file", app, file.Path, fmt.Sprintf("the glob %s takes this file: %s", include, reason), "delete it, move it, or exclude it")
+	}
+}
+
+// checkUnlistedFiles finds Applications that the generated kustomization of a bundle's root would list if it were made now.
+func (v *verifier) checkUnlistedFiles(app *walk.App) {
+	checkout := v.tree.Checkout
+	for _, source := range app.Sources() {
+		if len(app.Children) == 0 || !checkout.IsGenerated(path.Join(source.Path, "kustomization.yaml")) || !checkout.IsOwn(source.RepoURL) {
+			continue
+		}
+		folders, _ := fs.ReadDir(checkout.FS, path.Clean(source.Path)) // it was rendered a moment ago
+		for _, folder := range folders {
+			name := path.Join(source.Path, folder.Name(), application.ChildFile)
+			if exists(checkout.FS, name) && !slices.Contains(app.Read, name) && !strings.HasPrefix(folder.Name(), ".") {
+				v.report(Error, "unlisted-file", app, name, "the root's kustomization.yaml does not list it, so it is never deployed", "run aicr bundle again")
+			}
+		}
 	}
 }
 

@@ -14,6 +14,11 @@ import (
 // checkFields finds misspelt fields of an Application, which the API server
 // drops in silence. Fields that resemble none pass: Argo CD keeps gaining them.
 func (v *verifier) checkFields(app *walk.App) {
+	if app.Parent != nil {
+		if _, hasCRD := v.tree.CRD(app.Parent, app.Definition); hasCRD {
+			return // checkSchemas knows better
+		}
+	}
 	check := func(node *yaml.Node, known string) {
 		for key := range yamldoc.Entries(node) {
 			if nearest, found := problem.Nearest(key.Value, strings.Fields(known)); found && nearest != key.Value {

@@ -1,10 +1,8 @@
 package verify
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/base64"
-	"encoding/json"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,46 +10,80 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// checkObjects finds what is wrong with single objects.
-func (v *verifier) checkObjects(app *walk.App) {
+// checkObjects finds what is wrong with single objects, given how Argo CD applies them.
+func (v *verifier) checkObjects(ctx context.Context, app *walk.App) {
 	for _, object := range app.Objects {
 		if !object.IsApplied() {
 			continue
 		}
-		identity := v.tree.Identify(app, object)
-		serverSide := hasOption(app, object, "ServerSideApply")
-		if !serverSide && !hasOption(app, object, "Replace") && object.Oversized() {
-			v.report(Error, "oversized-object", app, object.File, fmt.Sprintf("%s is too large for client-side apply", identity),
-				"add "+application.ServerSideApply+" to the sync options (argocd.syncOptions in a recipe)")
+		report := func(severity Severity, rule, message, remedy string) {
+			v.reportObject(severity, rule, app, object, v.name(app, object)+" "+message, remedy)
+		}
+		serverSide, isReplaced := isServerSide(app, object), hasOption(app, object, "Replace")
+		if !serverSide && !isReplaced && object.Oversized() {
+			report(Error, "oversized-object", "is too large for client-side apply", "add "+application.ServerSideApply+" to the sync options (argocd.syncOptions in a recipe)")
 		}
 		if serverSide && object.IsCustom() {
 			for _, field := range v.refusedNulls(app, object) {
-				v.report(Error, "null-field", app, object.File, fmt.Sprintf("%s has a null at %s, which server-side apply refuses", identity, field),
-					"leave the value out instead of setting it to null")
+				v.addAbout(app, object, Finding{
+					Severity: Error, Rule: "null-field", Field: field, Remedy: "leave the value out instead of setting it to null",
+					Message: fmt.Sprintf("%s has a null at %s, which server-side apply refuses", v.name(app, object), field),
+				})
 			}
 		}
-		if key := committedKey(app, object); key != "" {
-			file := object.File
-			if !object.InCheckout {
-				file = valuesFileOf(app)
-			}
-			v.report(Warning, "clear-secret", app, file, fmt.Sprintf("the data of %s (%s) is committed in the clear", identity, key),
-				"use a SealedSecret or an ExternalSecret, or have the chart read an existing Secret")
-		}
-		if object.Again != nil {
-			v.report(Warning, "unstable-render", app, object.File, fmt.Sprintf("%s differs from render to render, so it will keep going out of sync", identity),
+		v.checkApplying(app, object)
+		if v.keepsDrifting(ctx, app, object) {
+			report(Warning, "unstable-render", "differs from render to render, so it will keep going out of sync",
 				"set the value that the chart would otherwise generate, or add ignoreDifferences")
 		}
+		v.checkSecret(app, object)
 	}
+}
+
+// checkApplying finds valid objects that cannot be applied, or kept in sync, in the way that is asked for.
+func (v *verifier) checkApplying(app *walk.App, object walk.Object) {
+	report := func(severity Severity, rule, message, remedy string) {
+		v.reportObject(severity, rule, app, object, v.name(app, object)+" "+message, remedy)
+	}
+	isReplaced, isForced := hasOption(app, object, "Replace"), slices.Contains(ownOptions(object), "Force=true")
+	if isForced && isServerSide(app, object) {
+		report(Error, "sync-options", "has Force=true, which cannot go with server-side apply", "add Replace=true or ServerSideApply=false to its sync-options")
+	}
+	if object.IsHook() {
+		return
+	}
+	if object.Name == "" && !isReplaced {
+		report(Error, string(schema.Invalid), "has only a generateName, with which it cannot be applied", "give it a name, or make it a hook")
+	}
+	if object.Kind != "Job" || object.Group() != "batch" {
+		return
+	}
+	spec := yamldoc.Lookup(object.Place.Node, "spec")
+	if isReplaced && !hasOption(app, object, "Force") && object.Name != "" && yamldoc.Lookup(spec, "selector") == nil {
+		report(Warning, "sync-options", "has Replace=true, with which each sync after its creation fails", "add Force=true to its sync-options")
+	}
+	if yamldoc.Scalar(spec, "ttlSecondsAfterFinished") != "" {
+		report(Warning, "expiring-job", "deletes itself after its ttlSecondsAfterFinished, so Argo CD will find it missing and run it again",
+			"remove ttlSecondsAfterFinished, or make the Job a hook with argocd.argoproj.io/hook")
+	}
+}
+
+func ownOptions(object walk.Object) []string {
+	return strings.Split(strings.ReplaceAll(object.Annotation("argocd.argoproj.io/sync-options"), " ", ""), ",")
+}
+
+func isServerSide(app *walk.App, object walk.Object) bool {
+	return hasOption(app, object, "ServerSideApply") && !hasOption(app, object, "Replace")
 }
 
 // hasOption lets an object's own sync options win over its Application's.
 func hasOption(app *walk.App, object walk.Object, name string) bool {
-	own := strings.Split(strings.ReplaceAll(object.Annotation("argocd.argoproj.io/sync-options"), " ", ""), ",")
+	own := ownOptions(object)
 	return slices.Contains(own, name+"=true") || (slices.Contains(app.Spec.SyncPolicy.SyncOptions, name+"=true") && !slices.Contains(own, name+"=false"))
 }
 
@@ -90,45 +122,4 @@ func nullsIn(node, parent *yaml.Node, key, path string) []string {
 		fields = append(fields, nullsIn(value, schema, key.Value, path+"."+key.Value)...)
 	}
 	return fields
-}
-
-// committedKey returns a key of a Secret whose value stands in the checkout:
-// in a manifest, in a chart's template or among the user's values.
-func committedKey(app *walk.App, object walk.Object) string {
-	if !object.IsSecret() {
-		return ""
-	}
-	for _, field := range []string{"stringData", "data"} {
-		for key, value := range yamldoc.Entries(yamldoc.Lookup(object.Place.Node, field)) {
-			if value.Value == "" || yamldoc.IsNull(value) {
-				continue
-			}
-			decoded, _ := base64.StdEncoding.DecodeString(value.Value) // stringData need not be base64
-			if (object.InCheckout && len(app.Charts) == 0) || slices.ContainsFunc(app.Charts, func(chart walk.Chart) bool {
-				return chartHolds(chart, object.File, value.Value) || (len(decoded) > 0 && chartHolds(chart, object.File, string(decoded)))
-			}) {
-				return key.Value
-			}
-		}
-	}
-	return ""
-}
-
-func chartHolds(chart walk.Chart, file, text string) bool {
-	values, valuesErr := json.Marshal(chart.Values)
-	quoted, textErr := json.Marshal(text)
-	if valuesErr == nil && textErr == nil && bytes.Contains(values, append([]byte(":"), quoted...)) {
-		return true
-	}
-	template, isLocal := strings.CutPrefix(file, chart.Dir+"/")
-	if !isLocal || chart.Dir == "" {
-		return false
-	}
-	// Only a line without an action can be the literal value.
-	for line := range strings.Lines(string(chart.Files[template].Data)) {
-		if first, _, _ := strings.Cut(text, "\n"); !strings.Contains(line, "{{") && strings.Contains(line, first) {
-			return true
-		}
-	}
-	return false
 }

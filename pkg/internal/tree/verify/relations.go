@@ -1,12 +1,14 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -27,7 +29,7 @@ func (v *verifier) checkOwners() {
 			if first, taken := owners[identity]; !taken {
 				owners[identity] = owned{app, object}
 			} else if first.app != app && !sameCRD(first.object, object) {
-				v.report(Error, "shared-object", app, object.File, fmt.Sprintf("%s belongs to %s too", identity, first.app.Name), "leave it to one of the two")
+				v.reportObject(Error, "shared-object", app, object, fmt.Sprintf("%s belongs to %s too", identity, first.app.Name), "leave it to one of the two")
 			}
 		}
 	}
@@ -51,14 +53,11 @@ func (v *verifier) checkOrder() {
 				identity = walk.Identity{Cluster: app.Cluster(), Group: group, Kind: kind}
 			}
 			providers[identity] = append(providers[identity], app)
+			if name := secretMadeBy(object); name != "" {
+				secret := walk.Identity{Cluster: identity.Cluster, Kind: "Secret", Namespace: identity.Namespace, Name: name}
+				providers[secret] = append(providers[secret], app)
+			}
 		}
-	}
-	comesLater := func(app *walk.App, needed walk.Identity) (string, bool) {
-		apps := providers[needed]
-		if len(apps) == 0 || slices.ContainsFunc(apps, func(provider *walk.App) bool { return !provider.ComesAfter(app) }) {
-			return "", false
-		}
-		return apps[0].Name, true
 	}
 	for _, app := range v.tree.Apps {
 		for _, object := range app.Objects {
@@ -66,19 +65,52 @@ func (v *verifier) checkOrder() {
 				continue
 			}
 			identity := v.tree.Identify(app, object)
-			if provider, later := comesLater(app, walk.Identity{Cluster: identity.Cluster, Group: identity.Group, Kind: identity.Kind}); later && object.Name != "" {
-				v.report(Error, "late-crd", app, object.File, fmt.Sprintf("the CRD of %s comes with %s, in a later wave", identity, provider),
+			kind := walk.Identity{Cluster: identity.Cluster, Group: identity.Group, Kind: identity.Kind}
+			if provider, later := comesLater(app, providers[kind]); later && object.Name != "" && !v.isInstalled(object) {
+				v.reportObject(Error, "late-crd", app, object, fmt.Sprintf("the CRD of %s comes with %s, in a later wave", identity, provider),
 					"put "+provider+" first, with dependencyRefs in a recipe")
 			}
 			for _, needed := range neededByPods(object) {
 				needed.Cluster, needed.Namespace = identity.Cluster, identity.Namespace
-				if provider, later := comesLater(app, needed); later {
-					v.report(Warning, "late-config", app, object.File, fmt.Sprintf("the Pods of %s need %s, which comes with %s, in a later wave", identity, needed, provider),
+				if provider, later := comesLater(app, providers[needed]); later {
+					v.reportObject(Warning, "late-config", app, object, fmt.Sprintf("the Pods of %s need %s, which comes with %s, in a later wave", identity, needed, provider),
 						"move it to an earlier wave, with preManifestFiles in a recipe")
 				}
 			}
 		}
 	}
+}
+
+// comesLater returns the name of a provider, if there are some and all of them come after app.
+func comesLater(app *walk.App, providers []*walk.App) (string, bool) {
+	if len(providers) == 0 || slices.ContainsFunc(providers, func(provider *walk.App) bool { return !provider.ComesAfter(app) }) {
+		return "", false
+	}
+	return providers[0].Name, true
+}
+
+// isInstalled reports whether the clusters have an object's CRD before the tree brings it.
+func (v *verifier) isInstalled(object walk.Object) bool {
+	return slices.ContainsFunc(v.CRDs, func(crd manifest.Object) bool {
+		group, kind, _ := crd.Defines()
+		return group == object.Group() && kind == object.Kind
+	})
+}
+
+// secretMadeBy returns the name of the Secret that an operator will make of an object, or "".
+func secretMadeBy(object walk.Object) string {
+	spec := yamldoc.Lookup(object.Place.Node, "spec")
+	switch object.Kind + "." + object.Group() {
+	case "ExternalSecret.external-secrets.io":
+		if policy := yamldoc.Scalar(spec, "target", "creationPolicy"); policy != "Merge" && policy != "None" {
+			return cmp.Or(yamldoc.Scalar(spec, "target", "name"), object.Name)
+		}
+	case "SealedSecret.bitnami.com":
+		return object.Name
+	case "Certificate.cert-manager.io":
+		return yamldoc.Scalar(spec, "secretName")
+	}
+	return ""
 }
 
 // neededByPods returns the ConfigMaps and Secrets without which an object's Pods cannot start.

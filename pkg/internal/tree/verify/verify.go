@@ -5,89 +5,90 @@ package verify
 import (
 	"cmp"
 	"context"
-	"slices"
+	"io/fs"
+	"path/filepath"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/redact"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
-)
-
-// Severity is Error or Warning.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
 )
 
 // notChecked is the rule for what could not be looked into.
 const notChecked = "not-checked"
 
-// Report is the outcome of a run. Its JSON form is that of aicr verify.
-type Report struct {
-	Applications int `json:"applications"`
-	Errors       int `json:"errors"`
-	Warnings     int `json:"warnings"`
-	// NotChecked counts the warnings that say something could not be looked into.
-	NotChecked int `json:"notChecked"`
-	// Findings are grouped by cluster, errors first.
-	Findings []Finding `json:"findings"`
-}
-
-// Finding is one breach of a rule.
-type Finding struct {
-	Severity    Severity `json:"severity"`
-	Rule        string   `json:"rule"`
-	Cluster     string   `json:"cluster"`
-	Application string   `json:"application"`
-	File        string   `json:"file"`
-	Message     string   `json:"message"`
-	Remedy      string   `json:"remedy"`
+// Options describe the clusters, and what the user has decided to live with.
+type Options struct {
+	KubeVersion string
+	APIVersions []string
+	// CRDs are on every cluster already.
+	CRDs        []manifest.Object
+	Acceptances []Acceptance
 }
 
 type verifier struct {
+	Options
 	tree     *walk.Tree
 	findings []Finding
 }
 
 // Run checks a tree that was walked with DetectUnstable.
-func Run(ctx context.Context, tree *walk.Tree) Report {
-	v := verifier{tree: tree, findings: []Finding{}}
+func Run(ctx context.Context, tree *walk.Tree, options Options) Report {
+	tree.Assume(options.CRDs)
+	v := &verifier{Options: options, tree: tree}
 	v.checkFiles(ctx)
 	for _, app := range tree.Apps {
 		v.checkFields(app)
 		v.checkSpec(app)
 		v.checkRendering(app)
 		v.checkTakenFiles(app)
-		v.checkObjects(app)
+		v.checkUnlistedFiles(app)
+		v.checkObjects(ctx, app)
+		v.checkRepeats(app)
+		v.checkNamespaceMetadata(app)
 	}
+	v.checkValues()
+	coverage := v.checkSchemas()
 	v.checkOwners()
 	v.checkOrder()
+	v.checkNamespaces()
 	v.checkProjects()
-
-	seen := map[Finding]bool{}
-	v.findings = slices.DeleteFunc(v.findings, func(f Finding) bool {
-		repeat := seen[f]
-		seen[f] = true
-		return repeat
-	})
-	slices.SortStableFunc(v.findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Severity, b.Severity))
-	})
-	report := Report{Applications: len(tree.Apps), Findings: v.findings}
-	for _, finding := range v.findings {
-		if finding.Severity == Error {
-			report.Errors++
-		} else if report.Warnings++; finding.Rule == notChecked {
-			report.NotChecked++
-		}
-	}
-	return report
+	return newReport(len(tree.Apps), coverage, accept(v.findings, options.Acceptances))
 }
 
 // report adds a finding about file, which is by default the Application's own.
 func (v *verifier) report(severity Severity, rule string, app *walk.App, file, message, remedy string) {
-	v.findings = append(v.findings, Finding{
-		Severity: severity, Rule: rule, Cluster: app.Cluster(), Application: app.Name,
-		File: v.tree.Checkout.Display(cmp.Or(file, app.Definition.File)), Message: message, Remedy: remedy,
-	})
+	v.add(app, file, Finding{Severity: severity, Rule: rule, Message: message, Remedy: remedy})
+}
+
+// reportObject adds a finding about one object.
+func (v *verifier) reportObject(severity Severity, rule string, app *walk.App, object walk.Object, message, remedy string) {
+	v.addAbout(app, object, Finding{Severity: severity, Rule: rule, Message: message, Remedy: remedy})
+}
+
+func (v *verifier) addAbout(app *walk.App, object walk.Object, finding Finding) {
+	finding.Object = v.name(app, object)
+	if object.InCheckout && object.Place.File == v.tree.Checkout.Display(object.File) {
+		finding.Line = lineOf(object, finding.Field)
+	}
+	v.add(app, object.File, finding)
+}
+
+func (v *verifier) add(app *walk.App, file string, finding Finding) {
+	checkout := v.tree.Checkout
+	file = cmp.Or(file, app.Definition.File)
+	finding.Cluster, finding.Application, finding.File = app.Cluster(), app.Name, checkout.Display(file)
+	finding.Message = redact.URLs(finding.Message)
+	for _, name := range []string{file, app.Definition.File} {
+		if _, err := fs.Stat(checkout.FS, name); err == nil && finding.onDisk == "" {
+			finding.onDisk = filepath.Join(checkout.Dir, checkout.Display(name))
+		}
+	}
+	v.findings = append(v.findings, finding)
+}
+
+// name is how findings and acceptances call an object. One without a name goes by its generateName.
+func (v *verifier) name(app *walk.App, object walk.Object) string {
+	identity := v.tree.Identify(app, object)
+	identity.Name = cmp.Or(identity.Name, generateName(object))
+	return identity.String()
 }

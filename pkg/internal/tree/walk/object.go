@@ -127,6 +127,25 @@ func (t *Tree) indexCRDs() {
 	}
 }
 
+// Assume adds CRDs that every cluster already has. One that the tree installs takes their place.
+func (t *Tree) Assume(crds []manifest.Object) {
+	for _, crd := range crds {
+		group, kind, _ := crd.Defines()
+		for _, app := range t.Apps {
+			if key := (kindOnCluster{app.Cluster(), group, kind}); t.crds[key].Place.Node == nil {
+				t.crds[key] = crd
+			}
+		}
+	}
+}
+
+// Offer lets charts see the APIs of CRDs that every cluster already has.
+func (o *Options) Offer(crds []manifest.Object) {
+	for _, crd := range crds {
+		o.APIVersions = append(o.APIVersions, servedBy(crd)...)
+	}
+}
+
 // servedBy returns the APIs that a CRD adds, as Helm's capabilities name them.
 func servedBy(o manifest.Object) []string {
 	group, kind, ok := o.Defines()
@@ -135,8 +154,9 @@ func servedBy(o manifest.Object) []string {
 	}
 	var apis []string
 	for _, version := range yamldoc.Items(o.Place.Node, "spec", "versions") {
-		api := group + "/" + yamldoc.Scalar(version, "name")
-		apis = append(apis, api, api+"/"+kind)
+		if api := group + "/" + yamldoc.Scalar(version, "name"); yamldoc.Scalar(version, "served") != "false" {
+			apis = append(apis, api, api+"/"+kind)
+		}
 	}
 	return apis
 }

@@ -1,0 +1,134 @@
+package helmchart
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+// UnknownValue is a value that has no effect on a chart.
+type UnknownValue struct {
+	Path []string
+	// Nearest is the name in its place that was probably meant, if there is one.
+	Nearest string
+}
+
+// Inputs are the values that can have an effect on a chart.
+type Inputs struct {
+	chart *chart.Chart
+	// subcharts are under the keys that hold their values.
+	subcharts map[string]*Inputs
+	// usage parses the templates, which is needed only for a value that has no default.
+	usage func() *usage
+}
+
+// InputsOf reads a chart and its dependencies.
+func InputsOf(files filetree.Tree) (*Inputs, error) {
+	loaded, err := load(files)
+	if err != nil {
+		return nil, err
+	}
+	return inputsOf(loaded), nil
+}
+
+func inputsOf(loaded *chart.Chart) *Inputs {
+	in := &Inputs{chart: loaded, subcharts: map[string]*Inputs{}, usage: sync.OnceValue(func() *usage { return usageIn(loaded) })}
+	for _, subchart := range loaded.Dependencies() {
+		in.subcharts[subchart.Name()] = inputsOf(subchart)
+	}
+	for _, dependency := range loaded.Metadata.Dependencies {
+		if subchart := in.subcharts[dependency.Name]; subchart != nil && dependency.Alias != "" {
+			in.subcharts[dependency.Alias] = subchart
+		}
+	}
+	return in
+}
+
+// Unknown returns those of values that have no default, that no template can
+// read and that no schema names. Where the templates leave a doubt, it is silent.
+func (in *Inputs) Unknown(values map[string]any) []UnknownValue {
+	var unknown []UnknownValue
+	own := &usage{}
+	own.addStrings(values) // a chart may pass them to tpl
+	var visit func(path []string, values map[string]any)
+	visit = func(parent []string, values map[string]any) {
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			path := append(slices.Clip(parent), key)
+			if in.isShared(path) || own.covers(path) {
+				continue
+			}
+			if slices.Contains(in.defaultsAt(parent), key) || own.reaches(path) || in.uses(path) {
+				below, _ := values[key].(map[string]any)
+				visit(path, below)
+				continue
+			}
+			nearest, _ := problem.Nearest(key, slices.Concat(in.defaultsAt(parent), in.usage().namesAt(parent)))
+			if (len(parent) == 0 || values[key] != nil) && (nearest != "" || !in.mayUse(path)) {
+				unknown = append(unknown, UnknownValue{Path: path, Nearest: nearest})
+			}
+		}
+	}
+	visit(nil, values)
+	return unknown
+}
+
+// isShared is true for what Helm itself reads, or gives to every subchart.
+func (in *Inputs) isShared(path []string) bool {
+	subchart := in.subcharts[path[0]]
+	return path[0] == "global" || path[0] == "tags" || (subchart != nil && len(path) > 1 && subchart.isShared(path[1:]))
+}
+
+func (in *Inputs) defaultsAt(path []string) []string {
+	defaults := in.chart.Values
+	for _, key := range path {
+		defaults, _ = defaults[key].(map[string]any)
+	}
+	names := slices.Collect(maps.Keys(defaults))
+	if len(path) == 0 {
+		return slices.AppendSeq(names, maps.Keys(in.subcharts))
+	}
+	if subchart := in.subcharts[path[0]]; subchart != nil {
+		names = append(names, subchart.defaultsAt(path[1:])...)
+	}
+	return names
+}
+
+func (in *Inputs) uses(path []string) bool {
+	subchart := in.subcharts[path[0]]
+	return in.usage().covers(path) || in.usage().reaches(path) || bytes.Contains(in.chart.Schema, []byte(`"`+path[len(path)-1]+`"`)) ||
+		(subchart != nil && len(path) > 1 && subchart.uses(path[1:]))
+}
+
+// mayUse reports whether a chart does something with .Values as a whole that could reach a value. That excuses
+// no likely misspelling. A function that is given all values is taken to read only below the keys that the chart knows.
+func (in *Inputs) mayUse(path []string) bool {
+	subchart := in.subcharts[path[0]]
+	return in.usage().isDumped || (len(path) > 1 && (in.usage().isWhole || (subchart != nil && subchart.mayUse(path[1:]))))
+}
+
+func usageIn(loaded *chart.Chart) *usage {
+	u := &usage{}
+	u.addDefinitions(loaded.Root())
+	for _, file := range loaded.Templates {
+		u.addText(string(file.Data))
+	}
+	for _, file := range loaded.Files {
+		if bytes.Contains(file.Data, []byte(".Values")) && !strings.HasSuffix(file.Name, ".md") {
+			u.addText(string(file.Data))
+		}
+	}
+	u.addStrings(loaded.Values)
+	for _, dependency := range loaded.Metadata.Dependencies {
+		for condition := range strings.SplitSeq(dependency.Condition, ",") {
+			u.read(strings.Split(strings.TrimSpace(condition), "."))
+		}
+	}
+	return u
+}

@@ -1,0 +1,65 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+func generateName(object walk.Object) string {
+	return yamldoc.Scalar(object.Place.Node, "metadata", "generateName")
+}
+
+// checkRepeats finds objects of one Application that would get one name.
+func (v *verifier) checkRepeats(app *walk.App) {
+	type generated struct {
+		walk.Identity
+		prefix, phase string
+	}
+	named, prefixed := map[walk.Identity]walk.Object{}, map[generated]bool{}
+	for _, object := range app.Objects {
+		identity := v.tree.Identify(app, object)
+		if !object.IsApplied() || object.IsArgo("Application") {
+			continue
+		}
+		if object.Name != "" {
+			if earlier, isRepeat := named[identity]; isRepeat {
+				v.reportObject(Warning, "repeated-object", app, object,
+					fmt.Sprintf("%s is in %s too, and Argo CD applies only the last", identity, v.tree.Checkout.Display(earlier.File)), "keep one, or rename one")
+			}
+			named[identity] = object
+			continue
+		}
+		for _, phase := range phasesOf(object) {
+			key := generated{identity, generateName(object), phase}
+			if prefixed[key] {
+				v.reportObject(Error, "repeated-object", app, object,
+					fmt.Sprintf("two %s hooks share the generateName of %s, and Argo CD gives both the same name", phase, v.name(app, object)), "give each a generateName of its own")
+			}
+			prefixed[key] = true
+		}
+	}
+}
+
+// phasesOf returns the phases of a sync in which a hook runs. Argo CD's annotation wins over Helm's.
+func phasesOf(object walk.Object) []string {
+	listed := func(annotation string) []string {
+		return strings.FieldsFunc(object.Annotation(annotation), func(r rune) bool { return r == ',' || r == ' ' })
+	}
+	phases := listed("argocd.argoproj.io/hook")
+	if len(phases) == 0 {
+		ofHelm := map[string]string{
+			"pre-install": "PreSync", "pre-upgrade": "PreSync", "post-install": "PostSync", "post-upgrade": "PostSync", "pre-delete": "PreDelete", "post-delete": "PostDelete",
+		}
+		for _, hook := range listed("helm.sh/hook") {
+			if phase, runs := ofHelm[hook]; runs {
+				phases = append(phases, phase)
+			}
+		}
+	}
+	slices.Sort(phases)
+	return slices.Compact(phases)
+}

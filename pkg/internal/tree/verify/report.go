@@ -1,0 +1,85 @@
+package verify
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Severity is Error or Warning.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Report is the outcome of a run. Its JSON form is that of aicr verify.
+type Report struct {
+	Applications int `json:"applications"`
+	Errors       int `json:"errors"`
+	Warnings     int `json:"warnings"`
+	// NotChecked counts the warnings that say something could not be looked into.
+	NotChecked int `json:"notChecked"`
+	Coverage
+	// Findings are grouped by cluster, errors first.
+	Findings []Finding `json:"findings"`
+	// Accepted count neither as errors nor as warnings.
+	Accepted []Finding `json:"accepted"`
+}
+
+// Coverage says how much of the tree was checked.
+type Coverage struct {
+	// ApplicationsNotChecked did not render, or not wholly.
+	ApplicationsNotChecked int `json:"applicationsNotChecked"`
+	// Objects are all that a sync would apply, but for Applications.
+	Objects int `json:"objects"`
+	// ObjectsNotChecked have no schema at hand, and KindsNotChecked counts them by Kind.group.
+	ObjectsNotChecked int            `json:"objectsNotChecked"`
+	KindsNotChecked   map[string]int `json:"kindsNotChecked"`
+}
+
+// Finding is one breach of a rule.
+type Finding struct {
+	Severity    Severity `json:"severity"`
+	Rule        string   `json:"rule"`
+	Cluster     string   `json:"cluster"`
+	Application string   `json:"application"`
+	// Object is as in "Deployment namespace/name". Field is a path in it, or that of a chart's value.
+	Object string `json:"object,omitempty"`
+	Field  string `json:"field,omitempty"`
+	File   string `json:"file"`
+	// Line is given where the object stands in File as it is applied.
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+	Remedy  string `json:"remedy"`
+	// Reason is why the finding was accepted.
+	Reason string `json:"reason,omitempty"`
+
+	// onDisk is File from the current folder or, if that is in an upstream chart, the Application's file.
+	onDisk string
+}
+
+func newReport(applications int, coverage Coverage, findings []Finding) Report {
+	report := Report{Applications: applications, Coverage: coverage, Findings: []Finding{}, Accepted: []Finding{}}
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Severity, b.Severity))
+	})
+	seen := map[Finding]bool{}
+	for _, finding := range findings {
+		if seen[finding] {
+			continue
+		}
+		if seen[finding] = true; finding.Reason != "" {
+			report.Accepted = append(report.Accepted, finding)
+			continue
+		}
+		report.Findings = append(report.Findings, finding)
+		if finding.Severity == Error {
+			report.Errors++
+		} else if report.Warnings++; finding.Rule == notChecked {
+			report.NotChecked++
+		}
+	}
+	return report
+}

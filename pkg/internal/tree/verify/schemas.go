@@ -1,0 +1,134 @@
+package verify
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// checkSchemas puts each object to a stand-in for the API server.
+func (v *verifier) checkSchemas() Coverage {
+	type applied struct {
+		app     *walk.App
+		object  walk.Object
+		verdict schema.Verdict
+	}
+	coverage := Coverage{KindsNotChecked: map[string]int{}}
+	var all []applied
+	for _, app := range v.tree.Apps {
+		if len(app.Remarks()) > 0 {
+			coverage.ApplicationsNotChecked++
+		}
+		for _, object := range app.Objects {
+			if object.IsApplied() {
+				all = append(all, applied{app: app, object: object})
+			}
+		}
+	}
+	checker := schema.Checker{KubeVersion: v.KubeVersion, APIVersions: v.APIVersions}
+	parallel.Each(len(all), func(i int) error {
+		app, object := all[i].app, all[i].object
+		crd, _ := v.tree.CRD(app, object)
+		all[i].verdict = checker.Check(schema.Request{Object: object.Object, CRD: crd, ServerSide: isServerSide(app, object)})
+		return nil
+	})
+	for _, one := range all {
+		for _, fault := range one.verdict.Faults {
+			v.reportFault(one.app, one.object, fault)
+		}
+		if one.object.IsArgo("Application") {
+			continue
+		}
+		if coverage.Objects++; one.verdict.NoSchema {
+			coverage.ObjectsNotChecked++
+			coverage.KindsNotChecked[one.object.Kind+"."+one.object.Group()]++
+		}
+	}
+	return coverage
+}
+
+func (v *verifier) reportFault(app *walk.App, object walk.Object, fault schema.Fault) {
+	finding := Finding{Severity: Warning, Rule: string(fault.Class), Field: fault.Field, Remedy: fault.Remedy}
+	finding.Message = strings.TrimSuffix(v.name(app, object)+": "+fault.Field, ": ") + ": " + fault.Message
+	if fault.Refused {
+		finding.Severity = Error
+	}
+	v.addAbout(app, object, finding)
+}
+
+// lineOf returns the line of a field, or of as much of its path as the object has.
+func lineOf(object walk.Object, field string) int {
+	node, line := object.Place.Node, object.Place.Node.Line
+	for field != "" {
+		var step string
+		if rest, isKey := strings.CutPrefix(field, "["); isKey {
+			step, field, _ = strings.Cut(rest, "]")
+		} else {
+			end := strings.IndexAny(field+".", ".[")
+			step, field = field[:end], field[end:]
+		}
+		field = strings.TrimPrefix(field, ".")
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(yamldoc.Items(node)) {
+			node, line = node.Content[i], node.Content[i].Line
+			continue
+		}
+		for key := range yamldoc.Entries(node) {
+			if key.Value == step {
+				line = key.Line
+			}
+		}
+		node = yamldoc.Lookup(node, step)
+	}
+	return line
+}
+
+// LoadCRDs reads the CRDs in YAML and JSON files at or below paths, and passes over other objects.
+func LoadCRDs(paths []string) ([]manifest.Object, error) {
+	var crds []manifest.Object
+	var problems problem.List
+	for _, top := range paths {
+		found, err := crdsBelow(top)
+		if errors.Is(err, fs.ErrNotExist) || (err == nil && len(found) == 0) {
+			problems.Add(problem.Flag("crds"), "there is no CRD in "+top, "save the output of kubectl get crds -o yaml there")
+		} else {
+			problems.CollectAt(problem.Flag("crds"), err)
+		}
+		crds = append(crds, found...)
+	}
+	return crds, problems.Err()
+}
+
+func crdsBelow(top string) ([]manifest.Object, error) {
+	if info, err := os.Stat(top); err == nil && info.IsDir() {
+		top += string(filepath.Separator) // to follow a link
+	}
+	var crds []manifest.Object
+	err := filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+			return err
+		}
+		file, err := input.Load(name, nil)
+		if err != nil || !strings.Contains(string(file.Text), "CustomResourceDefinition") {
+			return err
+		}
+		objects, err := manifest.ParseLeniently(file.Name, file.Text)
+		crds = append(crds, slices.DeleteFunc(objects, func(object manifest.Object) bool {
+			_, _, isCRD := object.Defines()
+			return !isCRD
+		})...)
+		return err
+	})
+	return crds, err
+}

@@ -1,0 +1,102 @@
+package verify
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// checkValues finds values that have no effect on their chart.
+func (v *verifier) checkValues() {
+	var known parallel.Memo[string, *helmchart.Inputs]
+	unknown := make([][]helmchart.UnknownValue, len(v.tree.Apps))
+	parallel.Each(len(unknown), func(i int) error {
+		for _, chart := range v.tree.Apps[i].Charts {
+			// Only a chart that has rendered is known to load, and to be within the limits.
+			if len(chart.Values) == 0 || len(v.tree.Apps[i].Errors) > 0 {
+				continue
+			}
+			if inputs, err := known.Do(chart.Files.Digest(), func() (*helmchart.Inputs, error) { return helmchart.InputsOf(chart.Files) }); err == nil {
+				unknown[i] = append(unknown[i], inputs.Unknown(chart.Values)...)
+			}
+		}
+		return nil
+	})
+	for i, app := range v.tree.Apps {
+		for _, value := range unknown[i] {
+			if !v.holdsAnchors(app, value.Path) {
+				v.reportValue(app, value)
+			}
+		}
+	}
+}
+
+func (v *verifier) reportValue(app *walk.App, value helmchart.UnknownValue) {
+	name, remedy := strings.Join(value.Path, "."), "check its name and its place against the chart's values.yaml"
+	if value.Nearest != "" {
+		remedy = fmt.Sprintf("did you mean %q?", strings.TrimSuffix(name, value.Path[len(value.Path)-1])+value.Nearest)
+	}
+	v.add(app, valuesFileOf(app), Finding{
+		Severity: Warning, Rule: "unknown-value", Field: name, Message: fmt.Sprintf("the chart does not know the value %q", name), Remedy: remedy,
+	})
+}
+
+// holdsAnchors is true for a value that is there for other values to refer to. A bundle
+// has its aliases expanded, so there only the convention of a leading x- tells.
+func (v *verifier) holdsAnchors(app *walk.App, valuePath []string) bool {
+	if strings.HasPrefix(valuePath[0], "x-") {
+		return true
+	}
+	var texts []string
+	for _, source := range app.Sources() {
+		if source.Helm != nil {
+			texts = append(texts, source.Helm.Values)
+		}
+	}
+	for _, name := range app.Read {
+		if slices.ContainsFunc(valueFilesOf(app), func(entry string) bool { return walk.Matcher(path.Base(entry))(path.Base(name)) }) {
+			text, _ := fs.ReadFile(v.tree.Checkout.FS, name) // what cannot be read has failed the render
+			texts = append(texts, string(text))
+		}
+	}
+	return slices.ContainsFunc(texts, func(text string) bool { return isReferredTo(text, valuePath) })
+}
+
+// isReferredTo reports whether a document has an alias for the value at path, or for a part of it.
+func isReferredTo(text string, path []string) bool {
+	var document yaml.Node
+	if !strings.Contains(text, "&") || yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
+		return false
+	}
+	aliased, found := map[*yaml.Node]bool{}, false
+	yamldoc.Visit(&document, func(node *yaml.Node) { aliased[node.Alias] = true })
+	if value := yamldoc.Lookup(document.Content[0], path...); value != nil {
+		yamldoc.Visit(value, func(node *yaml.Node) { found = found || aliased[node] })
+	}
+	return found
+}
+
+func valueFilesOf(app *walk.App) []string {
+	var names []string
+	for _, source := range app.Sources() {
+		names = append(names, source.ValueFiles()...)
+	}
+	return names
+}
+
+// valuesFileOf returns the Application's value file, if it has just one in the checkout.
+func valuesFileOf(app *walk.App) string {
+	if names := valueFilesOf(app); len(names) == 1 && len(app.Read) > 0 && path.Base(app.Read[0]) == path.Base(names[0]) {
+		return app.Read[0]
+	}
+	return ""
+}
