@@ -49,13 +49,18 @@ func bundle(ctx context.Context, options Options) (*Result, error) {
 	// The settings are also checked by themselves, so that faults in flags head the list.
 	_, settingsErr := deployer.Check(deploy.Request{Site: request.Site})
 	warnings, checkErr := deployer.Check(request)
-	if err := badInput(fetchErr, deployerErr, options.checkOutput(), options.checkInput(), settingsErr, planErr, earlierErr, draftErr, checkErr); err != nil {
+	if err := badInput(fetchErr, deployerErr, options.checkOutput(), options.checkInput(), options.checkFlux(deployer), settingsErr, planErr, earlierErr, draftErr, checkErr); err != nil {
 		return nil, err
 	}
 
 	clusters, err := draft.Fetch(ctx, fetcher, pins)
 	if err != nil {
 		return nil, err
+	}
+	if options.Parallel {
+		for i := range clusters {
+			clusters[i].InParallel()
+		}
 	}
 	if asked.Site != nil && asked.Site.Projects {
 		offerProjects(ctx, clusters, fetcher)

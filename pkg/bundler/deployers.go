@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/flux"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/helm"
+	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/helmfile"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/terraform"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
@@ -21,7 +23,17 @@ func deployers(options Options) []assemble.Maker {
 		{Name: "helm", Deployer: helm.Deployer{PlainHTTP: options.Fetch.PlainHTTP, ArgoCD: options.ArgoCD}},
 		{Name: "argocd", Deployer: argocd.Deployer{Settings: options.ArgoCD}},
 		{Name: "argocd-terraform", Deployer: terraform.Deployer{Settings: options.ArgoCD}},
+		{Name: "helmfile", Deployer: helmfile.Deployer{PlainHTTP: options.Fetch.PlainHTTP, ArgoCD: options.ArgoCD}},
+		{Name: "flux", Deployer: flux.Deployer{Namespace: options.FluxNamespace, PlainHTTP: options.Fetch.PlainHTTP, ArgoCD: options.ArgoCD}},
 	}
+}
+
+// checkFlux refuses Flux's setting where the deployer never gets to see it.
+func (o Options) checkFlux(chosen assemble.Maker) error {
+	if _, takesIt := chosen.Deployer.(flux.Deployer); o.FluxNamespace != "" && !takesIt {
+		return problem.New(problem.Flag("flux-namespace"), "a bundle for "+chosen.Name+" has no objects of Flux's", "leave it out, or use --deployer flux")
+	}
+	return nil
 }
 
 // Deployers returns the values that Options.Deployer takes.
@@ -56,7 +68,7 @@ func chooseDeployer(options Options, asked *plan.Plan) (assemble.Maker, error) {
 		return table[i], nil
 	case slices.Contains(Deployers(), name):
 		return forSites[0], problem.New(at, "a site needs Argo CD", "use "+strings.Join(namesOf(forSites), " or "))
-	case slices.Contains([]string{"argocd-helm", "flux", "helmfile", "fleet"}, name):
+	case slices.Contains([]string{"argocd-helm", "fleet"}, name):
 		return forSites[0], problem.New(at, name+" is not supported", "use one of: "+strings.Join(Deployers(), ", "))
 	}
 	return forSites[0], problem.New(at, fmt.Sprintf("unknown deployer %q", name), problem.Suggest(name, Deployers()))

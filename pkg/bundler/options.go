@@ -40,6 +40,10 @@ type Options struct {
 	Scheduling Scheduling
 	ArgoCD     argocd.Settings
 	Fetch      Fetch
+	// FluxNamespace is by default flux-system.
+	FluxNamespace string
+	// Parallel lets components that do not depend on each other go together.
+	Parallel bool
 
 	VendorCharts, UpdatePins bool
 	// RenderTimeout bounds each render of a chart or a kustomization; by default to 90 s.

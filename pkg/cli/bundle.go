@@ -57,7 +57,9 @@ cannot be fetched or written.`,
 	complete(command, "deployer", cobra.FixedCompletions(bundler.Deployers(), cobra.ShellCompDirectiveNoFileComp))
 	flags.BoolVar(&options.Check, "check", false, "write nothing, and exit 1 if the folder is out of date")
 	flags.BoolVar(&options.Force, "force", false, "replace hand edits and other files that are in the way")
+	flags.BoolVar(&options.Parallel, "parallel", false, "let components that do not depend on each other go in one wave")
 	addArgoCDFlags(command, &options.ArgoCD)
+	flags.StringVar(&options.FluxNamespace, "flux-namespace", "", "the `NAMESPACE` of Flux's objects (default flux-system)")
 	flags.BoolVar(&options.VendorCharts, "vendor-charts", false, "unpack each Helm chart into its folder")
 	flags.BoolVar(&options.UpdatePins, "update-pins", false, "accept other bytes than provenance.yaml has pinned")
 	addRenderTimeout(flags, &options.RenderTimeout)
@@ -86,7 +88,7 @@ func runBundle(command *cobra.Command, options bundler.Options) error {
 func addArgoCDFlags(command *cobra.Command, settings *argocd.Settings) {
 	flags := command.Flags()
 	flags.Var(&once{target: &settings.Repo}, "repo", "`URL` of the Git repository that will hold the bundle")
-	flags.StringVar(&settings.Revision, "revision", "", "the branch, tag or commit `REF` that Argo CD follows (default main)")
+	flags.StringVar(&settings.Revision, "revision", "", "the branch, tag or commit `REF` that Argo CD or Flux follows (default main)")
 	flags.StringVar(&settings.RepoPath, "repo-path", "", "`PATH` of the bundle's folder in the repository (default its top)")
 	flags.StringVar(&settings.AppName, "app-name", "", "`NAME` of the root Application (default nvidia-stack)")
 	flags.StringVar(&settings.Namespace, "argocd-namespace", "", "Argo CD's `NAMESPACE` (default argocd)")

@@ -76,6 +76,12 @@ func Kustomize() Program { return conda("kustomize", "kustomize", "5.8.1", "vers
 // OpenTofu checks the form of Terraform files.
 func OpenTofu() Program { return conda("tofu", "opentofu", "1.11.5", "version") }
 
+// Helmfile installs the bundles of the helmfile deployer.
+func Helmfile() Program { return conda("helmfile", "helmfile", "1.5.2", "--version") }
+
+// Flux is Flux's CLI, which holds its CRDs and builds a kustomization as its controller does.
+func Flux() Program { return conda("flux", "flux", "2.8.8", "--version") }
+
 // ShellCheck lints shell scripts.
 func ShellCheck() Program { return conda("shellcheck", "shellcheck", "0.11.0", "--version") }
 

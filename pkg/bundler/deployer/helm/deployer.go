@@ -1,13 +1,11 @@
 package helm
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
@@ -22,6 +20,7 @@ type Deployer struct {
 // Check refuses a second cluster, and two releases of one name.
 func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	var problems problem.List
+	problems.Collect(request.RefuseArtifact())
 	if d.ArgoCD != (argocd.Settings{}) {
 		warnings = append(warnings, "the Argo CD flags have no effect with the helm deployer; did you mean --deployer argocd?")
 		_, err := d.ArgoCD.Complete()
@@ -46,12 +45,7 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 
 // Generate returns the scripts and their data, and the README's list of releases.
 func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
-	var page strings.Builder
-	page.WriteString("\n`./undeploy.sh` uninstalls the releases in reverse order.\n\n## Releases\n\n| Folder | Namespace | Holds |\n|---|---|---|\n")
-	for folder, component := range bundle.Each() {
-		fmt.Fprintf(&page, "| %s | %s | %s |\n", markup.Cell(folder.Dir), markup.Cell(folder.Namespace), component.Describe(folder))
-	}
-	return deploy.Output{Files: filesFor(bundle, d.PlainHTTP), Readme: page.String()}, nil
+	return deploy.Output{Files: filesFor(bundle, d.PlainHTTP), Readme: "\n`./undeploy.sh` uninstalls the releases in reverse order.\n" + bundle.ReleaseTable()}, nil
 }
 
 // Steps deploy through deploy.sh.

@@ -1,15 +1,15 @@
 package terraform
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 )
@@ -26,26 +26,39 @@ const (
 // order, and with project if it is not nil. Sync waves order only the children
 // of a parent Application, so here each waits for the one before it.
 func Module(apps []application.Application, project *application.Project, marker string) filetree.Tree {
+	return moduleOf(apps, deploy.Bundle{Folders: make([]localformat.Folder, len(apps))}.Needs(), project, marker)
+}
+
+// moduleOf takes, in needs, the indexes of the Applications that each waits for.
+// In place of a held one, which may never be ready, comes what that one waits for.
+func moduleOf(apps []application.Application, needs [][]int, project *application.Project, marker string) filetree.Tree {
 	file := newModule()
-	var previous hcl.Traversal
+	var first []string
 	if project != nil {
-		previous = writeProject(file.Body(), *project)
+		first = []string{writeProject(file.Body(), *project)}
 	}
-	for _, app := range apps {
+	standsFor := make([][]string, len(apps))
+	for i, app := range apps {
+		var awaited []string
+		for _, earlier := range needs[i] {
+			awaited = append(awaited, standsFor[earlier]...)
+		}
+		if len(needs[i]) == 0 {
+			awaited = first
+		}
+		awaited = slices.Compact(slices.Sorted(slices.Values(awaited)))
 		resource, name := newResource(file.Body(), applicationType, app.Metadata)
 		writeSpec(resource.block("spec"), app.Spec)
 		held := app.Metadata.Annotations[application.HeldAnnotation] != ""
 		resource.AppendNewline()
 		resource.SetAttributeValue("cascade", cty.BoolVal(slices.Contains(app.Metadata.Finalizers, application.CascadeFinalizer)))
 		resource.SetAttributeValue("wait", cty.BoolVal(!held))
-		if previous != nil {
-			resource.SetAttributeRaw("depends_on", hclwrite.TokensForTuple([]hclwrite.Tokens{hclwrite.TokensForTraversal(previous)}))
-		}
+		resource.references("depends_on", awaited)
 		timeouts := resource.block("timeouts")
 		timeouts.text("create", "20m")
 		timeouts.text("update", "20m")
-		if !held {
-			previous = name
+		if standsFor[i] = awaited; !held {
+			standsFor[i] = []string{name}
 		}
 	}
 	return finish(file, marker)
@@ -81,15 +94,15 @@ func identifier(name string) string {
 	return name
 }
 
-func newResource(module *hclwrite.Body, kind string, metadata application.Metadata) (body, hcl.Traversal) {
+func newResource(module *hclwrite.Body, kind string, metadata application.Metadata) (resource body, address string) {
 	module.AppendNewline()
 	name := identifier(metadata.Name)
-	resource := body{module.AppendNewBlock("resource", []string{kind, name}).Body()}
+	resource = body{module.AppendNewBlock("resource", []string{kind, name}).Body()}
 	block := resource.block("metadata")
 	block.text("name", metadata.Name)
 	block.text("namespace", metadata.Namespace)
 	block.pairs("annotations", metadata.Annotations)
-	return resource, hcl.Traversal{hcl.TraverseRoot{Name: kind}, hcl.TraverseAttr{Name: name}}
+	return resource, kind + "." + name
 }
 
 func writeSpec(out body, spec application.Spec) {
@@ -163,7 +176,7 @@ func writeSyncPolicy(out body, policy application.SyncPolicy) {
 	}
 }
 
-func writeProject(module *hclwrite.Body, project application.Project) hcl.Traversal {
+func writeProject(module *hclwrite.Body, project application.Project) (address string) {
 	resource, name := newResource(module, projectType, project.Metadata)
 	spec := resource.block("spec")
 	spec.list("source_repos", project.Spec.SourceRepos)
@@ -177,40 +190,4 @@ func writeProject(module *hclwrite.Body, project application.Project) hcl.Traver
 		block.text("kind", allowed.Kind)
 	}
 	return name
-}
-
-// body writes attributes that are not empty. hclwrite escapes ${ and %{ in their text.
-type body struct{ *hclwrite.Body }
-
-func (b body) block(name string) body { return body{b.AppendNewBlock(name, nil).Body()} }
-
-func (b body) text(name, value string) {
-	if value != "" {
-		b.SetAttributeValue(name, cty.StringVal(value))
-	}
-}
-
-func (b body) list(name string, items []string) {
-	if len(items) == 0 {
-		return
-	}
-	list := make([]cty.Value, len(items))
-	for i, item := range items {
-		list[i] = cty.StringVal(item)
-	}
-	b.SetAttributeValue(name, cty.ListVal(list))
-}
-
-// pairs quotes every key, since a bare "for" would start an expression.
-func (b body) pairs(name string, pairs map[string]string) {
-	if len(pairs) == 0 {
-		return
-	}
-	var attributes []hclwrite.ObjectAttrTokens
-	for _, key := range slices.Sorted(maps.Keys(pairs)) {
-		attributes = append(attributes, hclwrite.ObjectAttrTokens{
-			Name: hclwrite.TokensForValue(cty.StringVal(key)), Value: hclwrite.TokensForValue(cty.StringVal(pairs[key])),
-		})
-	}
-	b.SetAttributeRaw(name, hclwrite.TokensForObject(attributes))
 }

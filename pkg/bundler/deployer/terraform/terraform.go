@@ -44,7 +44,7 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 		return deploy.Output{}, err
 	}
 	return deploy.Output{
-		Files: Module(out.Children, out.Project, bundle.Marker), Readme: readme.Applications(overview.Generated(nil, out.Children)),
+		Files: moduleOf(out.Children, bundle.Needs(), out.Project, bundle.Marker), Readme: readme.Applications(overview.Generated(nil, out.Children)),
 		Warnings: skews(bundle, out.Children),
 	}, nil
 }

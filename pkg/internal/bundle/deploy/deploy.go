@@ -40,6 +40,16 @@ type Request struct {
 	Bundles []Bundle
 	// Site is nil for a recipe.
 	Site *Site
+	// Artifact is true if the bundle goes into a registry or an OCI layout, and not into a folder.
+	Artifact bool
+}
+
+// RefuseArtifact is for a deployer whose tool reads only folders.
+func (r Request) RefuseArtifact() error {
+	if r.Artifact {
+		return problem.New(problem.Flag("output"), "this deployer cannot read a bundle from a registry", "name a folder, or use --deployer argocd")
+	}
+	return nil
 }
 
 // Site is what holds for all the clusters of a site.
@@ -62,6 +72,8 @@ type Bundle struct {
 	Cluster *Cluster
 	// ServerSideApply has every object applied server-side, where the tool has a choice.
 	ServerSideApply bool
+	// Parallel has a folder wait only for what its component depends on, and not for every earlier one.
+	Parallel bool
 	// Existing, if set, is what the bundle's folder holds before the run.
 	Existing fs.FS
 	// Project is set if the bundle is to have an AppProject.
@@ -91,6 +103,8 @@ type Component struct {
 	// have. So a collision does not come and go with a value.
 	Releases []string
 	ArgoCD   application.Override
+	// DependsOn names earlier components of the bundle. It is set only in a parallel one.
+	DependsOn []string
 	// DefaultRetry, if set, says how failed syncs are retried where no setting does.
 	DefaultRetry *application.Retry
 	// OwnsCRDs has the files in its chart's crds/ upgraded too, but for those of CRDExcludedSubcharts.

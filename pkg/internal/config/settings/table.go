@@ -68,6 +68,8 @@ func table() []row {
 		{key: deployment + "repoPath", flag: "repo-path"},
 		{key: deployment + "appName", flag: "app-name"},
 		{key: deployment + "vendorCharts", flag: "vendor-charts", shape: boolean},
+		{key: deployment + "parallel", flag: "parallel", shape: boolean},
+		{key: deployment + "flux.namespace", flag: "flux-namespace"},
 		{key: deployment + "values", flag: "values", shape: list, path: afterComponent},
 		{key: deployment + "set", flag: "set", shape: list},
 		{key: deployment + "setString", flag: "set-string", shape: list},

@@ -1,0 +1,118 @@
+// Package flux gives each folder of a bundle a HelmRelease, and the bundle their
+// sources and a kustomization that lists it all.
+package flux
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/naming"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+// maxConfigMap is the most that a ConfigMap holds.
+const maxConfigMap = 1 << 20
+
+// Deployer is the flux deployer.
+type Deployer struct {
+	// Namespace holds Flux's objects; by default flux-system.
+	Namespace string
+	// PlainHTTP has OCI registries reached without TLS.
+	PlainHTTP bool
+	// ArgoCD says, in Repo, Revision and RepoPath, where the bundle will be. Without a Repo, that is
+	// the GitRepository which flux bootstrap makes. Check refuses the other settings.
+	ArgoCD argocd.Settings
+}
+
+func (d Deployer) namespace() string { return cmp.Or(d.Namespace, "flux-system") }
+func (d Deployer) repoPath() string  { return path.Clean(d.ArgoCD.RepoPath) }
+
+// Check refuses what only Argo CD can do, and sources and values that Flux cannot read.
+func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
+	var problems problem.List
+	problems.Collect(d.checkSettings())
+	warnings, err = request.CheckReleases("Flux")
+	problems.Collect(err)
+	for _, bundle := range request.Bundles {
+		for folder, component := range bundle.Each() {
+			if len(folder.Files[localformat.ValuesFile].Data) > maxConfigMap {
+				problems.Add(component.At, "the values of "+component.Name+" are larger than the 1 MiB of the ConfigMap from which Flux reads them", "move the bulk into manifests")
+			}
+			if upstream := folder.Upstream; !folder.IsChart() && upstream.Path != "" {
+				problems.CollectAt(component.At, cmp.Or(checkGitURL(upstream.Source), checkRevision(upstream.Version)))
+			}
+		}
+	}
+	return warnings, problems.Err()
+}
+
+func (d Deployer) checkSettings() error {
+	var problems problem.List
+	given := d.ArgoCD
+	if given != (argocd.Settings{Repo: given.Repo, Revision: given.Revision, RepoPath: given.RepoPath}) {
+		problems.Add(problem.Flag("deployer"), "--app-name and the --argocd- flags describe Applications, and Flux has none", "leave them out, or use --deployer argocd")
+	}
+	problems.CollectAt(problem.Flag("flux-namespace"), naming.CheckNamespace(d.namespace()))
+	problems.CollectAt(problem.Flag("repo-path"), naming.CheckRepositoryPath(given.RepoPath))
+	if given.Repo != "" {
+		problems.CollectAt(problem.Flag("repo"), cmp.Or(address.CheckGit(given.Repo), checkGitURL(given.Repo)))
+	}
+	if given.Revision != "" && given.Repo == "" {
+		problems.Add(problem.Flag("revision"), "without --repo the bundle uses your GitRepository, which has a revision of its own", "pass --repo too, or leave this flag out")
+	} else if given.Revision != "" {
+		problems.CollectAt(problem.Flag("revision"), cmp.Or(naming.CheckRevision(given.Revision), checkRevision(given.Revision)))
+	}
+	return problems.Err()
+}
+
+// Generate returns the HelmReleases, their sources and the kustomization.
+func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
+	files, err := d.files(bundle)
+	if err != nil {
+		return deploy.Output{}, err
+	}
+	return deploy.Output{Files: files, Readme: bundle.ReleaseTable(), Warnings: restartWarnings(bundle)}, nil
+}
+
+// restartWarnings names the charts that may render their version, which Flux changes at each commit.
+func restartWarnings(bundle deploy.Bundle) []string {
+	var names []string
+	for _, folder := range bundle.Folders {
+		for name, file := range folder.Files {
+			if folder.Files.Has(localformat.ValuesFile) && strings.Contains(name, "templates/") && strings.Contains(string(file.Data), ".Chart.Version") {
+				names = append(names, folder.Name)
+				break
+			}
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s: Flux adds each commit of your repository to the version of a chart in it, and the templates use that version. "+
+		"Pods that are labelled with it restart at every commit; a chart that stays upstream keeps its version", strings.Join(names, ", "))}
+}
+
+// Steps deploy through a Kustomization of Flux's.
+func (d Deployer) Steps(string) []deploy.Step {
+	namespace, source := " --namespace="+d.namespace(), d.namespace()
+	steps := []deploy.Step{deploy.Commit("the repository of the GitRepository "+source, "the revision that it follows", d.repoPath())}
+	if d.ArgoCD.Repo != "" {
+		own := d.ownRepository()
+		source = own.Metadata.Name
+		steps = []deploy.Step{
+			deploy.Commit(d.ArgoCD.Repo, d.revision(), d.repoPath()),
+			{Purpose: "once: let Flux read the repository", Command: "flux create source git " + source + namespace + " --url=" + markup.Shell(own.Spec.URL) + own.Spec.Ref.flag()},
+		}
+	}
+	return append(steps, deploy.Step{
+		Purpose: "once, unless a Kustomization of yours already takes in that folder; this needs Flux 2.7",
+		Command: "flux create kustomization nvidia-stack" + namespace + " --source=GitRepository/" + source + " --path=" + markup.Shell("./"+strings.TrimPrefix(d.repoPath()+"/", "./")) + " --prune",
+	})
+}

@@ -1,0 +1,41 @@
+package helmfile
+
+import (
+	"maps"
+	"path"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/shell"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+const hooksFile = "hooks.sh"
+
+type hook struct {
+	Events  []string `yaml:"events,flow"`
+	Command string   `yaml:"command"`
+	Args    []string `yaml:"args,flow"`
+}
+
+// addHooks returns the hooks of a release that needs a step which Helm does not take, and adds what they read.
+func (d Deployer) addHooks(files filetree.Tree, folder localformat.Folder, component deploy.Component, namespaces map[string]deploy.NamespaceObject) ([]hook, error) {
+	namespace, isLabelled := namespaces[folder.Namespace]
+	if isLabelled {
+		text, err := yamldoc.Encode(folder.Marker, namespace)
+		if err != nil {
+			return nil, err
+		}
+		files.Add(path.Join(folder.Dir, "bundle-namespace.yaml"), text)
+	} else if !folder.UsesOwnCRDs && !folder.HoldsNamespace && !component.OwnsCRDsOf(folder) {
+		return nil, nil
+	}
+	events := []string{"presync"}
+	if folder.HoldsNamespace {
+		events = append(events, "preuninstall")
+	}
+	files[hooksFile] = shell.Hooks()
+	maps.Copy(files, shell.Settings{PlainHTTP: d.PlainHTTP}.Data(folder, component))
+	return []hook{{Events: events, Command: "bash", Args: []string{hooksFile, "{{ .Event.Name }}", folder.Dir, "{{ .Release.KubeContext }}"}}}, nil
+}

@@ -1,0 +1,78 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+// Namespace returns where a folder's Helm release goes.
+func Namespace(folder localformat.Folder) string { return cmp.Or(folder.Namespace, "default") }
+
+// OwnsCRDsOf reports whether the files in the crds/ of a folder's chart are to be upgraded.
+func (c Component) OwnsCRDsOf(folder localformat.Folder) bool {
+	return c.OwnsCRDs && folder.Name == c.Name
+}
+
+// ReleaseTable returns the README's section on the bundle's Helm releases.
+func (b Bundle) ReleaseTable() string {
+	var page strings.Builder
+	page.WriteString("\n## Releases\n\n| Folder | Namespace | Holds |\n|---|---|---|\n")
+	for folder, component := range b.Each() {
+		fmt.Fprintf(&page, "| %s | %s | %s |\n", markup.Cell(folder.Dir), markup.Cell(folder.Namespace), component.Describe(folder))
+	}
+	return page.String()
+}
+
+// CheckReleases is for a tool that makes Helm releases in one cluster. It refuses an artifact, two
+// releases of one name, and what in an argocd block decides where or when one is deployed.
+func (r Request) CheckReleases(tool string) (warnings []string, err error) {
+	var problems problem.List
+	problems.Collect(r.RefuseArtifact())
+	for _, bundle := range r.Bundles {
+		releases := Names{}
+		for _, component := range bundle.Components {
+			switch block := component.ArgoCD; {
+			case block.Destination != (application.Target{}) && block.Cluster == "":
+				problems.Add(block.Place.At("destination"), component.Name+" is meant for another cluster, and this bundle has "+tool+" install into one",
+					"use --deployer argocd, or disable the component")
+			case block.ManualSync:
+				problems.Add(block.Place.At("manualSync"), component.Name+" is to be synced by hand, and "+tool+" would install it with the rest",
+					"use --deployer argocd, or remove manualSync")
+			case len(block.SyncOptions)+len(block.IgnoreDifferences) > 0 || block.CascadeDelete != nil:
+				warnings = append(warnings, component.Name+": syncOptions, ignoreDifferences and cascadeDelete tune Argo CD, and have no effect with "+tool)
+			}
+			for _, name := range component.Releases {
+				problems.CollectAt(component.At, releases.Claim(name, "the component "+component.Name))
+			}
+		}
+	}
+	return warnings, problems.Err()
+}
+
+// SourceName returns a DNS label for a source: its host, and a hash of its URL and
+// revision. So the name stays when other sources come and go.
+func SourceName(url, revision string) string {
+	const maxHost, hashLength = 40, 8
+	_, rest, _ := strings.Cut(url, "://")
+	host, _, _ := strings.Cut(strings.ToLower(rest), "/")
+	words := regexp.MustCompile(`[a-z0-9]+`).FindAllString(host[strings.LastIndex(host, "@")+1:], -1)
+	stem := strings.Join(append([]string{"aicr"}, words...), "-")
+	return strings.TrimRight(stem[:min(len(stem), maxHost)], "-") + "-" + filetree.Sum([]byte(url + " " + revision))[:hashLength]
+}
+
+// GitURL gives user@host:path the scheme that some tools need, and leaves any other URL alone.
+func GitURL(repository string) string {
+	if strings.Contains(repository, "://") {
+		return repository
+	}
+	host, dir, _ := strings.Cut(repository, ":")
+	return "ssh://" + host + "/" + strings.TrimPrefix(dir, "/")
+}

@@ -1,0 +1,46 @@
+# keep_trying FOLDER installs a folder, with retries. Each has a scratch folder of its own.
+keep_trying() {
+  local name=${1##*/} attempt=0 pause
+  scratch=$(mktemp -d "$scratch/release.XXXXXX")
+  say "==> $name"
+  until install "$1"; do
+    if ((++attempt > retries)); then return 1; fi
+    pause=$((attempt < 5 ? 5 * attempt * attempt : 120))
+    say "$name failed; retry $attempt of $retries in ${pause}s"
+    sleep "$pause"
+  done
+}
+
+started=()
+trap 'kill ${started[@]+"${started[@]}"} 2>/dev/null; exit 130' INT TERM
+waves=()
+for folder in "${folders[@]}"; do waves+=("$(field "$folder/release.env" WAVE)"); done
+
+failed=''
+for wave in $(printf '%s\n' "${waves[@]}" | sort -nu); do
+  members=() started=()
+  for i in "${!folders[@]}"; do
+    if [[ ${waves[i]} == "$wave" ]]; then members+=("${folders[i]}"); fi
+  done
+  say "wave $wave: ${members[*]##*/}"
+  for i in "${!members[@]}"; do
+    keep_trying "${members[i]}" >"$scratch/$i.out" 2>"$scratch/$i.err" &
+    started+=("$!")
+  done
+  for i in "${!members[@]}"; do
+    status=0
+    wait "${started[i]}" || status=$?
+    cat "$scratch/$i.err" >&2
+    cat "$scratch/$i.out"
+    if ((status)); then
+      component=$(field "${members[i]}/release.env" COMPONENT)
+      say "error: the component $component failed in ${members[i]##*/}"
+      failed+=" $component"
+    fi
+  done
+  if [[ -n $failed ]] && ! $best_effort; then break; fi
+done
+if [[ -n $failed ]]; then
+  say "error: these components failed:$failed"
+  exit 1
+fi
