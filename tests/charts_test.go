@@ -141,8 +141,8 @@ func TestGPUStackExampleWorksWithTheRealCharts(t *testing.T) {
 	w := newWorkspace(t, fixture.Read(t, filepath.Join(fixture.Root(), "docs", "examples", "gpu-stack")))
 	w.bundle("--chart-mirror", "https://charts.jetstack.io="+mirror, "--chart-mirror", "https://helm.ngc.nvidia.com="+mirror)
 	assert.Empty(t, findingsOf(t, w.exits(0, "verify", "bundle", "--strict", "--format", "json")))
-	assert.Subset(t, strings.Fields(w.exits(0, "images", "bundle", "--format", "plain").stdout), []string{
-		"nvcr.io/nvidia/driver:580.105.08", "nvcr.io/nvidia/gpu-operator:v25.10.1", "quay.io/jetstack/cert-manager-acmesolver:v1.17.2",
+	assert.Subset(t, strings.Fields(w.exits(0, "images", "bundle", "--format", "plain", "--node-os", "ubuntu24.04").stdout), []string{
+		"nvcr.io/nvidia/driver:580.105.08-ubuntu24.04", "nvcr.io/nvidia/gpu-operator:v25.10.1", "quay.io/jetstack/cert-manager-acmesolver:v1.17.2",
 		"nvcr.io/nvidia/cuda:12.8.1-base-ubuntu24.04",
 	})
 }

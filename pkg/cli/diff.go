@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
@@ -42,7 +43,7 @@ Application fails to render or cannot be checked.`,
 			if err := d.check(command, args); err != nil {
 				return err
 			}
-			return d.with(command, func(walker *walk.Walker) error { return d.run(command, walker, args) })
+			return d.with(command, args, func(walker *walk.Walker, dirs []string) error { return d.run(command, walker, dirs) })
 		},
 	}
 	flags := command.Flags()
@@ -61,6 +62,9 @@ func (d *diffing) check(command *cobra.Command, args []string) error {
 	var problems problem.List
 	if (d.base == "") != (len(args) == 2) {
 		problems.Add(problem.Position{}, "two things are needed to compare", "give OLD and NEW, or DIR and --base")
+	}
+	if d.base != "" && oci.IsLocation(args[0]) {
+		problems.Add(problem.Flag("base"), "an artifact has no Git history", "give two references, OLD and NEW")
 	}
 	remedy := "use one or more of: " + strings.Join(failOnNames(), ", ")
 	if command.Flags().Changed("fail-on") && len(d.failOn) == 0 {

@@ -104,6 +104,5 @@ func addFormat(command *cobra.Command, shorthand string, formats ...string) *str
 func addFetchFlags(flags *pflag.FlagSet, options *bundler.Fetch) {
 	flags.BoolVar(&options.Offline, "offline", false, "make no request; use only the cache")
 	flags.StringArrayVar(&options.Mirrors, "chart-mirror", nil, "redirect the sources that start with FROM (`FROM=TO`)")
-	flags.BoolVar(&options.PlainHTTP, "plain-http", false, "speak HTTP instead of HTTPS to OCI registries")
-	flags.StringVar(&options.CAFile, "ca-file", "", "also trust the certificate authorities in this PEM `FILE`")
+	addRegistryFlags(flags, options)
 }

@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/images"
@@ -17,11 +18,13 @@ import (
 func newImages() *cobra.Command {
 	var w walking
 	var format *string
+	var nodeOS []string
 	command := &cobra.Command{
 		Use:   "images DIR",
 		Short: "List the container images to mirror",
 		Long: `List the images that the Applications use, sorted, with the Applications that use
-each. --format plain prints only the images, each once.
+each. --format plain prints only the images, each once. A warning names each field
+that holds only part of an image.
 
 Exits 3 if an Application fails to render or cannot be checked; the rest is still listed.`,
 		Example: `  aicr images bundle
@@ -29,21 +32,32 @@ Exits 3 if an Application fails to render or cannot be checked; the rest is stil
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return w.withTree(command, args[0], func(tree *walk.Tree) error {
-				return cmp.Or(printImages(command, images.Find(tree), *format), incomplete(tree.Apps))
+				listing, err := images.Find(tree, nodeOS)
+				if err != nil {
+					return err
+				}
+				for _, unread := range listing.Unread {
+					tell(command, "warning", []string{unread.String()})
+				}
+				return cmp.Or(printImages(command, listing, *format), incomplete(tree.Apps))
 			})
 		},
 	}
 	format = addFormat(command, "", "table", "plain", "json")
+	addNodeOS(command.Flags(), &nodeOS)
 	w.addFlags(command)
 	return command
 }
 
-func printImages(command *cobra.Command, uses []images.Use, format string) error {
+func addNodeOS(flags *pflag.FlagSet, systems *[]string) {
+	flags.StringSliceVar(systems, "node-os", nil, "the GPU nodes' `OS` as in a driver's tag, like ubuntu24.04 (default what the bundle records)")
+}
+
+func printImages(command *cobra.Command, listing images.Listing, format string) error {
+	uses := listing.Images
 	switch format {
 	case "json":
-		return printJSON(command, struct {
-			Images []images.Use `json:"images"`
-		}{uses})
+		return printJSON(command, listing)
 	case "plain":
 		lines := make([]string, len(uses))
 		for i, use := range uses {

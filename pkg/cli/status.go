@@ -9,10 +9,12 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/status"
 )
 
 type statusFlags struct {
+	fetch   fetch.Options
 	access  status.Access
 	wait    bool
 	timeout time.Duration
@@ -53,8 +55,22 @@ has; 1 when not; and 3 when the cluster cannot be reached or forbids the read.`,
 	flags.StringVar(&s.access.Context, "context", "", "the kubeconfig's context, by `NAME`")
 	flags.BoolVar(&s.wait, "wait", false, "follow the roll-out until all is done")
 	flags.DurationVar(&s.timeout, "timeout", 0, "with --wait, give up after this `DURATION`, such as 45m")
+	addRegistryFlags(flags, &s.fetch)
 	format = addFormat(command, "", "text", "json")
 	return command
+}
+
+func (s statusFlags) open(command *cobra.Command, argument string) (bundle *status.Bundle, err error) {
+	fetcher, err := fetch.New(s.fetch)
+	defer fetcher.Close()
+	if err != nil {
+		return nil, err
+	}
+	err = withFolder(command, fetcher, argument, func(dir, digest string) (err error) {
+		bundle, err = status.Open(command.Context(), dir, digest)
+		return err
+	})
+	return bundle, err
 }
 
 func (s statusFlags) report(command *cobra.Command, dir string) (status.Report, error) {
@@ -64,7 +80,7 @@ func (s statusFlags) report(command *cobra.Command, dir string) (status.Report, 
 	case s.timeout < 0:
 		return status.Report{}, problem.New(problem.Flag("timeout"), "is negative", "give a duration such as 45m, or 0 for no limit")
 	}
-	bundle, err := status.Open(command.Context(), dir)
+	bundle, err := s.open(command, dir)
 	if err != nil {
 		return status.Report{}, err
 	}

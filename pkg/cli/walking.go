@@ -33,8 +33,8 @@ func (w *walking) addFlags(command *cobra.Command) {
 	addFetchFlags(flags, &w.fetch)
 }
 
-// with runs use with a walker.
-func (w *walking) with(command *cobra.Command, use func(*walk.Walker) error) error {
+// with runs use with a walker, and the folders that the arguments name.
+func (w *walking) with(command *cobra.Command, arguments []string, use func(walker *walk.Walker, dirs []string) error) error {
 	var problems problem.List
 	if _, err := semver.NewVersion(w.options.KubeVersion); err != nil {
 		problems.Add(problem.Flag("kube-version"), "is not a version", "write it like 1.34.2")
@@ -49,13 +49,20 @@ func (w *walking) with(command *cobra.Command, use func(*walk.Walker) error) err
 	}
 	defer fetcher.Close()
 	command.SetContext(worker.WithTimeout(command.Context(), w.timeout, command.ErrOrStderr()))
-	return use(walk.New(fetcher, w.options))
+	var open func(dirs []string) error
+	open = func(dirs []string) error {
+		if len(dirs) == len(arguments) {
+			return use(walk.New(fetcher, w.options), dirs)
+		}
+		return withFolder(command, fetcher, arguments[len(dirs)], func(dir, _ string) error { return open(append(dirs, dir)) })
+	}
+	return open(nil)
 }
 
 // withTree runs use with the tree of the checkout in dir.
 func (w *walking) withTree(command *cobra.Command, dir string, use func(*walk.Tree) error) error {
-	return w.with(command, func(walker *walk.Walker) error {
-		checkout, err := walk.Open(dir, w.rootFile)
+	return w.with(command, []string{dir}, func(walker *walk.Walker, dirs []string) error {
+		checkout, err := walk.Open(dirs[0], w.rootFile)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,8 @@
 // bundle an app-of-apps root.
 //
 // A folder with a Chart.yaml gets one path-based source. A folder without gets
-// two: the upstream chart, and a ref that lends it the folder's values.
+// two: the upstream chart, and a ref that lends it the folder's values. In a
+// bundle that is an OCI artifact it gets one, with the values inline.
 package argocd
 
 import (
@@ -63,9 +64,12 @@ func Generate(settings Settings, bundle Bundle) (Generated, error) {
 // Chart.yaml, and otherwise the upstream chart with the folder's values.
 func (s Settings) Child(folder localformat.Folder, override application.Override) (application.Application, error) {
 	app := s.childWithoutSource(folder, override)
-	if folder.IsChart() {
+	switch {
+	case folder.IsChart():
 		app.Spec.Source = s.folderSource(folder)
-	} else {
+	case s.isArtifact():
+		app.Spec.Source = s.inlineSource(folder)
+	default:
 		app.Spec.Sources = s.upstreamSources(folder)
 	}
 	return app, s.checkChild(app, folder)

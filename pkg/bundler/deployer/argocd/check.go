@@ -62,6 +62,8 @@ func (s Settings) checkChild(app application.Application, folder localformat.Fol
 			"pass --vendor-charts, or give the chart as a local path")
 	case s.NamePrefix != "" && len(app.Metadata.Name) > naming.MaxApplication:
 		return naming.CheckApplication(app.Metadata.Name)
+	case !folder.IsChart() && s.isArtifact():
+		return s.checkInline(app)
 	}
 	return nil
 }

@@ -52,13 +52,18 @@ func (d Deployer) GenerateSite(request deploy.Request) (deploy.SiteOutput, error
 // Steps deploy through the root Application.
 func (d Deployer) Steps(dir string) []deploy.Step {
 	s := d.Settings.completed()
-	return []deploy.Step{
+	publish := []deploy.Step{
 		{Purpose: "see what Argo CD will do", Command: "aicr verify " + deploy.ShellPath(dir, ".")},
 		deploy.Commit(s.Repo, s.Revision, s.RepoPath),
+	}
+	if s.isArtifact() {
+		publish, dir = s.artifactSteps(), "."
+	}
+	return append(publish, []deploy.Step{
 		{
 			Purpose: "once for each Argo CD: without this, waves do not wait for each other",
 			Command: "kubectl -n " + s.Namespace + " patch cm argocd-cm --patch-file " + deploy.ShellPath(dir, application.HealthPatchFile),
 		},
 		{Purpose: "hand the bundle to Argo CD", Command: "kubectl apply -f " + deploy.ShellPath(dir, application.RootFile)},
-	}
+	}...)
 }

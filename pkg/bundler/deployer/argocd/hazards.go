@@ -24,7 +24,7 @@ func (d Deployer) warnings(bundle Bundle) []string {
 		warnings = append(warnings, fmt.Sprintf("this turns ordered upgrades %s, which takes effect once you push and then apply %s again",
 			map[bool]string{true: "on", false: "off"}[isOrdered], application.RootFile))
 	}
-	if wasOrdered {
+	if wasOrdered || d.Settings.isArtifact() { // inline values change together with the version
 		return warnings
 	}
 	remedy := "Use --argocd-ordered-upgrades, or two commits: first the new version with values that suit both, then the new values"

@@ -14,7 +14,7 @@ import (
 
 // Settings hold for all Applications of a bundle. The zero value gives AICR's defaults.
 type Settings struct {
-	// Repo, Revision and RepoPath say where in Git the bundle will be.
+	// Repo, Revision and RepoPath say where the bundle will be: in Git, or at a tag of oci://host/repository.
 	Repo, Revision, RepoPath string
 	// AppName names the root Application.
 	AppName string
@@ -45,8 +45,12 @@ func (s Settings) Complete() (Settings, error) {
 		s.DestinationServer = cmp.Or(s.DestinationServer, application.InCluster)
 	}
 	var problems problem.List
-	problems.CollectAt(problem.Flag("repo"), address.CheckGit(s.Repo))
-	problems.CollectAt(problem.Flag("revision"), naming.CheckRevision(s.Revision))
+	if s.isArtifact() {
+		problems.Collect(s.checkArtifact())
+	} else {
+		problems.CollectAt(problem.Flag("repo"), address.CheckGit(s.Repo))
+		problems.CollectAt(problem.Flag("revision"), naming.CheckRevision(s.Revision))
+	}
 	problems.CollectAt(problem.Flag("repo-path"), naming.CheckRepositoryPath(s.RepoPath))
 	problems.CollectAt(problem.Flag("app-name"), naming.CheckApplication(s.AppName))
 	problems.CollectAt(problem.Flag("argocd-namespace"), naming.CheckNamespace(s.Namespace))

@@ -97,6 +97,8 @@ func (s *ChartWithValues) MarshalYAML() (any, error) { return []any{s.Chart, s.V
 type Helm struct {
 	ReleaseName string   `yaml:"releaseName,omitempty"`
 	ValueFiles  []string `yaml:"valueFiles,omitempty"`
+	// Values is text, which keeps nulls; the API server drops those of valuesObject.
+	Values string `yaml:"values,omitempty"`
 }
 
 // Directory selects plain files.

@@ -16,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 )
 
 // Options say how sources are reached.
@@ -52,6 +53,7 @@ type Client struct {
 	checkouts  parallel.Memo[string, checkout]
 	indexes    parallel.Memo[string, index]
 	transports parallel.Memo[tlsFiles, *transport]
+	artifacts  parallel.Memo[oci.Location, oci.Artifact]
 }
 
 // Reference names a chart in a repository or registry or, without a Chart, a

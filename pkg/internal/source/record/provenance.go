@@ -25,6 +25,7 @@ type provenance struct {
 	Deployer      string      `yaml:"deployer"`
 	Inputs        []input     `yaml:"inputs"`
 	Pins          []fetch.Pin `yaml:"pins,omitempty"`
+	Relocation    `yaml:",inline"`
 }
 
 type input struct {

@@ -46,8 +46,8 @@ func (v Version) isOnBothSides() bool { return v.From != "" && v.To != "" }
 // imageVersions returns the tags and digests of an Application's images by repository.
 func imageVersions(app *walk.App) map[string][]string {
 	versions := map[string][]string{}
-	for _, use := range images.Find(&walk.Tree{Apps: []*walk.App{app}}) {
-		name, version := use.Image, "latest"
+	for _, written := range images.Written(app) {
+		name, version := written, "latest"
 		lastPart := strings.LastIndex(name, "/") + 1
 		if i := strings.IndexAny(name[lastPart:], ":@"); i >= 0 {
 			name, version = name[:lastPart+i], name[lastPart+i+1:]

@@ -1,110 +1,127 @@
-// Package images lists the container images that a tree of Applications uses.
+// Package images lists the container images that a tree of Applications uses,
+// and those that a bundle takes from a mirror.
 package images
 
 import (
-	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
 	"maps"
-	"regexp"
+	"path"
 	"slices"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// Use is one image on one cluster. Its JSON form is that of aicr images.
+const needsOS = "its tag gets the nodes' operating system; pass --node-os, as in --node-os ubuntu24.04"
+
+// Listing is the answer of aicr images, in its JSON form too.
+type Listing struct {
+	// Images are sorted by cluster and image.
+	Images []Use    `json:"images"`
+	Unread []Unread `json:"unread,omitempty"`
+}
+
+// Use is one image on one cluster.
 type Use struct {
 	Cluster      string   `json:"cluster"`
 	Image        string   `json:"image"`
 	Applications []string `json:"applications"`
 }
 
-// Find returns the uses, sorted by cluster and image.
-func Find(tree *walk.Tree) []Use {
-	f := finder{
-		reference: regexp.MustCompile(`^[\w][\w.:/-]*(@sha256:[0-9a-f]{64})?$`),
-		qualified: regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+(:\d+)?(/[a-z0-9._-]+)+(:[\w.-]+|(:[\w.-]+)?@sha256:[0-9a-f]{64})$`),
+// Unread is a field that names an image, but not all of it.
+type Unread struct {
+	Application string `json:"application"`
+	Object      string `json:"object"`
+	Field       string `json:"field"`
+	// Text is as much of the image as there is.
+	Text   string `json:"text"`
+	Reason string `json:"reason"`
+}
+
+func (u Unread) String() string {
+	return fmt.Sprintf("%s: %s: the image %q at %s is not listed: %s", u.Application, u.Object, u.Text, u.Field, u.Reason)
+}
+
+// Find lists a tree's images. Without nodeOS, the operating systems are those that each bundle records.
+func Find(tree *walk.Tree, nodeOS []string) (Listing, error) {
+	known, err := quirks.LoadImages()
+	if err := problem.Join(err, checkSystems(nodeOS)); err != nil {
+		return Listing{}, err
 	}
-	users := map[[2]string][]string{}
+	listing, users := Listing{Images: []Use{}}, map[[2]string][]string{}
 	for _, app := range tree.Apps {
 		for _, object := range app.Objects {
-			if _, _, isCRD := object.Defines(); isCRD || !object.IsApplied() || object.Group() == "argoproj.io" && strings.HasPrefix(object.Kind, "App") {
-				continue
-			}
-			yamldoc.Visit(object.Place.Node, func(node *yaml.Node) {
-				for _, image := range f.in(node, object.IsCustom()) {
-					if key := [2]string{app.Cluster(), image}; f.reference.MatchString(image) && !slices.Contains(users[key], app.Name) {
-						users[key] = append(users[key], app.Name)
-					}
+			for _, mention := range known.Finder.In(object.Object) {
+				systems := nodeOS
+				if mention.PerOS && len(systems) == 0 {
+					systems = recordedSystems(tree.Checkout.FS, path.Dir(app.Definition.File))
 				}
-			})
-		}
-	}
-	uses := []Use{}
-	for _, key := range slices.SortedFunc(maps.Keys(users), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		uses = append(uses, Use{Cluster: key[0], Image: key[1], Applications: slices.Sorted(slices.Values(users[key]))})
-	}
-	return uses
-}
-
-type finder struct {
-	// reference matches anything that can be an image, and qualified only what can hardly be anything else.
-	reference, qualified *regexp.Regexp
-}
-
-// in returns the images that a map names in its own fields.
-func (f finder) in(node *yaml.Node, isCustom bool) []string {
-	var images []string
-	for _, list := range []string{"containers", "initContainers", "ephemeralContainers"} {
-		for _, container := range yamldoc.Items(node, list) {
-			if !isCustom {
-				images = append(images, yamldoc.Scalar(container, "image"))
+				names, doubt := complete(mention, systems)
+				if doubt != "" {
+					listing.Unread = append(listing.Unread, Unread{Application: app.Name, Object: tree.Identify(app, object).String(), Field: mention.Field, Text: mention.Image, Reason: doubt})
+				}
+				for _, name := range names {
+					key := [2]string{app.Cluster(), name}
+					users[key] = append(users[key], app.Name)
+				}
 			}
-			images = append(images, f.passedTo(container)...)
 		}
 	}
-	if image := yamldoc.Lookup(node, "image"); image != nil && image.Kind == yaml.MappingNode {
-		name := cmp.Or(yamldoc.Scalar(image, "reference"), yamldoc.Scalar(image, "repository"))
-		images = append(images, compose(yamldoc.Scalar(image, "registry"), name, yamldoc.Scalar(image, "tag"), yamldoc.Scalar(image, "digest")))
-	} else if name := yamldoc.Scalar(node, "image"); isCustom {
-		repository, version := yamldoc.Scalar(node, "repository"), cmp.Or(yamldoc.Scalar(node, "version"), yamldoc.Scalar(node, "tag"))
-		// A bare name outside a container, without a repository and a version, is a part that nobody configured.
-		if yamldoc.Lookup(node, "name") != nil || (repository != "" && version != "") || strings.ContainsAny(name, ":/") {
-			images = append(images, compose(repository, name, version, ""))
+	for _, key := range slices.SortedFunc(maps.Keys(users), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		listing.Images = append(listing.Images, Use{Cluster: key[0], Image: key[1], Applications: slices.Compact(slices.Sorted(slices.Values(users[key])))})
+	}
+	return listing, nil
+}
+
+// Written returns an Application's images as its objects write them, sorted.
+func Written(app *walk.App) []string {
+	var written []string
+	for _, object := range app.Objects {
+		for _, mention := range image.Finder(nil).In(object.Object) {
+			if mention.Doubt == "" {
+				written = append(written, mention.Image)
+			}
 		}
 	}
-	return images
+	slices.Sort(written)
+	return slices.Compact(written)
 }
 
-// passedTo returns the images that an operator is told to start, in its arguments or its environment.
-func (f finder) passedTo(container *yaml.Node) []string {
-	var candidates []string
-	for _, argument := range yamldoc.Items(container, "args") {
-		candidates = append(candidates, argument.Value[strings.LastIndex(argument.Value, "=")+1:])
+// complete returns the images that the cluster will pull for a mention, or why that is not known.
+func complete(mention image.Mention, systems []string) (names []string, doubt string) {
+	switch {
+	case mention.Doubt != "":
+		return nil, mention.Doubt
+	case !mention.PerOS:
+		return []string{mention.Image}, ""
+	case len(systems) == 0:
+		return nil, needsOS
 	}
-	for _, variable := range yamldoc.Items(container, "env") {
-		candidates = append(candidates, yamldoc.Scalar(variable, "value"))
+	for _, system := range systems {
+		names = append(names, mention.Image+"-"+system)
 	}
-	return slices.DeleteFunc(candidates, func(text string) bool { return !f.qualified.MatchString(text) })
+	return names, ""
 }
 
-func compose(parent, name, version, digest string) string {
-	if name == "" {
-		return ""
+// recordedSystems asks the nearest bundle at or above dir.
+func recordedSystems(fsys fs.FS, dir string) []string {
+	relocation, err := record.ReadRelocation(fsys, dir)
+	if errors.Is(err, fs.ErrNotExist) && dir != path.Dir(dir) {
+		return recordedSystems(fsys, path.Dir(dir))
 	}
-	if parent != "" {
-		name = strings.TrimSuffix(parent, "/") + "/" + name
+	return relocation.NodeOS
+}
+
+func checkSystems(systems []string) error {
+	for _, system := range systems {
+		if ref, ok := image.Parse("driver:1-" + system); !ok || system == "" || ref.Tag != "1-"+system {
+			return problem.New(problem.Flag("node-os"), fmt.Sprintf("%q cannot be part of a tag", system), "write ID and VERSION_ID of the nodes' /etc/os-release as one word, like ubuntu24.04")
+		}
 	}
-	if strings.HasPrefix(version, "sha256:") {
-		version, digest = "", version
-	}
-	if version != "" && !strings.ContainsAny(name[strings.LastIndex(name, "/")+1:], ":@") {
-		name += ":" + version
-	}
-	if digest != "" && !strings.Contains(name, "@") {
-		name += "@" + digest
-	}
-	return name
+	return nil
 }

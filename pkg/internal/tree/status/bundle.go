@@ -31,7 +31,8 @@ type Bundle struct {
 }
 
 // Open reads the Applications in dir. It fetches nothing and renders no chart.
-func Open(ctx context.Context, dir string) (*Bundle, error) {
+// If dir stands for an artifact, its digest takes the place of a commit.
+func Open(ctx context.Context, dir, digest string) (*Bundle, error) {
 	if _, err := os.Stat(filepath.Join(dir, application.RootFile)); err != nil {
 		return nil, problem.New(problem.Position{File: dir}, "is no folder with an "+application.RootFile, "name a bundle or a site made with --deployer argocd")
 	}
@@ -58,7 +59,9 @@ func Open(ctx context.Context, dir string) (*Bundle, error) {
 		b.add(checkout, app)
 	}
 	var warning string
-	if b.commit, warning = commitOf(ctx, dir); warning != "" {
+	if digest != "" {
+		b.dir, b.commit = "", commit{id: digest}
+	} else if b.commit, warning = commitOf(ctx, dir); warning != "" {
 		b.warnings = append(b.warnings, warning)
 	}
 	b.healthScript, err = readHealthScript(filepath.Join(dir, application.HealthPatchFile))

@@ -46,6 +46,9 @@ func (c commit) excludes(id string) bool {
 	return c.id != "" && id != c.id && !slices.Contains(c.tags, id)
 }
 
-var commitID = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
+var commitID = regexp.MustCompile(`^(sha256:)?[0-9a-f]{40}([0-9a-f]{24})?$`)
 
-func short(id string) string { return id[:min(len(id), 7)] }
+func short(id string) string {
+	id = strings.TrimPrefix(id, "sha256:")
+	return id[:min(len(id), 7)]
+}

@@ -22,7 +22,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// Checkout stands for the root's Git repository. Its paths are from the top of
+// Checkout stands for the root's Git repository, or its OCI artifact. Its paths are from the top of
 // that repository.
 type Checkout struct {
 	FS fs.FS
@@ -107,6 +107,7 @@ func (c *Checkout) readRoot(name string, text []byte) (Source, error) {
 	for _, object := range objects {
 		c.rootObjects = append(c.rootObjects, Object{Object: object, File: name})
 	}
+	var artifact *Source
 	for _, root := range discover(nil, c.rootObjects, map[[2]string]*App{}) {
 		if len(root.Errors) > 0 {
 			return Source{}, problem.New(root.Definition.Place.Position(), root.Errors[0].Error(), "mend it")
@@ -115,10 +116,16 @@ func (c *Checkout) readRoot(name string, text []byte) (Source, error) {
 			if source.Chart == "" && !address.IsOCI(source.RepoURL) {
 				c.repoURL = source.RepoURL
 				return source, nil
+			} else if source.Chart == "" && source.Helm == nil {
+				artifact = cmp.Or(artifact, &source)
 			}
 		}
 	}
-	return Source{}, problem.New(problem.Position{File: name}, "holds no Application with a source in Git", "name the file of the root Application with --root")
+	if artifact != nil {
+		c.repoURL = artifact.RepoURL
+		return *artifact, nil
+	}
+	return Source{}, problem.New(problem.Position{File: name}, "holds no Application with a source in Git or in an OCI artifact", "name the file of the root Application with --root")
 }
 
 // mount takes in the folders above a bundle if it lies where its root says,
@@ -168,7 +175,9 @@ func hasMarker(rootFile string) bool {
 }
 
 // IsOwn reports whether a URL names the repository that the checkout stands for.
-func (c *Checkout) IsOwn(url string) bool { return address.SameHostAndPath(url, c.repoURL) }
+func (c *Checkout) IsOwn(url string) bool {
+	return address.IsOCI(url) == address.IsOCI(c.repoURL) && address.SameHostAndPath(url, c.repoURL)
+}
 
 // bundleOf returns the bundle that holds name, and name's path within it.
 func (c *Checkout) bundleOf(name string) (Bundle, string, bool) {

@@ -21,7 +21,7 @@ type folder struct {
 }
 
 func (r *resolver) locate(ctx context.Context, source Source) (folder, error) {
-	if source.Chart != "" || address.IsOCI(source.RepoURL) {
+	if source.Chart != "" || (address.IsOCI(source.RepoURL) && !r.checkout.IsOwn(source.RepoURL)) {
 		return r.pull(ctx, source)
 	}
 	if source.Path == "" {

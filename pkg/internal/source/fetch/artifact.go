@@ -1,0 +1,90 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/registry/remote"
+	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/errcode"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
+)
+
+// Artifact returns what Argo CD unpacks from oci://host/repository at a tag or a digest, and that digest.
+// The caller must not change the files.
+func (c *Client) Artifact(ctx context.Context, repoURL, revision string) (files filetree.Tree, digest string, err error) {
+	at := oci.Location{Repository: strings.TrimPrefix(c.Mirror(repoURL), address.OCIScheme), Tag: strings.ReplaceAll(revision, "+", "_")}
+	if strings.Contains(revision, ":") {
+		at.Tag, at.Digest = "", revision
+	}
+	artifact, err := c.artifacts.Do(at, func() (oci.Artifact, error) { return oci.Pull(ctx, c.Registries(), at) })
+	if err != nil {
+		return nil, "", c.failure(Reference{Source: repoURL, Version: revision}, err)
+	}
+	return artifact.Files, artifact.Digest, nil
+}
+
+// Registries returns the client's way to registries, with its credentials, certificates and retries.
+func (c *Client) Registries() oci.Network { return registries{c} }
+
+// ExpectLargeBlobs gives servers longer to answer, as a registry needs to take in
+// gigabytes. It must come before the first request.
+func (c *Client) ExpectLargeBlobs() { c.patience = 5 * time.Minute }
+
+type registries struct{ client *Client }
+
+func (r registries) Repository(name string) (*remote.Repository, error) {
+	if r.client.options.Offline {
+		return nil, problem.Advise(ErrOffline, "leave out --offline to reach a registry")
+	}
+	return r.client.registryRepository(name)
+}
+
+// Retry puts no limit on the time of a step that makes progress.
+func (r registries) Retry(ctx context.Context, what string, step func() error) error {
+	err := r.client.retrying(ctx, what, func(context.Context) error { return explainTransfer(step()) })
+	if known, ok := errors.AsType[advised](err); ok {
+		return problem.Advise(known.error, known.remedy)
+	}
+	return err
+}
+
+// explainTransfer is explainRegistry for images and artifacts.
+func explainTransfer(err error) error {
+	const login, checkName = "check the name, and log in with docker login", "check the name and the tag"
+	refused, isRefused := errors.AsType[*errcode.ErrorResponse](err)
+	lookup, isLookup := errors.AsType[*net.DNSError](err)
+	_, isOnDisk := errors.AsType[*fs.PathError](err)
+	switch {
+	case errors.Is(err, oci.ErrNotFound), isRefused && refused.StatusCode == http.StatusNotFound:
+		return advised{oci.ErrNotFound, checkName}
+	case isRefused && (refused.StatusCode == http.StatusUnauthorized || refused.StatusCode == http.StatusForbidden):
+		return advise(login, "%s", statusText(refused.StatusCode))
+	case isRefused:
+		code := ""
+		if len(refused.Errors) > 0 {
+			code = fmt.Sprintf(" (%.40q)", refused.Errors[0].Code)
+		}
+		return advise("see the registry's log and its rules for this repository", "%s%s", statusText(refused.StatusCode), code)
+	case errors.Is(err, auth.ErrBasicCredentialNotFound):
+		return advise(login, "%s", statusText(http.StatusUnauthorized))
+	case errors.Is(err, content.ErrMismatchedDigest), errors.Is(err, content.ErrTrailingData):
+		return advise("run again; if it stays so, the source is damaged or has been tampered with", "the bytes do not match their digest")
+	case isLookup && lookup.IsNotFound:
+		return advised{lookup, "check the host's name, or set HTTPS_PROXY"}
+	case isOnDisk:
+		return advised{err, "check the disk's room and the folder's permissions"}
+	}
+	return err
+}

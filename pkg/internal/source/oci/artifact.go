@@ -1,0 +1,172 @@
+package oci
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/opencontainers/image-spec/specs-go"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+	"oras.land/oras-go/v2"
+	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/errdef"
+	"oras.land/oras-go/v2/registry"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+)
+
+const (
+	bundleType = "application/vnd.aicr.bundle.v1"
+	chartLayer = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
+)
+
+// ErrNotFound is in the error for a repository, a tag or a blob that is not there.
+var ErrNotFound = errdef.ErrNotFound
+
+// Artifact is a folder as one layer, which is how Argo CD reads it.
+type Artifact struct {
+	Digest string
+	Files  filetree.Tree
+
+	manifest, layer []byte
+}
+
+// Pack makes a bundle's artifact. It holds no time, so the same files give the same digest.
+func Pack(files filetree.Tree) (Artifact, error) {
+	layer, err := pack(files)
+	if err != nil {
+		return Artifact{}, fmt.Errorf("packing the bundle: %w", err)
+	}
+	described := content.NewDescriptorFromBytes(ocispec.MediaTypeImageLayerGzip, layer)
+	described.Annotations = map[string]string{ocispec.AnnotationTitle: "bundle.tar.gz"}
+	manifest, err := json.Marshal(ocispec.Manifest{
+		Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: ocispec.MediaTypeImageManifest, ArtifactType: bundleType,
+		Config: ocispec.DescriptorEmptyJSON, Layers: []ocispec.Descriptor{described},
+	})
+	return Artifact{Digest: "sha256:" + filetree.Sum(manifest), Files: files, manifest: manifest, layer: layer}, err
+}
+
+// Push puts a packed artifact at a tag, whatever is there.
+func Push(ctx context.Context, network Network, at Location, artifact Artifact) error {
+	target, err := at.openToWrite(ctx, network)
+	if err != nil {
+		return err
+	}
+	defer at.tidy()
+	return network.Retry(ctx, at.String(), func() error {
+		for mediaType, data := range map[string][]byte{ocispec.MediaTypeEmptyJSON: ocispec.DescriptorEmptyJSON.Data, ocispec.MediaTypeImageLayerGzip: artifact.layer} {
+			if err := target.Push(ctx, content.NewDescriptorFromBytes(mediaType, data), bytes.NewReader(data)); err != nil && !errors.Is(err, errdef.ErrAlreadyExists) {
+				return err
+			}
+		}
+		_, err := oras.TagBytes(ctx, target, ocispec.MediaTypeImageManifest, artifact.manifest, at.Tag)
+		return err
+	})
+}
+
+// Pull returns what Argo CD unpacks from a location: a chart without its folder, and anything else as it is.
+func Pull(ctx context.Context, network Network, at Location) (Artifact, error) {
+	from, err := at.openToRead(ctx, network)
+	if err != nil {
+		return Artifact{}, err
+	}
+	root, err := readManifest(ctx, network, from, cmp.Or(at.Digest, at.Tag), at.String())
+	if err != nil {
+		return Artifact{}, err
+	}
+	return root.unpack(ctx, network, from, at.String())
+}
+
+func (m *manifest) unpack(ctx context.Context, network Network, from source, what string) (Artifact, error) {
+	layers := slices.DeleteFunc(slices.Clone(m.Layers), func(layer ocispec.Descriptor) bool {
+		return layer.MediaType != ocispec.MediaTypeImageLayerGzip && layer.MediaType != chartLayer
+	})
+	if len(layers) != 1 {
+		return Artifact{}, fmt.Errorf("it has %d layers of the type %s, and Argo CD needs one", len(layers), ocispec.MediaTypeImageLayerGzip)
+	} else if layers[0].Size > maxSize {
+		return Artifact{}, errTooLarge
+	}
+	var packed []byte
+	if err := network.Retry(ctx, what, func() (err error) {
+		packed, err = content.FetchAll(ctx, from, layers[0])
+		return err
+	}); err != nil {
+		return Artifact{}, err
+	}
+	files, err := unpack(packed)
+	if layers[0].MediaType == chartLayer {
+		chart := filetree.Tree{}
+		for name, file := range files {
+			chart[name[strings.IndexByte(name, '/')+1:]] = file
+		}
+		files = chart
+	}
+	return Artifact{Digest: m.self.Digest.String(), Files: files}, err
+}
+
+// Earlier returns the digest that a tag holds, if any, and the files of the bundle that a push
+// to it follows: the one at that tag or else, if there is one, at the highest tag beside it.
+func Earlier(ctx context.Context, network Network, at Location) (held string, files filetree.Tree, err error) {
+	from, err := at.openToRead(ctx, network)
+	if err != nil {
+		return "", nil, unlessNotFound(err)
+	}
+	root, err := readManifest(ctx, network, from, at.Tag, at.String())
+	if err == nil {
+		held = root.self.Digest.String()
+	} else if errors.Is(err, ErrNotFound) {
+		root, err = highestBundle(ctx, network, from, at.String())
+	}
+	if err != nil || root.ArtifactType != bundleType {
+		return held, nil, unlessNotFound(err)
+	}
+	artifact, err := root.unpack(ctx, network, from, at.String())
+	return held, artifact.Files, err
+}
+
+func unlessNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func highestBundle(ctx context.Context, network Network, from source, what string) (*manifest, error) {
+	var tags []string
+	if err := network.Retry(ctx, what, func() (err error) {
+		tags, err = registry.Tags(ctx, from)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	// Signatures and attestations are tagged by the digest that they are about.
+	tags = slices.DeleteFunc(tags, func(tag string) bool { return strings.HasPrefix(tag, "sha256-") })
+	slices.SortFunc(tags, compareTags)
+	for _, tag := range slices.Backward(tags) {
+		if root, err := readManifest(ctx, network, from, tag, what); unlessNotFound(err) != nil || (err == nil && root.ArtifactType == bundleType) {
+			return root, err
+		}
+	}
+	return nil, ErrNotFound
+}
+
+// compareTags puts versions in their order, after all other tags.
+func compareTags(a, b string) int {
+	first, firstErr := semver.NewVersion(a)
+	second, secondErr := semver.NewVersion(b)
+	switch {
+	case firstErr == nil && secondErr == nil:
+		return cmp.Or(first.Compare(second), strings.Compare(a, b))
+	case firstErr == nil:
+		return 1
+	case secondErr == nil:
+		return -1
+	}
+	return strings.Compare(a, b)
+}
