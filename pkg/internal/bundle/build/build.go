@@ -26,6 +26,8 @@ type Options struct {
 	Mirror func(source string) string
 	// OutputDir must not be a local chart's folder.
 	OutputDir string
+	// Releases, by the name of a folder, are names that it keeps unless the recipe gives one.
+	Releases map[string]string
 }
 
 // Draft is a plan whose components are built as far as they can be without fetching.

@@ -114,7 +114,12 @@ func (d *draft) makeFolders(from *content) (err error) {
 	if len(d.folders) == 0 {
 		d.folderNotes = append(d.folderNotes, d.Name+" renders no objects, so it has no folder")
 	}
-	for _, folder := range d.folders {
+	for i, folder := range d.folders {
+		if kept := d.options.Releases[folder.Name]; kept != "" && folder.Release == "" {
+			if d.folders[i].Release = kept; folder.Name == d.Name && d.Shape().IsChart() {
+				d.folderNotes = append(d.folderNotes, fmt.Sprintf("%s keeps the release name %s from the output folder; set releaseName to have it in any folder", d.Name, kept))
+			}
+		}
 		if folder.HoldsNulls && !folder.Oversized && d.cluster.Rules.ServerSideApply {
 			d.folderNotes = append(d.folderNotes, folder.Name+" has a null in a custom resource, which server-side apply refuses, so Argo CD is not asked to use that")
 		}

@@ -33,6 +33,8 @@ type Options struct {
 	IfAbsent []string
 	// Untouched, if set, selects files of an earlier run that stay, and stay listed.
 	Untouched func(name string) bool
+	// Disowned, if set, selects files of an earlier run that stay, as the user's own.
+	Disowned func(name string) bool
 	// Superseded, if set, finds files that must not stay even though they are not ours.
 	Superseded func(fs.FS) []string
 

@@ -64,7 +64,7 @@ func newPlan(root *os.Root, files filetree.Tree, options Options) (*plan, error)
 				return nil, problem.New(p.at(name), "an earlier run was cut off while writing this", "run once for the whole site")
 			}
 			wanted[name] = p.recorded[name]
-		} else if !p.files.Has(name) && name != record.ChecksumsFile {
+		} else if !p.files.Has(name) && name != record.ChecksumsFile && (options.Disowned == nil || !options.Disowned(name)) {
 			if err := p.planRemoval(name); err != nil {
 				return nil, err
 			}

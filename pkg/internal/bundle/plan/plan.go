@@ -5,6 +5,7 @@ package plan
 import (
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,6 +41,22 @@ func (r Request) LeavesAlone(name string) bool {
 	rest, inCluster := strings.CutPrefix(name, site.ClustersDir+"/")
 	cluster, _, _ := strings.Cut(rest, "/")
 	return inCluster && len(r.Clusters) > 0 && !slices.Contains(r.Clusters, cluster)
+}
+
+// InputsIn returns a test of whether a file in dir is the recipe, or lies in a
+// data folder below dir. AICR copies both into its bundles, from where they may be read.
+func (r Request) InputsIn(dir string) func(name string) bool {
+	top, _ := filepath.Abs(dir) // without a working directory, no relative input could be read
+	var inputs []string
+	for _, name := range append([]string{r.Recipe}, r.DataDirs...) {
+		absolute, _ := filepath.Abs(name)
+		if below, err := filepath.Rel(top, absolute); name != "" && err == nil {
+			inputs = append(inputs, filepath.ToSlash(below))
+		}
+	}
+	return func(name string) bool {
+		return slices.ContainsFunc(inputs, func(input string) bool { return name == input || strings.HasPrefix(name, input+"/") })
+	}
 }
 
 // Plan is one cluster for a recipe, or all the clusters of a site.

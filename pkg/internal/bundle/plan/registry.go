@@ -106,7 +106,7 @@ func (c *Cluster) passedOver(components []*Component) (warnings []string) {
 			warnings = generation.Union(warnings, []string{unknown("", field)})
 		}
 		whole := c.registry[component.Name]
-		if slices.Equal(whole.ManifestFiles, component.ManifestFiles) {
+		if len(component.ManifestFiles) > 0 {
 			whole.ManifestFiles = nil
 		}
 		if fields := whole.Additions(); len(fields) > 0 && !c.Rules.Derives {

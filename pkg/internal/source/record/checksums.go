@@ -65,7 +65,7 @@ func (c Checksums) Matches(name string, data []byte) bool {
 
 // IsBundle tells a bundle's record, ours or AICR's, from some other list of checksums.
 func (c Checksums) IsBundle() bool {
-	return len(c[ProvenanceFile])+len(c["app-of-apps.yaml"])+len(c["undeploy.sh"]) > 0
+	return len(c[ProvenanceFile])+len(c["app-of-apps.yaml"])+len(c["undeploy.sh"])+len(c["bundle-info.yaml"]) > 0
 }
 
 // Encode writes sha256sum's format.
