@@ -139,7 +139,7 @@ func (c *Checkout) mount() error {
 	if c.root, err = os.OpenRoot(top + string(filepath.Separator)); err != nil {
 		return err
 	}
-	if c.FS = c.root.FS(); !inPlace {
+	if c.FS = input.AsPushed(c.root.FS(), c.root.Name()); !inPlace {
 		c.FS = mounted{base: c.Base, files: c.FS}
 	}
 	return nil
@@ -217,6 +217,15 @@ func below(dir, name string) (string, bool) {
 type mounted struct {
 	base  string
 	files fs.FS
+}
+
+// ReadFile keeps what files does to a file that is read whole.
+func (m mounted) ReadFile(name string) ([]byte, error) {
+	if relative, ok := below(m.base, name); ok {
+		return fs.ReadFile(m.files, relative)
+	}
+	_, err := m.Open(name)
+	return nil, err
 }
 
 func (m mounted) Open(name string) (fs.File, error) {
