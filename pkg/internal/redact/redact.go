@@ -86,7 +86,11 @@ func escaped(text string) string {
 
 var (
 	// ordinary is a name, a path or a version, as messages are full of.
-	ordinary  = regexp.MustCompile(`^(?:[A-Za-z][a-z]{0,14}|v?\d{1,4})(?:[-./_:](?:[a-z]{1,15}\d{0,3}|\d{1,4}))*$`)
+	ordinary = regexp.MustCompile(`^(?:[A-Za-z][a-z]{0,14}|v?\d{1,4})(?:[-./_:](?:[a-z]{1,15}\d{0,3}|\d{1,4}))*$`)
+	// commonplace is a short value that a chart's own sentence may well hold.
+	commonplace = regexp.MustCompile(`^(?:[a-z]+|\d\d?|\W+|.)$`)
+	// position is what comes before the number of a line or a column.
+	position  = regexp.MustCompile(`\.(?:ya?ml|tpl|txt)(?::\d+)?:$`)
 	secretKey = regexp.MustCompile(`(?i)(?:pass(?:word|wd|phrase)?|pwd?|secret|token|credentials?|(?:api|access|secret|private|license)_?key)$`)
 	// quotation runs from where a template or Kustomize starts to speak to our remedy.
 	quotation = regexp.MustCompile(`(?s)(?:executing "|execution error|template error: |kustomize: ).*?(?:\n\s*fix: |$)`)
@@ -96,10 +100,15 @@ var (
 
 func reachOf(key, value string) reach {
 	const shortest, distinctive = 4, 8
+	length := len(strings.TrimSpace(value))
 	isOrdinary, isSecret := ordinary.MatchString(value), secretKey.MatchString(key)
 	switch {
-	case len(strings.TrimSpace(value)) < shortest || slices.Contains([]string{"true", "false", "null"}, value):
+	case length == 0 || slices.Contains([]string{"true", "false", "null"}, value):
 		return 0
+	case length < shortest && !isSecret && commonplace.MatchString(value):
+		return 0
+	case length < shortest:
+		return inQuotation
 	case !isOrdinary && len(value) >= distinctive:
 		return anywhere
 	case isSecret && (!isOrdinary || len(value) > distinctive):
@@ -128,7 +137,7 @@ func Text(message string) string {
 	return message
 }
 
-// maskWord passes over word where it is part of a longer name or a path.
+// maskWord passes over word where it is part of a longer name, a path or a position.
 func maskWord(text, word string) string {
 	isLetter := func(r rune, _ int) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	const joiners = "-./_"
@@ -138,7 +147,8 @@ func maskWord(text, word string) string {
 		if out.WriteString(before); !found {
 			return out.String()
 		}
-		if isLetter(utf8.DecodeLastRuneInString(strings.TrimRight(out.String(), joiners))) || isLetter(utf8.DecodeRuneInString(strings.TrimLeft(after, joiners))) {
+		if position.MatchString(out.String()) ||
+			isLetter(utf8.DecodeLastRuneInString(strings.TrimRight(out.String(), joiners))) || isLetter(utf8.DecodeRuneInString(strings.TrimLeft(after, joiners))) {
 			out.WriteString(word)
 		} else {
 			out.WriteString(mask)

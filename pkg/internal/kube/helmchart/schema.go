@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -126,6 +127,16 @@ func appendCauses(violations SchemaError, refused *jsonschema.ValidationError, k
 		text = "does not match " + reason.Want
 	case *kind.Format:
 		text = "is not a valid " + reason.Want
+	case *kind.Minimum:
+		text = "must be at least " + decimal(reason.Want)
+	case *kind.Maximum:
+		text = "must be at most " + decimal(reason.Want)
+	case *kind.ExclusiveMinimum:
+		text = "must be more than " + decimal(reason.Want)
+	case *kind.ExclusiveMaximum:
+		text = "must be less than " + decimal(reason.Want)
+	case *kind.MultipleOf:
+		text = "must be a multiple of " + decimal(reason.Want)
 	default:
 		text = reason.LocalizedString(message.NewPrinter(language.English))
 	}
@@ -136,4 +147,9 @@ func appendCauses(violations SchemaError, refused *jsonschema.ValidationError, k
 		violations = appendCauses(violations, cause, keys)
 	}
 	return violations
+}
+
+func decimal(number *big.Rat) string {
+	digits, _ := number.FloatPrec()
+	return number.FloatString(digits)
 }
