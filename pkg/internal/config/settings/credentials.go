@@ -1,23 +1,35 @@
 package settings
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
 // checkCredentials refuses a flag's value that must not be committed. It never repeats the value.
-func checkCredentials(flag, value string) error {
+// Beside it are the flag's other values, which may name what it sets.
+func checkCredentials(flag, value string, beside ...string) error {
 	const remedy = "keep it in a Secret and give the chart that Secret's name, or leave this flag out of the run that saves"
 	parsed := parseValue(flag, value)
 	if len(parsed) == 0 && looksSecret(value) {
 		return problem.New(problem.Flag(flag), "holds a credential, which --save-config would put in Git", "remove it; aicr takes credentials from Helm's, Docker's and Git's settings")
 	}
 	var problems problem.List
+	// As in env[0].name=TOKEN,env[0].value=abc.
+	names := map[string]string{}
+	for _, text := range append([]string{value}, beside...) {
+		for _, setting := range parseValue(flag, text) {
+			if item, isName := strings.CutSuffix(setting.At().String(), "].name"); isName {
+				names[item+"].value"] = setting.Value.Text()
+			}
+		}
+	}
 	for _, setting := range parsed {
-		if holdsCredential(setting.Path.String(), setting.Value) {
+		if holdsCredential(cmp.Or(names[setting.At().String()], setting.Path.String()), setting.Value) {
 			problems.Add(setting.At(), "holds a credential, which --save-config would put in Git", remedy)
 		}
 	}

@@ -19,6 +19,8 @@ func TestCredentialsAreToldFromTheirNames(t *testing.T) {
 		`set-json web:oauth={"client_secret": "abc"}`:                  true,
 		`set-json web:env=[{"name": "DB_PASSWORD", "value": "abc"}]`:   true,
 		"chart-mirror https://a.example.com=https://u:p@b.example.com": true,
+		"set web:env[0].value=abc,web:env[0].name=API_TOKEN":           true,
+		"set web:env[0].name=API_TOKEN,web:env[1].value=abc":           false,
 		"repo git@git.example.com:platform/gitops.git":                 false,
 		"repo ssh://git@git.example.com:2222/gitops.git":               false,
 		"set web:existingSecret=db":                                    false,
