@@ -44,7 +44,10 @@ func bundle(ctx context.Context, options Options) (*Result, error) {
 	defer asked.Close()
 	deployer, deployerErr := chooseDeployer(options, asked)
 	pins, earlierErr := readEarlier(options, asked, deployer.Name)
-	draft, draftErr := build.Prepare(ctx, asked, build.Options{Vendor: options.VendorCharts, Mirror: fetcher.Mirror, OutputDir: options.OutputDir})
+	draft, draftErr := build.Prepare(ctx, asked, build.Options{
+		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, OutputDir: options.OutputDir,
+		Releases: identity.PrefixedReleases(os.DirFS(options.OutputDir), options.ArgoCD.NamePrefix),
+	})
 	request := draft.Request()
 	// The settings are also checked by themselves, so that faults in flags head the list.
 	_, settingsErr := deployer.Check(deploy.Request{Site: request.Site})
@@ -74,8 +77,10 @@ func bundle(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	warnings = append(warnings, identity.Changes(os.DirFS(options.OutputDir), files, asked, options.Scheduling)...)
+	warnings = append(warnings, identity.Misplaced(ctx, options.OutputDir, files)...)
 	changes, err := output.Write(ctx, options.OutputDir, files, output.Options{
 		Force: options.Force, Check: options.Check, IfAbsent: assemble.IfAbsent(), Untouched: options.request().LeavesAlone, Superseded: assemble.Superseded(clusters, added),
+		Disowned: options.request().InputsIn(options.OutputDir),
 	})
 	if err != nil {
 		return nil, err

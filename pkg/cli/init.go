@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
 //go:embed starter.yaml
@@ -60,7 +62,8 @@ func writeStarter(name string) error {
 
 func writeStarterSettings(command *cobra.Command, recipe string) error {
 	name := filepath.Join(filepath.Dir(recipe), settings.FileName)
-	text, err := settings.WithRecipe(starterSettings, filepath.Base(recipe))
+	_, folder, _ := git.Locate(filepath.Dir(recipe)) // outside a repository, it is taken for the top
+	text, err := settings.Placed(starterSettings, filepath.Base(recipe), path.Join(folder, "bundle"))
 	if err != nil {
 		return err
 	}

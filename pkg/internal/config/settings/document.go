@@ -164,13 +164,15 @@ func comments(root *yaml.Node) []string {
 	return found
 }
 
-// WithRecipe returns the text of a settings file with another recipe, whose path starts at the file's folder.
-func WithRecipe(text, path string) (string, error) {
+// Placed returns the text of a settings file with another recipe, whose path starts
+// at the file's folder, and another path of the bundle in the repository.
+func Placed(text, recipe, repoPath string) (string, error) {
 	edited, err := parseDocument(text)
 	if err != nil {
 		return "", err
 	}
-	edited.set(row{key: bundleInput}, []string{path})
+	edited.set(row{key: bundleInput}, []string{recipe})
+	edited.set(row{key: "bundle.deployment.repoPath"}, []string{repoPath})
 	encoded, err := edited.encode()
 	return string(encoded), err
 }
