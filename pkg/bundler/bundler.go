@@ -18,6 +18,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
@@ -29,14 +30,20 @@ import (
 func Bundle(ctx context.Context, options Options) (*Result, error) {
 	ctx, release := worker.Together(worker.WithTimeout(ctx, options.RenderTimeout, options.Fetch.Progress))
 	defer release()
-	result, err := bundle(ctx, options)
+	var result *Result
+	var err error
+	if oci.IsLocation(options.OutputDir) {
+		result, err = publish(ctx, options)
+	} else {
+		result, err = bundle(ctx, options, false)
+	}
 	if cause := context.Cause(ctx); errors.Is(cause, worker.ErrStopped) {
 		return nil, cause // whatever else failed may have failed for that
 	}
 	return result, err
 }
 
-func bundle(ctx context.Context, options Options) (*Result, error) {
+func bundle(ctx context.Context, options Options, isArtifact bool) (*Result, error) {
 	options.OutputDir = cmp.Or(options.OutputDir, ".")
 	fetcher, fetchErr := fetch.New(options.Fetch)
 	defer fetcher.Close()
@@ -49,6 +56,7 @@ func bundle(ctx context.Context, options Options) (*Result, error) {
 		Releases: identity.PrefixedReleases(os.DirFS(options.OutputDir), options.ArgoCD.NamePrefix),
 	})
 	request := draft.Request()
+	request.Artifact = isArtifact
 	// The settings are also checked by themselves, so that faults in flags head the list.
 	_, settingsErr := deployer.Check(deploy.Request{Site: request.Site})
 	warnings, checkErr := deployer.Check(request)

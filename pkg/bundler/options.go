@@ -25,7 +25,7 @@ type Options struct {
 	DataDirs []string
 	// Profile is name=value.
 	Profile string
-	// OutputDir is by default the working directory.
+	// OutputDir is by default the working directory. It may be oci://HOST/REPO:TAG or oci-layout:PATH[:TAG].
 	OutputDir string
 	// Deployer is by default helm, and for a site argocd.
 	Deployer string
@@ -36,6 +36,9 @@ type Options struct {
 	SetFile []string
 	// MetricSeries and MetricNamespaces widen what Prometheus collects.
 	MetricSeries, MetricNamespaces []string
+
+	// ImageMirrors are FROM=TO pairs that relocate images.
+	ImageMirrors []string
 
 	Scheduling Scheduling
 	ArgoCD     argocd.Settings
@@ -63,7 +66,7 @@ func (o Options) request() plan.Request {
 	// An empty --data, as from a variable that is not set, is none.
 	data := slices.DeleteFunc(append([]string{o.DataDir}, o.DataDirs...), func(dir string) bool { return dir == "" })
 	return plan.Request{
-		Recipe: o.Recipe, Site: o.Site, Stdin: o.Stdin, Clusters: o.Clusters, DataDirs: data, Profile: o.Profile,
+		Recipe: o.Recipe, Site: o.Site, Stdin: o.Stdin, Clusters: o.Clusters, DataDirs: data, Profile: o.Profile, ImageMirrors: o.ImageMirrors,
 		Scheduling: o.Scheduling, Metrics: plan.Metrics{Series: o.MetricSeries, Namespaces: o.MetricNamespaces},
 		Values: plan.ValueFlags{Files: o.ValueFiles, SetJSON: o.SetJSON, Set: o.Set, SetString: o.SetString, SetFile: o.SetFile, Unset: o.Unset},
 	}
@@ -82,11 +85,8 @@ func (o Options) checkInput() error {
 }
 
 func (o Options) checkOutput() error {
-	if strings.HasPrefix(o.OutputDir, "oci-layout:") {
-		return problem.New(problem.Flag("output"), "oci-layout: is not supported", "name a folder, and commit it to Git")
-	}
 	if scheme, _, isURL := strings.Cut(o.OutputDir, "://"); isURL {
-		return problem.New(problem.Flag("output"), scheme+":// is not supported", "name a folder, and commit it to Git")
+		return problem.New(problem.Flag("output"), scheme+":// is not supported", "name a folder, or oci://HOST/REPO:TAG")
 	}
 	return nil
 }

@@ -15,6 +15,8 @@ type Result struct {
 	Warnings, Notes  []string
 	// NextSteps is a shell script that deploys the bundle.
 	NextSteps string
+	// Digest is that of the artifact, if the bundle is one.
+	Digest string
 }
 
 // Folder describes one numbered folder.

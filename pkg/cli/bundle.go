@@ -26,7 +26,8 @@ what the deployer needs to install them. With no --config, --recipe or --site, t
 settings are those of aicr.yaml in the working directory. A flag wins over the file.
 
 Everything is checked before anything is written. A rerun replaces and removes only
-files that checksums.txt lists and that nobody has edited.
+files that checksums.txt lists and that nobody has edited. For an OCI artifact, the
+digest is all that goes to standard output.
 
 Exits 1 if --check finds the folder out of date, 2 on bad input, and 3 if something
 cannot be fetched or written.`,
@@ -52,16 +53,17 @@ cannot be fetched or written.`,
 	flags := command.Flags()
 	file = addInputFlags(command, &options)
 	flags.BoolVar(&file.isSaved, "save-config", false, "also write this run's settings to aicr.yaml, or to the file of --config")
-	flags.VarP(&once{target: &options.OutputDir}, "output", "o", "write to `DIR` (default the working directory)")
+	flags.VarP(&once{target: &options.OutputDir}, "output", "o", "write to `DIR`, oci://HOST/REPO:TAG or oci-layout:PATH[:TAG] (default the working directory)")
 	flags.VarP(&once{target: &options.Deployer}, "deployer", "d", "`NAME` of the deployer: "+strings.Join(bundler.Deployers(), ", ")+" (default helm; for a site, argocd)")
 	complete(command, "deployer", cobra.FixedCompletions(bundler.Deployers(), cobra.ShellCompDirectiveNoFileComp))
 	flags.BoolVar(&options.Check, "check", false, "write nothing, and exit 1 if the folder is out of date")
-	flags.BoolVar(&options.Force, "force", false, "replace hand edits and other files that are in the way")
+	flags.BoolVar(&options.Force, "force", false, "replace hand edits and other files that are in the way, or move a tag")
 	flags.BoolVar(&options.Parallel, "parallel", false, "let components that do not depend on each other go in one wave")
 	addArgoCDFlags(command, &options.ArgoCD)
 	flags.StringVar(&options.FluxNamespace, "flux-namespace", "", "the `NAMESPACE` of Flux's objects (default flux-system)")
 	flags.BoolVar(&options.VendorCharts, "vendor-charts", false, "unpack each Helm chart into its folder")
 	flags.BoolVar(&options.UpdatePins, "update-pins", false, "accept other bytes than provenance.yaml has pinned")
+	addImageMirror(command, &options)
 	addRenderTimeout(flags, &options.RenderTimeout)
 	addFetchFlags(flags, &options.Fetch)
 	return command
@@ -82,7 +84,15 @@ func runBundle(command *cobra.Command, options bundler.Options) error {
 		return reportCheck(command, result, cmp.Or(options.OutputDir, "."))
 	}
 	tell(command, "note", result.Notes)
+	if result.Digest != "" {
+		fmt.Fprint(command.ErrOrStderr(), describeBundle(result, options.OutputDir))
+		return printText(command, result.Digest+"\n")
+	}
 	return printText(command, describeBundle(result, cmp.Or(options.OutputDir, ".")))
+}
+
+func addImageMirror(command *cobra.Command, options *bundler.Options) {
+	command.Flags().StringArrayVar(&options.ImageMirrors, "image-mirror", nil, "pull the images under FROM from TO instead (`FROM=TO`); *=HOST/PREFIX takes every registry")
 }
 
 func addArgoCDFlags(command *cobra.Command, settings *argocd.Settings) {

@@ -27,7 +27,7 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(newBundle(), newRecipe(), newInit(), newExplain(), newOutdated(), newUpdate(), newSchema(), newInspect(), newRender(), newVerify(), newDiff(), newImages(), newStatus())
+	root.AddCommand(newBundle(), newRecipe(), newInit(), newExplain(), newOutdated(), newUpdate(), newSchema(), newInspect(), newRender(), newVerify(), newDiff(), newImages(), newMirror(), newStatus())
 	for _, command := range root.Commands() {
 		run := command.RunE
 		command.RunE = func(command *cobra.Command, args []string) error {

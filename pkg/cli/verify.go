@@ -13,7 +13,7 @@ import (
 func newVerify() *cobra.Command {
 	w := walking{options: walk.Options{DetectUnstable: true}}
 	var strict bool
-	var crdPaths []string
+	var crdPaths, registries []string
 	var acceptFile string
 	var format *string
 	command := &cobra.Command{
@@ -29,11 +29,12 @@ Exits 1 on an error, and with --strict on a warning too.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			crds, crdsErr := verify.LoadCRDs(crdPaths)
+			allowed, allowedErr := verify.ParseRegistries(registries)
 			acceptances, err := verify.LoadAcceptances(acceptFile)
-			if err := problem.Join(crdsErr, err); err != nil {
+			if err := problem.Join(crdsErr, allowedErr, err); err != nil {
 				return err
 			}
-			options := verify.Options{KubeVersion: w.options.KubeVersion, APIVersions: w.options.APIVersions, CRDs: crds, Acceptances: acceptances}
+			options := verify.Options{KubeVersion: w.options.KubeVersion, APIVersions: w.options.APIVersions, CRDs: crds, Acceptances: acceptances, AllowedRegistries: allowed}
 			w.options.Offer(crds)
 			return w.withTree(command, args[0], func(tree *walk.Tree) error {
 				report := verify.Run(command.Context(), tree, options)
@@ -55,6 +56,7 @@ Exits 1 on an error, and with --strict on a warning too.`,
 	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on a warning too")
 	command.Flags().StringArrayVar(&crdPaths, "crds", nil, "take the CRDs in `DIR`, or in one file, as installed on every cluster")
 	command.Flags().StringVar(&acceptFile, "accept", "", "pass the findings that `FILE` accepts")
+	command.Flags().StringArrayVar(&registries, "allowed-registry", nil, "make an error of each image that is under no such `PREFIX`")
 	format = addFormat(command, "", "text", "json", "github")
 	w.addFlags(command)
 	return command

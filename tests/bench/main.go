@@ -47,6 +47,11 @@ func run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	mirroring, reset, err := b.mirrorRow(ctx)
+	if err != nil {
+		return err
+	}
+	rows, b.reset = append(rows, mirroring), reset
 	fmt.Println("| Work | Time | Peak memory | Yardstick | Its time | Ratio |\n|---|---|---|---|---|---|")
 	for _, r := range rows {
 		if len(args) == 1 || strings.Contains(r.name, args[1]) {

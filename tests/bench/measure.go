@@ -18,6 +18,8 @@ import (
 type bench struct {
 	aicr, helm, dir, url string
 	charts               []fixture.Chart
+	// reset, if set, empties before each run the servers that commands write to.
+	reset func()
 }
 
 // row is one command and the commands that it is held against.
@@ -69,6 +71,9 @@ func (b bench) timeFresh(ctx context.Context, commands ...[]string) (time.Durati
 	dir, err := os.MkdirTemp(b.dir, "run-")
 	if err != nil {
 		return 0, err
+	}
+	if b.reset != nil {
+		b.reset()
 	}
 	start := time.Now()
 	for _, args := range commands {

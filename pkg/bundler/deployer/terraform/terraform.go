@@ -26,6 +26,7 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 		problems.Add(problem.Flag("argocd-ordered-upgrades"), "ordered upgrades need a root Application to hand each commit down, and Terraform creates the children itself",
 			"use --deployer argocd, or turn this off (orderedUpgrades in a site); to choose when a commit arrives, give --revision a tag and apply again")
 	}
+	problems.Collect(request.RefuseArtifact())
 	warnings, err = argocd.Deployer(d).Check(request)
 	problems.Collect(err)
 	return warnings, problems.Err()

@@ -84,7 +84,7 @@ func bundle(cluster build.Cluster, added deploy.Output, maker Maker) (filetree.T
 	if cluster.Cluster != nil {
 		page.Title, page.Steps = "Cluster "+cluster.Cluster.Name, maker.Steps("../..")
 	}
-	provenance, err := record.Provenance(cluster.Marker, maker.Name, cluster.Plan.Inputs.Sums(), cluster.Pins.Used())
+	provenance, err := record.Provenance(cluster.Marker, maker.Name, cluster.Plan.Inputs.Sums(), cluster.Pins.Used(), cluster.Relocation)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func siteTop(asked *plan.Plan, added deploy.Output, maker Maker) (filetree.Tree,
 	for _, cluster := range asked.Clusters {
 		page.Clusters = append(page.Clusters, readme.Cluster{Dir: cluster.Dir, Destination: cluster.Entry.Destination.In("").Cluster()})
 	}
-	provenance, err := record.Provenance(yamldoc.Marker(asked.Site.Name()), maker.Name, asked.Site.Sums, nil)
+	provenance, err := record.Provenance(yamldoc.Marker(asked.Site.Name()), maker.Name, asked.Site.Sums, nil, record.Relocation{})
 	return withTopFiles(added.Files, page, provenance), err
 }
 

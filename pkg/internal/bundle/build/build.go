@@ -11,10 +11,12 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/relocate"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -48,6 +50,7 @@ type Cluster struct {
 	Plan *plan.Cluster
 	// Pins has recorded what was fetched for it.
 	Pins            *fetch.Pins
+	Relocation      record.Relocation
 	Warnings, Notes []string
 }
 
@@ -57,6 +60,7 @@ type memo struct {
 	localCharts  parallel.Memo[[2]string, filetree.Tree]
 	privateFiles parallel.Memo[string, struct{}]
 	inspections  parallel.Memo[inspected, inspection]
+	relocations  parallel.Memo[[5]string, relocate.Values]
 	files        parallel.Memo[string, filetree.File]
 }
 
@@ -111,7 +115,7 @@ func (d *Draft) Request() deploy.Request {
 // Fetch completes the selected clusters, and uses up the draft. What a
 // cluster fetches is held against pins, which are by the bundle's folder.
 func (d *Draft) Fetch(ctx context.Context, client *fetch.Client, pins map[string]*fetch.Pins) ([]Cluster, error) {
-	pending := slices.DeleteFunc(d.selected(), func(c *draft) bool { return !c.needsFetch() })
+	pending := slices.DeleteFunc(d.selected(), func(c *draft) bool { return c.unfetched == nil })
 	errs := parallel.Limited(parallel.Downloads, len(pending), func(i int) error {
 		return pending[i].fetch(ctx, remote{client: client, pins: pins[pending[i].cluster.Dir]})
 	})
@@ -131,6 +135,9 @@ func (d *Draft) Fetch(ctx context.Context, client *fetch.Client, pins map[string
 		for _, c := range drafted.components {
 			cluster.Warnings, cluster.Notes = append(cluster.Warnings, c.warnings...), slices.Concat(cluster.Notes, c.notes, c.folderNotes)
 		}
+		var err error
+		cluster.Relocation, err = drafted.relocation()
+		problems.Collect(err)
 		built = append(built, cluster)
 	}
 	return built, problems.Err()

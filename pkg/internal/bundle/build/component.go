@@ -8,11 +8,13 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/relocate"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
@@ -43,7 +45,9 @@ type draft struct {
 	warnings, notes []string
 	// folderNotes are made anew with the folders.
 	folderNotes []string
-	// unfetched is kept only while something is left to fetch.
+	// images are those that it takes from a mirror.
+	images []record.Image
+	// unfetched is kept only while something is left to fetch or to relocate.
 	unfetched *content
 }
 
@@ -86,7 +90,7 @@ func (d *draft) prepare(ctx context.Context) error {
 		problems.CollectAt(d.Place.Position(), d.addKustomization(ctx, out))
 	}
 	problems.Collect(d.makeFolders(out))
-	if d.needsFetch() {
+	if d.needsFetch() || d.relocates() {
 		d.unfetched = out
 	}
 	return problems.Err()
@@ -94,12 +98,17 @@ func (d *draft) prepare(ctx context.Context) error {
 
 func (d *draft) fetch(ctx context.Context, from remote) (err error) {
 	out := d.unfetched
-	if d.unfetched = nil; d.Shape().IsChart() {
+	if d.unfetched = nil; d.needsFetch() && d.Shape().IsChart() {
 		var warnings []string
 		warnings, err = d.fetchChart(ctx, from, out)
 		d.warnings = append(d.warnings, warnings...)
-	} else {
+	} else if d.needsFetch() {
 		err = d.fetchKustomization(ctx, from, out)
+	}
+	if err == nil && d.relocates() {
+		var report relocate.Report
+		report, err = d.relocate(ctx, from, out)
+		d.images, d.warnings = report.Images, append(d.warnings, report.Warnings...)
 	}
 	if err == nil {
 		return d.makeFolders(out)

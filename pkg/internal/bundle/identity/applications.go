@@ -58,7 +58,8 @@ func fromYAML(data []byte) app {
 	}
 	var sources []source
 	for _, node := range append(yamldoc.Items(spec, "sources"), yamldoc.Lookup(spec, "source")) {
-		if node == nil {
+		// A chart with inline values says nothing of where the bundle is.
+		if node == nil || yamldoc.Lookup(node, "helm", "values") != nil {
 			continue
 		}
 		s := source{repo: yamldoc.Scalar(node, "repoURL"), path: yamldoc.Scalar(node, "path"), ref: yamldoc.Scalar(node, "ref")}

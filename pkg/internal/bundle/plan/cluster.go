@@ -33,6 +33,7 @@ type Cluster struct {
 	Inputs *input.Folders
 	// Components are in deployment order, and include the disabled ones.
 	Components []*Component
+	Images     Images
 
 	byName     map[string]*Component
 	registry   registry.Registry

@@ -34,6 +34,8 @@ type Request struct {
 	// Values are for a recipe only.
 	Values     ValueFlags
 	Scheduling scheduling.Flags
+	// ImageMirrors are FROM=TO.
+	ImageMirrors []string
 }
 
 // LeavesAlone reports whether a file of the output belongs to a cluster that is not selected.
@@ -127,6 +129,7 @@ func (l *loader) applyFlags(cluster *Cluster, own ...scheduling.Flags) {
 	}
 	l.problems.Collect(cluster.checkPresence())
 	cluster.settleFacts()
+	l.planImages(cluster)
 	l.problems.Collect(cluster.scopeMetrics(l.Metrics))
 }
 

@@ -81,6 +81,8 @@ func prerequisites(rows []overview.Row) string {
 func secretFor(source overview.Source) string {
 	host, _, _ := strings.Cut(source.Repository, "/")
 	switch {
+	case source.Chart == "" && strings.HasPrefix(source.Repository, "oci://"):
+		return "`type: oci`"
 	case source.Chart == "":
 		return "`type: git`"
 	case strings.Contains(source.Repository, "://"):

@@ -16,6 +16,7 @@ var table []byte
 type Table struct {
 	Charts     map[string]Quirk     `yaml:"charts"`
 	Components map[string]Component `yaml:"components"`
+	Images     Images               `yaml:"images"`
 }
 
 // Quirk is what one chart needs.

@@ -30,8 +30,11 @@ func (r row) withPath(value string, change func(path string) string) string {
 		return value
 	}
 	lead, path := r.path(value)
-	if path == "" || path == "-" || strings.Contains(path, "://") || strings.HasPrefix(path, "oci-layout:") {
+	if path == "" || path == "-" || strings.Contains(path, "://") {
 		return value
+	}
+	if layout, isLayout := strings.CutPrefix(path, "oci-layout:"); isLayout {
+		return lead + "oci-layout:" + change(layout) // a tag passes for the end of its name
 	}
 	return lead + change(path)
 }

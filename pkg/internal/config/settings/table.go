@@ -104,6 +104,7 @@ func table() []row {
 		{key: "bundle.runtimeMetrics.namespaces", flag: "runtime-metrics-namespace", shape: list},
 
 		{key: "bundle.registry.mirrors", flag: "chart-mirror", shape: list},
+		{key: "bundle.registry.imageMirrors", flag: "image-mirror", shape: list},
 		{key: "bundle.registry.plainHTTP", flag: "plain-http", shape: boolean},
 		{key: "bundle.registry.caFile", flag: "ca-file", path: whole},
 		{key: "bundle.registry.offline", flag: "offline", shape: boolean, isForOneRun: true},

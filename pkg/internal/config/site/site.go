@@ -51,20 +51,21 @@ type Repo struct {
 
 // Cluster takes its components from one of Recipe, Criteria and Overlay.
 type Cluster struct {
-	Name        string                   `yaml:"name" required:"true" doc:"Names the cluster's folder, and starts its Applications' names."`
-	Recipe      string                   `yaml:"recipe" doc:"A recipe file, from the site file's folder."`
-	Criteria    *criteria.Criteria       `yaml:"criteria" doc:"Compose the recipe from the overlays in --data that match."`
-	Overlay     string                   `yaml:"overlay" doc:"Compose the recipe from this overlay in --data and its ancestors."`
-	Profile     string                   `yaml:"profile" doc:"name=value, for the profile that the overlays declare."`
-	Destination application.Target       `yaml:"destination" required:"true" doc:"The cluster, as Argo CD knows it."`
-	PinsFile    string                   `yaml:"pins" doc:"A pins file, which wins over the site's. Clusters that share one make a ring."`
-	Versions    map[string]string        `yaml:"versions" doc:"Versions by component, which win over all pins."`
-	Values      map[string]*values.Value `yaml:"values" doc:"Values by component, which win over the recipe's."`
-	Namespaces  map[string]string        `yaml:"namespaces" doc:"Namespaces by component, which win over the recipe's."`
-	Enable      []string                 `yaml:"enable" doc:"Components to turn on."`
-	Disable     []string                 `yaml:"disable" doc:"Components to turn off."`
-	Hold        []string                 `yaml:"hold" doc:"Components that, with their dependants, sync only by hand."`
-	Scheduling  scheduling.Flags         `yaml:"scheduling" doc:"The scheduling flags, for this cluster."`
+	Name         string                   `yaml:"name" required:"true" doc:"Names the cluster's folder, and starts its Applications' names."`
+	Recipe       string                   `yaml:"recipe" doc:"A recipe file, from the site file's folder."`
+	Criteria     *criteria.Criteria       `yaml:"criteria" doc:"Compose the recipe from the overlays in --data that match."`
+	Overlay      string                   `yaml:"overlay" doc:"Compose the recipe from this overlay in --data and its ancestors."`
+	Profile      string                   `yaml:"profile" doc:"name=value, for the profile that the overlays declare."`
+	Destination  application.Target       `yaml:"destination" required:"true" doc:"The cluster, as Argo CD knows it."`
+	PinsFile     string                   `yaml:"pins" doc:"A pins file, which wins over the site's. Clusters that share one make a ring."`
+	Versions     map[string]string        `yaml:"versions" doc:"Versions by component, which win over all pins."`
+	Values       map[string]*values.Value `yaml:"values" doc:"Values by component, which win over the recipe's."`
+	Namespaces   map[string]string        `yaml:"namespaces" doc:"Namespaces by component, which win over the recipe's."`
+	Enable       []string                 `yaml:"enable" doc:"Components to turn on."`
+	Disable      []string                 `yaml:"disable" doc:"Components to turn off."`
+	Hold         []string                 `yaml:"hold" doc:"Components that, with their dependants, sync only by hand."`
+	Scheduling   scheduling.Flags         `yaml:"scheduling" doc:"The scheduling flags, for this cluster."`
+	ImageMirrors []string                 `yaml:"imageMirrors" doc:"FROM=TO, as --image-mirror takes it, for this cluster."`
 
 	Place yamldoc.Place `yaml:"-"`
 	Pins  Pins          `yaml:"-"`

@@ -34,8 +34,8 @@ type input struct {
 }
 
 // Provenance returns a provenance.yaml for inputs, given as hashes by name.
-func Provenance(marker, deployer string, inputs map[string]string, pins []fetch.Pin) ([]byte, error) {
-	out := provenance{Kind: kind, FormatVersion: formatVersion, Deployer: deployer, Pins: pins}
+func Provenance(marker, deployer string, inputs map[string]string, pins []fetch.Pin, relocation Relocation) ([]byte, error) {
+	out := provenance{Kind: kind, FormatVersion: formatVersion, Deployer: deployer, Pins: pins, Relocation: relocation}
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
 		out.Inputs = append(out.Inputs, input{Name: name, SHA256: inputs[name]})
 	}

@@ -49,14 +49,14 @@ func (u Unread) String() string {
 
 // Find lists a tree's images. Without nodeOS, the operating systems are those that each bundle records.
 func Find(tree *walk.Tree, nodeOS []string) (Listing, error) {
-	known, err := quirks.LoadImages()
+	known, err := quirks.Load()
 	if err := problem.Join(err, checkSystems(nodeOS)); err != nil {
 		return Listing{}, err
 	}
 	listing, users := Listing{Images: []Use{}}, map[[2]string][]string{}
 	for _, app := range tree.Apps {
 		for _, object := range app.Objects {
-			for _, mention := range known.Finder.In(object.Object) {
+			for _, mention := range known.Images.Finder.In(object.Object) {
 				systems := nodeOS
 				if mention.PerOS && len(systems) == 0 {
 					systems = recordedSystems(tree.Checkout.FS, path.Dir(app.Definition.File))

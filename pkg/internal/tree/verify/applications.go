@@ -64,7 +64,7 @@ func deploysByAccident(app *walk.App, index int) bool {
 
 func (v *verifier) floats(app *walk.App, source walk.Source) bool {
 	revision := source.TargetRevision
-	if source.Chart != "" || address.IsOCI(source.RepoURL) {
+	if source.Chart != "" || (address.IsOCI(source.RepoURL) && !v.tree.Checkout.IsOwn(source.RepoURL)) {
 		inRegistry := address.IsOCI(source.RepoURL) || !strings.Contains(source.RepoURL, "://")
 		return !helmchart.IsExact(revision, inRegistry) && !strings.HasPrefix(revision, "sha256:")
 	}

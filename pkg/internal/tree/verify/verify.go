@@ -23,6 +23,8 @@ type Options struct {
 	// CRDs are on every cluster already.
 	CRDs        []manifest.Object
 	Acceptances []Acceptance
+	// AllowedRegistries, if any, are the only prefixes that images may have.
+	AllowedRegistries []string
 }
 
 type verifier struct {
@@ -44,6 +46,7 @@ func Run(ctx context.Context, tree *walk.Tree, options Options) Report {
 		v.checkUnlistedFiles(app)
 		v.checkObjects(ctx, app)
 		v.checkRepeats(app)
+		v.checkImages(app)
 		v.checkNamespaceMetadata(app)
 	}
 	v.checkValues()

@@ -52,15 +52,6 @@ func (o Object) IsHook() bool {
 	return o.Annotation(argoHook) != "" || (o.Annotation(helmHook) != "" && o.Annotation(helmHook) != "crd-install")
 }
 
-// IsApplied is false for test and rollback hooks, and for what is marked Skip.
-func (o Object) IsApplied() bool {
-	if hook := o.Annotation(argoHook); hook != "" {
-		return hook != "Skip"
-	}
-	hooks := o.Annotation(helmHook)
-	return hooks == "" || strings.Contains(hooks, "-install") || strings.Contains(hooks, "-upgrade") || strings.Contains(hooks, "-delete")
-}
-
 // IsCustom reports whether the object is a custom resource.
 func (o Object) IsCustom() bool {
 	builtIn := []string{

@@ -85,7 +85,7 @@ func linkPrograms(ctx context.Context, dir string) error {
 		"bin": {
 			tools.Etcd(), tools.KubernetesServer("kube-apiserver"), tools.KubernetesServer("kube-controller-manager"),
 			tools.KubernetesServer("kube-scheduler"), tools.Kubectl(), tools.KWOK(), tools.Redis(), tools.ArgoCD(ArgoCDVersion()),
-			tools.Helm(tools.Helm3Version), tools.Kustomize(), tools.OpenTofu(), tools.ShellCheck(), tools.Actionlint(),
+			tools.Helm(tools.Helm3Version), tools.Kustomize(), tools.Crane(), tools.OpenTofu(), tools.ShellCheck(), tools.Actionlint(),
 			tools.Helmfile(), tools.Flux(),
 		},
 		string(Helm3): {tools.Helm(tools.Helm3Version)},

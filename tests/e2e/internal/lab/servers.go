@@ -3,15 +3,11 @@
 package lab
 
 import (
-	"crypto/tls"
-	"io"
-	"log"
 	"net/http"
 	"net/http/cgi" //nolint:gosec // Httpoxy was mended in Go 1.6.3
 	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -45,15 +41,8 @@ func ServeHelm(t *testing.T, charts ...fixture.Chart) Server {
 // ServeOCI serves charts from a registry, over TLS. Helm itself publishes them.
 func ServeOCI(t *testing.T, charts ...fixture.Chart) Server {
 	t.Helper()
-	certificate, err := tls.LoadX509KeyPair(certificateFile(), keyFile())
-	require.NoError(t, err)
-	server := httptest.NewUnstartedServer(fixture.NewRegistry())
-	server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
-	server.Config.ErrorLog = log.New(io.Discard, "", 0) // Helm hangs up on spare connections in mid-handshake.
-	server.StartTLS()
-	t.Cleanup(server.Close)
-	// Argo CD does not take an address that starts with a digit for a registry.
-	url, shell := strings.Replace(server.URL, "https://"+loopback, "oci://localhost", 1)+"/charts", NewShell(t)
+	server := ServeRegistry(t)
+	url, shell := "oci://"+server.Host+"/charts", NewShell(t)
 	for _, chart := range charts {
 		fixture.Files{chart.FileName(): string(chart.Archive)}.Write(t, shell.Dir)
 		shell.Run(t, "helm", "push", chart.FileName(), url)

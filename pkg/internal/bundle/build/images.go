@@ -1,0 +1,108 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/relocate"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
+)
+
+func (c component) relocates() bool { return len(c.cluster.Images.Mirrors) > 0 }
+
+func (c component) relocator() relocate.Relocator {
+	return relocate.Relocator{Mirrors: c.cluster.Images.Mirrors, Finder: c.cluster.Images.Finder}
+}
+
+// relocate points all that the component deploys at the image mirror.
+func (c component) relocate(ctx context.Context, from remote, out *content) (report relocate.Report, err error) {
+	var problems problem.List
+	for _, objects := range []*[]manifest.Object{&out.Pre, &out.Objects, &out.Post} {
+		moved, part, err := c.relocator().Objects(*objects)
+		*objects = moved
+		report.Add(part)
+		problems.Collect(err)
+	}
+	if c.Shape().IsChart() {
+		found, err := c.relocateChart(ctx, from, out)
+		if err != nil && !problem.Is(err) {
+			return report, err
+		}
+		report.Add(found.Report)
+		if out.values = found.Over(out.values); problems.Collect(err) {
+			problems.Collect(c.addValues(out))
+		}
+	}
+	for i := range problems {
+		problems[i].Message = c.Name + ": " + problems[i].Message
+	}
+	for i, warning := range report.Warnings {
+		report.Warnings[i] = c.Name + ": " + warning
+	}
+	slices.Sort(report.Warnings)
+	report.Warnings = slices.Compact(report.Warnings)
+	return report, problems.Err()
+}
+
+// relocateChart needs the chart's files even if it stays upstream.
+func (c component) relocateChart(ctx context.Context, from remote, out *content) (found relocate.Values, err error) {
+	files := out.Chart
+	if out.Upstream != nil {
+		if files, err = c.chartFiles(ctx, from, nil); err != nil {
+			return found, err
+		}
+	}
+	key := [5]string{files.Digest(), filetree.Sum(out.Values[len(out.Marker):]), c.Release(), c.Namespace, fmt.Sprint(c.cluster.Images.Mirrors)}
+	return c.memo.relocations.Do(key, func() (relocate.Values, error) {
+		return c.relocator().Chart(c.rendering(ctx), files, helmchart.Release{Name: c.Release(), Namespace: c.Namespace}, out.values)
+	})
+}
+
+// relocation returns the record of the cluster's images.
+func (c draftCluster) relocation() (record.Relocation, error) {
+	distinct, isPerOS := map[record.Image]bool{}, false
+	for _, d := range c.components {
+		for _, moved := range d.images {
+			distinct[moved], isPerOS = true, isPerOS || moved.PerOS
+		}
+	}
+	relocation := record.Relocation{Images: slices.SortedFunc(maps.Keys(distinct), func(a, b record.Image) int {
+		return strings.Compare(fmt.Sprint(a), fmt.Sprint(b))
+	})}
+	if isPerOS {
+		relocation.NodeOS = c.Images.NodeOS
+	}
+	return relocation, record.CheckSources(relocation.Images)
+}
+
+// Relocated returns a component's values with those that put its chart's images in the mirror.
+func Relocated(ctx context.Context, client *fetch.Client, cluster *plan.Cluster, planned *plan.Component, own *values.Value) (*values.Value, error) {
+	c := component{Component: planned, cluster: cluster, options: &Options{Mirror: client.Mirror}, memo: &memo{}}
+	if !c.relocates() || !c.Enabled || !c.Shape().IsChart() {
+		return own, nil
+	}
+	out, from := &content{values: own}, remote{client: client, pins: fetch.NewPins(nil)}
+	err := problem.Join(c.Check(), c.addValues(out))
+	if err == nil {
+		err = c.addChart(ctx, out)
+	}
+	if err == nil && c.Shape() == recipe.LocalChart {
+		out.Chart, err = c.chartFiles(ctx, from, out.Chart)
+	}
+	if err != nil {
+		return nil, err
+	}
+	found, err := c.relocateChart(ctx, from, out)
+	return found.Over(own), err
+}

@@ -1,0 +1,50 @@
+package plan
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Images says where a cluster pulls from. Without Mirrors it is empty.
+type Images struct {
+	Mirrors image.Mirrors
+	Finder  image.Finder
+	// NodeOS names the operating systems that the recipe allows its nodes, as a driver's tag does.
+	NodeOS []string
+}
+
+// planImages lets a cluster's own mirror for a FROM win over the flag's.
+func (l *loader) planImages(cluster *Cluster) {
+	mirrors, err := image.ParseMirrors(l.ImageMirrors)
+	l.problems.CollectAt(problem.Flag("image-mirror"), err)
+	if entry := cluster.Entry; entry != nil {
+		own, err := image.ParseMirrors(entry.ImageMirrors)
+		l.problems.CollectAt(entry.Place.At("imageMirrors"), err)
+		maps.Copy(mirrors, own)
+	}
+	if len(mirrors) > 0 {
+		known := l.quirks.Images
+		cluster.Images = Images{Mirrors: mirrors, Finder: known.Finder, NodeOS: cluster.nodeOS(known)}
+	}
+}
+
+func (c *Cluster) nodeOS(known quirks.Images) []string {
+	if c.Recipe.Criteria == nil {
+		return nil
+	}
+	system := c.Recipe.Criteria.Specific()["os"]
+	if _, isKnown := known.Systems[system]; isKnown && c.Recipe.Constraints != nil {
+		for _, constraint := range c.Recipe.Constraints.Content {
+			version := strings.TrimLeft(yamldoc.Scalar(constraint, "value"), "= ")
+			if yamldoc.Scalar(constraint, "name") == "OS.release.VERSION_ID" && version != "" && strings.Trim(version, "0123456789.") == "" {
+				return []string{system + version}
+			}
+		}
+	}
+	return known.Systems[system]
+}
