@@ -185,13 +185,13 @@ db         1.2.3    1.2.4  -      -      site.yaml:13   early-b
 func TestUpdateMovesNoClusterThroughAnAlias(t *testing.T) {
 	t.Parallel()
 	const cluster = `{"name": "%s", "destination": {"name": "%[1]s"}, "recipe": "recipe.yaml"%s}`
-	json := `{"clusters": [` + fmt.Sprintf(cluster, "a", "") + ", " + fmt.Sprintf(cluster, "b", "") + "]}"
+	oneLine := `{"clusters": [` + fmt.Sprintf(cluster, "a", "") + ", " + fmt.Sprintf(cluster, "b", "") + "]}"
 	aliased := "clusters:\n  - " + fmt.Sprintf(cluster, "a", ", versions: &ring {db: 1.2.3}") + "\n  - " + fmt.Sprintf(cluster, "b", ", versions: *ring")
-	w, run := updater(t, fixture.Files{"site.json": json, "site.yaml": aliased, "recipe.yaml": twoCharts})
+	w, run := updater(t, fixture.Files{"site.json": oneLine, "site.yaml": aliased, "recipe.yaml": twoCharts})
 	for _, args := range []string{"web --cluster a", "db --cluster b"} {
 		assert.Contains(t, run(2, "update --site site.yaml "+args).stderr, "because of an alias")
 	}
 	assert.Equal(t, aliased, readFile(t, w.path("site.yaml")))
 	run(0, "update --site site.json web --cluster b")
-	assert.Equal(t, strings.Replace(json, `"b"`, `"b", "versions": {"web": "2.0.0"}`, 1), readFile(t, w.path("site.json")))
+	assert.Equal(t, strings.Replace(oneLine, `"b"`, `"b", "versions": {"web": "2.0.0"}`, 1), readFile(t, w.path("site.json")))
 }

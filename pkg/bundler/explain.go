@@ -26,8 +26,8 @@ type Explanation struct {
 // the options that bear on values; for a site, Clusters must name one cluster.
 func Explain(options Options, target string) (*Explanation, error) {
 	asked, planErr := plan.Load(options.request())
-	defer asked.Close()
 	changes, isEnabled, err := asked.Explain(target)
+	asked.Close()
 	if err := badInput(options.checkInput(), planErr, err); err != nil {
 		return nil, err
 	}

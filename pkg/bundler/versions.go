@@ -23,24 +23,28 @@ type (
 // Outdated lists the versions that the input pins. For bad input the list is
 // nil; if sources fail, their error comes beside the whole list.
 func Outdated(ctx context.Context, options Options) ([]Pinned, error) {
-	fetcher, fetchErr := fetch.New(options.Fetch)
-	defer fetcher.Close()
-	asked, planErr := plan.Load(options.request())
-	defer asked.Close()
-	if err := badInput(fetchErr, options.checkInput(), planErr); err != nil {
-		return nil, err
-	}
-	return versions.Outdated(ctx, asked, fetcher)
+	return withSources(options, func(asked *plan.Plan, fetcher *fetch.Client) ([]Pinned, error) {
+		return versions.Outdated(ctx, asked, fetcher)
+	})
 }
 
 // Update changes versions in the files that pin them. If Clusters names some of a site, no other moves.
 func Update(ctx context.Context, options Options, goal Goal) (*Updated, error) {
+	ctx = worker.WithTimeout(ctx, options.RenderTimeout, options.Fetch.Progress)
+	return withSources(options, func(asked *plan.Plan, fetcher *fetch.Client) (*Updated, error) {
+		return versions.Update(ctx, asked, fetcher, goal, len(options.Clusters) > 0)
+	})
+}
+
+// withSources calls use if the input is sound.
+func withSources[T any](options Options, use func(*plan.Plan, *fetch.Client) (T, error)) (none T, err error) {
 	fetcher, fetchErr := fetch.New(options.Fetch)
-	defer fetcher.Close()
 	asked, planErr := plan.Load(options.request())
+	err = badInput(fetchErr, options.checkInput(), planErr)
+	defer fetcher.Close()
 	defer asked.Close()
-	if err := badInput(fetchErr, options.checkInput(), planErr); err != nil {
-		return nil, err
+	if err != nil {
+		return none, err
 	}
-	return versions.Update(worker.WithTimeout(ctx, options.RenderTimeout, options.Fetch.Progress), asked, fetcher, goal, len(options.Clusters) > 0)
+	return use(asked, fetcher)
 }

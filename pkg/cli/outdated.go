@@ -75,18 +75,18 @@ func describePins(pins []bundler.Pinned) string {
 	}
 	row("CLUSTERS", "COMPONENT", "VERSION", "PATCH", "MINOR", "MAJOR", "PINNED AT")
 	var old, unknown int
-	var reasons string
+	var reasons strings.Builder
 	for _, pin := range pins {
 		if pin.IsOld() {
 			old++
 		} else if pin.NotChecked != "" {
 			unknown++
 			pin.Patch, pin.Minor, pin.Major = "?", "?", "?"
-			reasons += markup.Printable(fmt.Sprintf("%s %s is not checked: %s", pin.Component, pin.Version, pin.NotChecked)) + "\n"
+			fmt.Fprintln(&reasons, markup.Printable(pin.Component+" "+pin.Version+" is not checked: "+pin.NotChecked))
 		}
 		row(strings.Join(pin.Clusters, ","), pin.Component, pin.Version, pin.Patch, pin.Minor, pin.Major, fmt.Sprintf("%s:%d", pin.File, pin.Line))
 	}
 	_ = table.Flush() // a strings.Builder takes everything
-	fmt.Fprintf(&out, "\n%s%s: %d outdated, %d current, %d not checked.\n", reasons, markup.Count(len(pins), "pin"), old, len(pins)-old-unknown, unknown)
+	fmt.Fprintf(&out, "\n%s%s: %d outdated, %d current, %d not checked.\n", &reasons, markup.Count(len(pins), "pin"), old, len(pins)-old-unknown, unknown)
 	return out.String()
 }

@@ -82,8 +82,12 @@ func TestAdoptionRecreatesNothing(t *testing.T) {
 	t.Parallel()
 	argo := startPatchedArgoCD(t)
 	for name, scenario := range map[string]func(*testing.T, adoption){
-		"under-a-root": func(t *testing.T, a adoption) { adoptApplications(t, a, []string{"apply", "-f", "root.yaml"}) },
+		"under-a-root": func(t *testing.T, a adoption) {
+			t.Helper()
+			adoptApplications(t, a, []string{"apply", "-f", "root.yaml"})
+		},
 		"without-a-root": func(t *testing.T, a adoption) {
+			t.Helper()
 			adoptApplications(t, a, []string{"create", "-f", "apps"}, []string{"apply", "-f", "apps"})
 		},
 		"helm-to-argocd": adoptRelease,

@@ -4,6 +4,7 @@
 package identity
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"path"
@@ -76,7 +77,7 @@ func Changes(existing fs.FS, files filetree.Tree, asked *plan.Plan, flags schedu
 	}
 	for _, name := range changed {
 		old, err := fs.ReadFile(existing, earlier[number.ReplaceAllString(name, "$1$2/")])
-		if err != nil {
+		if err != nil || bytes.Equal(old, files[name].Data) {
 			continue
 		}
 		if parts := number.FindStringSubmatch(name); parts != nil {

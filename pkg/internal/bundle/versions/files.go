@@ -126,13 +126,13 @@ func (f *file) insertion(entry *yaml.Node, component, version string) (anchor *y
 	}
 }
 
-// try makes the first edit that is right, starting on the node's line.
+// try makes the first edit that is right, on the node's line or just below.
 func (f *file) try(node *yaml.Node, edit func(start, end int) string, isRight func(root *yaml.Node) bool) bool {
-	from := 0
-	for range node.Line - 1 {
-		from += strings.IndexByte(f.Text[from:], '\n') + 1
-	}
-	for _, found := range regexp.MustCompile(regexp.QuoteMeta(node.Value)).FindAllStringIndex(f.Text[from:], -1) {
+	const reach = 10 // lines: an anchor, a tag or a comment may stand before the text
+	lines := slices.Collect(strings.Lines(f.Text))
+	start := func(line int) int { return len(strings.Join(lines[:min(line-1, len(lines))], "")) }
+	from, to := start(node.Line), start(node.Line+reach)
+	for _, found := range regexp.MustCompile(regexp.QuoteMeta(node.Value)).FindAllStringIndex(f.Text[from:to], -1) {
 		text := edit(from+found[0], from+found[1])
 		if root := read(text); root != nil && isRight(root) {
 			f.Text, f.root = text, root

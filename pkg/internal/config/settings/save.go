@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/textfile"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -96,6 +97,14 @@ func (r *Revision) written(of row, typed, stated []string) ([]string, error) {
 	}
 	var values []string
 	var problems problem.List
+	if of.shape == labels {
+		// Only sound labels make a map.
+		_, err := scheduling.Parse(scheduling.Flags{WorkloadSelector: typed})
+		problems.Collect(err)
+		for i := range problems {
+			problems[i].At = problem.Flag(of.flag)
+		}
+	}
 	for _, value := range of.items(typed) {
 		if of.path != nil && value == "-" {
 			problems.Add(problem.Flag(of.flag), "standard input cannot be saved", "save it to a file, and name that")

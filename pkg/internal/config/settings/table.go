@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// row is the place of a flag in the file. A new flag needs one, and nothing else here.
+// row is the place of a flag in the file. A new flag needs one, and its key in docs/user/settings.md.
 type row struct {
 	// key is dotted, from spec on.
 	key, flag string

@@ -24,7 +24,7 @@ func (c *Client) Published(ctx context.Context, source, chart string) ([]string,
 func (c *Client) published(ctx context.Context, source, chart string) (versions []string, err error) {
 	switch location := c.Mirror(source); {
 	case c.options.Offline:
-		return nil, advised{ErrOffline, "run without --offline, or point --chart-mirror at a source within reach"}
+		return nil, advise("run without --offline, or point --chart-mirror at a source within reach", "--offline forbids asking for them")
 	case chart == "":
 		return c.gitTags(ctx, location)
 	case address.IsOCI(location):
