@@ -96,3 +96,16 @@ func TestTheIdentityOfAFormat1BundleIsKnown(t *testing.T) {
 		"changes the path in the repository from gitops to moved (--repo-path)",
 	}, changesOf(w.exits(1, append(site, "--app-name", "fleet", "--repo-path", "moved")...)))
 }
+
+func TestARerunForFluxNamesWhatItForgets(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, scheduledProject())
+	bare := []string{"bundle", "-r", "recipe.yaml", "-d", "flux", "-o", "out"}
+	w.exits(0, append(bare, "--repo", repoURL, "--repo-path", "prod", "--flux-namespace", "gitops", "--system-node-selector", "pool=system")...)
+	assert.ElementsMatch(t, []string{
+		"changes the repository from " + repoURL + " to Flux's own (--repo)",
+		"changes the path in the repository from prod to . (--repo-path)",
+		"changes Flux's namespace from gitops to flux-system (--flux-namespace)",
+		"drops scheduling for web: labels was pool=system, and is now unset; is a flag missing?",
+	}, changesOf(w.exits(0, bare...)))
+}

@@ -1,5 +1,5 @@
 // Package identity finds what a rerun changes that a forgotten flag would: who
-// a bundle is to Argo CD, and where its Pods may run. It reads both from the
+// a bundle is to Argo CD or Flux, and where its Pods may run. It reads both from the
 // bundles' own files, so it needs no record, and knows those of any release.
 package identity
 
@@ -95,6 +95,8 @@ func (c *comparison) compareAtTop(name string, old, now []byte) {
 		c.compare("the deployer", "deployer", deployerOf(old), deployerOf(now), "")
 	case name == application.RootFile:
 		c.compareRoots(fromYAML(old), fromYAML(now))
+	case name == sourcesFile:
+		c.compareHomes(app{repo: ownRepository(old)}, app{repo: ownRepository(now)})
 	case path.Ext(name) == ".tf":
 		before := fromTerraform(old)
 		for _, child := range fromTerraform(now) {
@@ -109,6 +111,8 @@ func (c *comparison) compareInFolder(dir, folder, name string, old, now []byte) 
 	switch {
 	case name == application.ChildFile:
 		c.compareChildren(dir, fromYAML(old), fromYAML(now))
+	case name == releaseFile:
+		c.compareReleases(folder, old, now)
 	case name == localformat.ValuesFile, path.Dir(name) == "templates" && isWrapped(now):
 		c.compareScheduling(subject(dir, folder), old, now, c.scheduledIn(dir, folder))
 	}
