@@ -1,0 +1,185 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Snapshot is the files of one commit, without submodules. It reads each from Git when it is asked for,
+// and follows no link out of the repository. It is safe for concurrent use.
+type Snapshot struct {
+	entries map[string]*entry
+
+	mutex    sync.Mutex
+	reader   *exec.Cmd
+	requests io.WriteCloser
+	replies  *bufio.Reader
+}
+
+// Snapshot opens the commit that revision names. The caller must close it.
+func (r Repository) Snapshot(ctx context.Context, revision string) (*Snapshot, error) {
+	out, err := r.Run(ctx, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if err != nil {
+		return nil, fmt.Errorf("%q names no commit", revision)
+	}
+	listing, err := r.Run(ctx, nil, "ls-tree", "-r", "-t", "-z", "--long", "--full-tree", strings.TrimSpace(string(out)))
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{entries: map[string]*entry{".": {name: ".", mode: fs.ModeDir}}, reader: r.command(ctx, "cat-file", "--batch")}
+	for line := range strings.SplitSeq(string(listing), "\x00") {
+		about, name, _ := strings.Cut(line, "\t")
+		if fields, parent := strings.Fields(about), s.entries[path.Dir(name)]; len(fields) == 4 && parent != nil {
+			e := &entry{name: path.Base(name), object: fields[2], mode: modeOf(fields[0])}
+			e.size, _ = strconv.ParseInt(fields[3], 10, 64) // a folder has none
+			s.entries[name], parent.children = e, append(parent.children, fs.FileInfoToDirEntry(e))
+		}
+	}
+	requests, inErr := s.reader.StdinPipe()
+	replies, outErr := s.reader.StdoutPipe()
+	s.requests, s.replies = requests, bufio.NewReader(replies)
+	return s, errors.Join(inErr, outErr, s.reader.Start())
+}
+
+func modeOf(gitMode string) fs.FileMode {
+	switch gitMode {
+	case "040000", "160000":
+		return fs.ModeDir
+	case "120000":
+		return fs.ModeSymlink
+	}
+	return 0o644
+}
+
+// Close ends the git that reads the files.
+func (s *Snapshot) Close() error { return errors.Join(s.requests.Close(), s.reader.Wait()) }
+
+func (s *Snapshot) content(e *entry) ([]byte, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if _, err := io.WriteString(s.requests, e.object+"\n"); err != nil {
+		return nil, err
+	}
+	if header, err := s.replies.ReadString('\n'); err != nil || !strings.Contains(header, " blob ") {
+		return nil, fmt.Errorf("git cannot read %s", e.name)
+	}
+	data := make([]byte, e.size+1) // a line end follows each object
+	_, err := io.ReadFull(s.replies, data)
+	return data[:e.size], err
+}
+
+// find follows links, but not one at the end of name unless told to.
+func (s *Snapshot) find(name string, followLast bool) (*entry, error) {
+	const maxLinks = 40
+	if e := s.entries[name]; e != nil && (e.mode != fs.ModeSymlink || !followLast) {
+		return e, nil
+	}
+	at, rest := ".", strings.Split(name, "/")
+	for links := 0; len(rest) > 0; {
+		next := path.Join(at, rest[0])
+		e := s.entries[next]
+		if rest = rest[1:]; e == nil || links > maxLinks || !fs.ValidPath(name) {
+			return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+		} else if e.mode != fs.ModeSymlink || (len(rest) == 0 && !followLast) {
+			at = next
+			continue
+		}
+		target, err := s.content(e)
+		if err != nil || path.IsAbs(string(target)) {
+			return nil, &fs.PathError{Op: "open", Path: name, Err: errors.Join(err, errors.New("its link leaves the repository"))}
+		}
+		rest, links = append(strings.Split(string(target), "/"), rest...), links+1
+	}
+	return s.entries[at], nil
+}
+
+// Open implements fs.FS.
+func (s *Snapshot) Open(name string) (fs.File, error) {
+	e, err := s.find(name, true)
+	if err != nil {
+		return nil, err
+	}
+	unread := slices.SortedFunc(slices.Values(e.children), func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return &file{entry: e, snapshot: s, unread: unread}, nil
+}
+
+// Lstat implements fs.ReadLinkFS.
+func (s *Snapshot) Lstat(name string) (fs.FileInfo, error) {
+	e, err := s.find(name, false)
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// ReadLink implements fs.ReadLinkFS.
+func (s *Snapshot) ReadLink(name string) (string, error) {
+	e, err := s.find(name, false)
+	if err != nil || e.mode != fs.ModeSymlink {
+		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
+	}
+	target, err := s.content(e)
+	return string(target), err
+}
+
+// entry is an fs.FileInfo.
+type entry struct {
+	name, object string
+	mode         fs.FileMode
+	size         int64
+	children     []fs.DirEntry
+}
+
+func (e *entry) Name() string       { return e.name }
+func (e *entry) Size() int64        { return e.size }
+func (e *entry) Mode() fs.FileMode  { return e.mode }
+func (e *entry) ModTime() time.Time { return time.Time{} }
+func (e *entry) IsDir() bool        { return e.mode.IsDir() }
+func (e *entry) Sys() any           { return nil }
+
+// file is an open entry. Its content is asked for by the first Read.
+type file struct {
+	entry    *entry
+	snapshot *Snapshot
+	content  io.Reader
+	unread   []fs.DirEntry
+}
+
+func (f *file) Stat() (fs.FileInfo, error) { return f.entry, nil }
+func (f *file) Close() error               { return nil }
+
+func (f *file) Read(into []byte) (int, error) {
+	if f.entry.IsDir() {
+		return 0, &fs.PathError{Op: "read", Path: f.entry.name, Err: errors.New("is a directory")}
+	} else if f.content == nil {
+		data, err := f.snapshot.content(f.entry)
+		if err != nil {
+			return 0, err
+		}
+		f.content = bytes.NewReader(data)
+	}
+	return f.content.Read(into)
+}
+
+func (f *file) ReadDir(count int) ([]fs.DirEntry, error) {
+	if count > 0 && len(f.unread) == 0 {
+		return nil, io.EOF
+	} else if count <= 0 || count > len(f.unread) {
+		count = len(f.unread)
+	}
+	read := f.unread[:count]
+	f.unread = f.unread[count:]
+	return read, nil
+}

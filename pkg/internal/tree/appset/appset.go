@@ -1,0 +1,179 @@
+// Package appset turns an ApplicationSet into its Applications, as Argo CD's
+// ApplicationSet controller does.
+package appset
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"dario.cat/mergo"
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+)
+
+// maxApplications bounds what one generator gives, since a matrix multiplies.
+const maxApplications = 100_000
+
+// object is free-form JSON: a template, a generator, or one set of parameters.
+type object = map[string]any
+
+type spec struct {
+	GoTemplate        bool     `json:"goTemplate"`
+	GoTemplateOptions []string `json:"goTemplateOptions"`
+	Generators        []object `json:"generators"`
+	Template          object   `json:"template"`
+	TemplatePatch     string   `json:"templatePatch"`
+	SyncPolicy        struct {
+		PreserveResourcesOnDeletion bool `json:"preserveResourcesOnDeletion"`
+	} `json:"syncPolicy"`
+}
+
+// Result is what an ApplicationSet generates.
+type Result struct {
+	// Applications are YAML documents.
+	Applications [][]byte
+	// NotChecked says, for each generator that was left out, why.
+	NotChecked []string
+}
+
+// UnavailableError says why a generator's input is out of reach, rather than wrong.
+type UnavailableError string
+
+func (u UnavailableError) Error() string { return string(u) }
+
+// expansion is one ApplicationSet at work.
+type expansion struct {
+	spec
+	Request
+	templater
+	git func(Query) ([]File, error)
+}
+
+// expand gives nothing if one generator or template fails, since the controller then creates nothing.
+func expand(request Request, git func(Query) ([]File, error)) (Result, error) {
+	var set struct {
+		Spec spec `json:"spec"`
+	}
+	text, err := yaml.YAMLToJSON(request.Set)
+	if err == nil {
+		err = json.Unmarshal(text, &set)
+	}
+	if err != nil {
+		return Result{}, fmt.Errorf("the API server would refuse it: %w", err)
+	}
+	e := expansion{spec: set.Spec, Request: request, git: git}
+	if e.templater, err = newTemplater(set.Spec.GoTemplate, set.Spec.GoTemplateOptions); err != nil {
+		return Result{}, err
+	}
+	var result Result
+	for i, generator := range e.Generators {
+		applications, err := e.applicationsOf(generator)
+		if reason, ok := errors.AsType[UnavailableError](err); ok {
+			result.NotChecked = append(result.NotChecked, string(reason))
+		} else if err != nil {
+			return Result{}, fmt.Errorf("generator %d: %w", i+1, err)
+		}
+		result.Applications = append(result.Applications, applications...)
+	}
+	return result, nil
+}
+
+func (e expansion) applicationsOf(generator object) ([][]byte, error) {
+	kinds := kindsOf(generator)
+	if len(kinds) == 0 {
+		return nil, errors.New("it names no generator")
+	}
+	var applications [][]byte
+	for _, kind := range kinds {
+		sets, err := e.generate(kind, generator, 0)
+		if err != nil {
+			return nil, err
+		}
+		template := mapAt(generator, kind, "template")
+		if err := mergo.Merge(&template, e.Template); err != nil {
+			return nil, err
+		}
+		for _, parameters := range sets {
+			text, err := e.application(template, parameters)
+			if err != nil {
+				return nil, err
+			}
+			applications = append(applications, text)
+		}
+	}
+	return applications, nil
+}
+
+func (e expansion) application(template, parameters object) ([]byte, error) {
+	metadata := object{}
+	for _, field := range []string{"name", "labels", "annotations", "finalizers"} {
+		metadata[field] = mapAt(template, "metadata")[field]
+	}
+	app, err := e.fillObject(object{"metadata": metadata, "spec": template["spec"]}, parameters)
+	if err != nil {
+		return nil, err
+	}
+	if metadata = mapAt(app, "metadata"); len(listAt(metadata, "finalizers")) == 0 && !e.SyncPolicy.PreserveResourcesOnDeletion && len(parameters) > 0 {
+		metadata["finalizers"] = []any{application.CascadeFinalizer}
+	}
+	if e.TemplatePatch != "" {
+		if app, err = e.patch(app, parameters); err != nil {
+			return nil, fmt.Errorf("templatePatch: %w", err)
+		}
+	}
+	metadata = mapAt(app, "metadata")
+	metadata["namespace"] = e.Namespace
+	if name, _ := metadata["name"].(string); name == "" {
+		return nil, errors.New("the template gives an Application no name")
+	}
+	return yaml.Marshal(object{"apiVersion": application.APIVersion, "kind": "Application", "metadata": metadata, "spec": app["spec"]})
+}
+
+// patch is a strategic merge, which for an Application replaces every list but the finalizers. It cannot change the project.
+func (e expansion) patch(app, parameters object) (object, error) {
+	filled, err := e.fill(e.TemplatePatch, parameters)
+	if err != nil {
+		return nil, err
+	}
+	var patch, patched object
+	if err := yaml.Unmarshal([]byte(filled), &patch); err != nil || patch == nil {
+		return app, err
+	}
+	if metadata := mapAt(patch, "metadata"); metadata["finalizers"] != nil {
+		finalizers := listAt(metadata, "finalizers")
+		for _, kept := range listAt(mapAt(app, "metadata"), "finalizers") {
+			if name, ok := kept.(string); ok && !slices.Contains(finalizers, any(name)) {
+				finalizers = append(finalizers, name)
+			}
+		}
+		metadata["finalizers"] = finalizers
+	}
+	original, originalErr := json.Marshal(app)
+	changes, changesErr := json.Marshal(patch)
+	merged, err := jsonpatch.MergePatch(original, changes)
+	if err := errors.Join(originalErr, changesErr, err, json.Unmarshal(merged, &patched)); err != nil {
+		return nil, err
+	}
+	mapAt(patched, "spec")["project"] = mapAt(app, "spec")["project"]
+	return patched, nil
+}
+
+// mapAt returns a new, empty map if there is none at the path.
+func mapAt(from object, path ...string) object {
+	for _, key := range path {
+		from, _ = from[key].(object)
+	}
+	if from == nil {
+		return object{}
+	}
+	return from
+}
+
+func listAt(from object, key string) []any {
+	list, _ := from[key].([]any)
+	return list
+}

@@ -1,0 +1,115 @@
+package appset
+
+import (
+	"encoding/base64"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// SecretTypeLabel tells Argo CD what a Secret is for.
+const SecretTypeLabel = "argocd.argoproj.io/secret-type" //nolint:gosec // a label's name
+
+// Cluster is a cluster that is registered with Argo CD, without its credentials.
+type Cluster struct {
+	Name, Server, Project string
+	Labels, Annotations   map[string]string
+}
+
+// ClusterOf reads a cluster Secret.
+func ClusterOf(secret manifest.Object) (Cluster, bool) {
+	node := secret.Place.Node
+	if secret.Kind != "Secret" || secret.Group() != "" || yamldoc.Scalar(node, "metadata", "labels", SecretTypeLabel) != "cluster" {
+		return Cluster{}, false
+	}
+	return newCluster(yamldoc.Lookup(node, "metadata"), func(name string) string {
+		if text := yamldoc.Scalar(node, "stringData", name); text != "" {
+			return text
+		}
+		decoded, _ := base64.StdEncoding.DecodeString(yamldoc.Scalar(node, "data", name)) // verify reports what is no base64
+		return string(decoded)
+	}), true
+}
+
+func newCluster(metadata *yaml.Node, field func(name string) string) Cluster {
+	texts := func(name string) map[string]string {
+		found := map[string]string{}
+		for key, value := range yamldoc.Entries(yamldoc.Lookup(metadata, name)) {
+			found[key.Value] = value.Value
+		}
+		return found
+	}
+	cluster := Cluster{Name: field("name"), Server: field("server"), Project: field("project"), Labels: texts("labels"), Annotations: texts("annotations")}
+	cluster.Labels[SecretTypeLabel] = "cluster"
+	// This one repeats the whole Secret.
+	delete(cluster.Annotations, "kubectl.kubernetes.io/last-applied-configuration")
+	return cluster
+}
+
+// LoadClusters reads a file of cluster Secrets, or a list such as "argocd cluster list -o yaml" prints.
+// The result is not nil, even for a file that names no cluster.
+func LoadClusters(name string) ([]Cluster, error) {
+	const remedy = "give cluster Secrets, or a list in which each cluster has a name, a server and perhaps labels"
+	file, err := input.Load(name, nil)
+	if err != nil {
+		return nil, err
+	}
+	clusters := []Cluster{}
+	var problems problem.List
+	add := func(cluster Cluster, at problem.Position) {
+		if clusters = append(clusters, cluster); cluster.Server == "" {
+			problems.Add(at, "this is no cluster with a server", remedy)
+		}
+	}
+	if list, err := yamldoc.ParseOne(file.Name, file.Text, yamldoc.Lenient); err == nil && list.Node != nil && list.Node.Kind == yaml.SequenceNode {
+		for i, item := range list.Node.Content {
+			add(newCluster(item, func(name string) string { return yamldoc.Scalar(item, name) }), list.Item(i).Position())
+		}
+		return clusters, problems.Err()
+	}
+	secrets, err := manifest.ParseLeniently(file.Name, file.Text)
+	problems.Collect(err)
+	for _, secret := range secrets {
+		cluster, _ := ClusterOf(secret)
+		add(cluster, secret.Place.Position())
+	}
+	return clusters, problems.Err()
+}
+
+// clusters includes Argo CD's own cluster if there is no selector, which it has no labels to meet.
+func (e expansion) clusters(g generator) ([]object, error) {
+	matching := slices.DeleteFunc(slices.Clone(e.Clusters), func(c Cluster) bool { return !g.Selector.matches(c.Labels) })
+	var sets []object
+	for _, cluster := range matching {
+		sets = append(sets, e.describe(cluster))
+	}
+	if g.Selector.isEmpty() && !slices.ContainsFunc(matching, func(c Cluster) bool { return c.Server == application.InCluster }) {
+		sets = append(sets, object{"name": "in-cluster", "nameNormalized": "in-cluster", "server": application.InCluster, "project": ""})
+	}
+	if len(sets) == 0 && !e.KnowsClusters {
+		return nil, UnavailableError("it selects clusters by label, and the tree has no cluster Secret (--clusters)")
+	}
+	if err := e.addValues(g.Values, sets); err != nil || !g.FlatList {
+		return sets, err
+	}
+	return []object{{"clusters": sets}}, nil
+}
+
+func (e expansion) describe(cluster Cluster) object {
+	set := object{"name": cluster.Name, "nameNormalized": normalize(cluster.Name), "server": cluster.Server, "project": cluster.Project}
+	metadata := object{}
+	for field, texts := range map[string]map[string]string{"labels": cluster.Labels, "annotations": cluster.Annotations} {
+		if len(texts) > 0 {
+			metadata[field] = maps.Clone(texts)
+		}
+	}
+	e.add(set, object{"metadata": metadata})
+	return set
+}
