@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,16 +78,17 @@ func (d *diffing) check(command *cobra.Command, args []string) error {
 }
 
 func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string) error {
-	checkout, err := walk.Open(dirs[len(dirs)-1], d.rootFile)
+	current, err := walk.Open(dirs[len(dirs)-1], d.roots...)
 	if err != nil {
 		return err
 	}
-	defer checkout.Close()
-	after, err := walker.Walk(command.Context(), checkout)
+	defer current.Close()
+	old, err := d.openOld(command.Context(), dirs[0])
 	if err != nil {
 		return err
 	}
-	before, err := d.walkOld(command.Context(), walker, dirs[0])
+	defer old.Close()
+	before, after, err := walker.WalkChanges(command.Context(), old, current)
 	if err != nil {
 		return err
 	}
@@ -105,24 +105,11 @@ func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string
 	return nil
 }
 
-// walkOld returns an empty tree if the root did not exist at the base.
-func (d *diffing) walkOld(ctx context.Context, walker *walk.Walker, dir string) (*walk.Tree, error) {
-	scratch, err := os.MkdirTemp("", "aicr-base-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	var checkout *walk.Checkout
+func (d *diffing) openOld(ctx context.Context, dir string) (*walk.Checkout, error) {
 	if d.base != "" {
-		checkout, err = walk.OpenAt(ctx, dir, d.rootFile, d.base, scratch)
-	} else {
-		checkout, err = walk.Open(dir, d.rootFile)
+		return walk.OpenAt(ctx, dir, d.base, d.roots...)
 	}
-	if checkout == nil {
-		return new(walk.Tree), err
-	}
-	defer checkout.Close()
-	return walker.Walk(ctx, checkout)
+	return walk.Open(dir, d.roots...)
 }
 
 func (d *diffing) print(command *cobra.Command, report *diff.Report) error {

@@ -20,6 +20,7 @@ func newInspect() *cobra.Command {
 what each reads, where it deploys and how it syncs. Then list the folders that no
 Application selects.`,
 		Example: `  aicr inspect bundle
+  aicr inspect .
   aicr inspect . --root bootstrap/root.yaml --format mermaid`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -51,6 +52,9 @@ func printTree(command *cobra.Command, tree *walk.Tree, format string) error {
 	}
 	for _, dir := range unselected {
 		lines = append(lines, "  "+markup.Printable(dir)+"\n")
+	}
+	if coverage := walk.Coverage(tree.Apps); coverage != "" {
+		lines = append(lines, "\n"+coverage+"\n")
 	}
 	return printText(command, strings.Join(lines, ""))
 }

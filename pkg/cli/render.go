@@ -25,6 +25,7 @@ Exits 3 if an Application fails to render or cannot be checked; the rest is stil
   aicr render bundle -o rendered --helm-binary helm`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			w.options.Only = args[1:]
 			return w.withTree(command, args[0], func(tree *walk.Tree) error {
 				apps, err := selectApps(tree, args[1:])
 				if err != nil {

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"os/exec"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
@@ -11,13 +13,15 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 // walking holds the flags that inspect, render, verify, diff and images share.
 type walking struct {
-	rootFile string
+	roots    []string
+	clusters string
 	fetch    fetch.Options
 	options  walk.Options
 	timeout  time.Duration
@@ -25,7 +29,8 @@ type walking struct {
 
 func (w *walking) addFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&w.rootFile, "root", "", "start at the Application in `FILE`, and take DIR as the top of its repository")
+	flags.StringArrayVar(&w.roots, "root", nil, "start at the file, folder, kustomization or chart at `PATH` instead of finding the roots; repeatable")
+	flags.StringVar(&w.clusters, "clusters", "", "let ApplicationSets see the clusters in `FILE` too: cluster Secrets, or what argocd cluster list -o yaml prints")
 	flags.StringVar(&w.options.KubeVersion, "kube-version", helmchart.DefaultKubeVersion, "the cluster's Kubernetes `VERSION`")
 	flags.StringSliceVar(&w.options.APIVersions, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and the tree's own CRDs")
 	flags.StringVar(&w.options.HelmBinary, "helm-binary", "", "render charts with this Helm `PROGRAM` instead of the built-in Helm 3.19")
@@ -42,6 +47,13 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 	if _, err := exec.LookPath(w.options.HelmBinary); w.options.HelmBinary != "" && err != nil {
 		problems.Add(problem.Flag("helm-binary"), "no such program", "give the name or the path of helm")
 	}
+	if w.clusters != "" {
+		var err error
+		w.options.Clusters, err = appset.LoadClusters(w.clusters)
+		problems.Collect(err)
+	}
+	w.roots = slices.DeleteFunc(w.roots, func(root string) bool { return root == "" })
+	w.options.Progress = showProgress(command.ErrOrStderr(), time.Second)
 	w.fetch.Progress = command.ErrOrStderr()
 	fetcher, err := fetch.New(w.fetch)
 	if problems.Collect(err); len(problems) > 0 {
@@ -62,7 +74,7 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 // withTree runs use with the tree of the checkout in dir.
 func (w *walking) withTree(command *cobra.Command, dir string, use func(*walk.Tree) error) error {
 	return w.with(command, []string{dir}, func(walker *walk.Walker, dirs []string) error {
-		checkout, err := walk.Open(dirs[0], w.rootFile)
+		checkout, err := walk.Open(dirs[0], w.roots...)
 		if err != nil {
 			return err
 		}
@@ -78,7 +90,7 @@ func (w *walking) withTree(command *cobra.Command, dir string, use func(*walk.Tr
 // incomplete is the error for a result that lacks what some Applications deploy.
 func incomplete(apps []*walk.App) error {
 	if err := walk.Incomplete(apps); err != nil {
-		return errors.New(err.Error() + "\nthe result is incomplete")
+		return errors.New(err.Error() + "\n" + strings.TrimSuffix("the result is incomplete: "+walk.Coverage(apps), ": "))
 	}
 	return nil
 }

@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -28,8 +26,6 @@ const (
 type confinedFS struct {
 	source  fs.FS
 	overlay []byte
-	top     string
-	edit    func(*types.Kustomization)
 
 	read filetree.Tree
 	// data holds the files that generators take as they are.
@@ -88,7 +84,7 @@ func (c *confinedFS) readFile(name string) ([]byte, error) {
 	return data, nil
 }
 
-// prepare decodes YAML files as every other input is, and vets and edits
+// prepare decodes YAML files as every other input is, and vets
 // kustomizations. A generator's data stays as it is.
 func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 	isKustomization := IsKustomization(path.Base(name))
@@ -119,13 +115,5 @@ func (c *confinedFS) prepare(name string, data []byte) ([]byte, error) {
 			c.data[path.Join(path.Dir(name), file.Value[strings.Index(file.Value, "=")+1:])] = true
 		}
 	}
-	if text, err = yamldoc.Encode("", yamldoc.WritableTree(place.Node)); err != nil || c.edit == nil || path.Dir(name) != c.top {
-		return text, err
-	}
-	var kustomization types.Kustomization
-	if err := kustomization.Unmarshal(text); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	c.edit(&kustomization)
-	return k8syaml.Marshal(kustomization)
+	return yamldoc.Encode("", yamldoc.WritableTree(place.Node))
 }

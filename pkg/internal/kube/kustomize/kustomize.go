@@ -15,14 +15,15 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // Options change what is built.
 type Options struct {
 	// Patches are strategic merge patches, applied on top of the result.
 	Patches []string
-	// Edit changes the top kustomization first, as "kustomize edit" does.
-	Edit func(*types.Kustomization)
+	// Unrestricted lets a kustomization read files outside its folder, as LoadRestrictionsNone does.
+	Unrestricted bool
 }
 
 // Result is the outcome of a build.
@@ -45,9 +46,29 @@ func IsKustomization(name string) bool {
 	return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization"
 }
 
+// Parse reads a kustomization as Build does.
+func Parse(name string, data []byte) (*types.Kustomization, error) {
+	text, err := yamldoc.Text(name, data)
+	if err != nil {
+		return nil, err
+	}
+	var kustomization types.Kustomization
+	place, err := yamldoc.ParseOne(name, text, yamldoc.Kubernetes)
+	if err != nil || place.Node == nil {
+		return &kustomization, err
+	}
+	if text, err = yamldoc.Encode("", yamldoc.WritableTree(place.Node)); err == nil {
+		err = kustomization.Unmarshal(text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return &kustomization, nil
+}
+
 // Build builds the kustomization in dir.
 func Build(ctx context.Context, fsys fs.FS, dir string, options Options) (Result, error) {
-	confined := &confinedFS{source: fsys, top: dir, edit: options.Edit, read: filetree.Tree{}, data: map[string]bool{}}
+	confined := &confinedFS{source: fsys, read: filetree.Tree{}, data: map[string]bool{}}
 	target := path.Join(sourceMount, dir)
 	if len(options.Patches) > 0 {
 		overlay := types.Kustomization{Resources: []string{".." + target}}
@@ -61,7 +82,7 @@ func Build(ctx context.Context, fsys fs.FS, dir string, options Options) (Result
 		target, confined.overlay = overlayMount, text
 	}
 
-	built, err := confined.build(ctx, target)
+	built, err := confined.build(ctx, request{Target: target, Unrestricted: options.Unrestricted})
 	switch {
 	case confined.refusal != nil:
 		err = confined.refusal

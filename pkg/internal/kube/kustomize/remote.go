@@ -1,6 +1,9 @@
 package kustomize
 
 import (
+	"cmp"
+	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,4 +65,29 @@ func decoded(scalar *yaml.Node) string {
 	text := scalar.Value
 	_ = scalar.Decode(&text) // what cannot be decoded, Kustomize refuses
 	return text
+}
+
+// Remote is a file at a URL or, with a Revision, a folder of a Git repository.
+type Remote struct{ URL, Revision, Dir string }
+
+// ParseRemote reads an entry of resources or components, if it is remote.
+func ParseRemote(reference string) (Remote, bool) {
+	if !remoteReference.MatchString(reference) {
+		return Remote{}, false
+	}
+	location, rawQuery, _ := strings.Cut(strings.TrimPrefix(reference, "git::"), "?")
+	if strings.HasPrefix(reference, "http") && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(location)) {
+		return Remote{URL: reference}, true
+	}
+	query, _ := url.ParseQuery(rawQuery) // Kustomize too takes what it can read
+	if rest, isShort := strings.CutPrefix(location, "github.com"); isShort {
+		location = "https://github.com/" + rest[1:]
+	}
+	// The repository ends after _git/NAME, at // or after .git, and otherwise after two parts of the path.
+	for _, form := range []string{`^(.*/_git/[^/]+)(.*)`, `^(\w+://.+?|[^:]+:[^/].*?)//(.*)`, `^(.*\.git)(/.*|$)`, `^((?:\w+://[^/]*/|[^:/]+[:/])[^/]+/[^/]+)(.*)`} {
+		if parts := regexp.MustCompile(form).FindStringSubmatch(location); parts != nil {
+			return Remote{URL: parts[1], Revision: cmp.Or(query.Get("ref"), query.Get("version"), "HEAD"), Dir: path.Join(".", parts[2])}, true
+		}
+	}
+	return Remote{URL: reference}, true
 }

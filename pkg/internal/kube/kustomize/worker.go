@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -18,6 +19,11 @@ import (
 const job worker.Job = "kustomize"
 
 func init() { job.Serve(serve) } //nolint:gochecknoinits // only here does any program that links this package become a worker
+
+type request struct {
+	Target       string
+	Unrestricted bool
+}
 
 // call is a worker's question about a file or, with none, the end of its build.
 type call struct {
@@ -33,10 +39,10 @@ type answer struct {
 	Data          []byte
 }
 
-// build has a worker build target, and answers its questions from c.
-func (c *confinedFS) build(ctx context.Context, target string) (last call, err error) {
+// build has a worker build, and answers its questions from c.
+func (c *confinedFS) build(ctx context.Context, asked request) (last call, err error) {
 	err = job.Run(ctx, func(conn worker.Conn) error {
-		for message := any(target); ; message = c.answer(last) {
+		for message := any(asked); ; message = c.answer(last) {
 			if err := conn.Send(message); err != nil {
 				return err
 			}
@@ -63,20 +69,23 @@ func (c *confinedFS) answer(asked call) (found answer) {
 }
 
 func serve(conn worker.Conn) error {
-	var target string
-	if err := conn.Receive(&target); err != nil {
+	var asked request
+	if err := conn.Receive(&asked); err != nil {
 		return err
 	}
 	// Should a URL get past refuseRemote, Kustomize finds neither git nor a network.
 	os.Clearenv()
 	http.DefaultTransport = http.NewFileTransportFS(filetree.Tree{}.FS())
-	return conn.Send(run(parentFS{FileSystem: filesys.MakeFsInMemory(), conn: conn}, target))
+	return conn.Send(run(parentFS{FileSystem: filesys.MakeFsInMemory(), conn: conn}, asked))
 }
 
-func run(files filesys.FileSystem, target string) call {
+func run(files filesys.FileSystem, asked request) call {
 	settings := krusty.MakeDefaultOptions()
 	settings.Reorder = krusty.ReorderOptionUnspecified
-	resources, err := krusty.MakeKustomizer(settings).Run(files, target)
+	if asked.Unrestricted {
+		settings.LoadRestrictions = types.LoadRestrictionsNone
+	}
+	resources, err := krusty.MakeKustomizer(settings).Run(files, asked.Target)
 	var text []byte
 	if err == nil {
 		text, err = resources.AsYaml()

@@ -77,12 +77,12 @@ func parseObjects(name string, text []byte, dialect yamldoc.Dialect) ([]Object, 
 	var objects []Object
 	var problems problem.List
 	for _, document := range documents {
-		objects = appendObjects(objects, yamldoc.Place{File: name, Node: document.Root}, document.Text, &problems)
+		objects = appendObjects(objects, yamldoc.Place{File: name, Node: document.Root}, document.Text, dialect, &problems)
 	}
 	return objects, problems.Err()
 }
 
-func appendObjects(objects []Object, place yamldoc.Place, text string, problems *problem.List) []Object {
+func appendObjects(objects []Object, place yamldoc.Place, text string, dialect yamldoc.Dialect, problems *problem.List) []Object {
 	node := place.Node
 	object := Object{
 		APIVersion: yamldoc.Scalar(node, "apiVersion"),
@@ -92,12 +92,12 @@ func appendObjects(objects []Object, place yamldoc.Place, text string, problems 
 		Place:      place,
 		text:       text,
 	}
-	if items := yamldoc.Lookup(node, "items"); object.Kind == "List" || (strings.HasSuffix(object.Kind, "List") && items != nil && object.Name == "") {
+	if items := yamldoc.Lookup(node, "items"); object.isList(items, dialect) {
 		if items != nil && items.Kind != yaml.SequenceNode && !yamldoc.IsNull(items) {
 			problems.Add(place.At("items"), "items must be a list", "start each object with a dash")
 		} else if items != nil {
 			for i := range items.Content {
-				objects = appendObjects(objects, place.Field("items").Item(i), "", problems)
+				objects = appendObjects(objects, place.Field("items").Item(i), "", dialect, problems)
 			}
 		}
 		return objects
@@ -107,6 +107,20 @@ func appendObjects(objects []Object, place yamldoc.Place, text string, problems 
 		return objects
 	}
 	return append(objects, object)
+}
+
+// isList goes by the kind in the user's files. Argo CD goes by items alone: any list, or a null on an object with no spec or status.
+func (o Object) isList(items *yaml.Node, dialect yamldoc.Dialect) bool {
+	switch {
+	case o.Kind == "List":
+		return true
+	case items == nil:
+		return false
+	case dialect != yamldoc.Lenient:
+		return strings.HasSuffix(o.Kind, "List") && o.Name == ""
+	}
+	isBare := yamldoc.Lookup(o.Place.Node, "spec") == nil && yamldoc.Lookup(o.Place.Node, "status") == nil
+	return o.Kind != "" && (items.Kind == yaml.SequenceNode || (yamldoc.IsNull(items) && isBare))
 }
 
 func (o Object) missingField() string {

@@ -51,6 +51,9 @@ func (r Row) wave() string {
 func (r Row) details() []string {
 	const fitsOnALine = 92
 	var details []string
+	if r.ApplicationSet != "" {
+		details = append(details, "from the ApplicationSet "+r.ApplicationSet)
+	}
 	for _, source := range r.Sources {
 		what, where := source.what(), source.Repository+" @ "+cmp.Or(source.Revision, "HEAD")
 		if len(what)+len(where)+len(" in ") <= fitsOnALine-2*r.Depth {

@@ -24,6 +24,8 @@ type Row struct {
 	SyncPolicy string   `json:"syncPolicy"`
 	Generated  bool     `json:"generated"`
 	File       string   `json:"file,omitempty"`
+	// ApplicationSet names the one that generates the Application, if any.
+	ApplicationSet string `json:"applicationSet,omitempty"`
 	// Remarks say what failed or was not checked.
 	Remarks []string `json:"remarks,omitempty"`
 }

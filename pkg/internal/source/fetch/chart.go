@@ -29,6 +29,12 @@ func (c *Client) ChartIn(ctx context.Context, fsys fs.FS, dir string, pins *Pins
 	return assembly{client: c, pins: pins}.folder(ctx, fsys, dir)
 }
 
+// BuiltChartIn is ChartIn as Argo CD has Helm do it: the lock file must be current, and
+// what a dependency's own dependencies lack is left out.
+func (c *Client) BuiltChartIn(ctx context.Context, fsys fs.FS, dir string, pins *Pins) (filetree.Tree, error) {
+	return assembly{client: c, pins: pins, asHelm: true}.folder(ctx, fsys, dir)
+}
+
 // WithDependencies is ChartIn for a folder whose own files have been read.
 func (c *Client) WithDependencies(ctx context.Context, files filetree.Tree, fsys fs.FS, dir string, pins *Pins) (filetree.Tree, error) {
 	return assembly{client: c, pins: pins}.complete(ctx, files, fsys, dir)
@@ -39,6 +45,7 @@ type assembly struct {
 	client *Client
 	pins   *Pins
 	depth  int
+	asHelm bool
 }
 
 func (a assembly) remote(ctx context.Context, ref Reference) (filetree.Tree, error) {
@@ -77,8 +84,11 @@ func (a assembly) complete(ctx context.Context, files filetree.Tree, fsys fs.FS,
 	if err != nil {
 		return nil, unusable("the chart cannot be read: "+err.Error(), "mend it, or choose another version")
 	}
-	if len(missing) == 0 {
+	if len(missing) == 0 || (a.asHelm && a.depth > 0) {
 		return files, nil
+	}
+	if a.asHelm && helmchart.HasStaleLock(files) {
+		return nil, unusable("the chart's lock file is out of step with its dependencies, which helm dependency build refuses", "run helm dependency update in the chart")
 	}
 	if a.depth++; a.depth > maxDependencyDepth {
 		return nil, unusable(fmt.Sprintf("chart dependencies nest deeper than the limit of %d", maxDependencyDepth), "look for a cycle among them")
@@ -107,7 +117,11 @@ func (a assembly) dependency(ctx context.Context, d helmchart.Dependency, fsys f
 	}
 	if relative, isLocal := strings.CutPrefix(d.Repository, "file://"); isLocal || d.Repository == "" {
 		if target := path.Join(dir, relative); isLocal && fsys != nil && !path.IsAbs(relative) && fs.ValidPath(target) {
-			return a.folder(ctx, fsys, target)
+			files, err := a.folder(ctx, fsys, target)
+			if err == nil && a.asHelm && !d.IsMetBy(files) {
+				err = unusable(fmt.Sprintf("the chart in %s is not the version %s that Chart.yaml or its lock file asks for", target, d.Version), "make them agree")
+			}
+			return files, err
 		}
 		return nil, unusable(fmt.Sprintf("the chart's dependency %s is neither in its charts folder nor within reach", d.Name),
 			"put it in charts/, or give it a repository")

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -66,7 +67,7 @@ type Reference struct {
 
 func (r Reference) String() string {
 	if r.Chart == "" {
-		return address.Redact(r.Source) + " at " + r.Version
+		return strings.TrimSuffix(address.Redact(r.Source)+" at "+r.Version, " at ")
 	}
 	return r.Chart + " " + r.Version
 }
@@ -150,7 +151,9 @@ func advise(remedy, format string, args ...any) error {
 
 func (c *Client) failure(ref Reference, cause error) error {
 	failed := &Error{What: ref.String(), URL: c.Mirror(ref.Source), Cause: cause, Remedy: "check the address and the network (HTTPS_PROXY, NO_PROXY), then run again"}
-	if ref.Chart == "" {
+	if ref.Version == "" && ref.Chart == "" {
+		failed.What = "the content"
+	} else if ref.Chart == "" {
 		failed.What = "the revision " + ref.Version
 	}
 	if known, ok := errors.AsType[advised](cause); ok {

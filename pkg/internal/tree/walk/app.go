@@ -2,9 +2,7 @@ package walk
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -22,6 +20,8 @@ var (
 	ErrOCIParent  = errors.New("oci:// on a chart's parent")
 )
 
+const usualNamespace = "argocd"
+
 // App is an Application and what it deploys.
 type App struct {
 	Name, Namespace string
@@ -34,70 +34,50 @@ type App struct {
 	// DuplicateOf is set, and nothing is rendered, if an earlier Application has the name.
 	DuplicateOf *App
 
+	// Set is the ApplicationSet that generates the Application, if one does.
+	Set *Object
+
 	Rendering
-	treeAPIs []string
+	// seed is the index of the seed from which the Application follows.
+	seed int
+	// isListed is true if it is not rendered. A stand-in is there only to say what is unknown.
+	isListed, isStandIn bool
+	// unexpanded names those of its ApplicationSets that may generate more than is known.
+	unexpanded []string
+	facts      facts
 }
 
-// Spec is an Application's spec, as far as it bears on what is deployed.
-type Spec struct {
-	Project     string
-	Source      *Source
-	Sources     []Source
-	Destination application.Destination
-	SyncPolicy  application.SyncPolicy
-}
-
-// Source is a source as anyone may have written it.
-type Source struct {
-	RepoURL, TargetRevision, Path, Chart, Ref string
-
-	Helm      *helmOptions
-	Kustomize *kustomizeOptions
-	Directory *directoryOptions
-	Plugin    *struct{}
-
-	// raw is the source as JSON, for .argocd-source.yaml to patch.
-	raw json.RawMessage
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (s *Source) UnmarshalJSON(data []byte) error {
-	type plain Source
-	err := json.Unmarshal(data, (*plain)(s))
-	s.raw = slices.Clone(data)
-	return err
-}
-
-// ValueFiles returns the source's Helm value files.
-func (s Source) ValueFiles() []string {
-	if s.Helm == nil {
-		return nil
-	}
-	return s.Helm.ValueFiles
-}
-
-func newApp(parent *App, definition Object) *App {
-	app := &App{Name: definition.Name, Namespace: definition.Namespace, Definition: definition, Parent: parent}
-	if parent != nil {
-		app.Namespace = cmp.Or(app.Namespace, parent.Spec.Destination.Namespace)
-	}
-	app.Namespace = cmp.Or(app.Namespace, "argocd")
-	app.Wave, _ = strconv.Atoi(definition.Annotation(application.WaveAnnotation)) // as in Argo CD, no number is wave 0
-	var whole struct{ Spec Spec }
-	if err := definition.Decode(&whole); err != nil {
-		app.Errors = []error{fmt.Errorf("the API server would refuse the Application: %w", err)}
-	} else {
-		app.Spec = whole.Spec
+func (w *Walker) newApp(parent *App, definition Object) *App {
+	app := &App{Name: definition.Name, Namespace: namespaceOf(parent, definition), Definition: definition, Parent: parent}
+	app.Wave = waveOf(definition)
+	var err error
+	if app.Spec, err = w.specs.Do(definition.Place.Node, func() (Spec, error) { return specOf(definition) }); err != nil {
+		app.Errors = []error{err}
 	}
 	return app
 }
 
-// Sources returns the sources in effect.
-func (a *App) Sources() []Source {
-	if len(a.Spec.Sources) == 0 && a.Spec.Source != nil {
-		return []Source{*a.Spec.Source}
+func namespaceOf(parent *App, object Object) string {
+	if parent == nil {
+		return cmp.Or(object.Namespace, usualNamespace)
 	}
-	return a.Spec.Sources
+	return cmp.Or(object.Namespace, parent.Spec.Destination.Namespace, usualNamespace)
+}
+
+func waveOf(object Object) int {
+	wave, _ := strconv.Atoi(object.Annotation(application.WaveAnnotation)) // as in Argo CD, no number is wave 0
+	return wave
+}
+
+// Sources returns the sources in effect.
+func (a *App) Sources() []Source { return a.Spec.sources() }
+
+// instanceName has the namespace in front, unless that is Argo CD's own. Argo CD is taken to run where the root is.
+func (a *App) instanceName() string {
+	if a.Namespace == usualNamespace || a.Namespace == a.lineage()[0].Namespace {
+		return a.Name
+	}
+	return a.Namespace + "_" + a.Name
 }
 
 // Cluster names the cluster that receives the Application's objects.
@@ -137,12 +117,12 @@ func (a *App) lineage() []*App {
 }
 
 // ComesAfter reports whether a is created only once other is healthy: where
-// their lines part, a's is in a later wave.
+// their lines part, a's is in a later wave. Nothing waits for what an ApplicationSet generates.
 func (a *App) ComesAfter(other *App) bool {
 	ours, theirs := a.lineage(), other.lineage()
 	for i := range min(len(ours), len(theirs)) {
 		if ours[i] != theirs[i] {
-			return i > 0 && ours[i].Wave > theirs[i].Wave
+			return i > 0 && theirs[i].Set == nil && ours[i].Wave > theirs[i].Wave
 		}
 	}
 	return false
@@ -160,6 +140,9 @@ func (t *Tree) Rows() []overview.Row {
 		}
 		if app.Parent != nil {
 			rows[i].Parent = app.Parent.Name
+		}
+		if app.Set != nil {
+			rows[i].ApplicationSet = app.Set.Name
 		}
 		for _, s := range app.Sources() {
 			valueFiles := slices.Clone(s.ValueFiles())

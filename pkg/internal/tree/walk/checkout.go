@@ -15,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
@@ -30,13 +31,28 @@ type Checkout struct {
 	Dir, Base string
 	// Bundles are the generated bundles that the walk starts in.
 	Bundles []Bundle
+	// Tool names what deploys a bundle that has no root Application. It is empty for Argo CD.
+	Tool string
 
 	// pins and isPartial are set for a bundle in memory, beside which the repository must be fetched.
-	pins        *fetch.Pins
-	isPartial   bool
-	repoURL     string
+	pins      *fetch.Pins
+	isPartial bool
+	// repoURL and remotes name the repository. For all but a bundle the walk settles them.
+	repoURL string
+	remotes []string
+	// rootRevision is the revision at which the root reads the repository.
+	rootRevision string
+	// rootObjects are those of the root files. The folders and charts in starts hold further roots.
 	rootObjects []Object
-	root        *os.Root
+	starts      []string
+	// isSearched is true if the user has named no root.
+	isSearched bool
+	root       *os.Root
+	clone      clone
+
+	pulled parallel.Memo[fetch.Reference, folder]
+	charts parallel.Memo[[2]string, *loadedChart]
+	builds parallel.Memo[string, Rendering]
 }
 
 // Bundle is a folder with a checksums.txt.
@@ -47,39 +63,85 @@ type Bundle struct {
 	Err error
 }
 
-// Open opens the bundle in dir or, given a rootFile, the checkout whose top is
-// dir. The caller must close it.
-func Open(dir, rootFile string) (*Checkout, error) {
+// Open opens the bundle in dir, or else the checkout whose top is dir. Roots name files of
+// Applications, folders, kustomizations or charts; with none, the walk finds them. The caller must close it.
+func Open(dir string, roots ...string) (*Checkout, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, problem.New(problem.Position{File: dir}, "is not a folder", "name a bundle's folder, or with --root the top of a checkout")
-	}
-	isBundle := rootFile == ""
-	if isBundle {
-		rootFile = filepath.Join(dir, application.RootFile)
-		if _, err := os.Stat(rootFile); err != nil {
-			return nil, problem.New(problem.Position{File: dir}, "has no "+application.RootFile,
-				"name a bundle made with --deployer argocd, or for a checkout written by hand, name its root Application with --root")
-		}
-	} else if inDir := filepath.Join(dir, rootFile); exists(inDir) {
-		rootFile = inDir
-	}
-	file, err := input.Load(rootFile, nil)
-	if err != nil {
-		return nil, err
+		return nil, problem.New(problem.Position{File: dir}, "is not a folder", "name a bundle's folder, or the top of a checkout")
 	}
 	checkout := &Checkout{Dir: dir, Base: "."}
-	source, err := checkout.readRoot(file.Name, file.Text)
-	if err != nil {
+	if err := checkout.open(os.DirFS(dir), roots, checkout.mount); err != nil {
 		return nil, err
 	}
-	if base := path.Clean(source.Path); isBundle && fs.ValidPath(base) {
-		checkout.Base = base
-	}
-	if err := checkout.mount(); err != nil {
-		return nil, err
-	}
-	checkout.placeRoot(rootFile, isBundle)
 	return checkout, nil
+}
+
+// open reads the roots from inDir, which stands for Dir. Once Base is known, mount must set FS.
+func (c *Checkout) open(inDir fs.FS, roots []string, mount func() error) error {
+	isBundle := len(roots) == 0 && has(inDir, application.RootFile)
+	if isBundle {
+		roots = []string{application.RootFile}
+	} else if len(roots) == 0 {
+		roots, c.isSearched = []string{"."}, true
+	}
+	for _, root := range roots {
+		if err := c.addRoot(inDir, root, isBundle); err != nil {
+			return err
+		}
+	}
+	if err := mount(); err != nil {
+		return err
+	}
+	c.addBundle(c.Base, isBundle)
+	for _, object := range c.rootObjects {
+		if object.InCheckout {
+			c.addBundle(path.Dir(object.File), false)
+		}
+	}
+	return nil
+}
+
+func (c *Checkout) addRoot(inDir fs.FS, root string, isBundle bool) error {
+	if joined := filepath.Join(c.Dir, root); exists(joined) || isBundle {
+		root = joined
+	}
+	relative, inside := relativeTo(c.Dir, root)
+	relative = filepath.ToSlash(relative)
+	var file input.File
+	var err error
+	switch {
+	case inside && c.clone.base != nil && !has(inDir, relative):
+		return nil // it did not exist then
+	case inside && needsWalker(inDir, relative):
+		c.starts = append(c.starts, relative)
+		return nil
+	case inside && c.clone.base != nil:
+		file.Name = root
+		if file.Text, err = yamldoc.ReadFile(inDir, relative); err == nil {
+			file.Text, err = yamldoc.Text(root, file.Text)
+		}
+	default:
+		file, err = input.Load(root, nil)
+	}
+	if err != nil {
+		return err
+	}
+	objects, err := readRoot(file.Name, file.Text)
+	if err == nil && isBundle {
+		err = c.takeAsBundle(objects)
+	}
+	for _, object := range objects {
+		if inside {
+			object.File, object.InCheckout = path.Join(c.Base, relative), true
+		}
+		c.rootObjects = append(c.rootObjects, object)
+	}
+	return err
+}
+
+func has(fsys fs.FS, name string) bool {
+	_, err := fs.Stat(fsys, name)
+	return err == nil
 }
 
 func exists(name string) bool {
@@ -91,41 +153,53 @@ func exists(name string) bool {
 // fetches is held against pins.
 func InMemory(files filetree.Tree, base string, pins *fetch.Pins) (*Checkout, error) {
 	checkout := &Checkout{FS: mounted{base: base, files: files.FS()}, Dir: base, Base: base, pins: pins, isPartial: true}
-	_, err := checkout.readRoot(application.RootFile, files[application.RootFile].Data)
+	var err error
+	if checkout.rootObjects, err = readRoot(application.RootFile, files[application.RootFile].Data); err == nil {
+		err = checkout.takeAsBundle(checkout.rootObjects)
+	}
+	checkout.Base = base
 	return checkout, err
 }
 
 // Close releases the folder.
-func (c *Checkout) Close() { _ = c.root.Close() } // opened for reading only
+func (c *Checkout) Close() {
+	if c.root != nil {
+		_ = c.root.Close() // opened for reading only
+	}
+	c.clone.close()
+}
 
-// readRoot returns the source through which the first Application reads this repository.
-func (c *Checkout) readRoot(name string, text []byte) (Source, error) {
-	objects, err := manifest.ParseLeniently(name, text)
+func readRoot(name string, text []byte) ([]Object, error) {
+	parsed, err := manifest.ParseLeniently(name, text)
 	if err := cmp.Or(yamldoc.CheckInvisible(name, text), err); err != nil {
-		return Source{}, err
+		return nil, err
 	}
+	objects := from(parsed, name, folder{})
 	for _, object := range objects {
-		c.rootObjects = append(c.rootObjects, Object{Object: object, File: name})
-	}
-	var artifact *Source
-	for _, root := range discover(nil, c.rootObjects, map[[2]string]*App{}) {
-		if len(root.Errors) > 0 {
-			return Source{}, problem.New(root.Definition.Place.Position(), root.Errors[0].Error(), "mend it")
+		if !object.IsArgo("Application") {
+			continue
 		}
-		for _, source := range root.Sources() {
-			if source.Chart == "" && !address.IsOCI(source.RepoURL) {
-				c.repoURL = source.RepoURL
-				return source, nil
-			} else if source.Chart == "" && source.Helm == nil {
-				artifact = cmp.Or(artifact, &source)
-			}
+		if _, err := specOf(object); err != nil {
+			return nil, problem.New(object.Place.Position(), err.Error(), "mend it")
 		}
 	}
-	if artifact != nil {
-		c.repoURL = artifact.RepoURL
-		return *artifact, nil
+	if !slices.ContainsFunc(objects, isAppOrSet) {
+		return nil, problem.New(problem.Position{File: name}, "holds no Application or ApplicationSet", "name a root with --root, or leave it out to have the roots found")
 	}
-	return Source{}, problem.New(problem.Position{File: name}, "holds no Application with a source in Git or in an OCI artifact", "name the file of the root Application with --root")
+	return objects, nil
+}
+
+// takeAsBundle takes the repository and the bundle's place in it from the root's first source that has a path.
+func (c *Checkout) takeAsBundle(objects []Object) error {
+	sources := pathSources(objects)
+	if len(sources) == 0 {
+		return problem.New(problem.Position{File: objects[0].File}, "holds no Application with a source in Git", "name the file of the root Application with --root")
+	}
+	c.repoURL, c.rootRevision = sources[0].RepoURL, sources[0].TargetRevision
+	if base := path.Clean(sources[0].Path); fs.ValidPath(base) {
+		c.Base = base
+	}
+	return nil
 }
 
 // mount takes in the folders above a bundle if it lies where its root says,
@@ -145,39 +219,32 @@ func (c *Checkout) mount() error {
 	return nil
 }
 
-// placeRoot gives the root file its path in the repository, and reads the
-// records of the bundles at the top and beside that file.
-func (c *Checkout) placeRoot(rootFile string, isBundle bool) {
-	dirs := []string{c.Base}
-	if relative, inside := relativeTo(c.Dir, rootFile); inside {
-		name := path.Join(c.Base, filepath.ToSlash(relative))
-		for i := range c.rootObjects {
-			c.rootObjects[i].File, c.rootObjects[i].InCheckout = name, true
-		}
-		dirs = slices.Compact(append(dirs, path.Dir(name)))
+// addBundle reads the record of the bundle in dir, if there is one. A generated root is a sign of one only if trustMarker.
+func (c *Checkout) addBundle(dir string, trustMarker bool) {
+	if slices.ContainsFunc(c.Bundles, func(b Bundle) bool { return b.Path == dir }) {
+		return
 	}
-	for _, dir := range dirs {
-		bundle := Bundle{Path: dir}
-		text, err := fs.ReadFile(c.FS, path.Join(dir, record.ChecksumsFile))
-		if bundle.Checksums, bundle.Err = record.ParseChecksums(text); err != nil {
-			bundle.Err = errors.New("it is missing")
-		}
-		_, noJournal := fs.Stat(c.FS, path.Join(dir, record.JournalFile))
-		if bundle.Checksums.IsBundle() || noJournal == nil || (isBundle && hasMarker(rootFile)) {
-			c.Bundles = append(c.Bundles, bundle)
-		}
+	bundle := Bundle{Path: dir}
+	text, err := fs.ReadFile(c.FS, path.Join(dir, record.ChecksumsFile))
+	if bundle.Checksums, bundle.Err = record.ParseChecksums(text); err != nil {
+		bundle.Err = errors.New("it is missing")
 	}
-}
-
-func hasMarker(rootFile string) bool {
-	text, _ := os.ReadFile(rootFile) // it was read a moment ago
-	return strings.HasPrefix(string(text), yamldoc.MarkerStart)
+	var root []byte
+	if trustMarker {
+		root, _ = fs.ReadFile(c.FS, path.Join(dir, application.RootFile)) // it was read a moment ago
+	}
+	if bundle.Checksums.IsBundle() || has(c.FS, path.Join(dir, record.JournalFile)) || strings.HasPrefix(string(root), yamldoc.MarkerStart) {
+		c.Bundles = append(c.Bundles, bundle)
+	}
 }
 
 // IsOwn reports whether a URL names the repository that the checkout stands for.
 func (c *Checkout) IsOwn(url string) bool {
-	return address.IsOCI(url) == address.IsOCI(c.repoURL) && address.SameHostAndPath(url, c.repoURL)
+	isSame := func(own string) bool { return own != "" && (own == url || address.SameHostAndPath(url, own)) }
+	return isSame(c.repoURL) || slices.ContainsFunc(c.remotes, isSame)
 }
+
+func (c *Checkout) top() folder { return folder{fsys: c.FS, dir: ".", inCheckout: true} }
 
 // bundleOf returns the bundle that holds name, and name's path within it.
 func (c *Checkout) bundleOf(name string) (Bundle, string, bool) {

@@ -1,8 +1,10 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"sync/atomic"
 
@@ -10,28 +12,109 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
-// descent is one walk on its way down.
+// descent is the walk of one checkout. It passes over the tree until a pass shows nothing new, since what
+// one Application installs can change what another renders. Each piece of work is done once.
 type descent struct {
 	*Walker
 	checkout *Checkout
-	seen     map[[2]string]*App
+	seeds    []seed
+	focus    focus
+	known    knowledge
+
+	sources    parallel.Memo[[4]string, []resolved]
+	expansions parallel.Memo[expansionKey, Rendering]
+}
+
+// pass is one way down from some seeds.
+type pass struct {
+	*descent
+	focus focus
+	seen  map[[2]string]*App
 	// found counts the Applications among all objects rendered so far.
-	found atomic.Int64
+	found, done atomic.Int64
+	// generatorFiles lists what the Git generators of roots read.
+	generatorFiles []string
+}
+
+func (w *Walker) start(ctx context.Context, checkout *Checkout, focus focus) (*descent, error) {
+	d := &descent{Walker: w, checkout: checkout, focus: focus}
+	var err error
+	if d.seeds, err = d.findSeeds(ctx); ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return d, err
+}
+
+func (d *descent) settle(ctx context.Context) (*Tree, error) {
+	const maxPasses = 20
+	if d.options.Progress != nil {
+		defer d.options.Progress(0, 0)
+	}
+	for count := 1; ; count++ {
+		tree := d.pass(ctx, d.roots(ctx), d.focus)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if isStale, isWider := d.known.learn(tree), d.focus.widen(tree); count == maxPasses || (!isStale && !isWider) {
+			tree.indexCRDs()
+			return tree, nil
+		}
+	}
+}
+
+func (d *descent) pass(ctx context.Context, seeds []seed, focus focus) *Tree {
+	p, tree := &pass{descent: d, focus: focus, seen: map[[2]string]*App{}}, &Tree{Checkout: d.checkout}
+	var roots []*App
+	for i, seed := range seeds {
+		tree.RootObjects, tree.seedFiles = append(tree.RootObjects, seed.Objects...), append(tree.seedFiles, seed.Read...)
+		roots = append(roots, p.discover(ctx, nil, i, seed.Objects)...)
+		if len(seed.Errors)+len(seed.NotChecked) > 0 {
+			roots = append(roots, standIn(seed.definition(), seed.Rendering))
+		}
+	}
+	if i := slices.IndexFunc(tree.RootObjects, isAppOrSet); len(roots) == 0 && i >= 0 {
+		roots = []*App{standIn(tree.RootObjects[i], Rendering{NotChecked: []string{"no root generates an Application"}})}
+	}
+	if err := p.descend(ctx, roots); err != nil {
+		for _, root := range roots {
+			root.Children, root.Rendering = nil, Rendering{Errors: []error{err}}
+		}
+	}
+	tree.add(roots)
+	tree.seedFiles = append(tree.seedFiles, p.generatorFiles...)
+	return tree
+}
+
+// standIn takes the place of the Applications that a root would give, and says why they are unknown.
+func standIn(definition Object, why Rendering) *App {
+	why.Objects = nil
+	app := &App{Name: definition.Name, Namespace: namespaceOf(nil, definition), Definition: definition, Rendering: why, isStandIn: true}
+	app.Spec.Destination.Name = "in-cluster"
+	return app
 }
 
 // descend renders roots and all that follows from them, breadth first. It
 // returns the limit that the tree is past, if any.
-func (d *descent) descend(ctx context.Context, roots []*App) error {
+func (p *pass) descend(ctx context.Context, roots []*App) error {
 	// The limits are looked at after each batch.
 	const batchSize = 256
 	for queue := slices.Clone(roots); len(queue) > 0 && ctx.Err() == nil; {
 		batch := queue[:min(len(queue), batchSize)]
 		queue = queue[len(batch):]
-		if d.renderAll(ctx, slices.DeleteFunc(slices.Clone(batch), d.skips)); d.found.Load() > maxApps {
-			return tooManyApps()
-		}
+		parallel.Limited(parallel.Downloads, len(batch), func(i int) error {
+			if ctx.Err() == nil && p.found.Load() <= maxApps {
+				p.visit(worker.For(ctx, batch[i].Name), batch[i])
+			}
+			if p.options.Progress != nil {
+				p.options.Progress(int(p.done.Add(1)), len(p.seen))
+			}
+			return nil
+		})
 		for _, app := range batch {
-			app.Children = discover(app, app.Objects, d.seen)
+			if p.found.Load() > maxApps {
+				return tooManyApps()
+			}
+			app.Children = p.discover(ctx, app, app.seed, app.Objects)
 			for _, child := range app.Children {
 				if err := checkDescent(child); err != nil {
 					return err
@@ -43,20 +126,70 @@ func (d *descent) descend(ctx context.Context, roots []*App) error {
 	return nil
 }
 
-func (w *Walker) skips(app *App) bool {
-	return app.DuplicateOf != nil || (w.options.Skip != nil && w.options.Skip(app))
+func (p *pass) visit(ctx context.Context, app *App) {
+	effort := p.focus.effortFor(app, p.checkout)
+	if app.isListed = effort == list || app.DuplicateOf != nil || app.isStandIn || (p.options.Skip != nil && p.options.Skip(app)); app.isListed {
+		return
+	}
+	if len(app.Sources()) == 0 {
+		app.Errors = []error{cmp.Or(errors.Join(app.Errors...), errors.New("it has no source"))}
+		return
+	}
+	key := [4]string{app.Name, app.instanceName(), app.Spec.digest, app.Definition.File}
+	sources, _ := p.sources.Do(key, func() ([]resolved, error) { return p.resolve(ctx, p.checkout, app), nil })
+	if effort == follow && !slices.ContainsFunc(sources, func(s resolved) bool { return s.input == nil || !s.input.isLeaf() }) {
+		for _, source := range sources {
+			app.add(source.Rendering, source.index)
+		}
+		app.isListed, app.Charts = true, nil
+		return
+	}
+	app.facts = p.known.about(app)
+	app.Rendering = p.render(ctx, sources, app.facts)
+	p.found.Add(countApps(app.Objects))
 }
 
-func (d *descent) renderAll(ctx context.Context, apps []*App) {
-	parallel.Limited(parallel.Downloads, len(apps), func(i int) error {
-		switch app := apps[i]; {
-		case ctx.Err() != nil || d.found.Load() > maxApps:
-		case len(app.Sources()) > 0:
-			app.Rendering = d.render(worker.For(ctx, app.Name), d.resolve(ctx, d.checkout, app))
-			d.found.Add(countApps(app.Objects))
-		case len(app.Errors) == 0:
-			app.Errors = []error{errors.New("it has no source")}
+func isAppOrSet(o Object) bool { return o.IsArgo("Application") || o.IsArgo("ApplicationSet") }
+
+// discover returns the Applications that objects define or generate.
+func (p *pass) discover(ctx context.Context, parent *App, seed int, objects []Object) []*App {
+	var apps []*App
+	for _, object := range objects {
+		if object.IsArgo("Application") {
+			apps = append(apps, p.newApp(parent, object))
+		} else if object.IsArgo("ApplicationSet") {
+			apps = append(apps, p.generate(ctx, parent, object)...)
 		}
-		return nil //nolint:nilerr // the walk looks at its context afterwards
+	}
+	apps = slices.DeleteFunc(apps, func(app *App) bool {
+		app.seed = seed
+		return !app.isStandIn && !p.admit(app)
 	})
+	slices.SortStableFunc(apps, func(a, b *App) int { return cmp.Or(a.Wave-b.Wave, cmp.Compare(a.Name, b.Name)) })
+	return apps
+}
+
+// admit is false for an Application that is in the tree already: it manages itself, or two roots lead to it.
+func (p *pass) admit(app *App) bool {
+	key := [2]string{app.Namespace, app.Name}
+	first := p.seen[key]
+	readsTheSame := func(a, b Source) bool {
+		a.TargetRevision, a.raw, b.TargetRevision, b.raw = "", nil, "", nil
+		return reflect.DeepEqual(a, b)
+	}
+	switch {
+	case first == nil:
+		p.seen[key] = app
+	case app.Parent.descendsFrom(first) && slices.EqualFunc(app.Sources(), first.Sources(), readsTheSame):
+		return false
+	case first.seed != app.seed && first.Spec.digest == app.Spec.digest:
+		return false
+	case first.seed != app.seed && p.checkout.isSearched:
+		app.isStandIn = true
+		app.NotChecked = []string{"the Application in " + p.checkout.Display(first.Definition.File) +
+			" has this name too, perhaps for another Argo CD; choose with --root"}
+	default:
+		app.DuplicateOf = first
+	}
+	return true
 }

@@ -3,6 +3,8 @@ package walk
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -10,7 +12,9 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/jsonnet"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -19,7 +23,14 @@ import (
 type directoryOptions struct {
 	Recurse          bool
 	Include, Exclude string
+	Jsonnet          struct {
+		ExtVars, TLAs []jsonnet.Variable
+		Libs          []string
+	}
 }
+
+// maxDirectorySize is the repo-server's default for the manifests of one directory source.
+const maxDirectorySize = 10_000_000
 
 func isManifestName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name))
@@ -37,6 +48,8 @@ type directoryInput struct {
 	source Source
 	at     folder
 	files  []selectedFile
+	// program has the settings for the Jsonnet among the files.
+	program jsonnet.Program
 }
 
 type selectedFile struct {
@@ -51,8 +64,8 @@ func (r *resolver) directory(source Source, at folder) directoryInput {
 		options = *source.Directory
 	}
 	included, excluded := Matcher(options.Include), Matcher(options.Exclude)
-	input := directoryInput{source: source, at: at}
-	var amount yamldoc.Amount
+	input := directoryInput{source: source, at: at, program: r.program(source, at, options)}
+	size := 0
 	r.record(fs.WalkDir(at.fsys, at.dir, func(name string, entry fs.DirEntry, err error) error {
 		relative, _ := below(at.dir, name)
 		switch {
@@ -70,9 +83,13 @@ func (r *resolver) directory(source Source, at folder) directoryInput {
 		case err != nil:
 			r.record(fmt.Errorf("%w: %w", ErrBadPath, err))
 		default:
-			if err := amount.Add(data); err != nil {
+			if path.Ext(name) != ".jsonnet" {
+				size += len(data)
+			}
+			if size > maxDirectorySize {
 				input.files = nil
-				return err
+				return problem.Advise(errors.New("its manifests are past Argo CD's limit of 10 MB for a directory source"),
+					"split the folder, or add a kustomization; ignore this if reposerver.max.combined.directory.manifests.size is raised")
 			}
 			input.files = append(input.files, selectedFile{name: name, shown: r.checkout.Display(name), data: data})
 		}
@@ -81,9 +98,36 @@ func (r *resolver) directory(source Source, at folder) directoryInput {
 	return input
 }
 
-func (d directoryInput) render(context.Context, *Walker) (out Rendering) {
+type fileKey struct {
+	shown, sum string
+	inCheckout bool
+}
+
+type parsedFile struct {
+	objects   []manifest.Object
+	isSkipped bool
+}
+
+func (directoryInput) isLeaf() bool { return false }
+
+func (d directoryInput) parse(ctx context.Context, w *Walker, file selectedFile, out *Rendering) (parsedFile, error) {
+	if path.Ext(file.name) == ".jsonnet" {
+		return d.evaluate(ctx, file, out)
+	}
+	return w.parseFile(file, d.at)
+}
+
+func (w *Walker) parseFile(file selectedFile, at folder) (parsedFile, error) {
+	return w.files.Do(fileKey{file.shown, filetree.Sum(file.data), at.inCheckout}, func() (parsedFile, error) {
+		objects, isSkipped, err := file.manifests(at)
+		return parsedFile{objects, isSkipped}, err
+	})
+}
+
+func (d directoryInput) render(ctx context.Context, w *Walker, _ facts) (out Rendering) {
 	for _, file := range d.files {
-		parsed, isSkipped, err := file.manifests(d.at)
+		result, err := d.parse(ctx, w, file, &out)
+		parsed, isSkipped := result.objects, result.isSkipped
 		out.record(err)
 		objects := from(parsed, file.name, d.at)
 		if relative, _ := below(d.at.dir, file.name); d.at.inCheckout && err == nil {
@@ -98,13 +142,15 @@ func (d directoryInput) render(context.Context, *Walker) (out Rendering) {
 
 // manifests also reports whether Argo CD passes over the file, though it seems meant as a manifest.
 func (f selectedFile) manifests(at folder) (parsed []manifest.Object, isSkipped bool, err error) {
-	switch {
-	case path.Ext(f.name) == ".jsonnet":
-		return nil, false, notCheckedError("the Jsonnet in " + f.name)
-	case bytes.Contains(f.data, []byte(application.SkipFileMarker)):
+	if bytes.Contains(f.data, []byte(application.SkipFileMarker)) {
 		return nil, false, nil
 	}
 	text, err := yamldoc.Text(f.shown, f.data)
+	if err == nil && path.Ext(f.name) == ".json" {
+		if err := json.Unmarshal(text, new(map[string]json.RawMessage)); err != nil {
+			return nil, false, problem.New(problem.Position{File: f.shown}, "is not one JSON object, which fails the whole Application", "mend it, or exclude it")
+		}
+	}
 	if err == nil {
 		parsed, err = manifest.ParseLeniently(f.shown, text)
 	}

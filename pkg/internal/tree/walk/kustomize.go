@@ -1,67 +1,111 @@
 package walk
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/util/intstr"
-	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-type kustomizeOptions struct {
-	NamePrefix, NameSuffix, Namespace           string
-	Images, Components                          []string
-	CommonLabels, CommonAnnotations             map[string]string
-	LabelWithoutSelector, LabelIncludeTemplates bool
-	CommonAnnotationsEnvsubst                   bool
-	Patches                                     []types.Patch
-	Replicas                                    []struct {
-		Name  string
-		Count intstr.IntOrString
-	}
-}
+// The build options of argocd-cm that the walk heeds.
+const (
+	enableHelm    = "--enable-helm"
+	enablePlugins = "--enable-alpha-plugins"
+	unrestricted  = "LoadRestrictionsNone"
+)
 
-// kustomizeInput is a folder, since only building shows which files a kustomization reads.
+// kustomizeInput is a folder, since only building shows which files a kustomization reads,
+// and what Kustomize would fetch or have Helm render.
 type kustomizeInput struct {
-	at      folder
-	options kustomize.Options
+	checkout *Checkout
+	at       folder
+	overlay  overlay
+	// charts are by the file that is to hold their objects.
+	charts map[string]inflation
 }
 
-func (r *resolver) kustomize(source Source, at folder) kustomizeInput {
-	input := kustomizeInput{at: at}
-	if source.Kustomize != nil {
-		input.options.Edit = func(k *types.Kustomization) {
-			source.Kustomize.edit(k, func(text string) string { return r.expand(text, source) })
+func (r *resolver) kustomize(ctx context.Context, source Source, at folder) (toolInput, error) {
+	g := gatherer{resolver: r, source: source, seen: map[string]bool{}, kustomizeInput: kustomizeInput{
+		checkout: r.checkout, at: at, charts: map[string]inflation{}, overlay: overlay{base: at.fsys, files: filetree.Tree{}, mounts: map[string]fs.FS{}},
+	}}
+	if g.gather(ctx, at.dir, ""); len(r.Errors)+len(r.NotChecked) > 0 {
+		return nil, nil //nolint:nilnil // the causes are recorded
+	}
+	return g.kustomizeInput, nil
+}
+
+func (kustomizeInput) isLeaf() bool { return false }
+
+func (k kustomizeInput) render(ctx context.Context, w *Walker, known facts) (out Rendering) {
+	if out.usesSettings = len(k.charts) > 0; out.usesSettings && known.isKnown && !known.has(enableHelm) {
+		out.record(needsOption(errors.New("the kustomization has helmCharts, which the tree's argocd-cm does not enable"), enableHelm))
+		return out
+	}
+	k.overlay.files = maps.Clone(k.overlay.files)
+	for _, name := range slices.Sorted(maps.Keys(k.charts)) {
+		text, err := k.charts[name].inflate(ctx, w, known)
+		if out.record(err); err != nil {
+			return out
 		}
+		k.overlay.files.Add(name, text)
 	}
-	return input
+	key := fmt.Sprint([]string{k.at.id, k.at.dir, k.overlay.files.Digest()}, known.has(unrestricted))
+	built, err := k.checkout.builds.Do(key, func() (Rendering, error) { return k.build(ctx, known.has(unrestricted)) })
+	out.add(built, 0)
+	if err != nil {
+		out.usesSettings = true
+		out.record(known.explain(err))
+	}
+	return out
 }
 
-func (k kustomizeInput) render(ctx context.Context, _ *Walker) (out Rendering) {
-	built, err := kustomize.Build(ctx, k.at.fsys, k.at.dir, k.options)
+func (k kustomizeInput) build(ctx context.Context, isUnrestricted bool) (out Rendering, err error) {
+	built, err := kustomize.Build(ctx, k.overlay, k.at.dir, kustomize.Options{Unrestricted: isUnrestricted})
 	if k.at.inCheckout {
-		out.Read = built.Read.Paths()
+		out.Read = slices.DeleteFunc(built.Read.Paths(), isGathered)
 	}
-	if remote, ok := errors.AsType[*kustomize.RemoteError](err); ok {
-		err = notCheckedError(remote.Error())
-	} else if err == nil {
-		var parsed []manifest.Object
-		parsed, err = manifest.ParseLeniently(k.at.dir+" (as built)", built.YAML)
-		out.Objects = from(parsed, k.at.dir, k.at)
-		traceApplications(out.Objects, built.Read)
+	if err != nil {
+		return out, err
 	}
-	out.record(err)
-	return out
+	parsed, err := manifest.ParseLeniently(k.at.dir+" (as built)", built.YAML)
+	out.Objects = from(parsed, k.at.dir, k.at)
+	traceApplications(out.Objects, built.Read)
+	return out, err
+}
+
+// explain tells a failure from what only Argo CD's settings, or a plugin, could decide.
+func (s settings) explain(err error) error {
+	isPlugin := strings.Contains(err.Error(), "external plugin") || strings.Contains(err.Error(), "unable to find plugin root")
+	isRestricted := strings.Contains(err.Error(), "security; file")
+	remote, isRemote := errors.AsType[*kustomize.RemoteError](err)
+	switch {
+	case isRemote:
+		return notCheckedError(remote.Error())
+	case isPlugin && s.isKnown && !s.has(enablePlugins):
+		return needsOption(errors.New("the kustomization has a plugin, which the tree's argocd-cm does not enable"), enablePlugins)
+	case isPlugin:
+		return notCheckedError("what a Kustomize plugin renders")
+	case isRestricted && !s.isKnown && s.mayBeHidden:
+		return notCheckedError("the kustomization reads outside its folder, and argocd-cm, which may allow that, was not found")
+	case isRestricted:
+		return needsOption(err, "--load-restrictor "+unrestricted)
+	}
+	return err
+}
+
+func needsOption(err error, option string) error {
+	return problem.Advise(err, "add "+option+" to kustomize.buildOptions in argocd-cm")
 }
 
 // traceApplications leads the children of a root with ordered upgrades back to their application.yaml.
@@ -84,49 +128,4 @@ func traceApplications(objects []Object, read filetree.Tree) {
 			objects[i].File = names[0]
 		}
 	}
-}
-
-// edit does what Argo CD has "kustomize edit" do before it builds.
-func (o *kustomizeOptions) edit(k *types.Kustomization, expand func(string) string) {
-	k.NamePrefix, k.NameSuffix, k.Namespace = cmp.Or(o.NamePrefix, k.NamePrefix), cmp.Or(o.NameSuffix, k.NameSuffix), cmp.Or(o.Namespace, k.Namespace)
-	k.Patches, k.Components = append(k.Patches, o.Patches...), append(k.Components, o.Components...)
-	for _, text := range o.Images {
-		image := parseImage(expand(text))
-		k.Images = append(slices.DeleteFunc(k.Images, func(other types.Image) bool { return other.Name == image.Name }), image)
-	}
-	for _, replica := range o.Replicas {
-		k.Replicas = append(k.Replicas, types.Replica{Name: replica.Name, Count: int64(replica.Count.IntValue())})
-	}
-	if len(o.CommonLabels) > 0 {
-		label := types.Label{Pairs: map[string]string{}, IncludeSelectors: !o.LabelWithoutSelector, IncludeTemplates: o.LabelIncludeTemplates}
-		for key, value := range o.CommonLabels {
-			label.Pairs[key] = expand(value)
-		}
-		k.Labels = append(k.Labels, label)
-	}
-	if k.CommonAnnotations == nil {
-		k.CommonAnnotations = map[string]string{}
-	}
-	for key, value := range o.CommonAnnotations {
-		if k.CommonAnnotations[key] = value; o.CommonAnnotationsEnvsubst {
-			k.CommonAnnotations[key] = expand(value)
-		}
-	}
-}
-
-// parseImage reads [name=]image[:tag][@digest].
-func parseImage(text string) types.Image {
-	name, replacement, renames := strings.Cut(text, "=")
-	if !renames {
-		replacement = text
-	}
-	var image types.Image
-	replacement, image.Digest, _ = strings.Cut(replacement, "@")
-	if colon := strings.LastIndex(replacement, ":"); colon > strings.LastIndex(replacement, "/") {
-		replacement, image.NewTag = replacement[:colon], replacement[colon+1:]
-	}
-	if image.Name = replacement; renames {
-		image.Name, image.NewName = name, replacement
-	}
-	return image
 }

@@ -15,6 +15,8 @@ import (
 
 // folder is where a source's files are.
 type folder struct {
+	// id tells fsys from the others that one checkout leads to.
+	id         string
 	fsys       fs.FS
 	dir        string
 	inCheckout bool
@@ -53,11 +55,24 @@ func within(dir, name string) (string, error) {
 	return joined, nil
 }
 
-// repository returns the top of a source's Git repository.
+// repository returns the top of a source's Git repository, if Argo CD would read from it.
 func (r *resolver) repository(ctx context.Context, source Source) (folder, error) {
+	at, err := r.revision(ctx, source)
+	if err != nil {
+		return folder{}, err
+	}
+	return at, r.checkout.checkLinks(ctx, at)
+}
+
+func (r *resolver) revision(ctx context.Context, source Source) (folder, error) {
 	_, inBundle := below(r.checkout.Base, source.Path)
 	if r.checkout.IsOwn(source.RepoURL) && (!r.checkout.isPartial || inBundle || source.Path == "") {
-		return folder{fsys: r.checkout.FS, dir: ".", inCheckout: true}, nil
+		// A bundle is checked as it will be once each of its revisions has caught up.
+		if r.checkout.IsGenerated(r.app.Definition.File) || r.checkout.standsFor(ctx, source.TargetRevision) {
+			return r.checkout.top(), nil
+		} else if at, found := r.checkout.otherRevision(ctx, source.TargetRevision); found {
+			return at, nil
+		}
 	}
 	if r.checkout.isPartial && len(r.app.lineage()) > 2 && address.CheckRemoteGit(source.RepoURL) != nil {
 		// This Application is among a recipe's manifests.
@@ -68,7 +83,7 @@ func (r *resolver) repository(ctx context.Context, source Source) (folder, error
 		return folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
 	}
 	fsys, err := r.fetcher.Checkout(ctx, source.RepoURL, revision, r.checkout.pins)
-	return folder{fsys: fsys, dir: "."}, err
+	return folder{id: source.RepoURL + " " + revision, fsys: fsys, dir: "."}, err
 }
 
 // IsRange reports whether Argo CD takes a Git revision as a range of tags.
@@ -90,6 +105,12 @@ func (r *resolver) pull(ctx context.Context, source Source) (folder, error) {
 	if ref.Version == "" {
 		return folder{}, errors.New("the chart " + ref.Chart + " has no targetRevision")
 	}
-	files, err := r.fetcher.Chart(ctx, ref, r.checkout.pins)
-	return folder{fsys: files.FS(), dir: "."}, err
+	return r.pulled(ctx, ref)
+}
+
+func (r *resolver) pulled(ctx context.Context, ref fetch.Reference) (folder, error) {
+	return r.checkout.pulled.Do(ref, func() (folder, error) {
+		files, err := r.fetcher.Chart(ctx, ref, r.checkout.pins)
+		return folder{id: ref.Source + " " + ref.String(), fsys: files.FS(), dir: "."}, err
+	})
 }

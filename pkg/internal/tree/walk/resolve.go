@@ -8,11 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -40,6 +42,9 @@ type resolver struct {
 // resolve decides what an Application would render: it finds each source's
 // files, fetching them if need be, picks the tool and merges the values.
 func (w *Walker) resolve(ctx context.Context, checkout *Checkout, app *App) []resolved {
+	if err := checkSources(app.Sources()); err != nil {
+		return []resolved{{Rendering: Rendering{Errors: []error{err}}}}
+	}
 	var sources []resolved
 	for i, source := range app.Sources() {
 		if source.Ref != "" && source.Path == "" && source.Chart == "" {
@@ -48,9 +53,49 @@ func (w *Walker) resolve(ctx context.Context, checkout *Checkout, app *App) []re
 		r := resolver{Walker: w, checkout: checkout, app: app}
 		input, err := r.input(ctx, source)
 		r.record(err)
+		if len(r.NotChecked) > 0 && source.Path != "" && checkout.IsOwn(source.RepoURL) {
+			r.claimed = append(r.claimed, path.Clean(source.Path))
+		}
 		sources = append(sources, resolved{index: i, input: input, Rendering: r.Rendering})
 	}
 	return sources
+}
+
+var refName = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+
+// checkSources refuses what Argo CD refuses before it fetches anything.
+func checkSources(sources []Source) error {
+	refs := map[string]Source{}
+	for _, source := range sources {
+		_, isTaken := refs[source.Ref]
+		switch {
+		case source.RepoURL == "":
+			return errors.New("a source has no repoURL")
+		case source.Ref == "" || len(sources) == 1:
+		case !refName.MatchString(source.Ref):
+			return fmt.Errorf("the ref %q may hold only letters, digits, _ and -", source.Ref)
+		case isTaken:
+			return fmt.Errorf("two sources have ref: %s", source.Ref)
+		default:
+			refs[source.Ref] = source
+		}
+	}
+	for _, source := range sources {
+		revisions := map[string]string{}
+		for _, file := range source.ValueFiles() {
+			first, _, _ := strings.Cut(file, "/")
+			lender, found := refs[strings.TrimPrefix(first, "$")]
+			if !found || first[0] != '$' {
+				continue
+			}
+			url := address.NormalizeGit(lender.RepoURL)
+			if earlier, found := revisions[url]; found && earlier != lender.TargetRevision {
+				return fmt.Errorf("its value files come from two revisions of %s, %q and %q, which Argo CD refuses", address.Redact(lender.RepoURL), earlier, lender.TargetRevision)
+			}
+			revisions[url] = lender.TargetRevision
+		}
+	}
+	return nil
 }
 
 func (r *resolver) input(ctx context.Context, source Source) (toolInput, error) {
@@ -71,7 +116,7 @@ func (r *resolver) input(ctx context.Context, source Source) (toolInput, error) 
 	case tool == "helm":
 		return r.helm(ctx, source, at)
 	case tool == "kustomize":
-		return r.kustomize(source, at), nil
+		return r.kustomize(ctx, source, at)
 	case tool == "plugin":
 		return nil, notCheckedError("what a config management plugin renders")
 	}
@@ -80,7 +125,7 @@ func (r *resolver) input(ctx context.Context, source Source) (toolInput, error) 
 
 // withOverrides applies the .argocd-source files in the source's folder.
 func (r *resolver) withOverrides(source Source, at folder) (Source, error) {
-	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + r.app.Name + ".yaml"} {
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + r.app.instanceName() + ".yaml"} {
 		text, err := r.readYAML(at, path.Join(at.dir, name))
 		if problem.Is(err) {
 			return source, err
@@ -159,7 +204,7 @@ func toolFor(source Source, at folder) (string, error) {
 func (r *resolver) expand(text string, source Source) string {
 	return os.Expand(text, func(name string) string {
 		return map[string]string{
-			"$": "$", "ARGOCD_APP_NAME": r.app.Name, "ARGOCD_APP_NAMESPACE": r.app.Spec.Destination.Namespace,
+			"$": "$", "ARGOCD_APP_NAME": r.app.instanceName(), "ARGOCD_APP_NAMESPACE": r.app.Spec.Destination.Namespace,
 			"ARGOCD_APP_PROJECT_NAME": r.app.Spec.Project, "ARGOCD_APP_SOURCE_PATH": source.Path, "ARGOCD_APP_SOURCE_REPO_URL": source.RepoURL,
 			"ARGOCD_APP_SOURCE_TARGET_REVISION": source.TargetRevision,
 			// The commit does not exist yet.

@@ -16,7 +16,15 @@ func (t *Tree) Unselected() []string {
 		}
 	}
 	use(t.Checkout.Base)
+	claimed := map[string]bool{}
+	for _, name := range t.seedFiles {
+		use(name)
+	}
 	for _, app := range t.Apps {
+		for _, dir := range app.claimed {
+			claimed[dir] = true
+			use(dir)
+		}
 		use(app.Definition.File)
 		for _, name := range app.Read {
 			use(name)
@@ -25,6 +33,7 @@ func (t *Tree) Unselected() []string {
 	unselected := []string{}
 	_ = fs.WalkDir(t.Checkout.FS, t.Checkout.Base, func(name string, entry fs.DirEntry, err error) error {
 		switch {
+		case claimed[name]:
 		case err != nil || !entry.IsDir() || used[name]:
 			return nil //nolint:nilerr // what cannot be listed has nothing to show
 		case !strings.HasPrefix(entry.Name(), ".") && holdsYAML(t.Checkout.FS, name):

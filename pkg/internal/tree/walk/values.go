@@ -1,9 +1,13 @@
 package walk
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -11,11 +15,14 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"helm.sh/helm/v3/pkg/strvals"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // values merges a source's value files, inline values and parameters. Without
@@ -26,31 +33,40 @@ func (r *resolver) values(ctx context.Context, source Source, chart folder) (map
 	if options == nil {
 		return merged, nil
 	}
-	for _, name := range options.ValueFiles {
-		texts, err := r.valueFiles(ctx, source, chart, name, r.readYAML)
+	files, err := r.valueFiles(ctx, source, chart)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		text, err := r.readValues(file)
 		if errors.Is(err, fs.ErrNotExist) && options.IgnoreMissingValueFiles {
 			continue
 		} else if err != nil {
 			return nil, err
 		}
-		for _, text := range texts {
-			if err := mergeText(merged, text); err != nil {
-				return nil, fmt.Errorf("the value file %s: %w", name, err)
-			}
+		if err := r.mergeText(ctx, merged, file.at, r.checkout.Display(file.name), text); err != nil {
+			return nil, err
 		}
 	}
 	if options.ValuesObject != nil {
 		mergeInto(merged, options.ValuesObject)
-	} else if err := yamldoc.CheckUnseen("helm.values", []byte(options.Values)); err != nil {
+	} else if err := r.mergeText(ctx, merged, folder{inCheckout: true}, "helm.values", []byte(options.Values)); err != nil {
 		return nil, err
-	} else if err := mergeText(merged, []byte(options.Values)); err != nil {
-		return nil, fmt.Errorf("helm.values: %w", err)
 	}
+	if len(options.Parameters)+len(options.FileParameters) == 0 {
+		return merged, nil
+	}
+	// A parameter may change a list that other Applications share.
+	merged = runtime.DeepCopyJSON(merged)
 	return merged, r.setParameters(ctx, source, chart, merged)
 }
 
+// setParameters keeps Helm's order: plain ones, then strings, then files.
 func (r *resolver) setParameters(ctx context.Context, source Source, chart folder, merged map[string]any) error {
-	for _, parameter := range source.Helm.Parameters {
+	only := func(forceString bool) []helmParameter {
+		return slices.DeleteFunc(slices.Clone(source.Helm.Parameters), func(p helmParameter) bool { return p.ForceString != forceString })
+	}
+	for _, parameter := range slices.Concat(only(false), only(true)) {
 		value, parse := r.expand(parameter.Value, source), strvals.ParseInto
 		if !strings.HasPrefix(value, "{") || !strings.HasSuffix(value, "}") {
 			value = strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(value)
@@ -63,9 +79,12 @@ func (r *resolver) setParameters(ctx context.Context, source Source, chart folde
 		}
 	}
 	for _, parameter := range source.Helm.FileParameters {
-		texts, err := r.valueFiles(ctx, source, chart, parameter.Path, r.read)
-		if err == nil && len(texts) > 0 {
-			err = strvals.ParseIntoFile(parameter.Name+"=file", merged, func([]rune) (any, error) { return string(texts[0]), nil })
+		file, err := r.valueFile(ctx, source, chart, parameter.Path)
+		if err == nil && file.at.fsys != nil {
+			err = strvals.ParseIntoFile(parameter.Name+"=file", merged, func([]rune) (any, error) {
+				text, err := r.readValues(file)
+				return string(text), err
+			})
 		}
 		if err != nil {
 			return err
@@ -74,20 +93,55 @@ func (r *resolver) setParameters(ctx context.Context, source Source, chart folde
 	return nil
 }
 
-// valueFiles returns the contents of the file, or the files, that an entry of valueFiles names.
-func (r *resolver) valueFiles(ctx context.Context, source Source, at folder, entry string, read func(folder, string) ([]byte, error)) ([][]byte, error) {
+// valueFile is a file that an entry of valueFiles names.
+type valueFile struct {
+	at          folder
+	name, entry string
+}
+
+// valueFiles lists each file once, at its first place. A glob leaves out what another entry names.
+func (r *resolver) valueFiles(ctx context.Context, source Source, chart folder) ([]valueFile, error) {
+	var entries, files []valueFile
+	for _, entry := range source.Helm.ValueFiles {
+		file, err := r.valueFile(ctx, source, chart, entry)
+		if err != nil {
+			return nil, err
+		} else if file.at.fsys != nil {
+			entries = append(entries, file)
+		}
+	}
+	has := func(files []valueFile, at folder, name string) bool {
+		return slices.ContainsFunc(files, func(other valueFile) bool { return other.at.id == at.id && other.name == name })
+	}
+	for _, entry := range entries {
+		names := []string{entry.name}
+		if strings.ContainsAny(entry.entry, "*?[") {
+			if matches, _ := doublestar.Glob(entry.at.fsys, entry.name, doublestar.WithFilesOnly()); len(matches) > 0 { // no match fails on reading
+				names = slices.DeleteFunc(matches, func(name string) bool { return has(entries, entry.at, name) })
+			}
+		}
+		for _, name := range names {
+			if !has(files, entry.at, name) {
+				files = append(files, valueFile{at: entry.at, name: name, entry: entry.entry})
+			}
+		}
+	}
+	return files, nil
+}
+
+func (r *resolver) valueFile(ctx context.Context, source Source, at folder, entry string) (valueFile, error) {
 	name := entry
 	if strings.Contains(entry, "://") {
-		return nil, notCheckedError("the value file at " + address.Redact(entry))
+		return valueFile{}, notCheckedError("the value file at " + address.Redact(entry))
 	}
 	if first, rest, _ := strings.Cut(entry, "/"); strings.HasPrefix(first, "$") && (len(r.app.Spec.Sources) > 0 || !strings.Contains(first, "ARGOCD_")) {
 		lender := slices.IndexFunc(r.app.Sources(), func(s Source) bool { return "$"+s.Ref == first && s.Chart == "" })
 		if lender < 0 {
-			return nil, fmt.Errorf("%w: the value file %s needs a Git source with ref: %s", ErrUnknownRef, entry, first[1:])
+			return valueFile{}, fmt.Errorf("%w: the value file %s needs a Git source with ref: %s", ErrUnknownRef, entry, first[1:])
 		}
 		var err error
 		if at, err = r.repository(ctx, r.app.Sources()[lender]); err != nil {
-			return nil, err
+			return valueFile{}, err
 		}
 		name = rest
 	}
@@ -95,43 +149,72 @@ func (r *resolver) valueFiles(ctx context.Context, source Source, at folder, ent
 		at.dir, name = ".", strings.TrimLeft(name, "/")
 	}
 	if at.fsys == nil {
-		return nil, nil
+		return valueFile{}, nil
 	}
 	name, err := within(at.dir, name)
-	if err != nil {
-		return nil, err
-	}
-	names := []string{name}
-	if strings.ContainsAny(entry, "*?[") {
-		if matches, _ := doublestar.Glob(at.fsys, name, doublestar.WithFilesOnly()); len(matches) > 0 { // no match fails below
-			names = slices.Sorted(slices.Values(matches))
-		}
-	}
-	texts := make([][]byte, len(names))
-	for i, name := range names {
-		if texts[i], err = read(at, name); problem.Is(err) {
-			return nil, err
-		} else if err != nil {
-			return nil, fmt.Errorf("%w: the value file %s: %w", ErrBadPath, entry, causeOf(err))
-		}
-	}
-	return texts, nil
+	return valueFile{at: at, name: name, entry: entry}, err
 }
 
-func causeOf(err error) error {
+func (r *resolver) readValues(file valueFile) ([]byte, error) {
+	text, err := r.read(file.at, file.name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fs.ErrNotExist
+		err = fs.ErrNotExist
 	}
+	if err != nil && !problem.Is(err) {
+		err = fmt.Errorf("%w: the value file %s: %w", ErrBadPath, file.entry, err)
+	}
+	return text, err
+}
+
+// mergeText parses equal texts once. What is refused is parsed again, so that the error has this file's name.
+func (r *resolver) mergeText(ctx context.Context, merged map[string]any, at folder, name string, text []byte) error {
+	if len(text) == 0 {
+		return nil
+	}
+	parse := func() (map[string]any, error) {
+		if err := vet(at, name, text); err != nil {
+			return nil, err
+		}
+		values, err := parseValues(text, r.usesHelm4(ctx))
+		if err != nil {
+			return nil, fmt.Errorf("the values in %s: %w", name, err)
+		}
+		return values, nil
+	}
+	values, err := r.valueSets.Do(fmt.Sprint(at.inCheckout, filetree.Sum(text)), parse)
+	if err != nil {
+		_, err = parse()
+	}
+	mergeInto(merged, values)
 	return err
 }
 
-func mergeText(merged map[string]any, text []byte) error {
-	var parsed map[string]any
-	if err := yaml.Unmarshal(text, &parsed); err != nil {
-		return err
+// parseValues reads the first document, as Helm 3 does, or merges them all, as Helm 4 does.
+func parseValues(text []byte, allDocuments bool) (map[string]any, error) {
+	var merged map[string]any
+	if !allDocuments {
+		err := yaml.Unmarshal(text, &merged)
+		return merged, err
 	}
-	mergeInto(merged, parsed)
-	return nil
+	merged = map[string]any{}
+	for documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text))); ; {
+		document, err := documents.Read()
+		if errors.Is(err, io.EOF) {
+			return merged, nil
+		}
+		values, parseErr := parseValues(document, false)
+		if err := cmp.Or(err, parseErr); err != nil {
+			return nil, err
+		}
+		mergeInto(merged, values)
+	}
+}
+
+func (w *Walker) usesHelm4(ctx context.Context) bool {
+	is, _ := w.helm4.Do(w.options.HelmBinary, func() (bool, error) {
+		return w.options.HelmBinary != "" && helmchart.IsHelm4(ctx, w.options.HelmBinary), nil
+	})
+	return is
 }
 
 // mergeInto merges as Helm does between value files, and shares no map with upper.

@@ -1,22 +1,23 @@
-// Package walk finds out what Argo CD will deploy. It starts at a root
-// Application and follows the Applications' own fields, as the repo-server
+// Package walk finds out what Argo CD will deploy. It starts at the root
+// Applications and follows the Applications' own fields, as the repo-server
 // does, with no cluster: it discovers Applications among objects, resolves
 // what each would render, and renders that.
 package walk
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"reflect"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"go.yaml.in/yaml/v3"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
@@ -32,6 +33,13 @@ type Options struct {
 	DropCRDSchemas bool
 	// Skip, if set, picks Applications that are listed but not rendered.
 	Skip func(*App) bool
+	// Only, if set, names the Applications that are wanted. Others are rendered only as far as these depend on them.
+	Only []string
+	// Clusters are registered with Argo CD, beside those of the tree's own Secrets. Nil means unknown.
+	Clusters []appset.Cluster
+	// Progress, if set, is told how many of the Applications found so far are done.
+	// It is called from many goroutines, and with no Applications once a walk has ended.
+	Progress func(done, found int)
 }
 
 // Walker walks trees, and does the work they have in common once.
@@ -39,7 +47,11 @@ type Walker struct {
 	fetcher *fetch.Client
 	options Options
 
-	charts    parallel.Memo[string, filetree.Tree]
+	charts    parallel.Memo[string, *loadedChart]
+	specs     parallel.Memo[*yaml.Node, Spec]
+	files     parallel.Memo[fileKey, parsedFile]
+	valueSets parallel.Memo[string, map[string]any]
+	helm4     parallel.Memo[string, bool]
 	renders   parallel.Memo[string, []Object]
 	documents parallel.Memo[string, []manifest.Object]
 }
@@ -49,64 +61,29 @@ func New(fetcher *fetch.Client, options Options) *Walker {
 	return &Walker{fetcher: fetcher, options: options}
 }
 
-// Tree is all that follows from a root file.
+// Tree is all that follows from the roots.
 type Tree struct {
 	Checkout *Checkout
 	// Apps lists each parent before its children, and those by wave and name.
 	Apps []*App
-	// RootObjects are what the root file holds.
+	// RootObjects are what is applied by hand: the roots, and what stands beside them.
 	RootObjects []Object
 
-	crds map[kindOnCluster]manifest.Object
+	// seedFiles lists the files from which RootObjects come.
+	seedFiles []string
+	crds      map[kindOnCluster]manifest.Object
 }
 
-// Walk fails only if it is cancelled, or must stop a render. What goes wrong in
+// Walk fails only if it finds no root, is cancelled, or must stop a render. What goes wrong in
 // an Application is recorded there. A tree past the limits is cut down to its roots, which say so.
 func (w *Walker) Walk(ctx context.Context, checkout *Checkout) (*Tree, error) {
 	ctx, release := worker.Together(ctx)
 	defer release()
-	d := descent{Walker: w, checkout: checkout, seen: map[[2]string]*App{}}
-	roots := discover(nil, checkout.rootObjects, d.seen)
-	if err := d.descend(ctx, roots); err != nil {
-		for _, root := range roots {
-			root.Children, root.Rendering = nil, Rendering{Errors: []error{err}}
-		}
+	d, err := w.start(ctx, checkout, focusOn(w.options.Only))
+	if err != nil {
+		return nil, err
 	}
-	tree := &Tree{Checkout: checkout, RootObjects: checkout.rootObjects}
-	tree.add(roots)
-	tree.indexCRDs()
-	d.renderAll(ctx, tree.offerAPIs())
-	tree.indexCRDs()
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	return tree, nil
-}
-
-// discover returns the Applications among objects. One that is its own
-// ancestor manages itself, and is no further Application.
-func discover(parent *App, objects []Object, seen map[[2]string]*App) []*App {
-	var apps []*App
-	for _, object := range objects {
-		if parent != nil && object.IsArgo("ApplicationSet") {
-			parent.NotChecked = append(parent.NotChecked, "the Applications of the ApplicationSet "+object.Name)
-		}
-		if !object.IsArgo("Application") {
-			continue
-		}
-		app := newApp(parent, object)
-		key := [2]string{app.Namespace, app.Name}
-		if first := seen[key]; first == nil {
-			seen[key] = app
-		} else if parent.descendsFrom(first) && reflect.DeepEqual(app.Sources(), first.Sources()) {
-			continue
-		} else {
-			app.DuplicateOf = first
-		}
-		apps = append(apps, app)
-	}
-	slices.SortStableFunc(apps, func(a, b *App) int { return cmp.Or(a.Wave-b.Wave, cmp.Compare(a.Name, b.Name)) })
-	return apps
+	return d.settle(ctx)
 }
 
 func (t *Tree) add(apps []*App) {
@@ -116,25 +93,26 @@ func (t *Tree) add(apps []*App) {
 	}
 }
 
-// offerAPIs returns the Applications whose charts ask whether the cluster has
-// an API that the tree itself installs there. Once it has, Argo CD tells them so.
-func (t *Tree) offerAPIs() []*App {
-	apis := map[string][]string{}
-	for _, app := range t.Apps {
-		for _, object := range app.Objects {
-			apis[app.Cluster()] = append(apis[app.Cluster()], servedBy(object.Object)...)
+// Coverage says how many of apps were not wholly checked, or is empty.
+func Coverage(apps []*App) string {
+	type name struct{ namespace, name string }
+	all, unchecked, sets := map[name]bool{}, map[name]bool{}, map[string]bool{}
+	for _, app := range apps {
+		if all[name{app.Namespace, app.Name}] = true; len(app.NotChecked) > 0 {
+			unchecked[name{app.Namespace, app.Name}] = true
+		}
+		for _, set := range app.unexpanded {
+			sets[set] = true
 		}
 	}
-	var asking []*App
-	for _, app := range t.Apps {
-		for _, chart := range app.Charts {
-			app.treeAPIs = append(app.treeAPIs, helmchart.AsksFor(chart.Files, apis[app.Cluster()])...)
-		}
-		if slices.Sort(app.treeAPIs); len(app.treeAPIs) > 0 && len(app.Children) == 0 {
-			asking = append(asking, app)
-		}
+	if len(unchecked) == 0 {
+		return ""
 	}
-	return asking
+	text := fmt.Sprintf("%d of %s not checked", len(unchecked), markup.Count(len(all), "Application"))
+	if len(sets) > 0 {
+		text += ", and " + markup.Count(len(sets), "ApplicationSet") + " may hold more"
+	}
+	return text
 }
 
 // Incomplete returns an error that names each of apps that failed to render or

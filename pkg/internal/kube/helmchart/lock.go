@@ -1,0 +1,35 @@
+package helmchart
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+)
+
+// HasStaleLock reports whether the digest in the chart's lock file is not that of its dependencies.
+func HasStaleLock(files filetree.Tree) bool {
+	var lock *chart.Lock
+	metadata, err := Metadata(files)
+	if err != nil || decode(files, "requirements.lock", &lock) != nil || decode(files, "Chart.lock", &lock) != nil || lock == nil {
+		return false
+	}
+	// The digest holds the URL for which an alias stands, and only Argo CD knows that.
+	if slices.ContainsFunc(metadata.Dependencies, func(d *chart.Dependency) bool {
+		return strings.HasPrefix(d.Repository, "@") || strings.HasPrefix(d.Repository, "alias:")
+	}) {
+		return false
+	}
+	current, _ := json.Marshal([][]*chart.Dependency{metadata.Dependencies, lock.Dependencies}) // both came from JSON
+	helm2, _ := json.Marshal(map[string][]*chart.Dependency{"dependencies": metadata.Dependencies})
+	return lock.Digest != "sha256:"+filetree.Sum(current) && (metadata.APIVersion == chart.APIVersionV2 || lock.Digest != "sha256:"+filetree.Sum(helm2))
+}
+
+// IsMetBy reports whether a chart has a version that the dependency admits.
+func (d Dependency) IsMetBy(files filetree.Tree) bool {
+	metadata, err := Metadata(files)
+	return err == nil && admits(d.Version, metadata.Version)
+}

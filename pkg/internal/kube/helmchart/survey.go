@@ -1,0 +1,49 @@
+package helmchart
+
+import (
+	"context"
+	"iter"
+	"os/exec"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+)
+
+// AllFiles yields the files of a chart, with those of its packed dependencies in place of their archives.
+func AllFiles(files filetree.Tree) iter.Seq2[string, []byte] {
+	const maxDepth = 5
+	return func(yield func(string, []byte) bool) { yieldFiles(files, maxDepth, yield) }
+}
+
+func yieldFiles(files filetree.Tree, depth int, yield func(string, []byte) bool) bool {
+	for name, file := range files {
+		if path.Ext(name) == ".tgz" && path.Base(path.Dir(name)) == "charts" && depth > 0 {
+			packed, _ := Unpack(file.Data) // a damaged one fails the render
+			if !yieldFiles(packed, depth-1, yield) {
+				return false
+			}
+		} else if !yield(name, file.Data) {
+			return false
+		}
+	}
+	return true
+}
+
+var asksForAPI = regexp.MustCompile(`APIVersions\.Has\s+"([^"]+)"`)
+
+// AskedAPIs returns the APIs that a template asks the cluster about.
+func AskedAPIs(template []byte) []string {
+	var apis []string
+	for _, match := range asksForAPI.FindAllSubmatch(template, -1) {
+		apis = append(apis, string(match[1]))
+	}
+	return apis
+}
+
+// IsHelm4 reports whether a Helm program is of version 4.
+func IsHelm4(ctx context.Context, helm string) bool {
+	version, _ := exec.CommandContext(ctx, helm, "version", "--template={{.Version}}").Output() // a broken program fails the render
+	return strings.HasPrefix(strings.TrimPrefix(string(version), "v"), "4.")
+}

@@ -1,0 +1,87 @@
+package walk
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+const settingsName = "argocd-cm"
+
+// facts are what Argo CD would look up for a render, as far as the tree itself puts them in place.
+type facts struct {
+	// apis are those that the tree's CRDs add to the Application's cluster.
+	apis map[string]bool
+	settings
+}
+
+// settings are what is known of argocd-cm.
+type settings struct {
+	isKnown bool
+	// mayBeHidden is true if part of the tree, which may hold argocd-cm, could not be read.
+	mayBeHidden  bool
+	buildOptions string
+}
+
+// knowledge is what earlier passes over the tree have shown. It only grows, so the passes come to an end.
+type knowledge struct {
+	apis     map[string]map[string]bool
+	clusters map[string]appset.Cluster
+	settings settings
+}
+
+func (k *knowledge) about(app *App) facts {
+	return facts{apis: k.apis[app.Cluster()], settings: k.settings}
+}
+
+// learn takes in a pass, and reports whether another would come out differently.
+func (k *knowledge) learn(tree *Tree) (isStale bool) {
+	before := *k
+	k.apis, k.clusters = map[string]map[string]bool{}, map[string]appset.Cluster{}
+	maps.Copy(k.clusters, before.clusters)
+	hasSets := k.note(tree.RootObjects)
+	for _, app := range tree.Apps {
+		hasSets = k.note(app.Objects) || hasSets
+		k.settings.mayBeHidden = k.settings.mayBeHidden || (len(app.NotChecked) > 0 && !app.usesSettings)
+		apis := k.apis[app.Cluster()]
+		if apis == nil {
+			apis = map[string]bool{}
+			maps.Copy(apis, before.apis[app.Cluster()])
+			k.apis[app.Cluster()] = apis
+		}
+		for _, object := range app.Objects {
+			for _, api := range servedBy(object.Object) {
+				apis[api] = true
+			}
+		}
+	}
+	gainsClusters := len(k.clusters) > 0 && !reflect.DeepEqual(k.clusters, before.clusters)
+	return (hasSets && gainsClusters) || slices.ContainsFunc(tree.Apps, func(app *App) bool {
+		isNew := func(api string) bool { return k.apis[app.Cluster()][api] && !app.facts.apis[api] }
+		return !app.isListed && (slices.ContainsFunc(app.asks, isNew) || (app.usesSettings && app.facts.settings != k.settings))
+	})
+}
+
+func (k *knowledge) note(objects []Object) (hasSets bool) {
+	for _, object := range objects {
+		hasSets = hasSets || object.IsArgo("ApplicationSet")
+		if cluster, ok := appset.ClusterOf(object.Object); ok {
+			k.clusters[cluster.Name] = cluster
+		} else if isSettings(object) {
+			k.settings.isKnown = true
+			// A repository may hold the settings of several Argo CDs. What any allows counts.
+			if options := yamldoc.Scalar(object.Place.Node, "data", "kustomize.buildOptions"); !strings.Contains(k.settings.buildOptions, options) {
+				k.settings.buildOptions += " " + options
+			}
+		}
+	}
+	return hasSets
+}
+
+func isSettings(object Object) bool { return object.Kind == "ConfigMap" && object.Name == settingsName }
+
+func (s settings) has(option string) bool { return strings.Contains(s.buildOptions, option) }

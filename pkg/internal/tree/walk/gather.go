@@ -1,0 +1,134 @@
+package walk
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// gatheredMark starts the names of what an overlay adds to a repository.
+const gatheredMark = ".aicr-gathered-"
+
+func isGathered(name string) bool { return strings.Contains(name, gatheredMark) }
+
+// overlay is a repository with some files replaced or added, and with other repositories at its top.
+type overlay struct {
+	base   fs.FS
+	files  filetree.Tree
+	mounts map[string]fs.FS
+}
+
+func (o overlay) Open(name string) (fs.File, error) {
+	if file, found := o.files[name]; found {
+		return filetree.Tree{name: file}.FS().Open(name)
+	}
+	if top, rest, _ := strings.Cut(name, "/"); o.mounts[top] != nil {
+		return o.mounts[top].Open(cmp.Or(rest, "."))
+	}
+	return o.base.Open(name)
+}
+
+// gatherer goes through kustomizations before Kustomize does. It fetches what is
+// remote and resolves helmCharts, and rewrites their entries to name local files.
+type gatherer struct {
+	*resolver
+	kustomizeInput
+	source Source
+	seen   map[string]bool
+}
+
+// gather leaves a kustomization that it cannot read, or need not change, for Kustomize to judge.
+// Namespace is that of the kustomizations above.
+func (g *gatherer) gather(ctx context.Context, dir, namespace string) {
+	name, found := kustomizationIn(g.overlay, dir)
+	if !found || g.seen[name] {
+		return
+	}
+	g.seen[name] = true
+	data, _ := yamldoc.ReadFile(g.overlay, name)
+	k, err := kustomize.Parse(name, data)
+	if g.noteRead(name); err != nil {
+		return
+	}
+	isChanged := dir == g.at.dir && g.source.Kustomize != nil
+	if isChanged {
+		expand := func(text string) string { return g.expand(text, g.source) }
+		g.record(g.source.Kustomize.edit(k, expand, func(component string) bool { return has(g.overlay, path.Join(dir, component)) }))
+	}
+	namespace = cmp.Or(k.Namespace, namespace)
+	for _, references := range [][]string{k.Resources, k.Bases, k.Components} { //nolint:staticcheck // people still write bases
+		for i, reference := range references {
+			if remote, isRemote := kustomize.ParseRemote(reference); isRemote {
+				references[i], isChanged = g.fetch(ctx, remote, dir), true
+			}
+			if target := path.Join(dir, references[i]); isManifestName(target) && has(g.overlay, target) {
+				g.noteRead(target)
+			} else if references[i] != "" {
+				g.gather(ctx, target, namespace)
+			}
+		}
+	}
+	if isChanged = g.resolveCharts(ctx, k, dir, namespace) || isChanged; isChanged {
+		text, err := yaml.Marshal(k)
+		g.record(err)
+		g.overlay.files.Add(name, text)
+	}
+}
+
+func (g *gatherer) noteRead(name string) {
+	if g.at.inCheckout && !isGathered(name) {
+		g.Read = append(g.Read, name)
+	}
+}
+
+// fetch returns the path, from dir, at which the overlay then has what is remote. It is empty on a failure.
+func (g *gatherer) fetch(ctx context.Context, remote kustomize.Remote, dir string) string {
+	name := gatheredMark + filetree.Sum([]byte(remote.URL + " " + remote.Revision))[:12]
+	if g.resolver.checkout.isPartial {
+		g.record(notCheckedError("the remote base " + address.Redact(remote.URL) + ", which no pin holds"))
+		return ""
+	}
+	if remote.Revision == "" {
+		data, err := g.fetcher.File(ctx, remote.URL)
+		if g.record(err); err != nil {
+			return ""
+		}
+		g.overlay.files.Add(path.Join(dir, name+".yaml"), data)
+		return name + ".yaml"
+	}
+	fsys, err := g.fetcher.Checkout(ctx, remote.URL, remote.Revision, nil)
+	if g.record(err); err != nil {
+		return ""
+	}
+	g.overlay.mounts[name] = fsys
+	up := ""
+	if dir != "." {
+		up = strings.Repeat("../", strings.Count(dir, "/")+1)
+	}
+	return path.Join(up, name, remote.Dir)
+}
+
+func (g *gatherer) resolveCharts(ctx context.Context, k *types.Kustomization, dir, namespace string) (hasCharts bool) {
+	charts, globals := types.SplitHelmParameters(k.HelmChartInflationGenerator)
+	home := cmp.Or(cmp.Or(k.HelmGlobals, &globals).ChartHome, types.HelmDefaultHome)
+	for i, chart := range append(k.HelmCharts, charts...) {
+		chart.Namespace = cmp.Or(chart.Namespace, namespace)
+		name := fmt.Sprint(gatheredMark, i, ".yaml")
+		resolved, err := g.inflation(ctx, chart, dir, path.Join(dir, home))
+		g.record(err)
+		g.kustomizeInput.charts[path.Join(dir, name)], k.Resources, hasCharts = resolved, append(k.Resources, name), true
+	}
+	k.HelmCharts, k.HelmChartInflationGenerator, k.HelmGlobals = nil, nil, nil
+	return hasCharts
+}

@@ -1,0 +1,105 @@
+package walk
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"helm.sh/helm/v3/pkg/releaseutil"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+func (w *Walker) renderChart(ctx context.Context, files filetree.Tree, release helmchart.Release) ([]Object, error) {
+	objects, err := w.renderOnce(ctx, files, release)
+	if err != nil || !w.options.DetectUnstable {
+		return objects, err
+	}
+	if helmchart.ReadsClock(files) {
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	}
+	again, err := w.renderOnce(ctx, files, release)
+	for i := range min(len(objects), len(again)) {
+		if objects[i].Place.Node != again[i].Place.Node && !sameText(objects[i], again[i]) {
+			objects[i].Again = &again[i].Object
+		}
+	}
+	return objects, err
+}
+
+func sameText(a, b Object) bool {
+	first, firstErr := a.YAML()
+	second, secondErr := b.YAML()
+	return errors.Join(firstErr, secondErr) == nil && bytes.Equal(first, second)
+}
+
+func (w *Walker) renderOnce(ctx context.Context, files filetree.Tree, release helmchart.Release) ([]Object, error) {
+	var err error
+	var documents []helmchart.Document
+	if w.options.HelmBinary != "" {
+		documents, err = helmchart.RenderWith(ctx, w.options.HelmBinary, files, release)
+	} else {
+		documents, err = helmchart.Render(ctx, files, release)
+	}
+	if err != nil {
+		return nil, err
+	}
+	parsed := make([][]Object, len(documents))
+	errs := parallel.Each(len(documents), func(i int) (err error) {
+		parsed[i], err = w.parse(documents[i])
+		return err
+	})
+	objects := slices.DeleteFunc(slices.Concat(parsed...), hasUnknownHook)
+	slices.SortStableFunc(objects, func(a, b Object) int { return installRank(a) - installRank(b) })
+	return objects, errors.Join(errs...)
+}
+
+func (w *Walker) parse(document helmchart.Document) ([]Object, error) {
+	parsed, err := w.documents.Do(document.Text, func() ([]manifest.Object, error) {
+		objects, err := manifest.ParseLeniently("", []byte(document.Text))
+		for _, object := range objects {
+			if _, _, isCRD := object.Defines(); isCRD && w.options.DropCRDSchemas {
+				forgetSchemas(object)
+			}
+		}
+		return objects, err
+	})
+	if problems, ok := errors.AsType[problem.List](err); ok {
+		return nil, fmt.Errorf("%s, line %d of a rendered document: %s", document.Source, problems[0].At.Line, problems[0].Message)
+	}
+	return from(parsed, document.Source, folder{}), err
+}
+
+func forgetSchemas(crd manifest.Object) {
+	for _, version := range yamldoc.Items(crd.Place.Node, "spec", "versions") {
+		if schema := yamldoc.Lookup(version, "schema"); schema != nil {
+			schema.Content = nil
+		}
+	}
+}
+
+// hasUnknownHook selects what Helm drops from a chart's templates.
+func hasUnknownHook(o Object) bool {
+	hooks := o.Annotation(helmHook)
+	return hooks != "" && !strings.Contains(o.File, "/crds/") && slices.ContainsFunc(strings.Split(hooks, ","), func(hook string) bool {
+		return !slices.Contains([]string{
+			"pre-install", "post-install", "pre-delete", "post-delete", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback", "test", "test-success",
+		}, strings.ToLower(strings.TrimSpace(hook)))
+	})
+}
+
+func installRank(o Object) int {
+	if rank := slices.Index(releaseutil.InstallOrder, o.Kind); rank >= 0 {
+		return rank
+	}
+	return len(releaseutil.InstallOrder)
+}

@@ -1,0 +1,104 @@
+package walk
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
+)
+
+type expansionKey struct {
+	set                 *yaml.Node
+	namespace, clusters string
+}
+
+// generate returns the Applications of an ApplicationSet. What goes wrong is recorded
+// with the parent or, for a root, with a stand-in.
+func (p *pass) generate(ctx context.Context, parent *App, set Object) []*App {
+	clusters := map[string]appset.Cluster{}
+	maps.Copy(clusters, p.known.clusters)
+	for _, cluster := range p.options.Clusters {
+		clusters[cluster.Name] = cluster
+	}
+	request := appset.Request{Namespace: namespaceOf(parent, set), KnowsClusters: len(clusters) > 0 || p.options.Clusters != nil}
+	for _, name := range slices.Sorted(maps.Keys(clusters)) {
+		request.Clusters = append(request.Clusters, clusters[name])
+	}
+	expanded, _ := p.expansions.Do(expansionKey{set.Place.Node, request.Namespace, fmt.Sprint(request.Clusters)}, func() (Rendering, error) {
+		return p.expand(worker.For(ctx, "the ApplicationSet "+set.Name), set, request), nil
+	})
+	p.found.Add(int64(len(expanded.Objects)))
+	var apps []*App
+	for _, definition := range expanded.Objects {
+		app := p.newApp(parent, definition)
+		app.Set, app.Wave = &set, waveOf(set)
+		apps = append(apps, app)
+	}
+	holder := parent
+	if holder == nil && len(expanded.Errors)+len(expanded.NotChecked) > 0 {
+		holder = standIn(set, Rendering{})
+		apps = append(apps, holder)
+	}
+	if expanded.Objects = nil; holder == nil {
+		p.generatorFiles = append(p.generatorFiles, expanded.Read...)
+	} else if holder.add(expanded, 0); len(expanded.NotChecked) > 0 {
+		holder.unexpanded = append(holder.unexpanded, set.Name)
+	}
+	return apps
+}
+
+func (d *descent) expand(ctx context.Context, set Object, request appset.Request) Rendering {
+	r := resolver{Walker: d.Walker, checkout: d.checkout, app: &App{Definition: set}}
+	var result appset.Result
+	var err error
+	if request.Set, err = set.YAML(); err == nil {
+		result, err = appset.Expand(ctx, request, func(query appset.Query) ([]appset.File, error) {
+			files, err := r.answer(ctx, query)
+			if reason, ok := whyNotChecked(err); ok {
+				return nil, appset.UnavailableError(reason)
+			}
+			return files, err
+		})
+	}
+	if err != nil {
+		r.record(fmt.Errorf("the ApplicationSet %s: %w", set.Name, err))
+	}
+	for _, reason := range result.NotChecked {
+		r.NotChecked = append(r.NotChecked, "the Applications of the ApplicationSet "+set.Name+": "+reason)
+	}
+	for _, text := range result.Applications {
+		parsed, err := manifest.ParseLeniently("an Application of the ApplicationSet "+set.Name, text)
+		r.record(err)
+		r.Objects = append(r.Objects, from(parsed, set.File, folder{inCheckout: set.InCheckout})...)
+	}
+	return r.Rendering
+}
+
+// answer finds what a Git generator asks for.
+func (r *resolver) answer(ctx context.Context, query appset.Query) ([]appset.File, error) {
+	at, err := r.repository(ctx, Source{RepoURL: query.RepoURL, TargetRevision: query.Revision})
+	if err != nil {
+		return nil, err
+	}
+	listing, err := r.checkout.list(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	var files []appset.File
+	for _, name := range query.Select(listing.files) {
+		file := appset.File{Path: name}
+		if len(query.Directories) == 0 {
+			if file.Data, err = r.readYAML(at, name); err != nil {
+				return nil, err
+			}
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
