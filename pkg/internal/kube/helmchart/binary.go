@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -14,9 +15,11 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// RenderWith has a Helm program render the chart. Helm skips the schema, since
-// it would fetch remote references; Check does without.
-func RenderWith(ctx context.Context, helm string, files filetree.Tree, release Release) ([]Document, error) {
+// RenderWith has a Helm program render the chart. Check applies the schemas, since Helm would fetch
+// remote references. Helm 4 merges nulls in its own way, so it applies those that have none itself.
+func RenderWith(ctx context.Context, helm string, isHelm4 bool, files filetree.Tree, release Release) ([]Document, error) {
+	helmValidates := isHelm4 && !release.SkipSchema && !refersElsewhere(files)
+	release.SkipSchema = release.SkipSchema || helmValidates
 	if err := Check(ctx, files, release); err != nil {
 		return nil, err
 	}
@@ -37,7 +40,8 @@ func RenderWith(ctx context.Context, helm string, files filetree.Tree, release R
 	args := []string{
 		"template", filepath.Join(dir, "chart"), "--name-template=" + release.Name, "--namespace=" + cmp.Or(release.Namespace, "default"),
 		"--kube-version=" + cmp.Or(release.KubeVersion, DefaultKubeVersion), "--values=" + filepath.Join(dir, "values.json"),
-		"--api-versions=" + strings.Join(slices.Concat(builtInKinds(release.KubeVersion), release.APIVersions), ","), "--skip-schema-validation",
+		"--api-versions=" + strings.Join(slices.Concat(builtInKinds(release.KubeVersion), release.APIVersions), ","),
+		"--skip-schema-validation=" + strconv.FormatBool(!helmValidates),
 	}
 	if !release.SkipCRDs {
 		args = append(args, "--include-crds")

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // removal says what becomes of an object that its Application no longer wants and, unless it is removed, why.
@@ -29,10 +30,13 @@ func (c *comparison) deletion(object *owned) (action Action, reason string) {
 	switch {
 	case isCRD:
 		return Left, "it is a CRD"
+	case object.Place.Node == object.app.Definition.Place.Node && object.app.Set != nil:
+		return c.ungenerated(object.app)
 	case object.Place.Node == object.app.Definition.Place.Node:
 		return Left, "a root is deleted by hand"
 	case app != nil:
 		return pruning(object, app)
+	case object.app.Set != nil:
 	case object.app.Parent == nil && c.hasNewRoot():
 		// The root of the old name is still there, and reads the same folder.
 		return pruning(object, object.app)
@@ -40,6 +44,24 @@ func (c *comparison) deletion(object *owned) (action Action, reason string) {
 		return Left, "its root is deleted by hand"
 	}
 	return c.cascading(object)
+}
+
+// ungenerated is deletion for an Application that its ApplicationSet no longer generates.
+func (c *comparison) ungenerated(app *walk.App) (action Action, reason string) {
+	isSet := func(o walk.Object) bool { return o.IsArgo("ApplicationSet") && o.Name == app.Set.Name }
+	objects := c.after.RootObjects
+	if app.Parent != nil && c.after.apps[app.Parent.Name] != nil {
+		objects = c.after.apps[app.Parent.Name].Objects
+	}
+	switch i := slices.IndexFunc(objects, isSet); {
+	case i >= 0 && slices.Contains([]string{"create-only", "create-update"}, yamldoc.Scalar(objects[i].Place.Node, "spec", "syncPolicy", "applicationsSync")):
+		return Left, "its ApplicationSet deletes no Application"
+	case i >= 0:
+		return Removed, ""
+	case app.Parent == nil:
+		return Left, "its ApplicationSet is deleted by hand"
+	}
+	return c.deletion(&owned{Object: *app.Set, app: app.Parent})
 }
 
 func (c *comparison) hasNewRoot() bool {
@@ -76,7 +98,11 @@ func (c *comparison) cascading(object *owned) (action Action, reason string) {
 	case object.Annotation("helm.sh/resource-policy") == "keep":
 		return Left, "it has helm.sh/resource-policy: keep"
 	}
-	switch action, _ := c.deletion(&owned{Object: object.app.Definition, app: object.app.Parent}); {
+	holder := object.app.Parent
+	if object.app.Set != nil {
+		holder = object.app
+	}
+	switch action, _ := c.deletion(&owned{Object: object.app.Definition, app: holder}); {
 	case action != Removed:
 		return action, "it goes only with its Application"
 	case object.hasOption(object.app, "Delete=confirm"):

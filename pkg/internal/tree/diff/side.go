@@ -22,7 +22,7 @@ type side struct {
 	skipped map[string]bool
 }
 
-// owned is an object with the Application that applies it. A root's definition is its own.
+// owned is an object with the Application that applies it. The definition of a root, or of a generated Application, is its own.
 type owned struct {
 	walk.Object
 	app *walk.App
@@ -54,7 +54,7 @@ func index(tree *walk.Tree, skipped map[string]bool) side {
 	}
 	for _, app := range tree.Apps {
 		rendered := app.Objects
-		if app.Parent == nil {
+		if app.Parent == nil || app.Set != nil {
 			rendered = append([]walk.Object{app.Definition}, rendered...)
 		}
 		for _, object := range rendered {

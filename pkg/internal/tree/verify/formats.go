@@ -78,11 +78,13 @@ func (r Report) summary() string {
 		out.WriteString(markup.Wrap("  ", "no schema for "+markup.Printable(strings.Join(kinds, ", "))+"; --crds adds CRDs"))
 	}
 	fmt.Fprintf(&out, "%s: %s, %s", markup.Count(r.Applications, "Application"), markup.Count(r.Errors, "error"), markup.Count(r.Warnings, "warning"))
-	if r.NotChecked > 0 {
-		fmt.Fprintf(&out, ", %d not checked", r.NotChecked)
-	}
 	if len(r.Accepted) > 0 {
 		fmt.Fprintf(&out, ", %d accepted", len(r.Accepted))
+	}
+	if r.unchecked != "" {
+		out.WriteString("; " + r.unchecked)
+	} else if r.NotChecked > 0 {
+		fmt.Fprintf(&out, ", %d not checked", r.NotChecked)
 	}
 	return out.String() + "\n"
 }

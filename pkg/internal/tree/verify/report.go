@@ -3,6 +3,8 @@ package verify
 import (
 	"cmp"
 	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 // Severity is Error or Warning.
@@ -26,6 +28,9 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Accepted count neither as errors nor as warnings.
 	Accepted []Finding `json:"accepted"`
+
+	// unchecked says how many of how many Applications were not checked.
+	unchecked string
 }
 
 // Coverage says how much of the tree was checked.
@@ -60,8 +65,8 @@ type Finding struct {
 	onDisk string
 }
 
-func newReport(applications int, coverage Coverage, findings []Finding) Report {
-	report := Report{Applications: applications, Coverage: coverage, Findings: []Finding{}, Accepted: []Finding{}}
+func newReport(apps []*walk.App, coverage Coverage, findings []Finding) Report {
+	report := Report{Applications: len(apps), Coverage: coverage, Findings: []Finding{}, Accepted: []Finding{}, unchecked: walk.Coverage(apps)}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Severity, b.Severity))
 	})

@@ -55,7 +55,7 @@ func Run(ctx context.Context, tree *walk.Tree, options Options) Report {
 	v.checkOrder()
 	v.checkNamespaces()
 	v.checkProjects()
-	return newReport(len(tree.Apps), coverage, accept(v.findings, options.Acceptances))
+	return newReport(tree.Apps, coverage, accept(v.findings, options.Acceptances))
 }
 
 // report adds a finding about file, which is by default the Application's own.

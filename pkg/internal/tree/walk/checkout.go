@@ -193,10 +193,11 @@ func readRoot(name string, text []byte) ([]Object, error) {
 func (c *Checkout) takeAsBundle(objects []Object) error {
 	sources := pathSources(objects)
 	if len(sources) == 0 {
-		return problem.New(problem.Position{File: objects[0].File}, "holds no Application with a source in Git", "name the file of the root Application with --root")
+		return problem.New(problem.Position{File: objects[0].File}, "holds no Application with a source in Git or in an OCI artifact", "name the file of the root Application with --root")
 	}
-	c.repoURL, c.rootRevision = sources[0].RepoURL, sources[0].TargetRevision
-	if base := path.Clean(sources[0].Path); fs.ValidPath(base) {
+	own := sources[max(0, slices.IndexFunc(sources, func(s Source) bool { return !address.IsOCI(s.RepoURL) }))]
+	c.repoURL, c.rootRevision = own.RepoURL, own.TargetRevision
+	if base := path.Clean(own.Path); fs.ValidPath(base) {
 		c.Base = base
 	}
 	return nil
@@ -213,7 +214,7 @@ func (c *Checkout) mount() error {
 	if c.root, err = os.OpenRoot(top + string(filepath.Separator)); err != nil {
 		return err
 	}
-	if c.FS = input.AsPushed(c.root.FS(), c.root.Name()); !inPlace {
+	if c.FS = input.AsPushed(c.root.FS(), c.root.Name()); !inPlace && c.Base != "." {
 		c.FS = mounted{base: c.Base, files: c.FS}
 	}
 	return nil
@@ -240,7 +241,9 @@ func (c *Checkout) addBundle(dir string, trustMarker bool) {
 
 // IsOwn reports whether a URL names the repository that the checkout stands for.
 func (c *Checkout) IsOwn(url string) bool {
-	isSame := func(own string) bool { return own != "" && (own == url || address.SameHostAndPath(url, own)) }
+	isSame := func(own string) bool {
+		return own != "" && (own == url || (address.IsOCI(url) == address.IsOCI(own) && address.SameHostAndPath(url, own)))
+	}
 	return isSame(c.repoURL) || slices.ContainsFunc(c.remotes, isSame)
 }
 

@@ -166,7 +166,7 @@ func (c *Checkout) listWorkTree(ctx context.Context) (found listing, err error) 
 	for line := range strings.SplitSeq(out, "\x00") {
 		about, name, _ := strings.Cut(line, "\t")
 		if untracked, ok := strings.CutPrefix(line, "? "); ok {
-			info, err := fs.Lstat(c.FS, untracked)
+			info, err := c.root.Lstat(untracked)
 			isLink[strings.TrimSuffix(untracked, "/")] = err == nil && info.Mode().Type() == fs.ModeSymlink
 		} else if isLink[name] = strings.Contains(about, " 120000 "); name == "" || about[0] == 'R' {
 			delete(isLink, name)
@@ -186,6 +186,9 @@ func (c *Checkout) checkLinks(ctx context.Context, at folder) error {
 		return nil // nothing says which of these files are committed
 	}
 	found, err := c.list(ctx, at)
+	if at.inCheckout && c.root != nil {
+		at.fsys = c.root.FS()
+	}
 	for _, link := range found.links {
 		if target, err := fs.ReadLink(at.fsys, link); err == nil && (path.IsAbs(target) || !fs.ValidPath(path.Join(path.Dir(link), target))) {
 			return fmt.Errorf("%w: the link %s leaves the repository, so Argo CD reads nothing from it", ErrBadPath, link)

@@ -80,7 +80,8 @@ func addPairs(to *map[string]string, pairs map[string]string, expand func(string
 func setImage(images []types.Image, image types.Image) []types.Image {
 	var earlier types.Image
 	if i := slices.IndexFunc(images, func(other types.Image) bool { return other.Name == image.Name }); i >= 0 {
-		earlier, images = images[i], slices.Delete(images, i, i+1)
+		earlier = images[i]
+		images = slices.Delete(images, i, i+1)
 	}
 	for part, kept := range map[*string]string{&image.NewName: earlier.NewName, &image.NewTag: earlier.NewTag, &image.Digest: earlier.Digest} {
 		if *part == "*" {

@@ -46,7 +46,7 @@ func (w *Walker) renderOnce(ctx context.Context, files filetree.Tree, release he
 	var err error
 	var documents []helmchart.Document
 	if w.options.HelmBinary != "" {
-		documents, err = helmchart.RenderWith(ctx, w.options.HelmBinary, files, release)
+		documents, err = helmchart.RenderWith(ctx, w.options.HelmBinary, w.usesHelm4(ctx), files, release)
 	} else {
 		documents, err = helmchart.Render(ctx, files, release)
 	}

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
@@ -83,7 +84,12 @@ func (d *descent) findSeeds(ctx context.Context) ([]seed, error) {
 			c.addBundle(path.Dir(seed.file), false)
 		}
 	}
-	return seeds, c.identify(ctx, slices.DeleteFunc(sources, func(s Source) bool { return address.IsOCI(s.RepoURL) }))
+	// A root that reads only artifacts may lie in one of them, which no clone does.
+	if inGit := slices.DeleteFunc(slices.Clone(sources), func(s Source) bool { return address.IsOCI(s.RepoURL) }); len(inGit) > 0 ||
+		c.isSearched || !has(c.FS, application.RootFile) {
+		sources = inGit
+	}
+	return seeds, c.identify(ctx, sources)
 }
 
 // noRoots is bad input, unless it is about an earlier commit.
