@@ -23,8 +23,10 @@ type folder struct {
 }
 
 func (r *resolver) locate(ctx context.Context, source Source) (folder, error) {
-	if source.Chart != "" || (address.IsOCI(source.RepoURL) && !r.checkout.IsOwn(source.RepoURL)) {
+	if source.Chart != "" {
 		return r.pull(ctx, source)
+	} else if address.IsOCI(source.RepoURL) && !r.checkout.IsOwn(source.RepoURL) {
+		return r.artifact(ctx, source)
 	}
 	if source.Path == "" {
 		return folder{}, fmt.Errorf("%w: a source has no path, chart or ref", ErrBadPath)
@@ -106,6 +108,25 @@ func (r *resolver) pull(ctx context.Context, source Source) (folder, error) {
 		return folder{}, errors.New("the chart " + ref.Chart + " has no targetRevision")
 	}
 	return r.pulled(ctx, ref)
+}
+
+// artifact finds a native OCI source, which is a chart or an archive of any files.
+func (r *resolver) artifact(ctx context.Context, source Source) (folder, error) {
+	dir, err := within(".", source.Path)
+	if err != nil {
+		return folder{}, err
+	}
+	at, err := r.pull(ctx, source)
+	if _, isUnfetched := errors.AsType[*fetch.Error](err); isUnfetched && !errors.Is(err, fetch.ErrOffline) {
+		files, digest, artifactErr := r.fetcher.Artifact(ctx, source.RepoURL, source.TargetRevision)
+		if at, err = (folder{id: digest, fsys: files.FS()}), artifactErr; err == nil && len(files) == 0 {
+			err = fmt.Errorf("%w: the artifact holds no file", ErrBadPath)
+		}
+	}
+	if at.dir = dir; err == nil && !has(at.fsys, dir) {
+		err = fmt.Errorf("%w: the artifact has no folder %s", ErrBadPath, source.Path)
+	}
+	return at, err
 }
 
 func (r *resolver) pulled(ctx context.Context, ref fetch.Reference) (folder, error) {
