@@ -67,7 +67,8 @@ func (b bench) rows(ctx context.Context) ([]row, error) {
 		{"site of 100 clusters, vendored", "", clusters(100, false, "--vendor-charts"), nil, 1},
 		{"site of 100 clusters, vendored, with projects", "", clusters(100, true, "--vendor-charts"), nil, 1},
 	}
-	return rows, errors.Join(errs...)
+	fleet, err := b.fleetRows(ctx, training)
+	return append(rows, fleet...), errors.Join(append(errs, err)...)
 }
 
 func manyComponents(count int) string {

@@ -29,15 +29,23 @@ type overlay struct {
 	mounts map[string]fs.FS
 }
 
-func (o overlay) Open(name string) (fs.File, error) {
+// holder returns the file system that has name, and its name there.
+func (o overlay) holder(name string) (fs.FS, string) {
 	if file, found := o.files[name]; found {
-		return filetree.Tree{name: file}.FS().Open(name)
+		return filetree.Tree{name: file}.FS(), name
 	}
 	if top, rest, _ := strings.Cut(name, "/"); o.mounts[top] != nil {
-		return o.mounts[top].Open(cmp.Or(rest, "."))
+		return o.mounts[top], cmp.Or(rest, ".")
 	}
-	return o.base.Open(name)
+	return o.base, name
 }
+
+func (o overlay) Open(name string) (fs.File, error) {
+	fsys, name := o.holder(name)
+	return fsys.Open(name)
+}
+
+func (o overlay) ReadFile(name string) ([]byte, error) { return fs.ReadFile(o.holder(name)) }
 
 // gatherer goes through kustomizations before Kustomize does. It fetches what is
 // remote and resolves helmCharts, and rewrites their entries to name local files.

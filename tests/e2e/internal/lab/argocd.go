@@ -37,26 +37,34 @@ type ArgoCD struct {
 	api string
 }
 
+// startRepoServer returns a shell for further parts of Argo CD, and the ports of Redis and the repo-server.
+func (a *ArgoCD) startRepoServer(t *testing.T) (shell Shell, redis, repoServer string) {
+	t.Helper()
+	shell = a.Shell(t)
+	shell = shell.With("ARGOCD_FAKE_IN_CLUSTER=true", "ARGOCD_GPG_ENABLED=false", "ARGOCD_EXEC_TIMEOUT=5m", "ARGOCD_GIT_REQUEST_TIMEOUT=2m", "ARGOCD_LOG_FORMAT=text")
+	for _, variable := range []string{"ARGOCD_GNUPGHOME", "ARGOCD_TLS_DATA_PATH", "ARGOCD_SSH_DATA_PATH", "ARGOCD_PLUGINSOCKFILEPATH", "ARGOCD_APP_CONF_PATH"} {
+		shell = shell.With(variable + "=" + t.TempDir())
+	}
+	redis, repoServer = claimPort(t), claimPort(t)
+	shell.serve(t, "redis", "redis-server", "--bind", loopback, "--port", redis, "--save", "")
+	awaitListener(t, "redis", redis)
+	shell.With("ARGOCD_BINARY_NAME=argocd-repo-server").serve(t, "argocd-repo-server", "argocd", "--redis="+local(redis), "--metrics-port="+claimPort(t),
+		"--address="+loopback, "--metrics-address="+loopback, "--port="+repoServer,
+		"--parallelismlimit=4", "--revision-cache-expiration=3s")
+	awaitListener(t, "the repo-server", repoServer)
+	return shell, redis, repoServer
+}
+
 // StartArgoCD starts a cluster and an Argo CD for it.
 func StartArgoCD(t *testing.T) *ArgoCD {
 	t.Helper()
 	a := &ArgoCD{Cluster: StartCluster(t)}
 	a.install(t)
-
-	shell := a.Shell(t)
-	shell = shell.With("ARGOCD_FAKE_IN_CLUSTER=true", "ARGOCD_GPG_ENABLED=false", "ARGOCD_EXEC_TIMEOUT=5m", "ARGOCD_GIT_REQUEST_TIMEOUT=2m", "ARGOCD_LOG_FORMAT=text")
-	for _, variable := range []string{"ARGOCD_GNUPGHOME", "ARGOCD_TLS_DATA_PATH", "ARGOCD_SSH_DATA_PATH", "ARGOCD_PLUGINSOCKFILEPATH", "ARGOCD_APP_CONF_PATH"} {
-		shell = shell.With(variable + "=" + t.TempDir())
-	}
-	redis, repoServer, server := claimPort(t), claimPort(t), claimPort(t)
-	shell.serve(t, "redis", "redis-server", "--bind", loopback, "--port", redis, "--save", "")
-	awaitListener(t, "redis", redis)
+	shell, redis, repoServer := a.startRepoServer(t)
+	server := claimPort(t)
 	start := func(name string, args ...string) {
 		shell.With("ARGOCD_BINARY_NAME="+name).serve(t, name, "argocd", append(args, "--redis="+local(redis), "--metrics-port="+claimPort(t))...)
 	}
-	start("argocd-repo-server", "--address="+loopback, "--metrics-address="+loopback, "--port="+repoServer,
-		"--parallelismlimit=4", "--revision-cache-expiration=3s")
-	awaitListener(t, "the repo-server", repoServer)
 	client := []string{"--kubeconfig=" + a.kubeconfig, "--namespace=argocd", "--repo-server=" + local(repoServer), "--repo-server-timeout-seconds=300"}
 	start("argocd-application-controller", append([]string{"--app-resync=" + resyncSeconds, "--app-resync-jitter=0"}, client...)...)
 	// The API server is there to show what the repo-server renders.

@@ -1,0 +1,2 @@
+- {team: red, size: {cpu: 1000000, spot: true}, zones: [a, b]}
+- {team: blue, size: {cpu: 2, spot: false}, zones: [c]}

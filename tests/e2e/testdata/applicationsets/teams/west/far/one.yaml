@@ -1,0 +1,1 @@
+{team: green, size: {cpu: 0.5, spot: true}, zones: [d]}
