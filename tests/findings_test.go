@@ -26,7 +26,7 @@ func syncRules() []rule {
 		return merged(two("source: {OWN, path: chart}, ignoreDifferences: [{"+entry+"}]"), fixture.Files{"chart/templates/cm.yaml": template})
 	}
 	random := configMap("c", "a.b: x{{ randAlpha 20 }}\n  c: d")
-	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n"
+	const withData = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n"
 	secretFrom := func(maker string) fixture.Files {
 		return merged(twoHolding("", "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: i, envFrom: [{secretRef: {name: key}}]}]}\n"),
 			fixture.Files{"one/maker.yaml": maker})
@@ -59,9 +59,9 @@ func syncRules() []rule {
 		{"ignored by pointer", ignoring("kind: ConfigMap, jsonPointers: [/missing, /data/@@]", random), "c", "a.b", "warning unstable-render" + inTemplate},
 		{"ignored by jq", ignoring(`group: '*', kind: '*', jqPathExpressions: ['.data["@@"]']`, random), "c", "a.b", "warning unstable-render" + inTemplate},
 		{"ignored in another object", ignoring("kind: ConfigMap, name: @@, jsonPointers: [/data]", random), "d", "c", "warning unstable-render" + inTemplate},
-		{"ignored in a Secret", ignoring("kind: Secret, jsonPointers: [/@@]", secret+"  a: x{{ randAlpha 20 }}\n"), "type", "data/a", "warning unstable-render" + inTemplate},
+		{"ignored in a Secret", ignoring("kind: Secret, jsonPointers: [/@@]", withData+"  a: x{{ randAlpha 20 }}\n"), "type", "data/a", "warning unstable-render" + inTemplate},
 		{
-			"script in a Secret", merged(two("source: {OWN, path: chart}"), fixture.Files{"chart/templates/cm.yaml": secret + "  run.sh: |\n    #!/bin/sh\n    echo @@\n"}),
+			"script in a Secret", merged(two("source: {OWN, path: chart}"), fixture.Files{"chart/templates/cm.yaml": withData + "  run.sh: |\n    #!/bin/sh\n    echo @@\n"}),
 			"hunter2", "{{ .Release.Name }}", "warning clear-secret" + inTemplate,
 		},
 		{

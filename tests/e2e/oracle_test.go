@@ -133,7 +133,7 @@ func TestTheAPIServerGivesTheAnswersInMistakes(t *testing.T) {
 func TestVerifyAgreesWithTheAPIServerOnMutations(t *testing.T) {
 	t.Parallel()
 	const mutations = 4000
-	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("AICR_E2E_SEED"), "1"), 10, 64)
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("AICR_E2E_SEED"), "2"), 10, 64)
 	require.NoError(t, err)
 	originals, crds := stackObjects(t)
 	sound := fixture.SoundObjects(t)

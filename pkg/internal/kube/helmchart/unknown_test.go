@@ -13,8 +13,8 @@ import (
 
 func TestUnknownValues(t *testing.T) {
 	t.Parallel()
-	const slip, novel, version = "driver: {verison: 2}", "driver: {colour: red}", "{{ .Values.driver.version }}"
-	const found = "driver.verison? version"
+	const slip, novel, version = "driver: {vesrion: 2}", "driver: {colour: red}", "{{ .Values.driver.version }}"
+	const found = "driver.vesrion? version"
 	for _, c := range []struct{ template, values, want string }{
 		{version, slip, found},
 		{version, novel, "driver.colour?"},
@@ -27,11 +27,11 @@ func TestUnknownValues(t *testing.T) {
 		{"{{ with .Values.driver }}{{ .colour }}{{ end }}", novel, ""},
 		{"{{ with .Values.driver }}{{ toYaml . }}{{ end }}", slip, ""},
 		{"{{ range $k, $v := .Values.driver }}{{ $k }}{{ end }}", slip, ""},
-		{"{{ $d := .Values.driver | default dict }}{{ $d.colour }}", "driver: {colour: red, verison: 2}", found},
-		{`{{ index .Values "driver" "colour" }}{{ (.Values.driver).size }}`, "driver: {colour: red, size: 1, verison: 2}", found},
+		{"{{ $d := .Values.driver | default dict }}{{ $d.colour }}", "driver: {colour: red, vesrion: 2}", found},
+		{`{{ index .Values "driver" "colour" }}{{ (.Values.driver).size }}`, "driver: {colour: red, size: 1, vesrion: 2}", found},
 		{`{{ index .Values.driver .Release.Name }}`, slip, ""},
 		{`{{ dig "extra" "a" "" .Values.AsMap }}`, "extra: {a: 1}", ""},
-		{`{{ define "d" }}{{ $.colour }}{{ end }}{{ include "d" .Values.driver }}`, "driver: {colour: red, verison: 2}", found},
+		{`{{ define "d" }}{{ $.colour }}{{ end }}{{ include "d" .Values.driver }}`, "driver: {colour: red, vesrion: 2}", found},
 		{`{{ define "d" }}{{ toJson . }}{{ end }}{{ template "d" .Values.driver }}`, slip, ""},
 		{`{{ define "d" }}{{ include "d" .below }}{{ end }}{{ include "d" .Values.driver }}`, slip, found},
 		{`{{ define "d" }}{{ .root.Values.driver.colour }}{{ end }}{{ include "d" (dict "root" $) }}`, novel, ""},

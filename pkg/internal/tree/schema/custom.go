@@ -12,6 +12,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/api/validation/path"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -53,6 +54,10 @@ func (r *review) checkCustom() {
 		listtype.ValidateListSetsAndMaps(nil, version.structure, fields),
 	)
 	r.top().add(errs)
+	if path := strings.TrimPrefix(yamldoc.Scalar(entry, "subresources", "scale", "specReplicasPath"), "."); path != "" {
+		replicas, _, _ := unstructured.NestedInt64(fields, strings.Split(path, ".")...) // the schema judges its type
+		r.top().child(path).refuseIf(replicas < 0, "cannot be negative")
+	}
 	if !slices.ContainsFunc(errs, blocksRules) {
 		r.Faults = append(r.Faults, version.brokenRules(fields, nil)...)
 	}

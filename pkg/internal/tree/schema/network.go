@@ -35,6 +35,9 @@ func networkRules() []rule {
 		on[networking.IngressClassSpec](fields{"controller": required(domainPrefixedPath())}),
 
 		enum[networking.PolicyType]("Ingress", "Egress"),
+		on(nil, func(p at, spec *networking.NetworkPolicySpec) {
+			p.child("policyTypes").refuseIf(len(spec.PolicyTypes) > 2, "cannot be more than two")
+		}),
 		on(fields{"port": portNumberOrName(), "endPort": portNumber()}, func(p at, port *networking.NetworkPolicyPort) {
 			p.child("endPort").refuseIf(port.EndPort != nil && (port.Port == nil || port.Port.Type != intstr.Int || port.Port.IntVal > *port.EndPort),
 				"needs a port that is a number, and no higher")

@@ -77,7 +77,7 @@ func (c *Checker) Check(request Request) Verdict {
 
 func (c *Checker) minor() int {
 	if parsed, err := version.ParseMajorMinor(c.KubeVersion); err == nil {
-		return int(parsed.Minor()) //nolint:gosec // a small number
+		return int(parsed.Minor())
 	}
 	return linkedMinor
 }

@@ -32,7 +32,7 @@ func serviceRules() []rule {
 		}),
 		on[core.ClientIPConfig](fields{"timeoutSeconds": between(1, oneDay)}),
 
-		on(nil, func(p at, subset *core.EndpointSubset) {
+		on(nil, func(p at, subset *core.EndpointSubset) { //nolint:staticcheck // charts still render Endpoints
 			p.refuseIf(len(subset.Addresses)+len(subset.NotReadyAddresses) == 0, "needs addresses or notReadyAddresses")
 			for i, port := range subset.Ports {
 				p.child("ports").index(i).child("name").refuseIf(port.Name == "" && len(subset.Ports) > 1, "is required when there are several ports")

@@ -38,7 +38,11 @@ func storageRules() []rule {
 		enum[storage.VolumeBindingMode]("Immediate", "WaitForFirstConsumer"),
 		enum[storage.FSGroupPolicy]("ReadWriteOnceWithFSType", "File", "None"),
 		enum[storage.VolumeLifecycleMode]("Persistent", "Ephemeral"),
-		on[storage.StorageClass](fields{"provisioner": required(driver), "reclaimPolicy": oneOf("Retain", "Delete")}),
+		on(fields{"provisioner": required(driver)}, func(p at, class *storage.StorageClass) {
+			if policy := ptr.Deref(class.ReclaimPolicy, ""); policy != "" {
+				p.child("reclaimPolicy").refuseUnlisted(string(policy), []string{"Retain", "Delete"})
+			}
+		}),
 		on[core.TopologySelectorLabelRequirement](fields{"key": required(qualifiedName()), "values": required()}),
 		on[storage.VolumeAttributesClass](fields{"driverName": required(driver), "parameters": required()}),
 	}

@@ -52,9 +52,16 @@ func volumeRules() []rule {
 func checkProjectedPaths(p at, volume *core.ProjectedVolumeSource) {
 	seen := map[string]bool{}
 	for i, source := range volume.Sources {
+		var paths []string
 		for _, item := range slices.Concat(ptr.Deref(source.Secret, core.SecretProjection{}).Items, ptr.Deref(source.ConfigMap, core.ConfigMapProjection{}).Items) {
-			p.child("sources").index(i).refuseIf(seen[item.Path], "repeats the path "+item.Path)
-			seen[item.Path] = true
+			paths = append(paths, item.Path)
+		}
+		for _, item := range ptr.Deref(source.DownwardAPI, core.DownwardAPIProjection{}).Items {
+			paths = append(paths, item.Path)
+		}
+		for _, path := range paths {
+			p.child("sources").index(i).refuseIf(seen[path], "repeats the path "+path)
+			seen[path] = true
 		}
 	}
 }
