@@ -93,6 +93,8 @@ sidecars: [{name: a, image: "r.example.com/listed:1"}, {name: b, image: "mirror.
 	}, parse(t, bundle["001-app/bundle-values.yaml"]))
 	assert.Equal(t, files["chart/values.yaml"], bundle["001-app/values.yaml"])
 	assert.Contains(t, parse(t, bundle["provenance.yaml"])["images"], object{"image": mirror + "docker.io/library/busybox", "source": "docker.io/library/busybox"})
+	assert.Regexp(t, "^1. --set.*\n +--helper=r.example.com/helper:1\n2. image mirror \\(--image-mirror\\)  <- wins\n +--helper="+mirror+"r.example.com/helper:1\n$",
+		w.exits(0, "explain", "app:argument", "-r", "recipe.yaml", everyImage, argument).stdout)
 }
 
 func TestAnImageOutsideTheMirrorIsAnError(t *testing.T) {

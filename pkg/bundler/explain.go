@@ -1,9 +1,15 @@
 package bundler
 
 import (
+	"context"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 // Layer is a step that changed a value.
@@ -24,11 +30,25 @@ type Explanation struct {
 
 // Explain follows the value at target, which is component:path. It reads only
 // the options that bear on values; for a site, Clusters must name one cluster.
+// With image mirrors it fetches and renders the component's chart.
 func Explain(options Options, target string) (*Explanation, error) {
 	asked, planErr := plan.Load(options.request())
-	changes, isEnabled, err := asked.Explain(target)
-	asked.Close()
-	if err := badInput(options.checkInput(), planErr, err); err != nil {
+	defer asked.Close()
+	fetcher, fetchErr := fetch.New(options.Fetch)
+	defer fetcher.Close()
+	ctx, release := worker.Together(worker.WithTimeout(context.Background(), options.RenderTimeout, options.Fetch.Progress))
+	defer release()
+	inputErr := badInput(options.checkInput(), fetchErr, planErr)
+	changes, isEnabled, err := asked.Explain(target, func(cluster *plan.Cluster, component *plan.Component, own *values.Value) (*values.Value, error) {
+		if inputErr != nil {
+			return nil, inputErr
+		}
+		return build.Relocated(ctx, fetcher, cluster, component, own)
+	})
+	if err != nil && !problem.Is(err) {
+		return nil, err
+	}
+	if err := badInput(inputErr, err); err != nil {
 		return nil, err
 	}
 	explanation := &Explanation{Disabled: !isEnabled}

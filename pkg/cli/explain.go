@@ -36,6 +36,8 @@ func newExplain() *cobra.Command {
 		},
 	}
 	file = addInputFlags(command, &options)
+	addImageMirror(command, &options)
+	addFetchFlags(command.Flags(), &options.Fetch)
 	command.ValidArgsFunction = file.completing(completeComponents(&options))
 	return command
 }

@@ -19,7 +19,8 @@ type Change struct {
 }
 
 // Explain follows the value at target, which is component:path, in the one selected cluster.
-func (p *Plan) Explain(target string) (changes []Change, isEnabled bool, err error) {
+// The last layer, which needs the chart, comes from relocate.
+func (p *Plan) Explain(target string, relocate func(*Cluster, *Component, *values.Value) (*values.Value, error)) (changes []Change, isEnabled bool, err error) {
 	name, path, err := values.ParseTarget(target)
 	selected := p.Selected()
 	if err != nil || len(selected) == 0 { // Load has said why there is none
@@ -37,6 +38,11 @@ func (p *Plan) Explain(target string) (changes []Change, isEnabled bool, err err
 	if err := stacked.problems.Err(); err != nil {
 		return nil, false, err
 	}
+	relocated, err := relocate(cluster, component, layers[len(layers)-1].values)
+	if err != nil {
+		return nil, false, err
+	}
+	layers = append(layers, layer{"image mirror", relocated})
 	if switches := cluster.switchLayers(component); switches != nil && slices.Equal(path, values.Keys(enabledKey)) {
 		layers = switches
 	}
