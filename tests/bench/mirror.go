@@ -32,7 +32,7 @@ func (b bench) mirrorRow(ctx context.Context) (r row, reset func(), err error) {
 	}
 	bundle := filepath.Join(b.dir, "relocated")
 	r = row{
-		name: "mirror 12 images", yardstickName: "`crane copy` loop", runs: 11,
+		name: "mirror 12 images", yardstickName: "`crane copy` loop", runs: 5,
 		command: []string{b.aicr, "mirror", bundle, "--plain-http"},
 	}
 	base, pod := random(4), "apiVersion: v1\nkind: Pod\nmetadata: {name: all}\nspec:\n  containers:\n"
