@@ -116,7 +116,7 @@ func (r *Revision) written(of row, typed, stated []string) ([]string, error) {
 			return path
 		})
 		if !slices.Contains(stated, value) {
-			problems.Collect(checkCredentials(of.flag, value))
+			problems.Collect(checkCredentials(of.flag, value, typed...))
 		}
 		if of.shape != labels || !slices.Contains(values, value) {
 			values = append(values, value)
