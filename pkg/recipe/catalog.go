@@ -109,11 +109,13 @@ func newCatalog() *Catalog {
 	return &Catalog{overlays: map[string]*overlay{}, mixins: map[string]*mixin{}}
 }
 
-// load takes a file as an overlay or a mixin if it says so, or has no kind and lies in their folder.
+// load takes a file as an overlay or a mixin if it says so. One in overlays/ need not.
 func (c *Catalog) load(folders *input.Folders, name string) error {
 	file, err := folders.Read(name)
-	dir, _, _ := strings.Cut(name, "/")
-	kind := map[string]string{"overlays": overlayKind, "mixins": mixinKind}[dir]
+	var kind string
+	if strings.HasPrefix(name, "overlays/") {
+		kind = overlayKind
+	}
 	if err != nil || (kind == "" && !bytes.Contains(file.Text, []byte(overlayKind)) && !bytes.Contains(file.Text, []byte(mixinKind))) {
 		return err
 	}
