@@ -46,12 +46,12 @@ func (c *Component) applyPins(strongestFirst ...site.Pins) error {
 }
 
 func (c *Component) setVersion(version string) (err error) {
-	switch shape := c.Shape(); {
-	case shape == recipe.RepositoryChart:
+	switch c.Shape() {
+	case recipe.RepositoryChart:
 		if err = helmchart.CheckExact(c.Name, version, address.IsOCI(c.Source)); err == nil {
 			c.Version = version
 		}
-	case shape == recipe.GitChart || shape == recipe.GitKustomization:
+	case recipe.GitChart, recipe.GitKustomization:
 		if err = naming.CheckRevision(version); err == nil {
 			c.Tag, c.Version = version, ""
 		}

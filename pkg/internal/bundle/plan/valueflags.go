@@ -76,14 +76,15 @@ func (c *Cluster) addFileSetting(text string) error {
 // addSettings takes the comma list of one flag.
 func (c *Cluster) addSettings(settings []values.Setting) error {
 	var problems problem.List
+	var previous problem.Position
 	for i, setting := range settings {
 		component, err := c.Find(setting.Component)
 		if err != nil && i > 0 && setting.Flag != values.Unset {
 			// It may be the rest of a secret, so it is not repeated.
-			problems.Add(settings[i-1].At(), "after a comma comes a setting for an unknown component", `correct its name, or write \, for a comma in the value`)
+			problems.Add(previous, "after a comma comes a setting for an unknown component", `correct its name, or write \, for a comma in the value`)
 			break
 		}
-		if problems.CollectAt(setting.At(), err) {
+		if previous = setting.At(); problems.CollectAt(setting.At(), err) {
 			problems.Collect(component.addSetting(setting))
 		}
 	}

@@ -27,21 +27,21 @@ func (p *Plan) Validate(entry registry.Entry, recipe *criteria.Criteria) (Findin
 			continue
 		}
 		flag, fault, severity := "", "is not set", strings.ToLower(validation.Severity)
-		var passes bool
+		var holds bool
 		switch validation.Function {
 		case "CheckWorkloadSelectorMissing":
-			flag, passes = "--workload-selector", len(p.workload.labels) > 0
+			flag, holds = "--workload-selector", len(p.workload.labels) > 0
 		case "CheckAcceleratedSelectorMissing":
-			flag, passes = "--accelerated-node-selector", len(p.accelerated.selector.labels) > 0
+			flag, holds = "--accelerated-node-selector", len(p.accelerated.selector.labels) > 0
 		case "CheckWildcardAcceleratedToleration":
-			flag, passes = "--accelerated-node-toleration", !slices.Contains(p.accelerated.tolerations.orEverything(), taint{})
+			flag, holds = "--accelerated-node-toleration", !slices.Contains(p.accelerated.tolerations.orEverything(), taint{})
 			// It fails on the default settings, with which scripts must keep working.
 			fault, severity = "is not set to named taints", "warning"
 		default:
-			found.NotRun, passes = append(found.NotRun, validation.Function), true
+			found.NotRun, holds = append(found.NotRun, validation.Function), true
 		}
 		switch message := strings.TrimSpace(fmt.Sprintf("%s: %s %s. %s", entry.Name, flag, fault, validation.Message)); {
-		case passes:
+		case holds:
 		case severity == "error":
 			problems.Add(entry.Place.AtItem("validations", i), message, "set "+flag)
 		case severity == "info":
