@@ -22,7 +22,9 @@ func (c *comparison) definitionHazards(change Change) []Hazard {
 	if !isCRD || change.LabelOnly {
 		return nil
 	}
-	if change.current == nil {
+	if change.current == nil && change.Action == Removed {
+		return []Hazard{change.hazard(crd, "Helm deletes the CRD, and with it every "+kind, "annotate it with helm.sh/resource-policy: keep in an earlier change")}
+	} else if change.current == nil {
 		return []Hazard{change.hazard(crd, "the CRD leaves Git: it stays in this cluster, but nothing upgrades it, and a new cluster will lack it",
 			"install it from another component; or delete it by hand, which deletes every "+kind)}
 	}

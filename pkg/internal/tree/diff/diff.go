@@ -27,8 +27,8 @@ type comparison struct {
 // Compare leaves out the objects of an Application that is not wholly rendered on both sides.
 // The checkout of after must still be open: walker renders old charts with its values.
 func Compare(ctx context.Context, walker *walk.Walker, before, after *walk.Tree) (*Report, error) {
-	skipped := unrendered(before, after)
-	c := &comparison{before: index(before, skipped), after: index(after, skipped), projects: projects.In(before, after)}
+	skipped, withoutMeans := unrendered(before, after), hasReleases(before, after)
+	c := &comparison{before: index(before, skipped, withoutMeans), after: index(after, skipped, withoutMeans), projects: projects.In(before, after)}
 	c.before.followAs(c.after)
 	c.after.followAs(c.before)
 	changes, hazards, err := c.compareObjects()
@@ -76,7 +76,7 @@ func (c *comparison) compare(identity walk.Identity) (Change, error) {
 	switch {
 	case old == nil:
 		change.Action = Added
-	case old.app.Name != current.app.Name:
+	case !c.isSameOwner(old.app, current.app):
 		change.Action, change.MovedFrom = Changed, old.app.Name
 	case content.patch != "":
 		change.Action, change.LabelOnly = Changed, content.labelOnly

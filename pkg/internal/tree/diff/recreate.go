@@ -35,7 +35,7 @@ func (c *comparison) recreations(changes []Change, pairs []pair) []Hazard {
 func (c *comparison) isDeletedOnTheWay(change Change) bool {
 	former := change.old.app
 	remains := c.after.apps[former.Name] != nil
-	if !remains && former.Parent == nil {
+	if !remains && former.Parent == nil && !c.after.Tool().RunsHelm {
 		return cascades(former)
 	}
 	action, _ := c.deletion(change.old)
@@ -49,7 +49,10 @@ func (c *comparison) handoverHazard(handover pair, objects []Object) Hazard {
 		Name: recreate, Place: placeOf(handover.current), Message: taken + ", and deleting " + former + " with cascade deletes what it still holds",
 		Remedy: "keep the old name, or push without the cascade finalizer (--argocd-cascade-delete) first and rename in a later commit",
 	}
-	if c.after.apps[former] != nil {
+	if c.after.Tool().RunsHelm {
+		hazard.Message = taken + ", and Helm deletes what leaves a release"
+		hazard.Remedy = "annotate what moves with helm.sh/resource-policy: keep in an earlier change"
+	} else if c.after.apps[former] != nil {
 		hazard.Message = taken + ", which prunes what it still holds when it syncs"
 		hazard.Remedy = "annotate what moves with argocd.argoproj.io/sync-options: Prune=false in an earlier commit"
 	}

@@ -14,7 +14,7 @@ func (c *comparison) removal(object *owned) (action Action, reason string) {
 	project, found := c.projects.Of(cmp.Or(c.after.apps[object.app.Name], object.app))
 	switch {
 	case action == Left:
-		return Left, "Argo CD will leave it in the cluster, since " + reason
+		return Left, c.applier() + " will leave it in the cluster, since " + reason
 	case found && !project.Allows(c.before.Tree, object.app, object.Object):
 		return Left, "Argo CD may leave it in the cluster, since the AppProject " + project.Name + " no longer allows it"
 	case action == Prunable:
@@ -28,6 +28,10 @@ func (c *comparison) deletion(object *owned) (action Action, reason string) {
 	_, _, isCRD := object.Defines()
 	app := c.after.apps[object.app.Name]
 	switch {
+	case c.after.Tool().RunsHelm:
+		return c.helmDeletion(object)
+	case c.before.Tool().RunsHelm:
+		return Left, "it was installed by Helm"
 	case isCRD:
 		return Left, "it is a CRD"
 	case object.Place.Node == object.app.Definition.Place.Node && object.app.Set != nil:
@@ -37,6 +41,10 @@ func (c *comparison) deletion(object *owned) (action Action, reason string) {
 	case app != nil:
 		return pruning(object, app)
 	case object.app.Set != nil:
+	case object.app.IsRelease() && cascades(object.app):
+		return Removed, ""
+	case object.app.IsRelease():
+		return Left, "its Application goes without cascade"
 	case object.app.Parent == nil && c.hasNewRoot():
 		// The root of the old name is still there, and reads the same folder.
 		return pruning(object, object.app)

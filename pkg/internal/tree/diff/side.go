@@ -46,7 +46,7 @@ func unrendered(trees ...*walk.Tree) map[string]bool {
 	return skipped
 }
 
-func index(tree *walk.Tree, skipped map[string]bool) side {
+func index(tree *walk.Tree, skipped map[string]bool, withoutMeans bool) side {
 	s := side{Tree: tree, apps: map[string]*walk.App{}, objects: map[walk.Identity]*owned{}, skipped: skipped}
 	follows := map[*yaml.Node][]string{}
 	for _, app := range tree.Apps {
@@ -58,7 +58,7 @@ func index(tree *walk.Tree, skipped map[string]bool) side {
 			rendered = append([]walk.Object{app.Definition}, rendered...)
 		}
 		for _, object := range rendered {
-			if !skipped[app.Name] && object.IsApplied() {
+			if !skipped[app.Name] && object.IsApplied() && (!withoutMeans || !s.isMeans(app, object)) {
 				s.objects[s.identify(app, object)] = &owned{Object: object, app: app, follows: follows[object.Place.Node]}
 			}
 		}

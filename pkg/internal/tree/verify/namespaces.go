@@ -47,9 +47,9 @@ func (v *verifier) checkNamespaces() {
 			if len(creators[needed]) == 0 {
 				v.reportObject(Warning, "missing-namespace", app, object, fmt.Sprintf("nothing creates the namespace %s, which %s needs", needed.namespace, v.name(app, object)),
 					"add a Namespace object, or move the object; CreateNamespace makes only the destination's")
-			} else if creator, later := comesLater(app, creators[needed]); later {
-				v.reportObject(Warning, "missing-namespace", app, object, fmt.Sprintf("the namespace of %s comes with %s, in a later wave", v.name(app, object), creator),
-					"put "+creator+" first, with dependencyRefs in a recipe")
+			} else if creator, wave := comesLate(app, creators[needed]); creator != nil {
+				v.reportObject(Warning, "missing-namespace", app, object, fmt.Sprintf("the namespace of %s comes with %s, in %s", v.name(app, object), creator.Name, wave),
+					"put "+creator.Name+" first, with dependencyRefs in a recipe")
 			}
 		}
 	}

@@ -42,7 +42,7 @@ func sameCRD(a, b walk.Object) bool {
 	return isCRD && a.Decode(&first) == nil && b.Decode(&second) == nil && reflect.DeepEqual(first, second)
 }
 
-// checkOrder finds objects that wait for something which waits for them.
+// checkOrder finds objects that wait for something which waits for them, or which nothing puts first.
 func (v *verifier) checkOrder() {
 	// A CRD is listed under the kind that it defines, without a name.
 	providers := map[walk.Identity][]*walk.App{}
@@ -66,27 +66,38 @@ func (v *verifier) checkOrder() {
 			}
 			identity := v.tree.Identify(app, object)
 			kind := walk.Identity{Cluster: identity.Cluster, Group: identity.Group, Kind: identity.Kind}
-			if provider, later := comesLater(app, providers[kind]); later && object.Name != "" && !v.isInstalled(object) {
-				v.reportObject(Error, "late-crd", app, object, fmt.Sprintf("the CRD of %s comes with %s, in a later wave", identity, provider),
-					"put "+provider+" first, with dependencyRefs in a recipe")
+			if provider, wave := comesLate(app, providers[kind]); provider != nil && object.Name != "" && !v.isInstalled(object) {
+				severity := Error
+				if provider.ComesWith(app) && !v.tree.Checkout.IsGenerated(app.Definition.File) {
+					severity = Warning // its author may count on retries
+				}
+				v.reportObject(severity, "late-crd", app, object, fmt.Sprintf("the CRD of %s comes with %s, in %s", identity, provider.Name, wave),
+					"put "+provider.Name+" first, with dependencyRefs in a recipe")
 			}
 			for _, needed := range neededByPods(object) {
 				needed.Cluster, needed.Namespace = identity.Cluster, identity.Namespace
-				if provider, later := comesLater(app, providers[needed]); later {
-					v.reportObject(Warning, "late-config", app, object, fmt.Sprintf("the Pods of %s need %s, which comes with %s, in a later wave", identity, needed, provider),
-						"move it to an earlier wave, with preManifestFiles in a recipe")
+				if provider, wave := comesLate(app, providers[needed]); provider != nil {
+					remedy := "move it to an earlier wave, with preManifestFiles in a recipe"
+					if provider.ComesWith(app) {
+						remedy = "put " + provider.Name + " first, with dependencyRefs in a recipe"
+					}
+					v.reportObject(Warning, "late-config", app, object, fmt.Sprintf("the Pods of %s need %s, which comes with %s, in %s", identity, needed, provider.Name, wave), remedy)
 				}
 			}
 		}
 	}
 }
 
-// comesLater returns the name of a provider, if there are some and all of them come after app.
-func comesLater(app *walk.App, providers []*walk.App) (string, bool) {
-	if len(providers) == 0 || slices.ContainsFunc(providers, func(provider *walk.App) bool { return !provider.ComesAfter(app) }) {
-		return "", false
+// comesLate returns a provider and words its wave, if there are some and each comes after app or with it.
+// Of one wave, either may be first.
+func comesLate(app *walk.App, providers []*walk.App) (provider *walk.App, wave string) {
+	if len(providers) == 0 || slices.ContainsFunc(providers, func(p *walk.App) bool { return !p.ComesAfter(app) && !p.ComesWith(app) }) {
+		return nil, ""
 	}
-	return providers[0].Name, true
+	if i := slices.IndexFunc(providers, app.ComesWith); i >= 0 {
+		return providers[i], "the same wave"
+	}
+	return providers[0], "a later wave"
 }
 
 // isInstalled reports whether the clusters have an object's CRD before the tree brings it.

@@ -77,6 +77,9 @@ func (v *verifier) addAbout(app *walk.App, object walk.Object, finding Finding) 
 }
 
 func (v *verifier) add(app *walk.App, file string, finding Finding) {
+	if !v.holds(finding.Rule) {
+		return
+	}
 	checkout := v.tree.Checkout
 	file = cmp.Or(file, app.Definition.File)
 	finding.Cluster, finding.Application, finding.File = app.Cluster(), app.Name, checkout.Display(file)

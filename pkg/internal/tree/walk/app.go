@@ -116,27 +116,18 @@ func (a *App) lineage() []*App {
 	return append(a.Parent.lineage(), a)
 }
 
-// ComesAfter reports whether a is created only once other is healthy: where
-// their lines part, a's is in a later wave. Nothing waits for what an ApplicationSet generates.
-func (a *App) ComesAfter(other *App) bool {
-	ours, theirs := a.lineage(), other.lineage()
-	for i := range min(len(ours), len(theirs)) {
-		if ours[i] != theirs[i] {
-			return i > 0 && theirs[i].Set == nil && ours[i].Wave > theirs[i].Wave
-		}
-	}
-	return false
-}
-
 // Rows returns the tree as aicr inspect shows it.
 func (t *Tree) Rows() []overview.Row {
 	rows := make([]overview.Row, len(t.Apps))
 	for i, app := range t.Apps {
 		held := map[string]string{application.HeldAnnotation: app.Definition.Annotation(application.HeldAnnotation)}
 		rows[i] = overview.Row{
-			Name: app.Name, IsRoot: app.Parent == nil, Depth: len(app.lineage()) - 1, Wave: app.Wave, Sources: []overview.Source{},
+			Name: app.Name, IsRoot: app.Parent == nil && !app.IsRelease(), Depth: len(app.lineage()) - 1, Wave: app.Wave, Sources: []overview.Source{},
 			Cluster: app.Cluster(), Namespace: app.Spec.Destination.Namespace, SyncPolicy: overview.SyncPolicy(app.Spec.SyncPolicy, held),
 			Generated: t.Checkout.IsGenerated(app.Definition.File), File: t.Checkout.Display(app.Definition.File), Remarks: app.Remarks(),
+		}
+		if tool := t.Tool(); tool.RunsHelm {
+			rows[i].SyncPolicy = tool.Name
 		}
 		if app.Parent != nil {
 			rows[i].Parent = app.Parent.Name

@@ -20,6 +20,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -31,8 +32,8 @@ type Checkout struct {
 	Dir, Base string
 	// Bundles are the generated bundles that the walk starts in.
 	Bundles []Bundle
-	// Tool names what deploys a bundle that has no root Application. It is empty for Argo CD.
-	Tool string
+	// Tool deploys a bundle that has no root Application.
+	Tool releases.Tool
 
 	// pins and isPartial are set for a bundle in memory, beside which the repository must be fetched.
 	pins      *fetch.Pins
@@ -82,7 +83,11 @@ func (c *Checkout) open(inDir fs.FS, roots []string, mount func() error) error {
 	if isBundle {
 		roots = []string{application.RootFile}
 	} else if len(roots) == 0 {
-		roots, c.isSearched = []string{"."}, true
+		if found, err := c.addReleases(inDir); err != nil {
+			return err
+		} else if !found {
+			roots, c.isSearched = []string{"."}, true
+		}
 	}
 	for _, root := range roots {
 		if err := c.addRoot(inDir, root, isBundle); err != nil {

@@ -22,6 +22,9 @@ type Object struct {
 	Source int
 	// Again is the object from a second render, if that one differs.
 	Again *manifest.Object
+
+	// releaseOf is, for an Application that stands for a release, the folder of its bundle.
+	releaseOf string
 }
 
 // Decode reads the object as Kubernetes does, into a struct or a map.

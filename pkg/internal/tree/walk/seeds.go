@@ -59,7 +59,7 @@ func (d *descent) findSeeds(ctx context.Context) ([]seed, error) {
 	c := d.checkout
 	var seeds []seed
 	for _, object := range c.rootObjects {
-		if len(seeds) == 0 || (seeds[len(seeds)-1].file != object.File && c.Tool == "") {
+		if len(seeds) == 0 || (seeds[len(seeds)-1].file != object.File && c.Tool.Name == "") {
 			seeds = append(seeds, seed{file: object.File})
 		}
 		seeds[len(seeds)-1].Objects = append(seeds[len(seeds)-1].Objects, object)

@@ -1,0 +1,28 @@
+package walk
+
+import "github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+
+// parting returns, of two Applications, the ancestors in which their lines part, if waves order those.
+func parting(a, b *App) (ours, theirs *App, areOrdered bool) {
+	first, second := a.lineage(), b.lineage()
+	for i := range min(len(first), len(second)) {
+		if ours, theirs = first[i], second[i]; ours != theirs {
+			return ours, theirs, i > 0 || (ours.IsRelease() && ours.Definition.releaseOf == theirs.Definition.releaseOf)
+		}
+	}
+	return nil, nil, false
+}
+
+// ComesAfter reports whether a is created only once other is healthy: where
+// their lines part, a's is in a later wave. Nothing waits for what an ApplicationSet generates.
+func (a *App) ComesAfter(other *App) bool {
+	ours, theirs, areOrdered := parting(a, other)
+	return areOrdered && theirs.Set == nil && ours.Wave > theirs.Wave
+}
+
+// ComesWith reports whether a and other have been put in one wave. Those that state none have not.
+func (a *App) ComesWith(other *App) bool {
+	ours, theirs, areOrdered := parting(a, other)
+	states := func(app *App) bool { return app.Set == nil && app.Definition.Annotation(application.WaveAnnotation) != "" }
+	return areOrdered && ours.Wave == theirs.Wave && states(ours) && states(theirs)
+}

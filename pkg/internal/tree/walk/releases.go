@@ -1,0 +1,45 @@
+package walk
+
+import (
+	"io/fs"
+	"path"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/releases"
+)
+
+// addReleases makes roots of the releases of a bundle that has no root Application, if inDir is one.
+func (c *Checkout) addReleases(inDir fs.FS) (found bool, err error) {
+	bundle, found, err := releases.Read(inDir, c.Dir)
+	if !found || err != nil {
+		return found, err
+	}
+	c.Tool, c.repoURL, c.Base = bundle.Tool, bundle.Repo, bundle.Base
+	for _, release := range bundle.Releases {
+		objects, err := readRoot(release.File, release.Application)
+		if err != nil {
+			return true, err
+		}
+		definition := objects[0]
+		definition.File, definition.InCheckout, definition.releaseOf = path.Join(c.Base, release.File), true, release.Dir
+		// Its lines are not the file's.
+		definition.Place.File = ""
+		c.rootObjects = append(c.rootObjects, definition)
+		for _, source := range pathSources(objects) {
+			if c.IsOwn(source.RepoURL) {
+				c.rootRevision = source.TargetRevision
+			}
+		}
+	}
+	return true, nil
+}
+
+// Tool returns what deploys the tree.
+func (t *Tree) Tool() releases.Tool {
+	if t.Checkout == nil {
+		return releases.Tool{}
+	}
+	return t.Checkout.Tool
+}
+
+// IsRelease reports whether a tool other than Argo CD creates the Application, or the Helm release that it stands for.
+func (a *App) IsRelease() bool { return a.Definition.releaseOf != "" }
