@@ -31,6 +31,7 @@ type component struct {
 	Version   string   `json:"version,omitempty"`
 	Path      string   `json:"path,omitempty"`
 	Tag       string   `json:"tag,omitempty"`
+	DependsOn []string `json:"dependencyRefs,omitempty"`
 	Overrides values   `json:"overrides,omitempty"`
 	Manifests []string `json:"rawManifestFiles,omitempty"`
 }
