@@ -33,7 +33,7 @@ func TestEveryFlagOfBundleSurvivesSaving(t *testing.T) {
 	want := settings.Flags{}
 	for _, name := range settings.Bundle.Flags() {
 		flag := first.command.Flags().Lookup(name)
-		values := map[string][]string{"bool": {"true"}, "int": {"0"}, "string": {"no: #" + name}, "stringArray": {"web:a=1", "web:b=2"}}[flag.Value.Type()]
+		values := map[string][]string{"bool": {"true"}, "int": {"0"}, "string": {"no: #" + name}, "stringArray": {"a=1", "b=2"}}[flag.Value.Type()]
 		for _, value := range values {
 			require.NoError(t, first.command.Flags().Set(name, value))
 			want[name] = values
