@@ -10,8 +10,8 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "aicr",
 		Short: "Turn recipes for GPU Kubernetes clusters into GitOps bundles",
-		Long: `aicr turns a recipe into a bundle of numbered folders that Argo CD or Helm deploys
-in order, and shows what will reach each cluster before you push.
+		Long: `aicr turns a recipe into a bundle of numbered folders that Argo CD, Flux, Helm or helmfile
+deploys in order, and shows what will reach each cluster before you push.
 
 Exit codes:
   0    success
@@ -27,7 +27,9 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(newBundle(), newRecipe(), newInit(), newExplain(), newOutdated(), newUpdate(), newSchema(), newInspect(), newRender(), newVerify(), newDiff(), newImages(), newMirror(), newStatus())
+	addGroup(root, "Make a bundle", newInit(), newRecipe(), newBundle(), newExplain(), newSchema())
+	addGroup(root, "Check before you push", newVerify(), newDiff(), newInspect(), newRender(), newImages())
+	addGroup(root, "Deploy and keep it running", newStatus(), newOutdated(), newUpdate(), newMirror())
 	for _, command := range root.Commands() {
 		run := command.RunE
 		command.RunE = func(command *cobra.Command, args []string) error {
@@ -37,6 +39,7 @@ Exit codes:
 			return nil
 		}
 		command.Flags().SortFlags = false
+		command.SetUsageFunc(printUsage)
 		completePaths(command)
 	}
 	return root
