@@ -141,6 +141,18 @@ func TestRootsComeFromFilesKustomizationsAndCharts(t *testing.T) {
 	assert.Contains(t, w.exits(3, "render", ".", "--offline").stderr, "has this name too")
 }
 
+func TestRootsThatAnotherTakesOverAreNoDuplicates(t *testing.T) {
+	t.Parallel()
+	w := newClone(t, fixture.Files{
+		"apps/kustomization.yaml": "{resources: [all.yaml], namespace: argocd}", "web/map.yaml": mapSaying("web"),
+		"apps/all.yaml": appWith("sync", "in-cluster", ownSource("path: apps")) + appWith("web", "in-cluster", ownSource("path: web")),
+	})
+	assert.Equal(t, []string{"web"}, w.said("--offline"))
+
+	w.write(fixture.Files{"boot/Chart.yaml": "{apiVersion: v2, name: boot, version: 1.0.0, dependencies: [{name: argocd-apps, version: 2.0.0, repository: 'https://charts.example.com'}]}"})
+	assert.Contains(t, w.exits(3, "render", ".", "--offline").stderr, "boot: not checked: argocd-apps 2.0.0 is not in the cache")
+}
+
 func TestOtherBranchesAreReadFromTheClone(t *testing.T) {
 	t.Parallel()
 	w := newClone(t, fixture.Files{

@@ -169,7 +169,8 @@ func (p *pass) discover(ctx context.Context, parent *App, seed int, objects []Ob
 	return apps
 }
 
-// admit is false for an Application that is in the tree already: it manages itself, or two roots lead to it.
+// admit is false for an Application that is in the tree already: it manages
+// itself, it was applied by hand before another took it over, or two roots lead to it.
 func (p *pass) admit(app *App) bool {
 	key := [2]string{app.Namespace, app.Name}
 	first := p.seen[key]
@@ -177,10 +178,13 @@ func (p *pass) admit(app *App) bool {
 		a.TargetRevision, a.raw, b.TargetRevision, b.raw = "", nil, "", nil
 		return reflect.DeepEqual(a, b)
 	}
+	isFromSameSet := first != nil && first.Set != nil && app.Set != nil && first.Set.Name == app.Set.Name
 	switch {
 	case first == nil:
 		p.seen[key] = app
 	case app.Parent.descendsFrom(first) && slices.EqualFunc(app.Sources(), first.Sources(), readsTheSame):
+		return false
+	case first.Parent == nil && app.Parent != nil && (isFromSameSet || slices.EqualFunc(app.Sources(), first.Sources(), readsTheSame)):
 		return false
 	case first.seed != app.seed && first.Spec.digest == app.Spec.digest:
 		return false

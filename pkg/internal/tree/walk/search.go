@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"path"
@@ -16,6 +17,9 @@ import (
 )
 
 var namesAppOrSet = regexp.MustCompile(`kind"?:\s*["']?Application(Set)?["']?\s*[,}\r\n#]`)
+
+// appsChart is the Argo project's chart that makes Applications of its values.
+const appsChart = "name: argocd-apps"
 
 // search returns all in dir that may be a root, or may tell of Argo CD's clusters and settings.
 func (d *descent) search(ctx context.Context, dir string) ([]seed, error) {
@@ -41,11 +45,17 @@ func (d *descent) search(ctx context.Context, dir string) ([]seed, error) {
 			for _, used := range referencesOf(name, data) {
 				users[used] = append(users[used], name)
 			}
-		case !mentionsArgo(data):
-		case isTemplate && has(d.checkout.FS, path.Join(chart, helmchart.MetadataFile)):
-			if namesAppOrSet.Match(data) {
-				charts[path.Clean(chart)] = true
+			if bytes.Contains(data, []byte(appsChart)) {
+				users[name], defining = []string{name}, append(defining, name)
 			}
+		case path.Base(name) == helmchart.MetadataFile && bytes.Contains(data, []byte(appsChart)):
+			charts[path.Dir(name)] = true
+		case !mentionsArgo(data):
+		case isValuesOfChart(d.checkout.FS, name):
+			charts[path.Dir(name)] = charts[path.Dir(name)] || namesAppOrSet.Match(data)
+		case isTemplate && has(d.checkout.FS, path.Join(chart, helmchart.MetadataFile)):
+			charts[path.Clean(chart)] = charts[path.Clean(chart)] || namesAppOrSet.Match(data)
+		case isTemplate && bytes.Contains(data, []byte("{{")):
 		default:
 			if s := d.readSeed(name, data); s.isRoot() {
 				seeds, defining = append(seeds, s), append(defining, name)
@@ -56,7 +66,9 @@ func (d *descent) search(ctx context.Context, dir string) ([]seed, error) {
 	}
 	files := topKustomizations(defining, users)
 	for _, chart := range slices.Sorted(maps.Keys(charts)) {
-		files = append(files, path.Join(chart, helmchart.MetadataFile))
+		if charts[chart] {
+			files = append(files, path.Join(chart, helmchart.MetadataFile))
+		}
 	}
 	grown := make([]seed, len(files))
 	parallel.Each(len(files), func(i int) error {
@@ -91,18 +103,19 @@ func firstLine(err error) string {
 }
 
 // guess is grow for what nobody has named as a root, so that a failure is no error. A chart that
-// gives no Application by its defaults is tried with each of the value files beside it.
+// has several value files beside it, or gives no Application by its defaults, is tried with each in turn.
 func (d *descent) guess(ctx context.Context, file string, names []string) seed {
 	s := d.grow(ctx, file)
 	variants := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		isVariant, _ := path.Match("values?*.y*ml", path.Base(name)) // the pattern is sound
 		return !isVariant || path.Join(path.Dir(name), helmchart.MetadataFile) != file
 	})
-	for i := 0; i < len(variants) && !slices.ContainsFunc(s.Objects, isAppOrSet); i++ {
+	for i := 0; i < len(variants) && (len(variants) > 1 || !slices.ContainsFunc(s.Objects, isAppOrSet)); i++ {
 		if variant := d.grow(ctx, variants[i]); slices.ContainsFunc(variant.Objects, isAppOrSet) {
 			if s = variant; len(variants) > 1 {
 				s.NotChecked = append(s.NotChecked, "the chart with other values than "+variants[i]+"; choose a value file with --root")
 			}
+			break
 		}
 	}
 	for _, err := range s.Errors {
