@@ -31,9 +31,9 @@ func TestApplicationSetsExpandAsInTheController(t *testing.T) {
 		}
 		return nil
 	})
-	generated := lab.ParseObjects(t, cluster.Kubectl(t, "-n", "argocd", "get", "applications", "-o", "yaml")).Without(
+	generated := cluster.ObjectsIn(t, "argocd").OfKind("Application").Without(
 		[]string{"status"}, []string{"metadata", "ownerReferences"}, []string{"metadata", "uid"}, []string{"metadata", "generation"},
-		[]string{"metadata", "resourceVersion"}, []string{"metadata", "creationTimestamp"},
+		[]string{"metadata", "resourceVersion"}, []string{"metadata", "creationTimestamp"}, []string{"metadata", "managedFields"},
 	)
 	require.Len(t, generated, 18, "%v", generated.Keys())
 	var roots strings.Builder

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
@@ -31,6 +32,8 @@ type focus struct {
 	clusters map[string]bool
 	// home is the effort for other Applications on Argo CD's own cluster, and abroad that for the rest.
 	home, abroad effort
+	// isGuessing is true while only those parents are read whose folder is named in a wanted name, as a site's clusters are.
+	isGuessing bool
 }
 
 // focusOn wants every Application if there are no names.
@@ -38,7 +41,7 @@ func focusOn(names []string) focus {
 	if len(names) == 0 {
 		return focus{home: renderFully, abroad: renderFully}
 	}
-	return focus{names: names, clusters: map[string]bool{}}
+	return focus{names: names, clusters: map[string]bool{}, isGuessing: true}
 }
 
 func following() focus { return focus{clusters: map[string]bool{}, home: follow, abroad: follow} }
@@ -52,10 +55,16 @@ func (f *focus) effortFor(app *App, checkout *Checkout) effort {
 		return renderFully
 	case app.Parent != nil && app.Cluster() != (application.Destination{Server: application.InCluster}).Cluster():
 		return f.abroad
+	case f.home == list && f.isGuessing && app.Parent != nil && !slices.ContainsFunc(app.Sources(), f.suggests):
+		return list
 	case f.home == list && !slices.ContainsFunc(app.Sources(), isChart):
 		return follow
 	}
 	return f.home
+}
+
+func (f *focus) suggests(source Source) bool {
+	return slices.ContainsFunc(f.names, func(name string) bool { return strings.HasPrefix(name, path.Base(source.Path)+"-") })
 }
 
 // widen reports whether the next pass will render more.
@@ -74,7 +83,10 @@ func (f *focus) widen(tree *Tree) bool {
 			f.home = follow
 		}
 	}
-	if len(missing) > 0 {
+	if len(missing) > 0 && f.isGuessing {
+		f.isGuessing = false
+		return true
+	} else if len(missing) > 0 {
 		f.home, f.abroad = follow, f.home
 	}
 	return f.home != home || f.abroad != abroad || len(f.clusters) != clusters
