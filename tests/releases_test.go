@@ -26,7 +26,9 @@ func TestEveryDeployersBundleReadsTheSame(t *testing.T) {
 			read := func(args ...string) string { return w.exits(0, append(args, mirrors...)...).stdout }
 			place := []string{"--repo", repoURL, "--repo-path", "clusters/prod"}
 			// The comments of render name files by their path in the repository, which not every tool knows.
-			render := func(dir string) string { return strings.ReplaceAll(read("render", dir, "web"), "from clusters/prod/", "from ") }
+			render := func(dir string) string {
+				return strings.ReplaceAll(read("render", dir, "web"), "from clusters/prod/", "from ")
+			}
 			w.exits(0, slices.Concat(common, place, []string{"-d", "argocd", "-o", "argocd"})...)
 			w.exits(0, slices.Concat(common, place, []string{"-d", "argocd", "-o", "prefixed", "--argocd-name-prefix", "prod-"})...)
 			for deployer, flags := range map[string][]string{"helm": nil, "helmfile": nil, "flux": place, "argocd-terraform": place} {

@@ -23,6 +23,8 @@ func (a *App) ComesAfter(other *App) bool {
 // ComesWith reports whether a and other have been put in one wave. Those that state none have not.
 func (a *App) ComesWith(other *App) bool {
 	ours, theirs, areOrdered := parting(a, other)
-	states := func(app *App) bool { return app.Set == nil && app.Definition.Annotation(application.WaveAnnotation) != "" }
+	states := func(app *App) bool {
+		return app.Set == nil && app.Definition.Annotation(application.WaveAnnotation) != ""
+	}
 	return areOrdered && ours.Wave == theirs.Wave && states(ours) && states(theirs)
 }
