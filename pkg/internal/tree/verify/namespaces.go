@@ -47,7 +47,7 @@ func (v *verifier) checkNamespaces() {
 			if len(creators[needed]) == 0 {
 				v.reportObject(Warning, "missing-namespace", app, object, fmt.Sprintf("nothing creates the namespace %s, which %s needs", needed.namespace, v.name(app, object)),
 					"add a Namespace object, or move the object; CreateNamespace makes only the destination's")
-			} else if creator, wave := comesLate(app, creators[needed]); creator != nil {
+			} else if creator, wave := comesLate(app, creators[needed]); creator != nil && !v.mayCountOnRetries(app, creator) {
 				v.reportObject(Warning, "missing-namespace", app, object, fmt.Sprintf("the namespace of %s comes with %s, in %s", v.name(app, object), creator.Name, wave),
 					"put "+creator.Name+" first, with dependencyRefs in a recipe")
 			}

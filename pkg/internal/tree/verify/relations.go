@@ -68,8 +68,8 @@ func (v *verifier) checkOrder() {
 			kind := walk.Identity{Cluster: identity.Cluster, Group: identity.Group, Kind: identity.Kind}
 			if provider, wave := comesLate(app, providers[kind]); provider != nil && object.Name != "" && !v.isInstalled(object) {
 				severity := Error
-				if provider.ComesWith(app) && !v.tree.Checkout.IsGenerated(app.Definition.File) {
-					severity = Warning // its author may count on retries
+				if v.mayCountOnRetries(app, provider) {
+					severity = Warning
 				}
 				v.reportObject(severity, "late-crd", app, object, fmt.Sprintf("the CRD of %s comes with %s, in %s", identity, provider.Name, wave),
 					"put "+provider.Name+" first, with dependencyRefs in a recipe")
@@ -98,6 +98,11 @@ func comesLate(app *walk.App, providers []*walk.App) (provider *walk.App, wave s
 		return providers[i], "the same wave"
 	}
 	return providers[0], "a later wave"
+}
+
+// mayCountOnRetries is true if someone has by hand put an Application into the wave of its provider.
+func (v *verifier) mayCountOnRetries(app, provider *walk.App) bool {
+	return provider.ComesWith(app) && !v.tree.Checkout.IsGenerated(app.Definition.File)
 }
 
 // isInstalled reports whether the clusters have an object's CRD before the tree brings it.
