@@ -173,12 +173,14 @@ func TestOtherBranchesAreReadFromTheClone(t *testing.T) {
 
 func TestRemoteBasesComeThroughTheCache(t *testing.T) {
 	t.Parallel()
-	vendor := newClone(t, fixture.Files{"base/kustomization.yaml": "{resources: [map.yaml], namePrefix: git-}", "base/map.yaml": mapSaying("git")})
-	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) { fmt.Fprint(out, mapSaying("http")) }))
+	vendor := newClone(t, fixture.Files{"base/kustomization.yaml": "resources: [map.yaml]", "base/map.yaml": strings.Replace(mapSaying("git"), "said", "a", 1)})
+	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, request *http.Request) {
+		fmt.Fprint(out, mapSaying(map[string]string{"/install.yaml": "unpatched", "/patch.yaml": "http"}[request.URL.Path]))
+	}))
 	defer server.Close()
 	w := newWorkspace(t, fixture.Files{
 		"root.yaml":              appWith("app", "in-cluster", ownSource("path: app")),
-		"app/kustomization.yaml": fmt.Sprintf("resources: ['file://%s//base?ref=main', '%s/install.yaml']", vendor.dir, server.URL),
+		"app/kustomization.yaml": fmt.Sprintf("resources: ['file://%s//base?ref=main', '%s/install.yaml']\npatches: [{path: '%[2]s/patch.yaml'}]", vendor.dir, server.URL),
 	})
 	assert.Contains(t, w.exits(3, "render", ".", "--offline").stderr, "1 of 1 Application not checked")
 	assert.Equal(t, []string{"git", "http"}, w.said())

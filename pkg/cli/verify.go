@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +30,10 @@ Exits 1 on an error, and with --strict on a warning too.`,
   aicr verify . --root bootstrap/root.yaml --strict --format github`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			if os.Getenv("GOGC") == "" {
+				// The checks hold objects against each other, so all stay in memory, and garbage may not take as much again.
+				debug.SetGCPercent(50)
+			}
 			crds, crdsErr := verify.LoadCRDs(crdPaths)
 			allowed, allowedErr := verify.ParseRegistries(registries)
 			acceptances, err := verify.LoadAcceptances(acceptFile)

@@ -87,6 +87,11 @@ func (g *gatherer) gather(ctx context.Context, dir, namespace string) {
 			}
 		}
 	}
+	for i, patch := range k.Patches {
+		if remote, isRemote := kustomize.ParseRemote(patch.Path); isRemote && remote.Revision == "" {
+			k.Patches[i].Path, isChanged = g.fetch(ctx, remote, dir), true
+		}
+	}
 	if isChanged = g.resolveCharts(ctx, k, dir, namespace) || isChanged; isChanged {
 		text, err := yaml.Marshal(k)
 		g.record(err)
