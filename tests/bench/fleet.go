@@ -35,7 +35,7 @@ func (b bench) fleetRows(ctx context.Context, s stack) ([]row, error) {
 func (b bench) changedSite(ctx context.Context, s stack, clusters int) (string, error) {
 	repository := filepath.Join(b.dir, fmt.Sprint("fleet-", clusters))
 	file, site := repository+".yaml", filepath.Join(repository, "gitops")
-	generate := b.bundle("--site", file, "--repo-path", "gitops", "-o", site)
+	generate := slices.Concat(b.bundle("--site", file, "--repo-path", "gitops", "-o", site), s.mirrors)
 	git := func(args ...string) []string {
 		return append([]string{"git", "-C", repository, "-c", "user.name=bench", "-c", "user.email=bench@example.com"}, args...)
 	}
