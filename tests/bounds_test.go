@@ -40,7 +40,8 @@ func firstLine(text string) string {
 func TestALoopIsStoppedInEveryCommand(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, victim(endlessLoop))
-	for _, args := range [][]string{bundleArgs(), onTree("inspect"), onTree("render"), onTree("verify"), onTree("images"), onTree("diff", ".")} {
+	victim("").Write(t, w.path("mended"))
+	for _, args := range [][]string{bundleArgs(), onTree("inspect"), onTree("render"), onTree("verify"), onTree("images"), onTree("diff", "mended")} {
 		got := w.exits(3, append(args, "--render-timeout", "300ms")...)
 		assert.Equal(t, "error: stopped rendering victim: it takes more than the limit of 0.3 s", firstLine(got.stderr), args[0])
 		assert.Empty(t, got.stdout)

@@ -268,7 +268,7 @@ func TestOfflineIsNeverReportedAsFine(t *testing.T) {
 	assert.Equal(t, []string{"warning not-checked web 001-web/application.yaml"}, w.verdict("bundle", "--offline"))
 	w.exits(1, "verify", "bundle", "--offline", "--strict")
 	for _, args := range [][]string{{"render", "bundle"}, {"images", "bundle"}, {"diff", "bundle", "bundle"}} {
-		assert.Equal(t, "error: web: not checked: web 1.2.3 is not in the cache (--offline)\nerror: the result is incomplete\n", w.exits(3, append(args, "--offline")...).stderr)
+		assert.Equal(t, "error: web: not checked: web 1.2.3 is not in the cache (--offline)\nerror: the result is incomplete: 1 of 2 Applications not checked\n", w.exits(3, append(args, "--offline")...).stderr)
 	}
 	assert.Empty(t, repository.Requests())
 
