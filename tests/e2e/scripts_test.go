@@ -44,7 +44,7 @@ func TestScripts(t *testing.T) {
 			for name, scenario := range map[string]func(*testing.T, scripts){
 				"dry-run": dryRun, "no-wait": noWait, "best-effort": bestEffort, "retries": retries, "changed-values": changedValues,
 				"git-charts": gitCharts, "hostile-text": hostileText, "own-namespace": ownNamespace, "gateway-api": gatewayAPI,
-				"gate-job": gateJob, "parallel-waves": parallelWaves,
+				"gate-job": gateJob, "owned-crds": ownedCRDs, "parallel-waves": parallelWaves,
 			} {
 				t.Run(name, func(t *testing.T) {
 					t.Parallel()
