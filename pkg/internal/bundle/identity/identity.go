@@ -1,6 +1,6 @@
 // Package identity finds what a rerun changes that a forgotten flag would: who
-// a bundle is to Argo CD or Flux, and where its Pods may run. It reads both from the
-// bundles' own files, so it needs no record, and knows those of any release.
+// a bundle is to Argo CD or Flux, where its Pods may run, and whence they pull. It reads
+// that from the bundles' own files, so it needs no record, and knows those of any release.
 package identity
 
 import (
@@ -91,8 +91,9 @@ func Changes(existing fs.FS, files filetree.Tree, asked *plan.Plan, flags schedu
 
 func (c *comparison) compareAtTop(name string, old, now []byte) {
 	switch {
-	case name == record.ProvenanceFile:
+	case path.Base(name) == record.ProvenanceFile:
 		c.compare("the deployer", "deployer", deployerOf(old), deployerOf(now), "")
+		c.compareMirrors(path.Dir(name), old)
 	case name == application.RootFile:
 		c.compareRoots(fromYAML(old), fromYAML(now))
 	case name == sourcesFile:
