@@ -69,6 +69,9 @@ func TestBundleAsAnArtifact(t *testing.T) {
 	push(0, repo+":v2", "--vendor-charts", "--update-pins", "--argocd-ordered-upgrades")
 	run(0, "verify", repo+":v2")
 
+	assert.Contains(t, push(0, repo+":v0", "--update-pins", "--revision=main").stderr, "warning: the Applications read the tag main, and this bundle goes to v0")
+	assert.NotContains(t, push(0, "oci-layout:other", "--repo", repo, "--revision=v1").stderr, "read the tag")
+
 	for message, args := range map[string][]string{
 		"ordered upgrades follow the artifact's digest": {repo + ":v3", "--argocd-ordered-upgrades"},
 		"cannot read a bundle from a registry":          {repo + ":v3", "--deployer=argocd-terraform"},
@@ -79,6 +82,8 @@ func TestBundleAsAnArtifact(t *testing.T) {
 		"not a repository with a tag":                   {repo},
 		"cannot be chosen":                              {repo + "@" + digest},
 		"pass --repo oci://HOST/REPO":                   {"oci-layout:other"},
+		"neither a registry nor a layout":               {"oci:disk:v1"},
+		"--repo: this deployer cannot read a bundle":    {"module", "--deployer=argocd-terraform", "--repo", repo},
 	} {
 		assert.Contains(t, push(2, args[0], args[1:]...).stderr, message)
 	}
@@ -94,4 +99,16 @@ func TestSiteAsAnArtifact(t *testing.T) {
 	w.exits(0, "bundle", "--site=site.yaml", "--repo", repo, "-o", "oci-layout:disk", everyImage)
 	assert.Equal(t, []string{"mirror.example.com/all/docker.io/library/nginx:1"}, w.images("oci-layout:disk"))
 	w.exits(0, "verify", "oci-layout:disk")
+	assert.Contains(t, w.exits(2, "bundle", "-r", "recipe.yaml", "--repo", repo, "-o", "oci-layout:disk:v2").stderr, "error: oci-layout:disk: holds a whole site")
+}
+
+func TestAnArtifactLacksNoCluster(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, fixture.Files{
+		"pod.yaml": podWith("nginx:1"), "recipe.yaml": "componentRefs: [{name: app, namespace: app, rawManifestFiles: [pod.yaml]}]",
+		"site.yaml": "clusters: [{name: east, recipe: recipe.yaml, destination: {name: east}}, {name: west, recipe: recipe.yaml, destination: {name: west}}]",
+	})
+	whole := []string{"bundle", "--site=site.yaml", "--repo=oci://registry.example.com/site", "--output=oci-layout:disk:v1"}
+	assert.Contains(t, w.exits(2, append(whole, "--cluster=east")...).stderr, "run once without --cluster")
+	assert.Equal(t, w.exits(0, whole...).stdout, w.exits(0, append(whole, "--cluster=east")...).stdout)
 }

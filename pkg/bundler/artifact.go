@@ -3,8 +3,10 @@ package bundler
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -36,7 +38,11 @@ func publish(ctx context.Context, options Options) (*Result, error) {
 	options.Check = false
 	result, err := bundle(ctx, options, true)
 	if err != nil {
-		return nil, err
+		return nil, rename(err, options.OutputDir, strings.TrimSuffix(at.String(), ":"+at.Tag))
+	}
+	// A layout's tag is no more than a label on the disk.
+	if revision := options.ArgoCD.Revision; at.Layout == "" && revision != at.Tag {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the Applications read the tag %s, and this bundle goes to %s; leave out --revision, unless you will tag it so too", revision, at.Tag))
 	}
 	artifact, err := oci.PackFolder(options.OutputDir)
 	if err != nil {
@@ -57,6 +63,20 @@ func publish(ctx context.Context, options Options) (*Result, error) {
 		return nil, fmt.Errorf("writing %s: %w", at, err)
 	}
 	return result, nil
+}
+
+// rename has the problems in err call a folder by the name that the user knows.
+func rename(err error, folder, name string) error {
+	problems, isBadInput := errors.AsType[problem.List](err)
+	if !isBadInput {
+		return err
+	}
+	for i, p := range problems {
+		if rest, isWithin := strings.CutPrefix(p.At.File, folder); isWithin {
+			problems[i].At.File = name + rest
+		}
+	}
+	return problems
 }
 
 // aimAt has the Applications read the artifact, unless the user says that Argo CD will find it elsewhere.

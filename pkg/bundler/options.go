@@ -87,6 +87,8 @@ func (o Options) checkInput() error {
 func (o Options) checkOutput() error {
 	if scheme, _, isURL := strings.Cut(o.OutputDir, "://"); isURL {
 		return problem.New(problem.Flag("output"), scheme+":// is not supported", "name a folder, or oci://HOST/REPO:TAG")
+	} else if strings.HasPrefix(o.OutputDir, "oci:") {
+		return problem.New(problem.Flag("output"), "this is neither a registry nor a layout", "write oci://HOST/REPO:TAG or oci-layout:PATH[:TAG]")
 	}
 	return nil
 }

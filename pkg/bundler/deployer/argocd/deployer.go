@@ -46,7 +46,8 @@ func (d Deployer) GenerateSite(request deploy.Request) (deploy.SiteOutput, error
 		roots = append(roots, settings.forCluster(bundle.Cluster).Root())
 	}
 	files, err := Files(root, nil, nil, request.Site.Marker)
-	return deploy.SiteOutput{Output: deploy.Output{Files: files, Readme: d.readme(root, roots)}, Entry: application.RootFile}, err
+	// An artifact replaces the whole site, and the root would prune a cluster that it lacks.
+	return deploy.SiteOutput{Output: deploy.Output{Files: files, Readme: d.readme(root, roots)}, Entry: application.RootFile, NeedsEveryCluster: request.Artifact}, err
 }
 
 // Steps deploy through the root Application.

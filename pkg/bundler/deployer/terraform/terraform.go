@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/readme"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/overview"
@@ -25,6 +26,9 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	if d.Settings.OrderedUpgrades {
 		problems.Add(problem.Flag("argocd-ordered-upgrades"), "ordered upgrades need a root Application to hand each commit down, and Terraform creates the children itself",
 			"use --deployer argocd, or turn this off (orderedUpgrades in a site); to choose when a commit arrives, give --revision a tag and apply again")
+	}
+	if address.IsOCI(d.Settings.Repo) && !request.Artifact {
+		problems.Add(problem.Flag("repo"), "this deployer cannot read a bundle from a registry", "name a Git repository, or use --deployer argocd")
 	}
 	problems.Collect(request.RefuseArtifact())
 	warnings, err = argocd.Deployer(d).Check(request)

@@ -153,6 +153,6 @@ type SiteOutput struct {
 	Output
 	// Entry is the file through which all the clusters are deployed.
 	Entry string
-	// NeedsEveryCluster is true if Entry fails while a cluster has no bundle.
+	// NeedsEveryCluster is true if Entry fails, or does harm, while a cluster has no bundle.
 	NeedsEveryCluster bool
 }
