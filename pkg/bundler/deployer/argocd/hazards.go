@@ -23,6 +23,8 @@ func (d Deployer) warnings(bundle Bundle) []string {
 	if wasOrdered != isOrdered && bundle.Cluster == nil {
 		warnings = append(warnings, fmt.Sprintf("this turns ordered upgrades %s, which takes effect once you push and then apply %s again",
 			map[bool]string{true: "on", false: "off"}[isOrdered], application.RootFile))
+	} else if wasOrdered && !isOrdered { // the site's root applies the cluster's
+		warnings = append(warnings, "this turns ordered upgrades off; to keep them, set orderedUpgrades: true in the site")
 	}
 	if wasOrdered || d.Settings.isArtifact() { // inline values change together with the version
 		return warnings

@@ -57,7 +57,7 @@ func (d Deployer) checkSettings() error {
 	var problems problem.List
 	given := d.ArgoCD
 	if given != (argocd.Settings{Repo: given.Repo, Revision: given.Revision, RepoPath: given.RepoPath}) {
-		problems.Add(problem.Flag("deployer"), "--app-name and the --argocd- flags describe Applications, and Flux has none", "leave them out, or use --deployer argocd")
+		problems.Add(problem.Flag("deployer"), "--app-name and the --argocd- flags describe Applications, and Flux has none", "leave them out, and their keys in the settings file, or use --deployer argocd")
 	}
 	problems.CollectAt(problem.Flag("flux-namespace"), naming.CheckNamespace(d.namespace()))
 	problems.CollectAt(problem.Flag("repo-path"), naming.CheckRepositoryPath(given.RepoPath))
