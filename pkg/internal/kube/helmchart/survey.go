@@ -1,6 +1,7 @@
 package helmchart
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"iter"
@@ -35,11 +36,17 @@ func yieldFiles(files filetree.Tree, depth int, yield func(string, []byte) bool)
 
 var asksForAPI = regexp.MustCompile(`APIVersions\.Has\s+"([^"]+)"`)
 
+// AnyAPI stands for an API whose name only a render would show.
+const AnyAPI = "*"
+
 // AskedAPIs returns the APIs that a template asks the cluster about.
 func AskedAPIs(template []byte) []string {
 	var apis []string
 	for _, match := range asksForAPI.FindAllSubmatch(template, -1) {
 		apis = append(apis, string(match[1]))
+	}
+	if bytes.Count(template, []byte(".APIVersions")) > len(apis) {
+		apis = append(apis, AnyAPI)
 	}
 	return apis
 }

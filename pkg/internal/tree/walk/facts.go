@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -17,6 +18,14 @@ type facts struct {
 	// apis are those that the tree's CRDs add to the Application's cluster.
 	apis map[string]bool
 	settings
+}
+
+// served returns those of apis that the tree's CRDs add.
+func (f facts) served(apis []string) []string {
+	if slices.Contains(apis, helmchart.AnyAPI) {
+		return slices.Sorted(maps.Keys(f.apis))
+	}
+	return slices.DeleteFunc(slices.Clone(apis), func(api string) bool { return !f.apis[api] })
 }
 
 // settings are what is known of argocd-cm.
@@ -61,8 +70,8 @@ func (k *knowledge) learn(tree *Tree) (isStale bool) {
 	}
 	gainsClusters := len(k.clusters) > 0 && !reflect.DeepEqual(k.clusters, before.clusters)
 	return (hasSets && gainsClusters) || slices.ContainsFunc(tree.Apps, func(app *App) bool {
-		isNew := func(api string) bool { return k.apis[app.Cluster()][api] && !app.facts.apis[api] }
-		return !app.isListed && (slices.ContainsFunc(app.asks, isNew) || (app.usesSettings && app.facts.settings != k.settings))
+		isNew := func(api string) bool { return !app.facts.apis[api] }
+		return !app.isListed && (slices.ContainsFunc(k.about(app).served(app.asks), isNew) || (app.usesSettings && app.facts.settings != k.settings))
 	})
 }
 

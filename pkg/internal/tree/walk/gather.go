@@ -120,7 +120,7 @@ func (g *gatherer) fetch(ctx context.Context, remote kustomize.Remote, dir strin
 		g.overlay.files.Add(path.Join(dir, name+".yaml"), data)
 		return name + ".yaml"
 	}
-	fsys, err := g.fetcher.Checkout(ctx, remote.URL, remote.Revision, nil)
+	fsys, err := g.remoteBase(ctx, remote)
 	if g.record(err); err != nil {
 		return ""
 	}
@@ -130,6 +130,15 @@ func (g *gatherer) fetch(ctx context.Context, remote kustomize.Remote, dir strin
 		up = strings.Repeat("../", strings.Count(dir, "/")+1)
 	}
 	return path.Join(up, name, remote.Dir)
+}
+
+// remoteBase reads a base in this very repository as it would a source, so that an edit shows before it is pushed.
+func (g *gatherer) remoteBase(ctx context.Context, remote kustomize.Remote) (fs.FS, error) {
+	if !g.resolver.checkout.IsOwn(remote.URL) {
+		return g.fetcher.Checkout(ctx, remote.URL, remote.Revision, nil)
+	}
+	at, err := g.revision(ctx, Source{RepoURL: remote.URL, TargetRevision: remote.Revision, Path: remote.Dir})
+	return at.fsys, err
 }
 
 func (g *gatherer) resolveCharts(ctx context.Context, k *types.Kustomization, dir, namespace string) (hasCharts bool) {

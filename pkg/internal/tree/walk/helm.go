@@ -49,8 +49,9 @@ type helmInput struct {
 	release helmchart.Release
 	// key identifies the chart and the release.
 	key string
-	// asksCluster is false if the source lists the APIs itself.
-	asksCluster, valuesAreLeaf, skipTests bool
+	// questions are the APIs that the chart or its values ask about. There are none if the source lists the APIs itself.
+	questions                []string
+	valuesAreLeaf, skipTests bool
 }
 
 // mentionsArgo finds the signs of what the walk must see: Argo CD's own kinds, its clusters and its settings.
@@ -94,7 +95,7 @@ func examine(files filetree.Tree, digest string) *loadedChart {
 		}
 	}
 	chart.asks = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(chart.asks))), func(api string) bool {
-		return !Object{Object: manifest.Object{APIVersion: api}}.IsCustom()
+		return api != helmchart.AnyAPI && !Object{Object: manifest.Object{APIVersion: api}}.IsCustom()
 	})
 	return chart
 }
@@ -122,12 +123,12 @@ func (r *resolver) helm(ctx context.Context, source Source, at folder) (toolInpu
 
 // helmInput takes from the cluster what release leaves open.
 func (r *resolver) helmInput(chart *loadedChart, at folder, release helmchart.Release) (helmInput, error) {
-	input := helmInput{loadedChart: chart, asksCluster: len(release.APIVersions) == 0}
+	input, asksCluster := helmInput{loadedChart: chart}, len(release.APIVersions) == 0
 	if at.inCheckout {
 		input.dir = at.dir
 	}
-	if input.asksCluster {
-		release.APIVersions, r.asks = r.options.APIVersions, append(r.asks, chart.asks...)
+	if asksCluster {
+		release.APIVersions = r.options.APIVersions
 	}
 	// Argo CD drops a vendor's suffix, such as -eks-1.
 	release.KubeVersion = cmp.Or(release.KubeVersion, r.options.KubeVersion)
@@ -136,13 +137,17 @@ func (r *resolver) helmInput(chart *loadedChart, at folder, release helmchart.Re
 	}
 	text, err := json.Marshal(release)
 	input.release, input.key, input.valuesAreLeaf = release, chart.digest+filetree.Sum(text), !mentionsArgo(text)
+	if asksCluster {
+		input.questions = slices.Concat(chart.asks, helmchart.AskedAPIs(text)) // a value may go through tpl
+		r.asks = append(r.asks, input.questions...)
+	}
 	return input, err
 }
 
 func (h helmInput) isLeaf() bool { return h.loadedChart.isLeaf && h.valuesAreLeaf }
 
 func (h helmInput) render(ctx context.Context, w *Walker, known facts) (out Rendering) {
-	offered := slices.DeleteFunc(slices.Clone(h.asks), func(api string) bool { return !h.asksCluster || !known.apis[api] })
+	offered := known.served(h.questions)
 	h.release.APIVersions = slices.Concat(h.release.APIVersions, offered)
 	rendered, err := w.renders.Do(fmt.Sprint(h.key, offered), func() ([]Object, error) { return w.renderChart(ctx, h.files, h.release) })
 	out.record(err)
