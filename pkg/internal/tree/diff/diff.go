@@ -66,8 +66,10 @@ func (c *comparison) compareObjects() ([]Change, []Hazard, error) {
 // compare returns a change without an action for an object that stays as it is.
 func (c *comparison) compare(identity walk.Identity) (Change, error) {
 	old, current := c.before.objects[identity], c.after.objects[identity]
-	change := Change{Place: Place{identity.Cluster, cmp.Or(current, old).app.Name}, Object: objectOf(identity), old: old, current: current}
-	if current == nil {
+	change := Change{Place: placeOf(cmp.Or(current, old).app), Object: objectOf(identity), old: old, current: current}
+	if (current == nil && hasGaps(c.after.apps[old.app.Name])) || (old == nil && hasGaps(c.before.apps[current.app.Name])) {
+		return change, nil // it may be in the part that is unknown
+	} else if current == nil {
 		change.Action, change.Reason = c.removal(old)
 		return change, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
@@ -31,11 +32,12 @@ type owned struct {
 }
 
 // unrendered names the Applications of which one side does not show what they deploy, and all below them.
-func unrendered(trees ...*walk.Tree) map[string]bool {
-	skipped := map[string]bool{}
-	for _, tree := range trees {
+func unrendered(before, after *walk.Tree) map[string]bool {
+	skipped, trees := map[string]bool{}, []*walk.Tree{before, after}
+	for i, tree := range trees {
+		mayHide := hiddenIn(trees[1-i])
 		for _, app := range tree.Apps {
-			skipped[app.Name] = skipped[app.Name] || (len(app.Remarks()) > 0 && len(app.Children) == 0)
+			skipped[app.Name] = skipped[app.Name] || mayHide(app) || (len(app.Remarks()) > 0 && len(app.Children) == 0)
 		}
 	}
 	for _, tree := range trees {
@@ -45,6 +47,20 @@ func unrendered(trees ...*walk.Tree) map[string]bool {
 	}
 	return skipped
 }
+
+// hiddenIn picks the Applications that tree lacks only because it cannot tell what their parent or ApplicationSet gives.
+func hiddenIn(tree *walk.Tree) func(*walk.App) bool {
+	apps, openSets := map[string]*walk.App{}, tree.OpenSets()
+	for _, app := range tree.Apps {
+		apps[app.Name] = app
+	}
+	return func(app *walk.App) bool {
+		return apps[app.Name] == nil && ((app.Set != nil && slices.Contains(openSets, app.Set.Name)) ||
+			(app.Parent != nil && hasGaps(apps[app.Parent.Name])))
+	}
+}
+
+func hasGaps(app *walk.App) bool { return app != nil && app.HasGaps }
 
 func index(tree *walk.Tree, skipped map[string]bool, withoutMeans bool) side {
 	s := side{Tree: tree, apps: map[string]*walk.App{}, objects: map[walk.Identity]*owned{}, skipped: skipped}
@@ -91,6 +107,12 @@ func (s side) followedBy(app *walk.App) []string {
 // identify puts a star for the part of a name that is generated, and one more for each earlier object of that prefix.
 func (s side) identify(app *walk.App, object walk.Object) walk.Identity {
 	identity := s.Identify(app, object)
+	if app.Set != nil && object.Place.Node == app.Definition.Place.Node {
+		// It stands beside its ApplicationSet, wherever it deploys to.
+		if identity.Cluster = (application.Destination{Server: application.InCluster}).Cluster(); app.Parent != nil {
+			identity.Cluster = app.Parent.Cluster()
+		}
+	}
 	switch {
 	case object.Name == "":
 		identity.Name = yamldoc.Scalar(object.Place.Node, "metadata", "generateName")

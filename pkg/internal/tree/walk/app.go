@@ -38,13 +38,15 @@ type App struct {
 	Set *Object
 
 	Rendering
+	// HasGaps is true if a source of its own failed or was not checked, so that Objects may be only a part.
+	HasGaps bool
 	// seed is the index of the seed from which the Application follows.
 	seed int
 	// isListed is true if it is not rendered. A stand-in is there only to say what is unknown.
 	isListed, isStandIn bool
-	// unexpanded names those of its ApplicationSets that may generate more than is known.
-	unexpanded []string
-	facts      facts
+	// unexpanded names those of its ApplicationSets that may generate more than is known, and failedSets those that fail.
+	unexpanded, failedSets []string
+	facts                  facts
 }
 
 func (w *Walker) newApp(parent *App, definition Object) *App {

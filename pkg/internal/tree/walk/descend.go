@@ -146,6 +146,7 @@ func (p *pass) visit(ctx context.Context, app *App) {
 	}
 	app.facts = p.known.about(app)
 	app.Rendering = p.render(ctx, sources, app.facts)
+	app.HasGaps = len(app.Errors)+len(app.NotChecked) > 0
 	p.found.Add(countApps(app.Objects))
 }
 

@@ -49,8 +49,20 @@ func (p *pass) generate(ctx context.Context, parent *App, set Object) []*App {
 		p.generatorFiles = append(p.generatorFiles, expanded.Read...)
 	} else if holder.add(expanded, 0); len(expanded.NotChecked) > 0 {
 		holder.unexpanded = append(holder.unexpanded, set.Name)
+	} else if len(expanded.Errors) > 0 {
+		holder.failedSets = append(holder.failedSets, set.Name)
 	}
 	return apps
+}
+
+// OpenSets names the ApplicationSets that fail or are not wholly checked. An Application
+// of theirs that the tree lacks may be on the cluster all the same.
+func (t *Tree) OpenSets() []string {
+	var names []string
+	for _, app := range t.Apps {
+		names = append(append(names, app.unexpanded...), app.failedSets...)
+	}
+	return names
 }
 
 func (d *descent) expand(ctx context.Context, set Object, request appset.Request) Rendering {
