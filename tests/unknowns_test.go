@@ -89,3 +89,24 @@ func TestARemoteBaseInThisRepositoryIsReadFromTheWorkTree(t *testing.T) {
 	assert.Equal(t, []string{"two"}, w.said("--offline"))
 	w.exits(1, "diff", ".", "--base=HEAD", "--offline")
 }
+
+func TestRenderSaysWhatMayHideAnApplication(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, fixture.Files{
+		"root.yaml": appWith("root", "in-cluster", ownSource("path: apps")), "apps/broken.yaml": appWith("broken", "in-cluster", ownSource("path: none")),
+	})
+	assert.Contains(t, w.exits(2, "render", ".", "web", "--offline").stderr, `unknown Application "web"`)
+	w.write(fixture.Files{"apps/web.yaml": appWith("web", "one", ownSource("path: web")) + "  : ["})
+	assert.Contains(t, w.exits(3, "render", ".", "web", "--offline", "--root=root.yaml").stderr, "root: fails to render: apps/web.yaml")
+}
+
+func TestASetThatReadsLabelsOfUnknownClustersIsNotChecked(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, fixture.Files{
+		"set.yaml": `{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: set}, spec: {generators: [{clusters: {}}],
+  template: {metadata: {name: web}, spec: {destination: {name: "{{name}}", namespace: web}, ` + ownSource(`path: "envs/{{metadata.labels.env}}"`) + "}}}}",
+		"envs/prod/map.yaml": mapSaying("prod"), "clusters.txt": "[{name: in-cluster, server: 'https://kubernetes.default.svc', labels: {env: prod}}]",
+	})
+	assert.Contains(t, w.exits(0, "verify", ".", "--offline").stdout, "it reads its clusters")
+	assert.Equal(t, []string{"prod"}, w.said("--offline", "--clusters=clusters.txt"))
+}

@@ -50,9 +50,14 @@ func selectApps(tree *walk.Tree, names []string) ([]*walk.App, error) {
 	}
 	var problems problem.List
 	for _, name := range names {
-		if !slices.Contains(known, name) {
-			problems.Add(problem.Position{}, fmt.Sprintf("unknown Application %q", name), problem.Suggest(name, known))
+		if slices.Contains(known, name) {
+			continue
 		}
+		_, isTypo := problem.Nearest(name, known)
+		if err := walk.Incomplete(tree.Unfinished()); err != nil && !isTypo {
+			return nil, fmt.Errorf("%w\nthe Application %q is not in the rest of the tree", err, name)
+		}
+		problems.Add(problem.Position{}, fmt.Sprintf("unknown Application %q", name), problem.Suggest(name, known))
 	}
 	return slices.DeleteFunc(slices.Clone(tree.Apps), func(app *walk.App) bool { return len(names) > 0 && !slices.Contains(names, app.Name) }), problems.Err()
 }

@@ -3,6 +3,7 @@ package appset
 import (
 	"encoding/base64"
 	"maps"
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -83,6 +84,8 @@ func LoadClusters(name string) ([]Cluster, error) {
 	return clusters, problems.Err()
 }
 
+var readsMetadata = regexp.MustCompile(`\{\{[^}]*metadata\.(labels|annotations)`)
+
 // clusters includes Argo CD's own cluster if there is no selector, which it has no labels to meet.
 func (e expansion) clusters(g generator) ([]object, error) {
 	matching := slices.DeleteFunc(slices.Clone(e.Clusters), func(c Cluster) bool { return !g.Selector.matches(c.Labels) })
@@ -95,6 +98,8 @@ func (e expansion) clusters(g generator) ([]object, error) {
 	}
 	if len(sets) == 0 && !e.KnowsClusters {
 		return nil, UnavailableError("it selects clusters by label, and the tree has no cluster Secret (--clusters)")
+	} else if !e.KnowsClusters && readsMetadata.Match(e.Set) {
+		return nil, UnavailableError("it reads its clusters' labels or annotations, and the tree has no cluster Secret (--clusters)")
 	}
 	if err := e.addValues(g.Values, sets); err != nil || !g.FlatList {
 		return sets, err

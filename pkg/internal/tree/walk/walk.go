@@ -93,6 +93,14 @@ func (t *Tree) add(apps []*App) {
 	}
 }
 
+// Unfinished returns the Applications that may have more children than the tree shows.
+func (t *Tree) Unfinished() []*App {
+	return slices.DeleteFunc(slices.Clone(t.Apps), func(app *App) bool {
+		isParent := (app.Parent == nil && app.Set == nil && !app.IsRelease()) || len(app.Children)+len(app.unexpanded)+len(app.failedSets) > 0
+		return !isParent || len(app.Errors)+len(app.NotChecked) == 0
+	})
+}
+
 // Coverage says how many of apps were not wholly checked, or is empty.
 func Coverage(apps []*App) string {
 	type name struct{ namespace, name string }
