@@ -32,9 +32,14 @@ func onTree(command string, more ...string) []string {
 	return append([]string{command, ".", "--root", "root.yaml", "--offline"}, more...)
 }
 
+// firstLine passes over the notice of a slow render, which a busy machine may add.
 func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return line
+	for line := range strings.Lines(text) {
+		if !strings.HasPrefix(line, "still rendering ") {
+			return strings.TrimSuffix(line, "\n")
+		}
+	}
+	return ""
 }
 
 func TestALoopIsStoppedInEveryCommand(t *testing.T) {

@@ -156,7 +156,7 @@ func TestMirrorWaitsForABusyRegistryAndResumes(t *testing.T) {
 
 	var mutex sync.Mutex
 	var asked []time.Time
-	source.guard(func(w http.ResponseWriter, r *http.Request) bool {
+	source.guard(func(w http.ResponseWriter, _ *http.Request) bool {
 		mutex.Lock()
 		defer mutex.Unlock()
 		if asked = append(asked, time.Now()); len(asked) == 1 {
@@ -196,7 +196,7 @@ func TestMirrorSendsEachLoginToItsOwnRegistry(t *testing.T) {
 	w := relocatedBundle(t, source, mirror, "app:1")
 	storage := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		assert.Empty(t, r.Header.Get("Authorization"))
-		http.Redirect(w, r, "http://"+source.direct+r.URL.Path, http.StatusTemporaryRedirect)
+		http.Redirect(w, r, "http://"+source.direct+r.URL.Path, http.StatusTemporaryRedirect) //nolint:gosec // to this test's own server
 	}))
 	logins := map[string]object{}
 	for registry, login := range map[*watchedRegistry]string{source: "reader:one", mirror: "writer:two"} {
@@ -208,7 +208,7 @@ func TestMirrorSendsEachLoginToItsOwnRegistry(t *testing.T) {
 				w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
 				w.WriteHeader(http.StatusUnauthorized)
 			case registry == source && strings.Contains(r.URL.Path, "/blobs/"):
-				http.Redirect(w, r, storage+r.URL.Path, http.StatusTemporaryRedirect)
+				http.Redirect(w, r, storage+r.URL.Path, http.StatusTemporaryRedirect) //nolint:gosec // to this test's own server
 			default:
 				return false
 			}

@@ -21,30 +21,31 @@ func publish(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, problem.At(problem.Flag("output"), err)
 	}
-	fetcher, fetchErr := fetch.New(options.Fetch)
+	fetcher := fetch.New(options.Fetch)
 	defer fetcher.Close()
-	if err := badInput(fetchErr, options.aimAt(at)); err != nil {
+	if err := badInput(fetch.Check(options.Fetch), options.aimAt(at)); err != nil {
 		return nil, err
 	}
 	held, earlier, err := oci.Earlier(ctx, fetcher.Registries(), at)
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", at, err)
 	}
-	if options.OutputDir, err = oci.TempFolder(earlier); err != nil {
+	dir, err := oci.TempFolder(earlier)
+	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(options.OutputDir)
+	defer os.RemoveAll(dir)
 	isCheck := options.Check
-	options.Check = false
+	options.OutputDir, options.Check = dir, false
 	result, err := bundle(ctx, options, true)
 	if err != nil {
-		return nil, rename(err, options.OutputDir, strings.TrimSuffix(at.String(), ":"+at.Tag))
+		return nil, rename(err, dir, strings.TrimSuffix(at.String(), ":"+at.Tag))
 	}
 	// A layout's tag is no more than a label on the disk.
 	if revision := options.ArgoCD.Revision; at.Layout == "" && revision != at.Tag {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the Applications read the tag %s, and this bundle goes to %s; leave out --revision, unless you will tag it so too", revision, at.Tag))
 	}
-	artifact, err := oci.PackFolder(options.OutputDir)
+	artifact, err := oci.PackFolder(dir)
 	if err != nil {
 		return nil, err
 	}

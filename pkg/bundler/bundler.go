@@ -45,10 +45,10 @@ func Bundle(ctx context.Context, options Options) (*Result, error) {
 
 func bundle(ctx context.Context, options Options, isArtifact bool) (*Result, error) {
 	options.OutputDir = cmp.Or(options.OutputDir, ".")
-	fetcher, fetchErr := fetch.New(options.Fetch)
+	fetcher := fetch.New(options.Fetch)
 	defer fetcher.Close()
 	asked, planErr := plan.Load(options.request())
-	defer asked.Close()
+	defer asked.Close() //nolint:staticcheck // there is a plan even beside an error
 	deployer, deployerErr := chooseDeployer(options, asked)
 	pins, earlierErr := readEarlier(options, asked, deployer.Name)
 	draft, draftErr := build.Prepare(ctx, asked, build.Options{
@@ -60,7 +60,7 @@ func bundle(ctx context.Context, options Options, isArtifact bool) (*Result, err
 	// The settings are also checked by themselves, so that faults in flags head the list.
 	_, settingsErr := deployer.Check(deploy.Request{Site: request.Site})
 	warnings, checkErr := deployer.Check(request)
-	if err := badInput(fetchErr, deployerErr, options.checkOutput(), options.checkInput(), options.checkFlux(deployer), settingsErr, planErr, earlierErr, draftErr, checkErr); err != nil {
+	if err := badInput(fetch.Check(options.Fetch), deployerErr, options.checkOutput(), options.checkInput(), options.checkFlux(deployer), settingsErr, planErr, earlierErr, draftErr, checkErr); err != nil {
 		return nil, err
 	}
 

@@ -33,12 +33,12 @@ type Explanation struct {
 // With image mirrors it fetches and renders the component's chart.
 func Explain(options Options, target string) (*Explanation, error) {
 	asked, planErr := plan.Load(options.request())
-	defer asked.Close()
-	fetcher, fetchErr := fetch.New(options.Fetch)
+	defer asked.Close() //nolint:staticcheck // there is a plan even beside an error
+	fetcher := fetch.New(options.Fetch)
 	defer fetcher.Close()
 	ctx, release := worker.Together(worker.WithTimeout(context.Background(), options.RenderTimeout, options.Fetch.Progress))
 	defer release()
-	inputErr := badInput(options.checkInput(), fetchErr, planErr)
+	inputErr := badInput(options.checkInput(), fetch.Check(options.Fetch), planErr)
 	changes, isEnabled, err := asked.Explain(target, func(cluster *plan.Cluster, component *plan.Component, own *values.Value) (*values.Value, error) {
 		if inputErr != nil {
 			return nil, inputErr

@@ -38,9 +38,9 @@ func Update(ctx context.Context, options Options, goal Goal) (*Updated, error) {
 
 // withSources calls use if the input is sound.
 func withSources[T any](options Options, use func(*plan.Plan, *fetch.Client) (T, error)) (none T, err error) {
-	fetcher, fetchErr := fetch.New(options.Fetch)
+	fetcher := fetch.New(options.Fetch)
 	asked, planErr := plan.Load(options.request())
-	err = badInput(fetchErr, options.checkInput(), planErr)
+	err = badInput(fetch.Check(options.Fetch), options.checkInput(), planErr)
 	defer fetcher.Close()
 	defer asked.Close()
 	if err != nil {

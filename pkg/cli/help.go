@@ -58,11 +58,10 @@ func groupFlags(command *cobra.Command) []flagGroup {
 }
 
 func printUsage(command *cobra.Command) error {
-	text := "Usage:\n  " + command.UseLine() + "\n\nExamples:\n" + command.Example + "\n"
+	command.Printf("Usage:\n  %s\n\nExamples:\n%s\n", command.UseLine(), command.Example)
 	for _, group := range groupFlags(command) {
-		text += "\n" + group.title + ":\n" + group.flags.FlagUsagesWrapped(helpWidth)
+		command.Printf("\n%s:\n%s", group.title, group.flags.FlagUsagesWrapped(helpWidth))
 	}
-	command.Print(text)
 	return nil
 }
 

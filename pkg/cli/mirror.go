@@ -38,9 +38,9 @@ One image that fails stops no other. Exits 3 if any did, and lists them all.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			options.Progress = command.ErrOrStderr()
-			fetcher, err := fetch.New(options)
+			fetcher := fetch.New(options)
 			defer fetcher.Close()
-			if err := problem.Join(err, mirroring.Check()); err != nil {
+			if err := problem.Join(fetch.Check(options), mirroring.Check()); err != nil {
 				return err
 			}
 			fetcher.ExpectLargeBlobs()

@@ -61,11 +61,11 @@ has; 1 when not; and 3 when the cluster cannot be reached or forbids the read.`,
 }
 
 func (s statusFlags) open(command *cobra.Command, argument string) (bundle *status.Bundle, err error) {
-	fetcher, err := fetch.New(s.fetch)
-	defer fetcher.Close()
-	if err != nil {
+	if err := fetch.Check(s.fetch); err != nil {
 		return nil, err
 	}
+	fetcher := fetch.New(s.fetch)
+	defer fetcher.Close()
 	err = withFolder(command, fetcher, argument, func(dir, digest string) (err error) {
 		bundle, err = status.Open(command.Context(), dir, digest)
 		return err

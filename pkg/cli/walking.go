@@ -55,10 +55,10 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 	w.roots = slices.DeleteFunc(w.roots, func(root string) bool { return root == "" })
 	w.options.Progress = showProgress(command.ErrOrStderr(), time.Second)
 	w.fetch.Progress = command.ErrOrStderr()
-	fetcher, err := fetch.New(w.fetch)
-	if problems.Collect(err); len(problems) > 0 {
+	if problems.Collect(fetch.Check(w.fetch)); len(problems) > 0 {
 		return problems.Err()
 	}
+	fetcher := fetch.New(w.fetch)
 	defer fetcher.Close()
 	command.SetContext(worker.WithTimeout(command.Context(), w.timeout, command.ErrOrStderr()))
 	var open func(dirs []string) error

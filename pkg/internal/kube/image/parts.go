@@ -135,8 +135,8 @@ func (s search) report(mention Mention, parts ...*yaml.Node) {
 		written[i] = strings.TrimSpace(part.Value)
 	}
 	changed, _ := Respell(written, mention.Image, target) // what stays shows when the caller looks again
-	for i, text := range changed {
-		parts[i].Value = text
+	for i, part := range parts[:len(changed)] {
+		part.Value = changed[i]
 	}
 }
 

@@ -75,24 +75,27 @@ func (r Reference) String() string {
 // blob is an archive and its SHA-256.
 type blob = filetree.File
 
-// New returns a client, which the caller must close. The error lists the
-// options' problems; the client works without those options.
-func New(options Options) (*Client, error) {
-	mirrors, err := address.ParseMirrors(options.Mirrors)
+// Check returns the options' problems.
+func Check(options Options) error {
+	_, err := address.ParseMirrors(options.Mirrors)
 	var problems problem.List
 	problems.Collect(err)
 	if options.CAFile != "" {
-		_, err := tlsFiles{}.config(options.CAFile)
-		if err != nil {
+		if _, err := (tlsFiles{}).config(options.CAFile); err != nil {
 			problems.Add(problem.Flag("ca-file"), err.Error(), "name a file of PEM certificates")
 		}
 	}
-	c := &Client{
+	return problems.Err()
+}
+
+// New returns a client, which the caller must close. It works without the options that Check refuses.
+func New(options Options) *Client {
+	mirrors, _ := address.ParseMirrors(options.Mirrors)
+	return &Client{
 		options: options, mirrors: mirrors, cache: openCache(), progress: newProgress(options.Progress),
 		firstPause: 250 * time.Millisecond, patience: 20 * time.Second, slots: make(chan struct{}, parallel.Downloads),
 		settings: sync.OnceValues(loadSettings),
 	}
-	return c, problems.Err()
 }
 
 // Mirror returns where source is really fetched from.

@@ -96,10 +96,9 @@ func TestSilentServerIsGivenUp(t *testing.T) {
 			}
 			<-r.Context().Done()
 		}))
-		client, err := New(Options{})
-		require.NoError(t, err)
+		client := New(Options{})
 		client.firstPause, client.patience = time.Millisecond, 100*time.Millisecond
-		_, err = client.Chart(t.Context(), Reference{Source: server.URL, Chart: "web", Version: "1.0.0"}, nil)
+		_, err := client.Chart(t.Context(), Reference{Source: server.URL, Chart: "web", Version: "1.0.0"}, nil)
 		require.ErrorIs(t, err, os.ErrDeadlineExceeded, name)
 		client.Close()
 		server.Close()

@@ -51,9 +51,10 @@ func (r *reader) readFlux() {
 	for _, file := range top.Resources {
 		for text := range bytes.SplitSeq(r.text(file), []byte("\n---")) {
 			object := decode[fluxObject](r, file, text)
-			if object.Kind == "GitRepository" || object.Kind == "HelmRepository" {
+			switch object.Kind {
+			case "GitRepository", "HelmRepository":
 				sources[object.Metadata.Name] = object
-			} else if object.Kind == "HelmRelease" {
+			case "HelmRelease":
 				release := r.fluxRelease(file, object, sources[object.Spec.Chart.Spec.SourceRef.Name], depths)
 				for _, from := range object.Spec.ValuesFrom {
 					release.values = valueFiles[from.Name]

@@ -41,10 +41,7 @@ func Open(ctx context.Context, dir, digest string) (*Bundle, error) {
 		return nil, err
 	}
 	defer checkout.Close()
-	fetcher, err := fetch.New(fetch.Options{Offline: true})
-	if err != nil {
-		return nil, err
-	}
+	fetcher := fetch.New(fetch.Options{Offline: true})
 	defer fetcher.Close()
 	tree, err := walk.New(fetcher, walk.Options{DropCRDSchemas: true, Skip: func(app *walk.App) bool { return !isPlain(checkout, app) }}).Walk(ctx, checkout)
 	if err != nil {

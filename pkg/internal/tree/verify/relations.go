@@ -44,21 +44,7 @@ func sameCRD(a, b walk.Object) bool {
 
 // checkOrder finds objects that wait for something which waits for them, or which nothing puts first.
 func (v *verifier) checkOrder() {
-	// A CRD is listed under the kind that it defines, without a name.
-	providers := map[walk.Identity][]*walk.App{}
-	for _, app := range v.tree.Apps {
-		for _, object := range app.Objects {
-			identity := v.tree.Identify(app, object)
-			if group, kind, isCRD := object.Defines(); isCRD {
-				identity = walk.Identity{Cluster: app.Cluster(), Group: group, Kind: kind}
-			}
-			providers[identity] = append(providers[identity], app)
-			if name := secretMadeBy(object); name != "" {
-				secret := walk.Identity{Cluster: identity.Cluster, Kind: "Secret", Namespace: identity.Namespace, Name: name}
-				providers[secret] = append(providers[secret], app)
-			}
-		}
-	}
+	providers := v.providers()
 	for _, app := range v.tree.Apps {
 		for _, object := range app.Objects {
 			if !object.IsApplied() {
@@ -86,6 +72,25 @@ func (v *verifier) checkOrder() {
 			}
 		}
 	}
+}
+
+// providers returns the Applications that make each object. A CRD is listed under the kind that it defines, without a name.
+func (v *verifier) providers() map[walk.Identity][]*walk.App {
+	providers := map[walk.Identity][]*walk.App{}
+	for _, app := range v.tree.Apps {
+		for _, object := range app.Objects {
+			identity := v.tree.Identify(app, object)
+			if group, kind, isCRD := object.Defines(); isCRD {
+				identity = walk.Identity{Cluster: app.Cluster(), Group: group, Kind: kind}
+			}
+			providers[identity] = append(providers[identity], app)
+			if name := secretMadeBy(object); name != "" {
+				secret := walk.Identity{Cluster: identity.Cluster, Kind: "Secret", Namespace: identity.Namespace, Name: name}
+				providers[secret] = append(providers[secret], app)
+			}
+		}
+	}
+	return providers
 }
 
 // comesLate returns a provider and words its wave, if there are some and each comes after app or with it.

@@ -149,7 +149,7 @@ func (g *gatherer) resolveCharts(ctx context.Context, k *types.Kustomization, di
 		name := fmt.Sprint(gatheredMark, i, ".yaml")
 		resolved, err := g.inflation(ctx, chart, dir, path.Join(dir, home))
 		g.record(err)
-		g.kustomizeInput.charts[path.Join(dir, name)], k.Resources, hasCharts = resolved, append(k.Resources, name), true
+		g.charts[path.Join(dir, name)], k.Resources, hasCharts = resolved, append(k.Resources, name), true
 	}
 	k.HelmCharts, k.HelmChartInflationGenerator, k.HelmGlobals = nil, nil, nil
 	return hasCharts

@@ -75,7 +75,7 @@ func (d *descent) findSeeds(ctx context.Context) ([]seed, error) {
 		seeds = append(seeds, found...)
 	}
 	if !slices.ContainsFunc(seeds, seed.isRoot) {
-		return nil, noRoots{problem.New(problem.Position{File: c.Dir}, "has no Application or ApplicationSet", "name a bundle, or the top of a repository that Argo CD reads")}
+		return nil, noRootsError{problem.New(problem.Position{File: c.Dir}, "has no Application or ApplicationSet", "name a bundle, or the top of a repository that Argo CD reads")}
 	}
 	var sources []Source
 	for _, seed := range seeds {
@@ -92,10 +92,10 @@ func (d *descent) findSeeds(ctx context.Context) ([]seed, error) {
 	return seeds, c.identify(ctx, sources)
 }
 
-// noRoots is bad input, unless it is about an earlier commit.
-type noRoots struct{ error }
+// noRootsError is bad input, unless it is about an earlier commit.
+type noRootsError struct{ error }
 
-func (n noRoots) Unwrap() []error { return []error{n.error, errNoRoots} }
+func (n noRootsError) Unwrap() []error { return []error{n.error, errNoRoots} }
 
 func (s seed) isRoot() bool {
 	return slices.ContainsFunc(s.Objects, isAppOrSet) || len(s.Errors)+len(s.NotChecked) > 0
