@@ -43,7 +43,7 @@ func TestGoldenHelmfileAndFlux(t *testing.T) {
 func TestFluxRefusesValuesPastAConfigMap(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, fixture.Files{
-		"recipe.yaml": "componentRefs:\n- {name: web, source: 'https://charts.example.com', version: 1.0.0, valuesFile: web.yaml}\n",
+		"recipe.yaml": "componentRefs:\n- {name: web, namespace: apps, source: 'https://charts.example.com', version: 1.0.0, valuesFile: web.yaml}\n",
 		"web.yaml":    "page: " + strings.Repeat("word ", 1<<18) + "\n",
 	})
 	assert.Equal(t, "error: recipe.yaml:2: the values of web are larger than the 1 MiB of the ConfigMap from which Flux reads them\n  fix: move the bulk into manifests\n",

@@ -5,13 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
-	"os/exec"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // AllFiles yields the files of a chart, with those of its packed dependencies in place of their archives.
@@ -53,8 +54,8 @@ func AskedAPIs(template []byte) []string {
 
 // IsHelm4 reports whether a Helm program is of version 4.
 func IsHelm4(ctx context.Context, helm string) bool {
-	version, _ := exec.CommandContext(ctx, helm, "version", "--template={{.Version}}").Output() // a broken program fails the render
-	return strings.HasPrefix(strings.TrimPrefix(string(version), "v"), "4.")
+	version, _ := worker.Output(ctx, yamldoc.MaxRendered, helm, "version", "--template={{.Version}}") // a broken program fails the render
+	return strings.HasPrefix(strings.TrimPrefix(version, "v"), "4.")
 }
 
 // refersElsewhere reports whether a schema of the chart has a reference to another document.
