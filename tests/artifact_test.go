@@ -112,3 +112,14 @@ func TestAnArtifactLacksNoCluster(t *testing.T) {
 	assert.Contains(t, w.exits(2, append(whole, "--cluster=east")...).stderr, "run once without --cluster")
 	assert.Equal(t, w.exits(0, whole...).stdout, w.exits(0, append(whole, "--cluster=east")...).stdout)
 }
+
+func TestAHandWrittenApplicationReadsAFolderOfAnArtifact(t *testing.T) {
+	t.Parallel()
+	repo := "oci://" + newWatchedRegistry(t).host + "/stack"
+	w := newWorkspace(t, merged(handWritten(), two("source: {repoURL: '"+repo+"', targetRevision: v1, path: 001-pushed/templates}"), fixture.Files{
+		"recipe.yaml": "componentRefs: [{name: pushed, rawManifestFiles: [pushed.yaml]}]", "pushed.yaml": configMap("pushed", "a: b"),
+	}))
+	w.exits(0, "bundle", "-r", "recipe.yaml", "-o", repo+":v1", "--plain-http")
+	rendered := w.exits(0, "render", ".", "two", "--root", "root.yaml", "--plain-http").stdout
+	assert.Equal(t, parseAll(t, configMap("pushed", "a: b")), parseAll(t, rendered))
+}
