@@ -107,8 +107,8 @@ func (s side) followedBy(app *walk.App) []string {
 // identify puts a star for the part of a name that is generated, and one more for each earlier object of that prefix.
 func (s side) identify(app *walk.App, object walk.Object) walk.Identity {
 	identity := s.Identify(app, object)
-	if app.Set != nil && object.Place.Node == app.Definition.Place.Node {
-		// It stands beside its ApplicationSet, wherever it deploys to.
+	if object.Place.Node == app.Definition.Place.Node {
+		// A root stands beside Argo CD, and a generated Application beside its ApplicationSet, wherever they deploy to.
 		if identity.Cluster = (application.Destination{Server: application.InCluster}).Cluster(); app.Parent != nil {
 			identity.Cluster = app.Parent.Cluster()
 		}
