@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 )
@@ -124,5 +125,6 @@ func (p *process) causeOfEnd(err error) error {
 
 // ranOutOfMemory knows the last words of a Go program that the system refuses more.
 func ranOutOfMemory(said string) bool {
-	return strings.Contains(said, outOfMemory) || strings.Contains(said, "cannot allocate memory") || strings.Contains(said, "goroutine stack exceeds")
+	return slices.ContainsFunc([]string{outOfMemory, "cannot allocate memory", "goroutine stack exceeds", "address space collisions"},
+		func(words string) bool { return strings.Contains(said, words) })
 }
