@@ -58,6 +58,9 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 	if problems.Collect(fetch.Check(w.fetch)); len(problems) > 0 {
 		return problems.Err()
 	}
+	if w.options.HelmBinary == "" && len(w.options.Only) == 0 {
+		helmchart.Expect(command.Context(), 2)
+	}
 	fetcher := fetch.New(w.fetch)
 	defer fetcher.Close()
 	command.SetContext(worker.WithTimeout(command.Context(), w.timeout, command.ErrOrStderr()))

@@ -28,7 +28,7 @@ func (j Job) Serve(render func(Conn) error) {
 	log.SetOutput(io.Discard)
 	signal.Ignore(os.Interrupt)
 	// Garbage must not count against the limit, but far below it is cheaper kept than collected.
-	debug.SetGCPercent(200)
+	debug.SetGCPercent(300)
 	debug.SetMemoryLimit(maxMemory * 3 / 4)
 	go watchMemory()
 	widen(os.Stdin)

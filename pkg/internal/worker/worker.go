@@ -37,6 +37,26 @@ func (c Conn) Send(message any) error { return c.encoder.Encode(message) }
 // Receive waits for a message from the other end.
 func (c Conn) Receive(message any) error { return c.decoder.Decode(message) }
 
+// SendEach sends items one by one: as one message, megabytes would be copied again and again as it grows.
+func SendEach[T any](c Conn, items []T) error {
+	err := c.Send(len(items))
+	for i := 0; err == nil && i < len(items); i++ {
+		err = c.Send(items[i])
+	}
+	return err
+}
+
+// ReceiveEach is the other end of SendEach.
+func ReceiveEach[T any](c Conn) ([]T, error) {
+	var count int
+	err := c.Receive(&count)
+	items := make([]T, count)
+	for i := 0; err == nil && i < count; i++ {
+		err = c.Receive(&items[i])
+	}
+	return items, err
+}
+
 // Run has talk lead a worker through one render. Talk returns only the errors
 // of its Conn. Unless ctx has ended, any error holds ErrStopped.
 func (j Job) Run(ctx context.Context, talk func(Conn) error) error {
@@ -63,6 +83,23 @@ func (j Job) Run(ctx context.Context, talk func(Conn) error) error {
 		return giveUp(ctx, context.Cause(timed))
 	}
 	return Stopped(ctx, p.causeOfEnd(err))
+}
+
+// Warm starts up to count workers in the background, for renders that are about to come.
+func (j Job) Warm(ctx context.Context, count int) {
+	for range min(count, cap(workers.slots)) {
+		go func() {
+			release, err := workers.takeSlot(ctx)
+			if err != nil {
+				return
+			}
+			defer release()
+			// Run reports a process that cannot be started.
+			if p, err := j.start(); err == nil {
+				workers.keep(j, p)
+			}
+		}()
+	}
 }
 
 // process is a worker, as seen from outside.

@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/relocate"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -116,6 +117,7 @@ func (d *Draft) Request() deploy.Request {
 // cluster fetches is held against pins, which are by the bundle's folder.
 func (d *Draft) Fetch(ctx context.Context, client *fetch.Client, pins map[string]*fetch.Pins) ([]Cluster, error) {
 	pending := slices.DeleteFunc(d.selected(), func(c *draft) bool { return c.unfetched == nil })
+	helmchart.Expect(ctx, len(pending))
 	errs := parallel.Limited(parallel.Downloads, len(pending), func(i int) error {
 		return pending[i].fetch(ctx, remote{client: client, pins: pins[pending[i].cluster.Dir]})
 	})

@@ -1,6 +1,7 @@
 package helmchart
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -21,7 +22,16 @@ func init() { //nolint:gochecknoinits // only here does any program that links t
 		if err := conn.Receive(&asked); err != nil {
 			return err
 		}
-		return conn.Send(asked.answer())
+		files, err := worker.ReceiveEach[namedFile](conn)
+		if err != nil {
+			return err
+		}
+		asked.files = filetree.Tree{}
+		for _, file := range files {
+			asked.files[file.Name] = filetree.File{Data: file.Data}
+		}
+		answer := asked.answer()
+		return cmp.Or(conn.Send(answer), worker.SendEach(conn, answer.documents))
 	})
 }
 
@@ -33,25 +43,34 @@ func (t TemplateError) Error() string { return string(t) }
 // Check finds what keeps a chart from being used for a release, short of
 // rendering it. If the values break a schema, the error is a SchemaError.
 func Check(ctx context.Context, files filetree.Tree, release Release) error {
-	_, err := request{Files: files, Release: release, CheckOnly: true}.send(ctx)
+	_, err := request{files: files, Release: release, CheckOnly: true}.send(ctx)
 	return err
 }
 
 // Render is Check, and then returns the documents of "helm template
 // --include-crds", CRDs first and the rest by file name.
 func Render(ctx context.Context, files filetree.Tree, release Release) ([]Document, error) {
-	return request{Files: files, Release: release}.send(ctx)
+	return request{files: files, Release: release}.send(ctx)
 }
 
+// Expect has workers start while the caller reads or fetches that many charts.
+func Expect(ctx context.Context, charts int) { job.Warm(ctx, charts) }
+
+type namedFile struct {
+	Name string
+	Data []byte
+}
+
+// request is followed by its files, and reply by its documents.
 type request struct {
-	Files     filetree.Tree
+	files     filetree.Tree
 	Release   Release
 	CheckOnly bool
 }
 
 // reply holds the documents, or one of the reasons why there are none.
 type reply struct {
-	Documents        []Document
+	documents        []Document
 	Violations       SchemaError
 	Failure          TemplateError
 	Unusable, Excess string
@@ -62,11 +81,18 @@ func (r request) send(ctx context.Context) ([]Document, error) {
 		return nil, err
 	}
 	var got reply
-	err := job.Run(ctx, func(conn worker.Conn) error {
-		if err := conn.Send(r); err != nil {
-			return err
+	err := job.Run(ctx, func(conn worker.Conn) (err error) {
+		var files []namedFile
+		for name, file := range r.files {
+			files = append(files, namedFile{name, file.Data})
 		}
-		return conn.Receive(&got)
+		if err = cmp.Or(conn.Send(r), worker.SendEach(conn, files)); err == nil {
+			err = conn.Receive(&got)
+		}
+		if err == nil {
+			got.documents, err = worker.ReceiveEach[Document](conn)
+		}
+		return err
 	})
 	switch {
 	case err != nil:
@@ -80,12 +106,12 @@ func (r request) send(ctx context.Context) ([]Document, error) {
 	case got.Excess != "":
 		return nil, worker.Stopped(ctx, errors.New(got.Excess))
 	}
-	return got.Documents, nil
+	return got.documents, nil
 }
 
 func (r request) answer() reply {
 	restoreEmptyLists(r.Release.Values)
-	chart, err := prepare(r.Files, r.Release)
+	chart, err := prepare(r.files, r.Release)
 	if violations, ok := errors.AsType[SchemaError](err); ok {
 		return reply{Violations: violations}
 	} else if err != nil {
@@ -101,7 +127,7 @@ func (r request) answer() reply {
 	if err := checkAmount(documents); err != nil {
 		return reply{Excess: err.Error()}
 	}
-	return reply{Documents: documents}
+	return reply{documents: documents}
 }
 
 func checkAmount(documents []Document) error {
