@@ -23,14 +23,10 @@ func newBundle() *cobra.Command {
 		Short: "Write the bundle for a recipe or a site",
 		Long: `Write a folder NNN-<name>/ for each part of each component, in deployment order, and
 what the deployer needs to install them. With no --config, --recipe or --site, the
-settings are those of aicr.yaml in the working directory. A flag wins over the file.
+settings are those of aicr.yaml in the working directory. A rerun leaves your own files
+alone, and stops at a generated file that was edited.
 
-Everything is checked before anything is written. A rerun replaces and removes only
-files that checksums.txt lists and that nobody has edited. For an OCI artifact, the
-digest is all that goes to standard output.
-
-Exits 1 if --check finds the folder out of date, 2 on bad input, and 3 if something
-cannot be fetched or written.`,
+Exits 1 if --check finds the bundle out of date.`,
 		Example: `  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git -o bundle --save-config
   aicr bundle
   aicr bundle -r recipe.yaml -d helm --set gpu-operator:driver.version=580.10 --vendor-charts -o charts
@@ -56,13 +52,13 @@ cannot be fetched or written.`,
 	flags.VarP(&once{target: &options.OutputDir}, "output", "o", "write to `DIR`, oci://HOST/REPO:TAG or oci-layout:PATH[:TAG] (default the working directory)")
 	flags.VarP(&once{target: &options.Deployer}, "deployer", "d", "`NAME` of the deployer: "+strings.Join(bundler.Deployers(), ", ")+" (default helm; for a site, argocd)")
 	complete(command, "deployer", cobra.FixedCompletions(bundler.Deployers(), cobra.ShellCompDirectiveNoFileComp))
-	flags.BoolVar(&options.Check, "check", false, "write nothing, and exit 1 if the folder is out of date")
+	flags.BoolVar(&options.Check, "check", false, "write nothing, and exit 1 if the bundle is out of date")
 	flags.BoolVar(&options.Force, "force", false, "replace hand edits and other files that are in the way, or move a tag")
 	flags.BoolVar(&options.Parallel, "parallel", false, "let components that do not depend on each other go in one wave")
 	addArgoCDFlags(command, &options.ArgoCD)
 	flags.StringVar(&options.FluxNamespace, "flux-namespace", "", "the `NAMESPACE` of Flux's objects (default flux-system)")
-	flags.BoolVar(&options.VendorCharts, "vendor-charts", false, "unpack each Helm chart into its folder")
-	flags.BoolVar(&options.UpdatePins, "update-pins", false, "accept other bytes than provenance.yaml has pinned")
+	flags.BoolVar(&options.VendorCharts, "vendor-charts", false, "copy each Helm chart into the bundle")
+	flags.BoolVar(&options.UpdatePins, "update-pins", false, "accept a chart or Git revision whose digest differs from its pin in provenance.yaml")
 	addImageMirror(command, &options)
 	addRenderTimeout(flags, &options.RenderTimeout)
 	addFetchFlags(flags, &options.Fetch)
@@ -92,7 +88,7 @@ func runBundle(command *cobra.Command, options bundler.Options) error {
 }
 
 func addImageMirror(command *cobra.Command, options *bundler.Options) {
-	command.Flags().StringArrayVar(&options.ImageMirrors, "image-mirror", nil, "pull the images under FROM from TO instead (`FROM=TO`); *=HOST/PREFIX takes every registry")
+	command.Flags().StringArrayVar(&options.ImageMirrors, "image-mirror", nil, "have Pods pull the images under FROM from TO instead, given as `FROM=TO`; FROM may be *")
 }
 
 func addArgoCDFlags(command *cobra.Command, settings *argocd.Settings) {
@@ -102,11 +98,11 @@ func addArgoCDFlags(command *cobra.Command, settings *argocd.Settings) {
 	flags.StringVar(&settings.RepoPath, "repo-path", "", "`PATH` of the bundle's folder in the repository (default its top)")
 	flags.StringVar(&settings.AppName, "app-name", "", "`NAME` of the root Application (default nvidia-stack)")
 	flags.StringVar(&settings.Namespace, "argocd-namespace", "", "Argo CD's `NAMESPACE` (default argocd)")
-	flags.StringVar(&settings.Project, "argocd-project", "", "`NAME` of the Applications' AppProject (default default)")
-	flags.StringVar(&settings.DestinationServer, "argocd-destination-server", "", "`URL` of the children's cluster (default Argo CD's own)")
-	flags.StringVar(&settings.DestinationName, "argocd-destination-name", "", "registered `NAME` of the children's cluster")
-	flags.StringVar(&settings.NamePrefix, "argocd-name-prefix", "", "start each child's name, but not its release's, with `PREFIX`")
-	flags.BoolVar(&settings.CascadeDelete, "argocd-cascade-delete", false, "make deleting an Application delete what it deployed")
+	flags.StringVar(&settings.Project, "argocd-project", "", "`NAME` of the Applications' AppProject (default \"default\")")
+	flags.StringVar(&settings.DestinationServer, "argocd-destination-server", "", "deploy to the cluster at `URL` (default Argo CD's own)")
+	flags.StringVar(&settings.DestinationName, "argocd-destination-name", "", "deploy to the cluster that Argo CD knows as `NAME`")
+	flags.StringVar(&settings.NamePrefix, "argocd-name-prefix", "", "start the name of each child Application, but not of its release, with `PREFIX`")
+	flags.BoolVar(&settings.CascadeDelete, "argocd-cascade-delete", false, "when an Application is deleted, delete what it deployed too")
 	flags.BoolVar(&settings.OrderedUpgrades, "argocd-ordered-upgrades", false, "let a commit reach each wave only once the earlier ones have it and are Healthy; needs Argo CD 3.2")
 	flags.Var(optionalInt{&settings.SyncRetryLimit}, "argocd-sync-retry-limit", "retry each failed sync `N` times; -1 is without limit, and needs Argo CD 3.2")
 	flags.StringVar(&settings.SyncRetryBackoffDuration, "argocd-sync-retry-backoff-duration", "", "wait this `DURATION` before the first retry (default 5s)")

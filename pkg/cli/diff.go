@@ -29,9 +29,10 @@ func newDiff() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff (OLD NEW | DIR --base GIT-REF)",
 		Short: "Show what changes in each cluster, and what is dangerous about it",
-		Long: `Compare the objects that two bundles or checkouts deploy. A summary comes first: versions,
-counts, restarts and hazards. Renumbering and vendoring alone change no object. Secret data,
-and fields that differ from render to render, are masked.
+		Long: `Compare the objects that OLD and NEW deploy, or those of DIR now and at a commit. A summary
+comes first: versions, counts, restarts and hazards.
+
+` + aboutDir + `
 
 Exits 1 if objects differ or, with --fail-on, only if there is such a hazard. Exits 3 if an
 Application fails to render or cannot be checked.`,

@@ -39,6 +39,26 @@ func explainFlagError(command *cobra.Command, err error) error {
 	return problem.New(problem.Position{}, "unknown flag "+dashes+name, help)
 }
 
+// explainingArguments answers a wrong number of arguments with the command's usage.
+func explainingArguments(check cobra.PositionalArgs) cobra.PositionalArgs {
+	if check == nil {
+		return nil
+	}
+	return func(command *cobra.Command, args []string) error {
+		if check(command, args) == nil {
+			return nil
+		}
+		message := "an argument is missing"
+		for taken := len(args) - 1; taken >= 0; taken-- {
+			if check(command, args[:taken]) == nil {
+				message = fmt.Sprintf("unexpected argument %q", args[taken])
+				break
+			}
+		}
+		return problem.New(problem.Position{}, message, "run it as aicr "+command.Use)
+	}
+}
+
 // once is a text flag that refuses a second, different value, which would silently replace the first.
 type once struct {
 	target *string
@@ -103,6 +123,6 @@ func addFormat(command *cobra.Command, shorthand string, formats ...string) *str
 
 func addFetchFlags(flags *pflag.FlagSet, options *bundler.Fetch) {
 	flags.BoolVar(&options.Offline, "offline", false, "make no request; use only the cache")
-	flags.StringArrayVar(&options.Mirrors, "chart-mirror", nil, "redirect the sources that start with FROM (`FROM=TO`)")
+	flags.StringArrayVar(&options.Mirrors, "chart-mirror", nil, "fetch the sources that start with FROM from TO instead, given as `FROM=TO`")
 	addRegistryFlags(flags, options)
 }

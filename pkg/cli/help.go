@@ -24,37 +24,49 @@ type flagGroup struct {
 	flags *pflag.FlagSet
 }
 
-// groupFlags returns the sections that have flags. A command's own come first.
+// groupFlags returns the sections of a command's help, its own flags first.
 func groupFlags(command *cobra.Command) []flagGroup {
-	shared := []struct{ title, patterns string }{
+	var rest []*pflag.Flag
+	command.Flags().VisitAll(func(flag *pflag.Flag) { rest = append(rest, flag) })
+	var groups []flagGroup
+	for _, section := range []struct{ title, patterns string }{
+		{"Criteria", "service accelerator intent os platform nodes overlay"},
 		{"Input", "config recipe site cluster data profile"},
-		{"Values", "values set set-* unset image-mirror"},
+		{"Values", "values set set-* unset"},
 		{"Scheduling and storage", "*-node-* workload-* nodes *storage-class runtime-metrics-*"},
 		{"Git, Argo CD and Flux", "repo revision repo-path app-name argocd-* flux-*"},
-		{"Reading a tree", "root clusters kube-version api-versions helm-binary"},
-		{"Fetching and rendering", "offline chart-mirror plain-http ca-file render-timeout"},
-	}
-	groups := []flagGroup{{"Flags", &pflag.FlagSet{}}}
-	for _, section := range shared {
-		groups = append(groups, flagGroup{section.title, &pflag.FlagSet{}})
-	}
-	// Sections would only get in the way of a short list.
-	const few = 12
-	count := 0
-	command.Flags().VisitAll(func(*pflag.Flag) { count++ })
-	command.Flags().VisitAll(func(flag *pflag.Flag) {
-		section := 0
-		for i := range shared {
-			if count > few && slices.ContainsFunc(strings.Fields(shared[i].patterns), func(pattern string) bool {
+		{"Rendering", "root clusters kube-version api-versions helm-binary render-timeout"},
+		{"Fetching", "offline chart-mirror plain-http ca-file"},
+	} {
+		belongs := func(flag *pflag.Flag) bool {
+			return slices.ContainsFunc(strings.Fields(section.patterns), func(pattern string) bool {
 				matches, _ := path.Match(pattern, flag.Name) // the patterns are sound
 				return matches
-			}) {
-				section = i + 1
-			}
+			})
 		}
-		groups[section].flags.AddFlag(flag)
-	})
-	return slices.DeleteFunc(groups, func(group flagGroup) bool { return !group.flags.HasAvailableFlags() })
+		// A flag or two only share a name with the section, or are not worth one.
+		const fewest = 3
+		if members := slices.DeleteFunc(slices.Clone(rest), func(flag *pflag.Flag) bool { return !belongs(flag) }); len(members) >= fewest {
+			groups, rest = append(groups, newFlagGroup(section.title, members)), slices.DeleteFunc(rest, belongs)
+		}
+	}
+	if len(rest) == 0 {
+		return groups
+	}
+	return slices.Insert(groups, 0, newFlagGroup("Flags", rest))
+}
+
+// newFlagGroup holds copies of the flags, which say whether they can be repeated.
+func newFlagGroup(title string, flags []*pflag.Flag) flagGroup {
+	group := flagGroup{title, &pflag.FlagSet{}}
+	for _, flag := range flags {
+		shown := *flag
+		if _, isList := flag.Value.(pflag.SliceValue); isList {
+			shown.Usage += "; repeatable"
+		}
+		group.flags.AddFlag(&shown)
+	}
+	return group
 }
 
 func printUsage(command *cobra.Command) error {

@@ -21,10 +21,11 @@ func newImages() *cobra.Command {
 	var nodeOS []string
 	command := &cobra.Command{
 		Use:   "images DIR",
-		Short: "List the container images to mirror",
-		Long: `List the images that the Applications use, sorted, with the Applications that use
-each. --format plain prints only the images, each once. A warning names each field
-that holds only part of an image.
+		Short: "List the container images that will run",
+		Long: `List the images that the Applications use, and who uses each. --format plain prints
+only the images. A warning names each field that holds only part of an image.
+
+` + aboutDir + `
 
 Exits 3 if an Application fails to render or cannot be checked; the rest is still listed.`,
 		Example: `  aicr images bundle

@@ -16,9 +16,10 @@ func newInspect() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "inspect DIR",
 		Short: "Show each Application, its sources and its cluster",
-		Long: `Show the tree of Applications that Argo CD will create from a bundle or a checkout:
-what each reads, where it deploys and how it syncs. Then list the folders that no
-Application selects.`,
+		Long: `Show the Applications from the root down: what each reads, where it deploys and how it
+syncs. Then list the folders that no Application selects.
+
+` + aboutDir,
 		Example: `  aicr inspect bundle
   aicr inspect .
   aicr inspect . --root bootstrap/root.yaml --format mermaid`,

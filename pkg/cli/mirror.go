@@ -25,11 +25,10 @@ func newMirror() *cobra.Command {
 	var nodeOS []string
 	command := &cobra.Command{
 		Use:   "mirror DIR",
-		Short: "Copy a bundle's images to its mirror",
+		Short: "Copy a bundle's images to its image mirror",
 		Long: `Copy the images of a bundle or a site made with --image-mirror from their sources to
-the mirror, with Docker's credentials. Every digest stays. What is there already is
-skipped, so a run that was cut off resumes. DIR may be oci://HOST/REPO:TAG or
-oci-layout:PATH[:TAG].
+the mirror, with Docker's credentials. What is there already is skipped, so a run that
+was cut off resumes. DIR may be oci://HOST/REPO:TAG or oci-layout:PATH[:TAG].
 
 One image that fails stops no other. Exits 3 if any did, and lists them all.`,
 		Example: `  aicr mirror bundle --dry-run

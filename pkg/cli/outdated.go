@@ -20,8 +20,7 @@ func newOutdated() *cobra.Command {
 		Use:   "outdated [--config FILE | --recipe FILE | --site FILE]",
 		Short: "List each pinned version beside the newer ones",
 		Long: `List the version of each chart and Git source beside the newest patch, minor and major
-version above it, and the file and line that pin it. Pre-releases count only where the pin
-is one. It takes the inputs of aicr bundle.
+version above it, and the file and line that pin it. It takes the inputs of aicr bundle.
 
 Exits 1 if something is newer, and 3 if a source cannot be read; the others are still listed.`,
 		Example: `  aicr outdated

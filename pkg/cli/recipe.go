@@ -25,10 +25,9 @@ func newRecipe() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "recipe --data DIR (CRITERION... | --overlay NAME)",
 		Short: "Compose a recipe from overlays",
-		Long: `Compose a recipe from the overlays in --data that fit the criteria: the less specific
-first, equally specific ones by name, each after its ancestors, and then their mixins and
-their profile. The data decides which values a criterion can have. One that no overlay
-uses is an error with overlays of aicr.run, and otherwise gets a warning.`,
+		Long: `Compose a recipe from the overlays in --data that match the criteria. The overlays
+decide which values a criterion can have. With neither --config nor --data, the
+settings are those of aicr.yaml in the working directory.`,
 		Example: `  aicr recipe --data recipes --service eks --accelerator h100 --intent training
   aicr recipe --data recipes --overlay eks-training | aicr bundle -r - --data recipes -o bundle`,
 		Args: cobra.NoArgs,
@@ -49,14 +48,14 @@ uses is an error with overlays of aicr.run, and otherwise gets a warning.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringArrayVar(&dataDirs, "data", nil, "`DIR` with the overlays, such as the recipes/ folder of an AICR checkout; each further one is laid over it")
+	flags.StringArrayVar(&dataDirs, "data", nil, "read overlays from `DIR`, such as the recipes/ folder of an AICR checkout; of several, the later wins")
 	flags.StringVar(&query.Criteria.Service, "service", "", "`NAME` of the Kubernetes service, such as eks")
 	flags.StringVar(&query.Criteria.Accelerator, "accelerator", "", "`NAME` of the GPU, such as h100; also --gpu")
 	flags.StringVar(&query.Criteria.Intent, "intent", "", "`NAME` of the workload, such as training")
 	flags.StringVar(&query.Criteria.OS, "os", "", "`NAME` of the nodes' operating system, such as ubuntu")
 	flags.StringVar(&query.Criteria.Platform, "platform", "", "`NAME` of the platform on top, such as kubeflow")
-	flags.IntVar(&query.Criteria.Nodes, "nodes", 0, "the number `N` of GPU nodes")
-	flags.StringVar(&query.Profile, "profile", "", "give the overlays' profile another value than its default, as `NAME=VALUE`")
+	flags.IntVar(&query.Criteria.Nodes, "nodes", 0, "the cluster has `N` GPU nodes")
+	flags.StringVar(&query.Profile, "profile", "", profileUsage)
 	flags.StringVar(&query.Overlay, "overlay", "", "take the overlay `NAME` and its ancestors, in place of criteria")
 	flags.StringVarP(&file, "output", "o", "", "write to `FILE` instead of standard output")
 	format = addFormat(command, "t", "yaml", "json")

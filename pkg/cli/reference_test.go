@@ -14,15 +14,19 @@ import (
 // describeCommand prints a group of flags once. described has the first command with each table.
 func describeCommand(out *strings.Builder, command *cobra.Command, described map[string]string) {
 	fmt.Fprintf(out, "\n## %s\n\n```text\n%s\n```\n\n%s\n\n```text\n%s\n```\n", command.CommandPath(),
-		strings.TrimSuffix(command.UseLine(), " [flags]"), strings.ReplaceAll(command.Long, "<", `\<`), strings.TrimSpace(strings.ReplaceAll(command.Example, "\n  ", "\n")))
+		strings.TrimSuffix(command.UseLine(), " [flags]"), strings.NewReplacer("<", `\<`, "\n\n"+aboutDir, "").Replace(command.Long), strings.TrimSpace(strings.ReplaceAll(command.Example, "\n  ", "\n")))
+	var shared []string
 	for _, group := range groupFlags(command) {
 		table := flagTable(group)
 		if first, repeated := described[table]; repeated {
-			fmt.Fprintf(out, "\n%s: as for [%s](#%s).\n", group.title, first, strings.ReplaceAll(first, " ", "-"))
+			shared = append(shared, fmt.Sprintf("[%s](#%s)", group.title, strings.ReplaceAll(first, " ", "-")))
 		} else {
 			described[table] = command.CommandPath()
 			out.WriteString(table)
 		}
+	}
+	if shared != nil {
+		fmt.Fprintf(out, "\nShared flags: %s.\n", strings.Join(shared, ", "))
 	}
 }
 
@@ -38,9 +42,6 @@ func flagTable(group flagGroup) string {
 		if flag.Value.Type() == "string" && flag.DefValue != "" {
 			usage += " (default " + flag.DefValue + ")"
 		}
-		if strings.HasPrefix(flag.Value.Type(), "stringA") || strings.HasPrefix(flag.Value.Type(), "stringS") {
-			usage += "; repeatable"
-		}
 		fmt.Fprintf(out, "| `%s` | %s |\n", name, strings.ReplaceAll(usage, "<", `\<`))
 	})
 	return out.String()
@@ -52,6 +53,7 @@ func TestCLIReferenceIsFresh(t *testing.T) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# CLI reference\n\n<!-- Generated from the commands by make docs. -->\n\n```text\n%s\n```\n\n", root.Long)
 	out.WriteString("`aicr --version` prints the version, and `aicr completion bash|zsh|fish|powershell` a script for the shell.\n")
+	out.WriteString("\nFor `diff`, `images`, `inspect`, `render` and `verify`, " + aboutDir + "\n")
 	described := map[string]string{}
 	for _, command := range root.Commands() {
 		describeCommand(&out, command, described)

@@ -15,10 +15,12 @@ func newRender() *cobra.Command {
 	var w walking
 	var outputDir string
 	command := &cobra.Command{
-		Use:   "render DIR [APP...]",
-		Short: "Print the objects that Argo CD will render",
-		Long: `Print the objects of every Application, or of those named, as Argo CD's repo-server
-renders them, but without its tracking annotation. Secrets are printed as they are.
+		Use:   "render DIR [APPLICATION...]",
+		Short: "Print the objects that will be deployed",
+		Long: `Print the objects of every Application, or of those named, without the labels and
+annotations by which the deployer tracks them. Secrets are printed as they are.
+
+` + aboutDir + `
 
 Exits 3 if an Application fails to render or cannot be checked; the rest is still printed.`,
 		Example: `  aicr render bundle gpu-operator

@@ -15,7 +15,7 @@ deploys in order, and shows what will reach each cluster before you push.
 
 Exit codes:
   0    success
-  1    the answer is no: a bundle is out of date, has findings or differs, or a chart is old
+  1    the answer is no: something is out of date, has errors, differs, or is not rolled out
   2    bad input; nothing was written
   3    something could not be fetched, rendered or written
   130  interrupted`,
@@ -38,6 +38,7 @@ Exit codes:
 			}
 			return nil
 		}
+		command.Args = explainingArguments(command.Args)
 		command.Flags().SortFlags = false
 		command.SetUsageFunc(printUsage)
 		completePaths(command)

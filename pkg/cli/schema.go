@@ -17,7 +17,7 @@ func newSchema() *cobra.Command {
 	return &cobra.Command{
 		Use:       "schema (recipe | site | config)",
 		Short:     "Print the JSON Schema of a recipe, a site file or a settings file",
-		Long:      "Print a JSON Schema for editors. It comes from the code that reads these files.",
+		Long:      "Print the JSON Schema of a recipe, a site file or a settings file (config), for editors.",
 		Example:   "  aicr schema recipe > recipe.schema.json",
 		ValidArgs: []cobra.Completion{"recipe", "site", "config"},
 		RunE: func(command *cobra.Command, args []string) error {

@@ -26,11 +26,11 @@ func newStatus() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status DIR",
 		Short: "Show how far a roll-out is, and what is stuck",
-		Long: `Compare the bundle or site in DIR with the cluster that runs its Argo CD: a line for each
-Application, then the first thing that is stuck and its cause. It only reads, and never a Secret.
+		Long: `Compare the Argo CD bundle or site in DIR with the cluster. Print a line for each Application,
+then the first thing that is stuck, and why. It changes nothing, and reads no Secret.
 
 Exits 0 when each Application is held, or Synced and Healthy on the commit that DIR's checkout
-has; 1 when not; and 3 when the cluster cannot be reached or forbids the read.`,
+has. Exits 1 when one is not, and 3 when the cluster cannot be reached or forbids the read.`,
 		Example: `  aicr status bundle
   git push && aicr status bundle --context production --wait --timeout 45m`,
 		Args: cobra.ExactArgs(1),

@@ -21,11 +21,11 @@ func (t timeout) String() string {
 
 func (t timeout) Set(text string) (err error) {
 	if *t.target, err = time.ParseDuration(text); err != nil || *t.target <= 0 {
-		return errors.New("write a time above zero, like 90s or 5m")
+		return errors.New("write a duration above zero, like 90s or 5m")
 	}
 	return nil
 }
 
 func addRenderTimeout(flags *pflag.FlagSet, target *time.Duration) {
-	flags.Var(timeout{target}, "render-timeout", "stop a chart or kustomization that renders for longer than `TIME` (default 90s)")
+	flags.Var(timeout{target}, "render-timeout", "stop a chart or kustomization that renders for longer than `DURATION` (default 90s)")
 }

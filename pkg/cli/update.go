@@ -17,11 +17,9 @@ func newUpdate() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "update COMPONENT... [--to VERSION | --patch | --minor]",
 		Short: "Move a component to another version",
-		Long: `Change a component's version, by default to the newest, in the file that pins it, and no
-other byte there. Warn of each of your values that the new chart no longer knows. It takes
-the inputs of aicr bundle, and leaves the bundle to that command.
-
-In a site, clusters with a version of their own stay. With --cluster, only those named move.
+		Long: `Change a component's version, by default to the newest, in the file that pins it, and warn
+of each of your values that the new chart no longer knows. It takes the inputs of aicr
+bundle. Run that command afterwards.
 
 Exits 2 if the source lacks the version or the pin is in --data, and 3 if a source cannot
 be read. Nothing is written then.`,
@@ -40,9 +38,9 @@ be read. Nothing is written then.`,
 		},
 	}
 	flags := command.Flags()
-	flags.Var(&once{target: &goal.To}, "to", "this `VERSION` or Git tag, which may be an older one")
-	flags.BoolVar(&goal.Patch, "patch", false, "the newest version within the same minor one")
-	flags.BoolVar(&goal.Minor, "minor", false, "the newest version within the same major one")
+	flags.Var(&once{target: &goal.To}, "to", "move to this `VERSION` or Git tag, even an older one")
+	flags.BoolVar(&goal.Patch, "patch", false, "move to the newest version with the same major and minor number")
+	flags.BoolVar(&goal.Minor, "minor", false, "move to the newest version with the same major number")
 	file := addInputFlags(command, &options)
 	addFetchFlags(flags, &options.Fetch)
 	addRenderTimeout(flags, &options.RenderTimeout)

@@ -20,9 +20,11 @@ func newVerify() *cobra.Command {
 	var format *string
 	command := &cobra.Command{
 		Use:   "verify DIR",
-		Short: "Find what will go wrong in Argo CD",
+		Short: "Find what will fail on the cluster",
 		Long: `Render every Application and report what will fail, or is likely to. Each object is
-checked as the API server would check it. What could not be read is a warning, not-checked.
+checked as the API server would check it. What cannot be checked is a warning.
+
+` + aboutDir + `
 
 Exits 1 on an error, and with --strict on a warning too.`,
 		Example: `  aicr verify bundle
@@ -60,9 +62,9 @@ Exits 1 on an error, and with --strict on a warning too.`,
 		},
 	}
 	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on a warning too")
-	command.Flags().StringArrayVar(&crdPaths, "crds", nil, "take the CRDs in `DIR`, or in one file, as installed on every cluster")
-	command.Flags().StringVar(&acceptFile, "accept", "", "pass the findings that `FILE` accepts")
-	command.Flags().StringArrayVar(&registries, "allowed-registry", nil, "make an error of each image that is under no such `PREFIX`")
+	command.Flags().StringArrayVar(&crdPaths, "crds", nil, "assume that every cluster has the CRDs in this file or `DIR`")
+	command.Flags().StringVar(&acceptFile, "accept", "", "do not report the findings that `FILE` accepts")
+	command.Flags().StringArrayVar(&registries, "allowed-registry", nil, "allow only the images whose name starts with `PREFIX`")
 	format = addFormat(command, "", "text", "json", "github")
 	w.addFlags(command)
 	return command

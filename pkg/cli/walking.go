@@ -18,6 +18,10 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
+// aboutDir is a paragraph in the help of each command that walks.
+const aboutDir = `DIR is a bundle of any deployer, a site, or a checkout of any Argo CD repository. With Flux,
+Helm and helmfile, each release counts as an Application.`
+
 // walking holds the flags that inspect, render, verify, diff and images share.
 type walking struct {
 	roots    []string
@@ -29,10 +33,10 @@ type walking struct {
 
 func (w *walking) addFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVar(&w.roots, "root", nil, "start at the file, folder, kustomization or chart at `PATH` instead of finding the roots; repeatable")
+	flags.StringArrayVar(&w.roots, "root", nil, "start at the file, folder, kustomization or chart at `PATH` instead of searching for root Applications")
 	flags.StringVar(&w.clusters, "clusters", "", "let ApplicationSets see the clusters in `FILE` too: cluster Secrets, or what argocd cluster list -o yaml prints")
 	flags.StringVar(&w.options.KubeVersion, "kube-version", helmchart.DefaultKubeVersion, "the cluster's Kubernetes `VERSION`")
-	flags.StringSliceVar(&w.options.APIVersions, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and the tree's own CRDs")
+	flags.StringSliceVar(&w.options.APIVersions, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and those of the CRDs that DIR installs")
 	flags.StringVar(&w.options.HelmBinary, "helm-binary", "", "render charts with this Helm `PROGRAM` instead of the built-in Helm 3.19")
 	addRenderTimeout(flags, &w.timeout)
 	addFetchFlags(flags, &w.fetch)
