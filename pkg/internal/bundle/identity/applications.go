@@ -86,7 +86,7 @@ func (c *comparison) compareRoots(old, now app) {
 }
 
 func (c *comparison) compareHomes(old, now app) {
-	if !address.SameGit(old.repo, now.repo) {
+	if !address.SameGit(old.repo, now.repo) && old.repo != application.PlaceholderRepo {
 		c.compare("the repository", "repo", address.Redact(old.repo), address.Redact(now.repo), "")
 	}
 	c.compare("the path in the repository", "repo-path", old.path, now.path, "")
