@@ -28,11 +28,11 @@ components:
 	})
 	const unknown = " is unknown and has no effect, though it may have one in AICR; see what it does there, and set that yourself"
 	assert.Equal(t, []string{
-		"web: the registry's field needsReboot (registry.yaml:7)" + unknown,
-		"web: the registry's field nodeScheduling.system.affinityPaths (registry.yaml:8)" + unknown,
-		"web: the registry's field validations.appliesWith (registry.yaml:9)" + unknown,
-		"the registry's field policies (registry.yaml:1)" + unknown,
-		"the registry's validations that exist only in AICR were not run for web (CheckA), db (3); if you changed values of these, let AICR bundle the same input once",
+		"web: the component registry's field needsReboot (registry.yaml:7)" + unknown,
+		"web: the component registry's field nodeScheduling.system.affinityPaths (registry.yaml:8)" + unknown,
+		"web: the component registry's field validations.appliesWith (registry.yaml:9)" + unknown,
+		"the component registry's field policies (registry.yaml:1)" + unknown,
+		"the component registry's validations that exist only in AICR were not run for web (CheckA), db (3); if you changed values of these, let AICR bundle the same input once",
 	}, said("warning", w.bundle()))
 }
 
@@ -57,7 +57,7 @@ func TestTheRegistrysDemands(t *testing.T) {
 		"registry.yaml:8: db requires a node selector, and has none at selector",
 		"registry.yaml:9: db requires a node selector, and has none at gpuSelector",
 		"recipe.yaml:2: db requires a value at cluster.id",
-		"--set db:auth.token: the registry marks db:auth.token as a credential, which would be committed",
+		"--set db:auth.token: the component registry marks db:auth.token as a credential, which would be committed",
 	}, said("error", got))
 	assert.NotContains(t, got.stderr, "hunter22")
 	assert.Equal(t, []string{"registry.yaml:8: db requires a node selector, and has none at selector"},
@@ -108,8 +108,8 @@ func TestWhatTheRegistryAdds(t *testing.T) {
 	// An earlier recipe keeps its bytes, and is told what it goes without.
 	w.write(fixture.Files{"recipe.yaml": earlierGroup + components})
 	assert.Equal(t, []string{
-		"gpu: the registry has argocd.syncRetry and gkeCriticalPriority and manifestFiles, which a recipe gets only with apiVersion: aicr.run/v1",
-		"net: the registry has gkeCriticalPriority, which a recipe gets only with apiVersion: aicr.run/v1",
+		"gpu: the component registry has argocd.syncRetry and gkeCriticalPriority and manifestFiles, which a recipe gets only with apiVersion: aicr.run/v1",
+		"net: the component registry has gkeCriticalPriority, which a recipe gets only with apiVersion: aicr.run/v1",
 	}, said("warning", w.bundle()))
 	assert.Equal(t, []string{"gpu", "net", "net-post"}, folderOrder(w))
 	assert.Nil(t, retry("gpu"))
@@ -147,7 +147,7 @@ func TestTheRegistrysDigestHoldsForItsOwnVersion(t *testing.T) {
 			"registry.yaml": `components: [{name: web, helm: {defaultRepository: "` + url + `", defaultVersion: 1.0.0, defaultDigest: "` + c.digest + `"}}]`,
 		})
 		if got := w.exits(c.code, bundleArgs("--vendor-charts", "--plain-http")...); c.code != 0 {
-			assert.Equal(t, []string{"registry.yaml:1: the archive of web 1.0.0 has the digest sha256:" + chart.Digest() + ", which is not the registry's"}, said("error", got))
+			assert.Equal(t, []string{"registry.yaml:1: the archive of web 1.0.0 has the digest sha256:" + chart.Digest() + ", which is not the component registry's"}, said("error", got))
 		}
 	}
 }
@@ -169,7 +169,7 @@ func TestTelemetryScopesPrometheus(t *testing.T) {
 
 	assert.Equal(t, []string{"prom keeps no series, since no component reads any; name yours with --runtime-metrics-series, which takes '.+' for all"},
 		said("warning", w.bundle("--set", "adapter:enabled=false")))
-	assert.Equal(t, []string{`--runtime-metrics-series: "(" is not a pattern for series`, "--set prom:spec.monitors.a: spec.monitors is derived from the registry's telemetry"},
+	assert.Equal(t, []string{`--runtime-metrics-series: "(" is not a pattern for series`, "--set prom:spec.monitors.a: spec.monitors is derived from the component registry's telemetry"},
 		said("error", w.exits(2, bundleArgs("--runtime-metrics-series", "(", "--set", "prom:spec.monitors.a=b")...)))
 	assert.Equal(t, []string{"--runtime-metrics-series and --runtime-metrics-namespace have no effect: no component here is a telemetry.promqlServer"},
 		said("warning", w.bundle("--set", "prom:enabled=false", "--runtime-metrics-series", "a")))

@@ -294,7 +294,7 @@ func TestStatusChecksArgoCD(t *testing.T) {
 	t.Parallel()
 	const (
 		key        = "resource.customizations.health.argoproj.io_Application"
-		remedy     = "; apply the health patch: kubectl -n argocd patch cm argocd-cm --patch-file bundle/argocd-cm-patch.yaml"
+		remedy     = "; apply the health check: kubectl -n argocd patch cm argocd-cm --patch-file bundle/argocd-cm-patch.yaml"
 		tooOld     = "warning: Argo CD is too old for the bundle, which needs 3.2 for retry.refresh: "
 		controller = "/apis/apps/v1/namespaces/argocd/statefulsets/controller"
 	)

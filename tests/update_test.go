@@ -195,3 +195,11 @@ func TestUpdateMovesNoClusterThroughAnAlias(t *testing.T) {
 	run(0, "update --site site.json web --cluster b")
 	assert.Equal(t, strings.Replace(oneLine, `"b"`, `"b", "versions": {"web": "2.0.0"}`, 1), readFile(t, w.path("site.json")))
 }
+
+func TestUpdateSaysThatComposingAgainUndoesIt(t *testing.T) {
+	t.Parallel()
+	_, run := updater(t, fixture.Files{"composed.yaml": "metadata: {appliedOverlays: [base]}\n" + twoCharts, "typed.yaml": twoCharts})
+	assert.Equal(t, []string{"composed.yaml was composed from overlays, and composing it again undoes this; to keep a version, set it in an overlay"},
+		said("note", run(0, "update web db -r composed.yaml")))
+	assert.Empty(t, said("note", run(0, "update web db -r typed.yaml")))
+}

@@ -30,7 +30,7 @@ type settingsFile struct {
 // addSettings adds --config to a command that has its RunE.
 func addSettings(command *cobra.Command, section settings.Section, inputs ...string) *settingsFile {
 	file := &settingsFile{command: command, section: section, inputs: inputs}
-	command.Flags().Var(&once{target: &file.name}, "config", "take the flags that are not given from this settings `FILE` (default aicr.yaml, if no input is given)")
+	command.Flags().Var(&once{target: &file.name}, "config", "read settings from `FILE`; a flag wins over the file (default aicr.yaml, if no input is given)")
 	run := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
 		warnings, err := file.fill()
@@ -54,6 +54,7 @@ func (f *settingsFile) fill() (warnings []string, err error) {
 	problems.Collect(err)
 	problems.Collect(file.Check(f.section))
 	f.taken, warnings = file.Beside(f.section, f.values())
+	problems.Collect(file.CheckComposed(f.taken))
 	for _, setting := range f.taken {
 		// A command reads those settings that it has flags for.
 		if flag := flags.Lookup(setting.Flag()); flag != nil {

@@ -123,11 +123,15 @@ func (c *Catalog) load(folders *input.Folders, name string) error {
 	if place.Node == nil {
 		return err
 	}
-	switch cmp.Or(yamldoc.Scalar(place.Node, "kind"), kind) {
+	switch kind = cmp.Or(yamldoc.Scalar(place.Node, "kind"), kind); kind {
 	case overlayKind:
 		return add(c.overlays, place, overlayKind, "overlay")
 	case mixinKind:
 		return add(c.mixins, place, mixinKind, "mixin")
+	}
+	// Passed over, a misspelt base would take its components out of every recipe.
+	if nearest, isSlip := problem.Nearest(kind, []string{overlayKind, mixinKind}); isSlip {
+		return problem.New(place.At("kind"), fmt.Sprintf("unknown kind %q", kind), fmt.Sprintf("did you mean %q?", nearest))
 	}
 	return err
 }

@@ -29,7 +29,7 @@ func (c *Component) Check() error {
 	if c.Namespace != "" {
 		check.collect("namespace", naming.CheckNamespace(c.Namespace))
 	} else if shape.IsChart() {
-		check.add("namespace", c.Name+" has no namespace", "set namespace, or pass --data with a registry that gives one")
+		check.add("namespace", c.Name+" has no namespace", "set namespace, or pass --data with a component registry that gives one")
 	}
 	if c.ReleaseName != "" {
 		check.collect("releaseName", naming.CheckRelease(c.ReleaseName))
@@ -89,7 +89,7 @@ func (c *checker) git() {
 }
 
 func (c *checker) local() {
-	const fromRegistry = "; if a registry should supply it, --data takes the recipes/ folder of an AICR checkout"
+	const fromRegistry = "; if a component registry should supply it, --data takes the recipes/ folder of an AICR checkout"
 	switch {
 	case c.Tag != "":
 		c.add("tag", c.Name+" has a tag but no source", "set source to the Git repository, or remove the tag")

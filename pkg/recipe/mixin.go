@@ -32,7 +32,10 @@ func (c *Catalog) addMixins(to *composition, applied []*overlay) error {
 	seen := map[string]bool{}
 	for _, o := range applied {
 		for i, name := range o.Spec.Mixins {
-			if m := c.mixins[name]; m == nil {
+			if m := c.mixins[name]; len(c.mixins) == 0 {
+				problems.Add(o.Place.Field("spec").AtItem("mixins", i), fmt.Sprintf("unknown mixin %q: the data has no file of kind %s", name, mixinKind),
+					"add one, or give --data the folder that holds both overlays and mixins")
+			} else if m == nil {
 				problems.Add(o.Place.Field("spec").AtItem("mixins", i), fmt.Sprintf("unknown mixin %q", name), problem.Suggest(name, sortedKeys(c.mixins)))
 			} else if !seen[name] {
 				problems.Collect(c.addMixin(to, m))
@@ -57,7 +60,7 @@ func (c *Catalog) addMixin(to *composition, m *mixin) error {
 		if exists {
 			problems.Collect(component.checkOnlyAdds())
 		} else if len(allowed) > 0 && component.ValuesFile != "" {
-			problems.Add(component.Place.At("valuesFile"), "the registry limits what a mixin may set of "+component.Name+", so it cannot have a valuesFile here", "use overrides")
+			problems.Add(component.Place.At("valuesFile"), "the component registry limits what a mixin may set of "+component.Name+", so it cannot have a valuesFile here", "use overrides")
 		}
 		if exists || len(allowed) > 0 {
 			problems.Collect(component.checkOverrides(allowed, present.Overrides))

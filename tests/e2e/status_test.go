@@ -82,7 +82,7 @@ func TestStatus(t *testing.T) {
 	report := first.status(t)
 	assert.Equal(t, map[string]string{first.root: "missing", first.faulty: "missing", first.next: "missing"}, report.states())
 	require.Len(t, report.Warnings, 1)
-	_, command, _ := strings.Cut(report.Warnings[0], "apply the health patch: ")
+	_, command, _ := strings.Cut(report.Warnings[0], "apply the health check: ")
 	argo.Shell(t).Run(t, "sh", "-c", command)
 	require.Empty(t, first.status(t).Warnings)
 

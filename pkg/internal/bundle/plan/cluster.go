@@ -95,7 +95,7 @@ func (c *Cluster) Check() (Remarks, error) {
 			problems.Add(at, "there is no registry.yaml to say where in the values this belongs",
 				"put one beside the recipe, or pass --data, which takes the recipes/ folder of an AICR checkout")
 		} else {
-			warnings = append(warnings, at.String()+" has no effect: the registry has no path for it in any of these components")
+			warnings = append(warnings, at.String()+" has no effect: the component registry has no path for it in any of these components")
 		}
 	}
 	return Remarks{Warnings: warnings, Notes: slices.Concat(c.remarks.Notes, found.Notes)}, problems.Err()

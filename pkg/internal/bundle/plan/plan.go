@@ -80,7 +80,7 @@ func Load(request Request) (*Plan, error) {
 	plan := &Plan{}
 	switch {
 	case (l.Recipe == "") == (l.Site == ""):
-		l.problems.Add(problem.Position{}, "give either a recipe or a site", "pass --recipe FILE or --site FILE; aicr init writes a recipe to start from")
+		l.problems.Add(problem.Position{}, "give either a recipe or a site", "pass --recipe FILE or --site FILE, or run in the folder of your aicr.yaml; aicr init writes files to start from")
 	case l.Site != "":
 		plan = l.loadSite()
 	default:

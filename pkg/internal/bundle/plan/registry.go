@@ -39,7 +39,7 @@ func (c *Component) CheckDigest(sum string) error {
 	if helm.Digest == "" || !c.hasDefaultChart() || c.Version != helm.Version || strings.EqualFold(strings.TrimPrefix(helm.Digest, "sha256:"), sum) {
 		return nil
 	}
-	return problem.New(c.entry.Place.Field("helm").At("defaultDigest"), fmt.Sprintf("the archive of %s %s has the digest sha256:%s, which is not the registry's", c.ChartName(), c.Version, sum),
+	return problem.New(c.entry.Place.Field("helm").At("defaultDigest"), fmt.Sprintf("the archive of %s %s has the digest sha256:%s, which is not the component registry's", c.ChartName(), c.Version, sum),
 		"find out why the chart was published again, or what a mirror serves, before you change defaultDigest")
 }
 
@@ -52,21 +52,25 @@ func (c *Cluster) Retry(component *Component) *application.Retry {
 	return &application.Retry{Limit: retry.Limit, Backoff: application.Backoff{Duration: retry.Backoff.Duration, Factor: retry.Backoff.Factor, MaxDuration: retry.Backoff.MaxDuration}}
 }
 
-// CriticalPods returns how many Pods of the system's priority classes the component's
-// namespace must have a quota for, as GKE demands, or 0. A namespace gets one quota.
+// QuotaHolder returns the component that brings the quota which GKE demands for this one's Pods
+// of the system's priority classes, or nil. A namespace gets one quota, from the first that needs it.
+func (c *Cluster) QuotaHolder(component *Component) *Component {
+	wanted := c.Recipe.Criteria
+	if !component.Enabled || !component.entry.GKECriticalPriority || wanted == nil || !strings.EqualFold(wanted.Service, "gke") {
+		return nil
+	}
+	return c.Components[slices.IndexFunc(c.Components, func(other *Component) bool {
+		return other.Enabled && other.entry.GKECriticalPriority && other.Namespace == component.Namespace && other.ArgoCD.Destination == component.ArgoCD.Destination
+	})]
+}
+
+// CriticalPods returns for how many Pods the component brings a quota, or 0.
 func (c *Cluster) CriticalPods(component *Component) int {
 	const perNode = 32
-	wanted := c.Recipe.Criteria
-	if !component.entry.GKECriticalPriority || wanted == nil || !strings.EqualFold(wanted.Service, "gke") {
+	if c.QuotaHolder(component) != component {
 		return 0
 	}
-	first := slices.IndexFunc(c.Components, func(other *Component) bool {
-		return other.Enabled && other.entry.GKECriticalPriority && other.Namespace == component.Namespace && other.ArgoCD.Destination == component.ArgoCD.Destination
-	})
-	if first < 0 || c.Components[first] != component {
-		return 0
-	}
-	return perNode * max(1, wanted.Nodes, c.scheduling.Nodes())
+	return perNode * max(1, c.Recipe.Criteria.Nodes, c.scheduling.Nodes())
 }
 
 // checkRequired holds final values against the registry's required and secret paths. Those in missing are required too.
@@ -85,7 +89,7 @@ func (c *Component) checkRequired(final *values.Value, missing []string) error {
 	}
 	for _, dotted := range c.entry.SecretPaths {
 		if value := final.Get(values.Dotted(dotted)); !value.IsEmpty() && !c.AllowSecrets {
-			problems.Add(value.Origin().At, fmt.Sprintf("the registry marks %s:%s as a credential, which would be committed", c.Name, dotted),
+			problems.Add(value.Origin().At, fmt.Sprintf("the component registry marks %s:%s as a credential, which would be committed", c.Name, dotted),
 				"have the chart read it from a Secret that an ExternalSecret or a SealedSecret makes, or set allowSecrets: true on the component")
 		}
 	}
@@ -95,7 +99,7 @@ func (c *Component) checkRequired(final *values.Value, missing []string) error {
 // passedOver returns a warning for each field of the registry that might change the components, and does not.
 func (c *Cluster) passedOver(components []*Component) (warnings []string) {
 	unknown := func(whose string, field registry.Field) string {
-		return fmt.Sprintf("%sthe registry's field %s (%s) is unknown and has no effect, though it may have one in AICR; see what it does there, and set that yourself", whose, field.Path, field.At)
+		return fmt.Sprintf("%sthe component registry's field %s (%s) is unknown and has no effect, though it may have one in AICR; see what it does there, and set that yourself", whose, field.Path, field.At)
 	}
 	for _, component := range components {
 		own, top := component.entry.Unknown()
@@ -110,7 +114,7 @@ func (c *Cluster) passedOver(components []*Component) (warnings []string) {
 			whole.ManifestFiles = nil
 		}
 		if fields := whole.Additions(); len(fields) > 0 && !c.Rules.Derives {
-			warnings = append(warnings, fmt.Sprintf("%s: the registry has %s, which a recipe gets only with apiVersion: %s", component.Name, strings.Join(fields, " and "), generation.Current))
+			warnings = append(warnings, fmt.Sprintf("%s: the component registry has %s, which a recipe gets only with apiVersion: %s", component.Name, strings.Join(fields, " and "), generation.Current))
 		}
 	}
 	return warnings
@@ -132,7 +136,7 @@ func (c *Cluster) validate(components []*Component) (Remarks, error) {
 		}
 	}
 	if len(notRun) > 0 {
-		remarks.Warnings = append(remarks.Warnings, "the registry's validations that exist only in AICR were not run for "+strings.Join(notRun, ", ")+
+		remarks.Warnings = append(remarks.Warnings, "the component registry's validations that exist only in AICR were not run for "+strings.Join(notRun, ", ")+
 			"; if you changed values of these, let AICR bundle the same input once")
 	}
 	return remarks, problems.Err()

@@ -117,13 +117,13 @@ func (m Metrics) apply(v *values.Value, server *registry.MetricsServer) (*values
 	if err != nil {
 		return v, err
 	}
-	scope, err := values.Parse("the registry's telemetry", text, true)
+	scope, err := values.Parse("the component registry's telemetry", text, true)
 	var problems problem.List
 	problems.Collect(err)
 	write := func(field string, paths ...string) {
 		for _, dotted := range paths {
 			if present := v.Get(values.Dotted(dotted)); !present.IsEmpty() && !present.Origin().Stock {
-				problems.Add(present.Origin().At, dotted+" is derived from the registry's telemetry", "remove it, and use --runtime-metrics-series and --runtime-metrics-namespace")
+				problems.Add(present.Origin().At, dotted+" is derived from the component registry's telemetry", "remove it, and use --runtime-metrics-series and --runtime-metrics-namespace")
 			} else if dotted != "" {
 				v = v.With(values.Dotted(dotted), scope.Field(field))
 			}

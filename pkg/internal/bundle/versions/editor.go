@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // editor decides which scalar each step changes.
@@ -41,6 +42,9 @@ func (e *editor) edit(updated *Updated) error {
 		default:
 			line, err := e.files.replace(first.spot(), first.to)
 			problems.Collect(err)
+			if recipe := first.cluster.Recipe.Place; recipe.File == pin.Place.File && yamldoc.Lookup(recipe.Node, "metadata", "appliedOverlays") != nil {
+				updated.note("%s was composed from overlays, and composing it again undoes this; to keep a version, set it in an overlay", recipe.File)
+			}
 			for _, component := range groupBy(group, func(s step) string { return s.Name }) {
 				moved = append(moved, func() Move { return moveOf(component, first.spot().file, line()) })
 			}

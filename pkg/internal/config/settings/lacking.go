@@ -9,7 +9,7 @@ func Instead(flag string) (remedy string, isAICRs bool) {
 			"attest certificate-identity-regexp identity-token oidc-device-flow fulcio-url rekor-url signing-config signing-key tlog-upload yes assume-yes",
 			"sign the commit that holds the bundle, or its checksums.txt with cosign sign-blob",
 		},
-		{"image-refs", "nothing is pushed to a registry, so commit the folder to Git; aicr images lists what it runs"},
+		{"image-refs", "with -o oci://HOST/REPO:TAG the digest is printed, so redirect standard output to the file"},
 		{"insecure-tls", "trust the server's certificate with --ca-file, or use --plain-http"},
 		{"kubeconfig k", "save the recipe to a file with kubectl; only aicr status asks a cluster"},
 		{"dynamic", "set the value with --set or --values, or for each cluster in a site file"},

@@ -3,6 +3,8 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -55,6 +57,20 @@ func (f File) Check(section Section) error {
 		}
 	}
 	return problems.Err()
+}
+
+// CheckComposed refuses to take a recipe that the file's own recipe section has yet to write.
+func (f File) CheckComposed(taken Taken) error {
+	isOutput := func(s Setting) bool { return s.row.key == recipeOutput }
+	for _, s := range taken {
+		if s.row.key != bundleInput || !slices.ContainsFunc(f.settings, isOutput) {
+			continue
+		}
+		if _, err := os.Stat(s.Value); errors.Is(err, fs.ErrNotExist) && s.Value != "-" {
+			return problem.New(s.At, s.Value+" has not been composed yet", "run aicr recipe --config "+markup.Shell(s.At.File)+" first")
+		}
+	}
+	return nil
 }
 
 // items returns the values of a flag as the file lists them.

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,8 +16,13 @@ const APIVersion = "aicr.nvidia.com/v1alpha1"
 func CheckHeader(place yamldoc.Place, kind string) error {
 	var problems problem.List
 	if found := yamldoc.Scalar(place.Node, "kind"); found != "" && found != kind {
-		problems.Add(place.At("kind"), fmt.Sprintf("this file is of kind %q, not %s", found, kind),
-			cmp.Or(map[string]string{"Site": "pass it with --site", "RecipeResult": "pass it with --recipe"}[found], "name a file of kind "+kind))
+		remedy := "name a file of kind " + kind
+		if flag := map[string]string{"Site": "site", "RecipeResult": "recipe", "AICRConfig": "config"}[found]; flag != "" {
+			remedy = "pass it with --" + flag
+		} else if _, isSlip := problem.Nearest(found, []string{kind}); isSlip {
+			remedy = "write kind: " + kind
+		}
+		problems.Add(place.At("kind"), fmt.Sprintf("this file is of kind %q, not %s", found, kind), remedy)
 	}
 	known := []string{APIVersion, "aicr.run/v1alpha2", "aicr.run/v1alpha3", "aicr.run/v1beta1", "aicr.run/v1beta2", "aicr.run/v1"}
 	if found := yamldoc.Scalar(place.Node, "apiVersion"); found != "" && !slices.Contains(known, found) {

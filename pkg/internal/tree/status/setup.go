@@ -60,7 +60,7 @@ func checkHealthScript(ctx context.Context, bundle *Bundle, cluster *Cluster, na
 		return "not checked: the health check in argocd-cm (" + err.Error() + ")"
 	}
 	have, want := settings.healthScript(), bundle.healthScript
-	remedy := "; apply the health patch: " + cluster.kubectl(namespace) + " patch cm argocd-cm --patch-file " + markup.Shell(bundle.file(application.HealthPatchFile))
+	remedy := "; apply the health check: " + cluster.kubectl(namespace) + " patch cm argocd-cm --patch-file " + markup.Shell(bundle.file(application.HealthPatchFile))
 	switch {
 	case strings.TrimSpace(have) == "":
 		return "the health check for Applications is missing from argocd-cm, so no wave waits for another" + remedy
