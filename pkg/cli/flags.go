@@ -123,6 +123,6 @@ func addFormat(command *cobra.Command, shorthand string, formats ...string) *str
 
 func addFetchFlags(flags *pflag.FlagSet, options *bundler.Fetch) {
 	flags.BoolVar(&options.Offline, "offline", false, "make no request; use only the cache")
-	flags.StringArrayVar(&options.Mirrors, "chart-mirror", nil, "fetch the sources that start with FROM from TO instead, given as `FROM=TO`")
+	flags.StringArrayVar(&options.Mirrors, "chart-mirror", nil, "take the sources that start with FROM from TO instead, given as `FROM=TO`")
 	addRegistryFlags(flags, options)
 }

@@ -54,7 +54,7 @@ Exits 1 if something is newer, and 3 if a source cannot be read; the others are 
 
 func describePins(pins []bundler.Pinned) string {
 	if len(pins) == 0 {
-		return "Nothing is pinned: every component comes from local files.\n"
+		return "Nothing is pinned: every enabled component comes from local files.\n"
 	}
 	lines := map[string]int{}
 	for _, pin := range pins {

@@ -46,7 +46,7 @@ func (c component) addManifests(out *content, render bool) error {
 		// Taken for manifests only, a chart that lacks its source would be pruned from the cluster.
 		if c.Chart+c.Version != "" && !usesChart && yamldoc.Lookup(c.Place.Node, "source") == nil {
 			problems.Add(c.Place.Position(), c.Name+" has a chart or a version, but no source",
-				`set source, or pass --data with a registry that gives one; for manifests only, write source: ""`)
+				`set source, or pass --data with a component registry that gives one; for manifests only, write source: ""`)
 		}
 	} else {
 		out.Post = objects
