@@ -40,7 +40,7 @@ func runDiff(t *testing.T, shell lab.Shell, args ...string) (report diffReport) 
 	return report
 }
 
-// The figures of docs/user/reviewing.md come from this test's log. AICR_E2E_SEED draws other random changes.
+// The figures of docs/accuracy.md come from this test's log. AICR_E2E_SEED draws other random changes.
 func TestDiffKnowsWhichUpdatesTheServerRefuses(t *testing.T) {
 	t.Parallel()
 	var trials updateTrials

@@ -129,7 +129,7 @@ func TestTheAPIServerGivesTheAnswersInMistakes(t *testing.T) {
 	}
 }
 
-// The figures in docs/user/checking.md come from this test. AICR_E2E_SEED makes other mutations.
+// The figures in docs/accuracy.md come from this test. AICR_E2E_SEED makes other mutations.
 func TestVerifyAgreesWithTheAPIServerOnMutations(t *testing.T) {
 	t.Parallel()
 	const mutations = 4000
