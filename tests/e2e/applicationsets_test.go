@@ -19,6 +19,9 @@ import (
 // Each template hands its parameters to a chart that prints them.
 func TestApplicationSetsExpandAsInTheController(t *testing.T) {
 	t.Parallel()
+	if !lab.ArgoCDIsAtLeast("3.0") {
+		t.Skip("aicr expands as Argo CD 3 does; 2.12 has no flatList, and ignores the selectors of nested generators")
+	}
 	repo := lab.ServeGit(t, nil)
 	files := testdata(t, "applicationsets", "${REPO}", repo.URL)
 	repo.Commit(t, files)
