@@ -103,7 +103,7 @@ func TestOrderedUpgrades(t *testing.T) {
 	charts := lab.ServeHelm(t, workloadChart(t), fixture.NewChart(t, "workload", "2.0.0", renamed))
 	for name, scenario := range map[string]func(*testing.T, rollout){
 		"stuck": stuckWaveIsMended, "slow": slowWaveGetsThrough, "reverted": faultsAreReverted, "reshaped": bundleIsReshaped,
-		"elsewhere": commitElsewhere, "fleet": stuckClusterHoldsNoOther,
+		"elsewhere": commitElsewhere, "fleet": stuckClusterHoldsNoOther, "endless": endlessSyncIsNamed,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -163,6 +163,30 @@ func slowWaveGetsThrough(t *testing.T, r rollout) {
 	r.argo.Kubectl(t, "label", "node", "cpu-0", "driver=built")
 	r.awaitSettled(t)
 	assert.Equal(t, []string{"green", "green", "green"}, r.colours(t, "a", "b", "c"))
+}
+
+// endlessSyncIsNamed shows the one fault that a commit does not mend by itself, and the way out that status gives.
+func endlessSyncIsNamed(t *testing.T, r rollout) {
+	t.Helper()
+	r.install(t)
+	r.paint(t, "green", values{"hook": "pre-upgrade", "hookPod": values{"serviceAccountName": "absent"}})
+	r.argo.AwaitApplication(t, r.name("a"), "waits for its hook", awaitsHook)
+	broken := r.repo.Head(t)
+
+	r.paint(t, "blue", values{"hook": "pre-upgrade"})
+	advice := fmt.Sprintf("the sync of %s stays on %s, though there is a newer commit; to end it: argocd app terminate-op %[1]s", r.name("a"), broken[:7])
+	lab.Await(t, "aicr status names the sync", func() error {
+		if stuck := r.status(t).Stuck; len(stuck) != 1 || stuck[0].Next != advice {
+			return fmt.Errorf("it says %+v", stuck)
+		}
+		return nil
+	})
+	r.letArgoCDAct(t)
+	require.Equal(t, []string{"red", "red", "red"}, r.colours(t, "a", "b", "c"))
+
+	r.argo.Terminate(t, r.name("a"))
+	r.awaitSettled(t)
+	assert.Equal(t, []string{"blue", "blue", "blue"}, r.colours(t, "a", "b", "c"))
 }
 
 func faultsAreReverted(t *testing.T, r rollout) {
