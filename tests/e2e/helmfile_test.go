@@ -18,13 +18,17 @@ import (
 )
 
 // helmfileBundle is a bundle for the helmfile deployer. helmfile and Helm are
-// real, and the helm-diff plugin is testdata/diff-plugin.
+// real. So is the helm-diff plugin, if AICR_E2E_HELM_PLUGINS names a folder that
+// holds it; otherwise testdata/diff-plugin stands in.
 type helmfileBundle struct{ helmBundle }
 
 func newHelmfileBundle(t *testing.T, cluster *lab.Cluster, helm lab.Helm) helmfileBundle {
 	t.Helper()
-	plugins := t.TempDir()
-	under("diff", testdata(t, "diff-plugin")).Write(t, plugins)
+	plugins := os.Getenv("AICR_E2E_HELM_PLUGINS")
+	if plugins == "" {
+		plugins = t.TempDir()
+		under("diff", testdata(t, "diff-plugin")).Write(t, plugins)
+	}
 	return helmfileBundle{helmBundle{dir: filepath.Join(t.TempDir(), "the bundle"), shell: cluster.Shell(t).Preferring(helm.Path()).With("HELM_PLUGINS=" + plugins)}}
 }
 
