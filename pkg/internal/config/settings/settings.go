@@ -125,8 +125,14 @@ func (r *reader) suggest(key string, known []string) string {
 func (r *reader) readValue(of row, place yamldoc.Place) {
 	node := place.Node
 	add := func(value string, at *yaml.Node) {
-		value = of.withPath(value, func(path string) string { return resolve(filepath.Dir(place.File), path) })
-		r.settings = append(r.settings, Setting{Value: value, At: problem.Position{File: place.File, Line: at.Line}, row: of})
+		position := problem.Position{File: place.File, Line: at.Line}
+		value = of.withPath(value, func(path string) string {
+			if strings.HasPrefix(path, "~/") {
+				r.problems.Add(position, "only a shell reads ~ as your home folder", "write the path from this file's folder, or in full")
+			}
+			return resolve(filepath.Dir(place.File), path)
+		})
+		r.settings = append(r.settings, Setting{Value: value, At: position, row: of})
 	}
 	refuse := func(at *yaml.Node, want, example string) {
 		r.problems.Add(problem.Position{File: place.File, Line: at.Line}, of.name()+" must be "+want, "write it like "+example)
