@@ -116,6 +116,23 @@ func TestCommandsInTheDocsWork(t *testing.T) {
 	}
 }
 
+func TestTheReadmeQuotesWhatVerifyAndDiffPrint(t *testing.T) {
+	t.Parallel()
+	site := fixture.Read(t, filepath.Join(fixture.Root(), "docs", "examples", "site"))
+	w := newWorkspace(t, site)
+	w.exits(0, "bundle", "--site", "site.yaml", "-o", "before")
+	const daemonSet = "types/charts/gpu-agent/templates/daemonset.yaml"
+	w.write(fixture.Files{
+		"site.yaml": strings.Replace(site["site.yaml"], "{version:", "{verison:", 1),
+		daemonSet:   strings.ReplaceAll(site[daemonSet], "app: ", "app: new-"),
+	})
+	w.exits(0, "bundle", "--site", "site.yaml", "-o", "gitops")
+	quoted := regexp.MustCompile(`(?s)\$ aicr verify [^\n]*\n(.+?)\$ aicr diff [^\n]*\n(.+?)\$ aicr status`).FindStringSubmatch(manual(t)["README.md"])
+	require.NotNil(t, quoted)
+	assert.Contains(t, w.exits(0, "verify", "gitops").stdout, quoted[1])
+	assert.Contains(t, w.exits(1, "diff", "before", "gitops").stdout, quoted[2])
+}
+
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 	t.Parallel()
 	pages := manual(t)

@@ -22,8 +22,7 @@ func newImages() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "images DIR",
 		Short: "List the container images that will run",
-		Long: `List the images that the Applications use, and who uses each. --format plain prints
-only the images. A warning names each field that holds only part of an image.
+		Long: `List each image with the Applications that use it. --format plain prints only the images.
 
 ` + aboutDir + `
 
