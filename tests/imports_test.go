@@ -11,7 +11,10 @@ import (
 	"github.com/aicr-bundler/aicr/tests/internal/fixture"
 )
 
-const module = "github.com/aicr-bundler/aicr/"
+const (
+	module        = "github.com/aicr-bundler/aicr/"
+	deployerTable = "pkg/internal/deployers"
+)
 
 func goList(t *testing.T, args ...string) []string {
 	t.Helper()
@@ -22,10 +25,10 @@ func goList(t *testing.T, args ...string) []string {
 	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(out), module, "")), "\n")
 }
 
-// layerOf returns the group of a package within pkg/internal, "leaf" for one in
-// no group, and otherwise the package itself, with any deployer's as one.
+// layerOf returns the group of a package within pkg/internal, "leaf" for one in no
+// group but the table, and otherwise the package itself, with any deployer's as one.
 func layerOf(name string) string {
-	if rest, isInternal := strings.CutPrefix(name, "pkg/internal/"); isInternal {
+	if rest, isInternal := strings.CutPrefix(name, "pkg/internal/"); isInternal && name != deployerTable {
 		if group, _, inGroup := strings.Cut(rest, "/"); inGroup {
 			return group
 		}
@@ -42,18 +45,19 @@ func TestImportsPointDown(t *testing.T) {
 	const bundler, localformat, recipe = "pkg/bundler", "pkg/bundler/localformat", "pkg/recipe"
 	base := func(more ...string) []string { return append(more, "config", "source", "kube", "leaf") }
 	mayImport := map[string][]string{
-		"cmd/aicr":  {"pkg/cli"},
-		"pkg/cli":   base(bundler, "deployer", recipe, "tree"),
-		bundler:     base("deployer", localformat, recipe, "bundle", "tree"),
-		"deployer":  base("deployer", localformat, "bundle"),
-		"bundle":    base(localformat, recipe, "bundle"),
-		localformat: base(),
-		recipe:      base(),
-		"tree":      base("tree"),
-		"config":    base(),
-		"source":    {"source", "kube", "leaf"},
-		"kube":      {"kube", "leaf"},
-		"leaf":      {"leaf"},
+		"cmd/aicr":    {"pkg/cli"},
+		"pkg/cli":     base(bundler, deployerTable, "deployer", recipe, "tree"),
+		bundler:       base(deployerTable, "deployer", localformat, recipe, "bundle", "tree"),
+		deployerTable: base("deployer", "bundle"),
+		"deployer":    base("deployer", localformat, "bundle"),
+		"bundle":      base(localformat, recipe, "bundle"),
+		localformat:   base(),
+		recipe:        base(),
+		"tree":        base("tree"),
+		"config":      base(),
+		"source":      {"source", "kube", "leaf"},
+		"kube":        {"kube", "leaf"},
+		"leaf":        {"leaf"},
 	}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./cmd/...", "./pkg/...") {
 		name, imports, _ := strings.Cut(line, " ")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/aicr-bundler/aicr/pkg/bundler"
 	"github.com/aicr-bundler/aicr/tests/internal/fixture"
 )
 
@@ -31,8 +32,11 @@ func TestEveryDeployersBundleReadsTheSame(t *testing.T) {
 			}
 			w.exits(0, slices.Concat(common, place, []string{"-d", "argocd", "-o", "argocd"})...)
 			w.exits(0, slices.Concat(common, place, []string{"-d", "argocd", "-o", "prefixed", "--argocd-name-prefix", "prod-"})...)
-			for deployer, flags := range map[string][]string{"helm": nil, "helmfile": nil, "flux": place, "argocd-terraform": place} {
-				w.exits(0, slices.Concat(common, flags, []string{"-d", deployer, "-o", deployer})...)
+			for _, deployer := range bundler.Deployers() {
+				if deployer == "argocd" {
+					continue
+				}
+				w.exits(0, slices.Concat(common, place, []string{"-d", deployer, "-o", deployer})...)
 				assert.Equal(t, "No object changes.\n", read("diff", "argocd", deployer), deployer)
 				assert.Equal(t, "No object changes.\n", read("diff", deployer, "prefixed"), deployer)
 				assert.Equal(t, render("argocd"), render(deployer), deployer)

@@ -4,21 +4,19 @@
 package bundler
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/identity"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/output"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/projects"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
@@ -30,53 +28,57 @@ import (
 func Bundle(ctx context.Context, options Options) (*Result, error) {
 	ctx, release := worker.Together(worker.WithTimeout(ctx, options.RenderTimeout, options.Fetch.Progress))
 	defer release()
-	var result *Result
-	var err error
-	if oci.IsLocation(options.OutputDir) {
-		result, err = publish(ctx, options)
-	} else {
-		result, err = bundle(ctx, options, false)
-	}
+	result, err := bundle(ctx, options)
 	if cause := context.Cause(ctx); errors.Is(cause, worker.ErrStopped) {
 		return nil, cause // whatever else failed may have failed for that
 	}
 	return result, err
 }
 
-func bundle(ctx context.Context, options Options, isArtifact bool) (*Result, error) {
-	options.OutputDir = cmp.Or(options.OutputDir, ".")
+// Deployers returns the values that Options.Deployer takes.
+func Deployers() []string { return deployers.Names() }
+
+func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	fetcher := fetch.New(options.Fetch)
 	defer fetcher.Close()
 	asked, planErr := plan.Load(options.request())
 	defer asked.Close() //nolint:staticcheck // there is a plan even beside an error
-	deployer, deployerErr := chooseDeployer(options, asked)
-	pins, earlierErr := readEarlier(options, asked, deployer.Name)
+	target, targetErr := output.ParseTarget(options.OutputDir, options.Fetch.Offline)
+	deployer, deployerErr := deployers.Choose(options.deployerRequest(asked, target))
+	flagsErr := badInput(fetch.Check(options.Fetch), deployerErr, targetErr, options.checkInput())
+	if target.Dir == "" {
+		// The other checks need the earlier artifact, and with bad flags there is no reading it.
+		if flagsErr != nil {
+			return nil, badInput(flagsErr, planErr)
+		}
+		if target, err = target.Open(ctx, fetcher.Registries()); err != nil {
+			return nil, err
+		}
+		defer target.Close()
+		defer func() { err = target.Rename(err) }()
+	}
+
+	lenient := options.Force || (options.Check && target.Artifact == nil)
+	replacedErr := identity.CheckReplaced(target.Dir, asked, identity.Run{Deployer: deployer.Name, IsDefault: options.Deployer == "", Lenient: lenient})
 	draft, draftErr := build.Prepare(ctx, asked, build.Options{
-		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, OutputDir: options.OutputDir,
-		Releases: identity.PrefixedReleases(os.DirFS(options.OutputDir), options.ArgoCD.NamePrefix),
+		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, Parallel: options.Parallel,
+		OutputDir: target.Dir, UpdatePins: options.UpdatePins, Lenient: lenient,
+		Releases: identity.PrefixedReleases(os.DirFS(target.Dir), options.ArgoCD.NamePrefix),
 	})
 	request := draft.Request()
-	request.Artifact = isArtifact
-	// The settings are also checked by themselves, so that faults in flags head the list.
-	_, settingsErr := deployer.Check(deploy.Request{Site: request.Site})
 	warnings, checkErr := deployer.Check(request)
-	if err := badInput(fetch.Check(options.Fetch), deployerErr, options.checkOutput(), options.checkInput(), options.checkFlux(deployer), settingsErr, planErr, earlierErr, draftErr, checkErr); err != nil {
+	if err := badInput(flagsErr, problem.InFlags(checkErr), planErr, replacedErr, draftErr, checkErr); err != nil {
 		return nil, err
 	}
 
-	clusters, err := draft.Fetch(ctx, fetcher, pins)
+	clusters, err := draft.Fetch(ctx, fetcher)
 	if err != nil {
 		return nil, err
-	}
-	if options.Parallel {
-		for i := range clusters {
-			clusters[i].InParallel()
-		}
 	}
 	if asked.Site != nil && asked.Site.Projects {
 		offerProjects(ctx, clusters, fetcher)
 	}
-	added, err := generate(asked, request, clusters, deployer.Deployer, options.OutputDir)
+	added, err := assemble.Generate(deployer.Deployer, request, clusters, target.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -84,23 +86,32 @@ func bundle(ctx context.Context, options Options, isArtifact bool) (*Result, err
 	if err != nil {
 		return nil, err
 	}
-	warnings = append(warnings, identity.Changes(os.DirFS(options.OutputDir), files, asked, options.Scheduling)...)
-	warnings = append(warnings, identity.Misplaced(ctx, options.OutputDir, files)...)
-	changes, err := output.Write(ctx, options.OutputDir, files, output.Options{
-		Force: options.Force, Check: options.Check, IfAbsent: assemble.IfAbsent(), Untouched: options.request().LeavesAlone, Superseded: assemble.Superseded(clusters, added),
-		Disowned: options.request().InputsIn(options.OutputDir),
+	warnings = append(warnings, identity.Changes(os.DirFS(target.Dir), files, asked, options.Scheduling, deployer.Deployer)...)
+	warnings = append(warnings, identity.Misplaced(ctx, target.Dir, added.Home())...)
+	changes, err := target.Write(ctx, files, output.Options{
+		Force: options.Force, Check: options.Check, IfAbsent: assemble.IfAbsent(), Superseded: assemble.Superseded(clusters, added),
+		Untouched: options.request().LeavesAlone, Disowned: options.request().InputsIn(target.Dir),
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	result := &Result{Warnings: warnings, NextSteps: deploy.Script(deployer.Steps(filepath.ToSlash(options.OutputDir)))}
-	result.addChanges(options.OutputDir, changes)
+	result := &Result{Warnings: warnings, NextSteps: added.NextSteps}
+	result.addChanges(target.Dir, changes)
 	for i, cluster := range clusters {
 		cluster.Warnings = append(cluster.Warnings, added.Clusters[i].Warnings...)
 		result.addCluster(cluster)
 	}
 	return result, nil
+}
+
+// offerProjects lets the deployer have each cluster rendered as Argo CD will.
+// It is where the making side needs the reading side.
+func offerProjects(ctx context.Context, clusters []build.Cluster, fetcher *fetch.Client) {
+	deriver := projects.NewDeriver(fetcher)
+	for i := range clusters {
+		clusters[i].Project = deriver.For(ctx, clusters[i].Pins)
+	}
 }
 
 // badInput returns the errors of steps that only read the input as one list of problems, or nil.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
@@ -39,12 +38,11 @@ func Explain(options Options, target string) (*Explanation, error) {
 	ctx, release := worker.Together(worker.WithTimeout(context.Background(), options.RenderTimeout, options.Fetch.Progress))
 	defer release()
 	inputErr := badInput(options.checkInput(), fetch.Check(options.Fetch), planErr)
-	changes, isEnabled, err := asked.Explain(target, func(cluster *plan.Cluster, component *plan.Component, own *values.Value) (*values.Value, error) {
-		if inputErr != nil {
-			return nil, inputErr
-		}
-		return build.Relocated(ctx, fetcher, cluster, component, own)
-	})
+	var images plan.LastLayer
+	if inputErr == nil { // bad input fetches nothing
+		images = build.ImageLayer(ctx, fetcher)
+	}
+	changes, isEnabled, err := asked.Explain(target, images)
 	if err != nil && !problem.Is(err) {
 		return nil, err
 	}

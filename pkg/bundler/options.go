@@ -3,12 +3,13 @@ package bundler
 import (
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/output"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
+	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 )
@@ -72,6 +73,13 @@ func (o Options) request() plan.Request {
 	}
 }
 
+func (o Options) deployerRequest(asked *plan.Plan, target output.Target) deployers.Request {
+	return deployers.Request{
+		Name: o.Deployer, Settings: deployers.Settings{ArgoCD: o.ArgoCD, FluxNamespace: o.FluxNamespace, PlainHTTP: o.Fetch.PlainHTTP},
+		ForSite: o.Site != "", Site: asked.Site, Artifact: target.Artifact,
+	}
+}
+
 // checkInput refuses flags that do not go with a recipe, or with a site.
 func (o Options) checkInput() error {
 	switch {
@@ -80,15 +88,6 @@ func (o Options) checkInput() error {
 	case o.Site != "" && len(o.ValueFiles)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.SetFile)+len(o.Unset) > 0:
 		// A site's values belong in its file, where the next run finds them.
 		return problem.New(problem.Flag("site"), "a site takes no --set, --set-string, --set-json, --set-file, --values or --unset", "use a cluster's values, enable and disable")
-	}
-	return nil
-}
-
-func (o Options) checkOutput() error {
-	if scheme, _, isURL := strings.Cut(o.OutputDir, "://"); isURL {
-		return problem.New(problem.Flag("output"), scheme+":// is not supported", "name a folder, or oci://HOST/REPO:TAG")
-	} else if strings.HasPrefix(o.OutputDir, "oci:") {
-		return problem.New(problem.Flag("output"), "this is neither a registry nor a layout", "write oci://HOST/REPO:TAG or oci-layout:PATH[:TAG]")
 	}
 	return nil
 }

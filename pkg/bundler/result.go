@@ -28,7 +28,7 @@ type Folder struct {
 }
 
 func (r *Result) addChanges(outputDir string, changes output.Changes) {
-	r.Written, r.Removed = changes.Written, changes.Removed
+	r.Written, r.Removed, r.Digest = changes.Written, changes.Removed, changes.Digest
 	for _, dir := range changes.Stranded {
 		r.Warnings = append(r.Warnings, filepath.Join(outputDir, dir)+" is no longer part of the bundle, but holds files of yours; move or delete them")
 	}

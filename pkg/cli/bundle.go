@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 )
 
@@ -50,7 +51,8 @@ Exits 1 if --check finds the bundle out of date.`,
 	file = addInputFlags(command, &options)
 	flags.BoolVar(&file.isSaved, "save-config", false, "also write this run's settings to aicr.yaml, or to the file of --config")
 	flags.VarP(&once{target: &options.OutputDir}, "output", "o", "write to `DIR`, oci://HOST/REPO:TAG or oci-layout:PATH[:TAG] (default the working directory)")
-	flags.VarP(&once{target: &options.Deployer}, "deployer", "d", "`NAME` of the deployer: "+strings.Join(bundler.Deployers(), ", ")+" (default helm; for a site, argocd)")
+	forRecipe, forSite := deployers.Defaults()
+	flags.VarP(&once{target: &options.Deployer}, "deployer", "d", "`NAME` of the deployer: "+strings.Join(bundler.Deployers(), ", ")+" (default "+forRecipe+"; for a site, "+forSite+")")
 	complete(command, "deployer", cobra.FixedCompletions(bundler.Deployers(), cobra.ShellCompDirectiveNoFileComp))
 	flags.BoolVar(&options.Check, "check", false, "write nothing, and exit 1 if the bundle is out of date")
 	flags.BoolVar(&options.Force, "force", false, "replace hand edits and other files that are in the way, or move a tag")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
@@ -79,7 +80,7 @@ func (d *diffing) check(command *cobra.Command, args []string) error {
 }
 
 func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string) error {
-	current, err := walk.Open(dirs[len(dirs)-1], d.roots...)
+	current, err := walk.Open(dirs[len(dirs)-1], deployers.Formats(), d.roots...)
 	if err != nil {
 		return err
 	}
@@ -108,9 +109,9 @@ func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string
 
 func (d *diffing) openOld(ctx context.Context, dir string) (*walk.Checkout, error) {
 	if d.base != "" {
-		return walk.OpenAt(ctx, dir, d.base, d.roots...)
+		return walk.OpenAt(ctx, dir, d.base, deployers.Formats(), d.roots...)
 	}
-	return walk.Open(dir, d.roots...)
+	return walk.Open(dir, deployers.Formats(), d.roots...)
 }
 
 func (d *diffing) print(command *cobra.Command, report *diff.Report) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -81,7 +82,7 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 // withTree runs use with the tree of the checkout in dir.
 func (w *walking) withTree(command *cobra.Command, dir string, use func(*walk.Tree) error) error {
 	return w.with(command, []string{dir}, func(walker *walk.Walker, dirs []string) error {
-		checkout, err := walk.Open(dirs[0], w.roots...)
+		checkout, err := walk.Open(dirs[0], deployers.Formats(), w.roots...)
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,6 +15,30 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 )
+
+// Into has the Applications read the artifact, unless the settings say that Argo CD will find it elsewhere.
+func (d Deployer) Into(artifact deploy.Artifact) (deploy.Deployer, error) {
+	var problems problem.List
+	s := d.Settings
+	if s.Repo == "" && artifact.Repository == "" {
+		problems.Add(problem.Flag("repo"), "the Applications must name the registry that the layout will be pushed to", "pass --repo oci://HOST/REPO")
+	} else if s.Repo != "" && !s.isArtifact() {
+		problems.Add(problem.Flag("repo"), "a bundle in a registry is not read from Git", "give the oci://HOST/REPO at which Argo CD will find it")
+	}
+	if s.RepoPath != "" && s.RepoPath != "." {
+		problems.Add(problem.Flag("repo-path"), "a bundle lies at the top of its artifact", "leave it out")
+	}
+	s.Repo, s.Revision, s.RepoPath = cmp.Or(s.Repo, address.OCIScheme+artifact.Repository), cmp.Or(s.Revision, artifact.Tag), "."
+	return Deployer{Settings: s, artifact: &artifact}, problems.Err()
+}
+
+// tagWarnings passes over a layout, whose tag is no more than a label on the disk.
+func (d Deployer) tagWarnings() []string {
+	if d.artifact == nil || d.artifact.Repository == "" || d.artifact.Tag == d.Settings.Revision {
+		return nil
+	}
+	return []string{fmt.Sprintf("the Applications read the tag %s, and this bundle goes to %s; leave out --revision, unless you will tag it so too", d.Settings.Revision, d.artifact.Tag)}
+}
 
 // isArtifact reports whether Argo CD will read the bundle from a registry, as it can from 3.1 on.
 func (s Settings) isArtifact() bool { return address.IsOCI(s.Repo) }

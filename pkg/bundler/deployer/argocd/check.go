@@ -39,7 +39,7 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 		}
 		problems.Collect(taken.add(own, bundle))
 	}
-	return warnings, problems.Err()
+	return append(warnings, d.tagWarnings()...), problems.Err()
 }
 
 func (s Settings) checkCluster(name string, hasProject bool) error {

@@ -11,7 +11,11 @@ import (
 )
 
 // Deployer is the argocd deployer.
-type Deployer struct{ Settings Settings }
+type Deployer struct {
+	Settings Settings
+	// artifact is nil for a bundle that goes into a folder.
+	artifact *deploy.Artifact
+}
 
 // Generate returns the Applications' files, and the README's part on them.
 func (d Deployer) Generate(bundle Bundle) (deploy.Output, error) {
@@ -19,7 +23,11 @@ func (d Deployer) Generate(bundle Bundle) (deploy.Output, error) {
 	if err != nil {
 		return deploy.Output{}, err
 	}
-	return deploy.Output{Files: out.Files, Readme: d.readme(out.Root, out.Children), Warnings: d.warnings(bundle), Superseded: out.superseded}, nil
+	return deploy.Output{Files: out.Files, Readme: d.readme(out.Root, out.Children), Warnings: d.warnings(bundle), Home: homeOf(out.Root), Superseded: out.superseded}, nil
+}
+
+func homeOf(root application.Application) deploy.Home {
+	return deploy.Home{Tool: "Argo CD", Repo: root.Spec.Source.RepoURL, Path: root.Spec.Source.Path}
 }
 
 func (d Deployer) readme(root application.Application, children []application.Application) string {
@@ -46,8 +54,9 @@ func (d Deployer) GenerateSite(request deploy.Request) (deploy.SiteOutput, error
 		roots = append(roots, settings.forCluster(bundle.Cluster).Root())
 	}
 	files, err := Files(root, nil, nil, request.Site.Marker)
+	top := deploy.Output{Files: files, Readme: d.readme(root, roots), Home: homeOf(root)}
 	// An artifact replaces the whole site, and the root would prune a cluster that it lacks.
-	return deploy.SiteOutput{Output: deploy.Output{Files: files, Readme: d.readme(root, roots)}, Entry: application.RootFile, NeedsEveryCluster: request.Artifact}, err
+	return deploy.SiteOutput{Output: top, Entry: application.RootFile, NeedsEveryCluster: d.artifact != nil}, err
 }
 
 // Steps deploy through the root Application.

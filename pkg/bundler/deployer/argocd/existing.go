@@ -6,8 +6,6 @@ import (
 	"path"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -36,19 +34,12 @@ func (g Generated) otherChildren(existing fs.FS) []otherChild {
 		if text, err := fs.ReadFile(existing, name); err == nil {
 			found = append(found, otherChild{
 				file:          name,
-				isPredecessor: names[yamldoc.Scalar(parse(text), "metadata", "name")] || isAICRs(existing, entry.Name(), string(text)),
+				isPredecessor: names[yamldoc.Scalar(yamldoc.Glance(text), "metadata", "name")] || isAICRs(existing, entry.Name(), string(text)),
 				isSkipped:     bytes.Contains(text, []byte(application.SkipFileMarker)),
 			})
 		}
 	}
 	return found
-}
-
-// parse returns nil for what is not one YAML document.
-func parse(data []byte) *yaml.Node {
-	text, _ := yamldoc.Text("", data)
-	place, _ := yamldoc.ParseOne("", text, yamldoc.Lenient)
-	return place.Node
 }
 
 // superseded finds the predecessors that the root would deploy beside the generated Applications.

@@ -18,7 +18,7 @@ func (d Deployer) warnings(bundle Bundle) []string {
 	if noRoot != nil {
 		return nil
 	}
-	wasOrdered, isOrdered := yamldoc.Lookup(parse(text), "spec", "source", "kustomize") != nil, d.Settings.OrderedUpgrades
+	wasOrdered, isOrdered := yamldoc.Lookup(yamldoc.Glance(text), "spec", "source", "kustomize") != nil, d.Settings.OrderedUpgrades
 	var warnings []string
 	if wasOrdered != isOrdered && bundle.Cluster == nil {
 		warnings = append(warnings, fmt.Sprintf("this turns ordered upgrades %s, which takes effect once you push and then apply %s again",
@@ -42,7 +42,7 @@ func (d Deployer) warnings(bundle Bundle) []string {
 // upstreamVersion returns the version of the upstream chart that the Application in dir names, or "".
 func upstreamVersion(existing fs.FS, dir string) string {
 	text, _ := fs.ReadFile(existing, path.Join(dir, application.ChildFile)) // a missing file names none
-	if sources := yamldoc.Items(parse(text), "spec", "sources"); len(sources) > 0 {
+	if sources := yamldoc.Items(yamldoc.Glance(text), "spec", "sources"); len(sources) > 0 {
 		return yamldoc.Scalar(sources[0], "targetRevision")
 	}
 	return ""

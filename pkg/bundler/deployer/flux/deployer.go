@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
@@ -17,8 +18,11 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
-// maxConfigMap is the most that a ConfigMap holds.
-const maxConfigMap = 1 << 20
+const (
+	// maxConfigMap is the most that a ConfigMap holds.
+	maxConfigMap  = 1 << 20
+	namespaceFlag = "flux-namespace"
+)
 
 // Deployer is the flux deployer.
 type Deployer struct {
@@ -53,13 +57,19 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	return warnings, problems.Err()
 }
 
+// CheckUnused refuses a Namespace.
+func (d Deployer) CheckUnused(chosen string) error {
+	if d.Namespace == "" {
+		return nil
+	}
+	return problem.New(problem.Flag(namespaceFlag), "a bundle for "+chosen+" has no objects of Flux's", "leave it out, or use --deployer flux")
+}
+
 func (d Deployer) checkSettings() error {
 	var problems problem.List
 	given := d.ArgoCD
-	if given != (argocd.Settings{Repo: given.Repo, Revision: given.Revision, RepoPath: given.RepoPath}) {
-		problems.Add(problem.Flag("deployer"), "--app-name and the --argocd- flags describe Applications, and Flux has none", "leave them out, and their keys in the settings file, or use --deployer argocd")
-	}
-	problems.CollectAt(problem.Flag("flux-namespace"), naming.CheckNamespace(d.namespace()))
+	problems.Collect(given.CheckOnlyPlace("Flux"))
+	problems.CollectAt(problem.Flag(namespaceFlag), naming.CheckNamespace(d.namespace()))
 	problems.CollectAt(problem.Flag("repo-path"), naming.CheckRepositoryPath(given.RepoPath))
 	if given.Repo != "" {
 		problems.CollectAt(problem.Flag("repo"), cmp.Or(address.CheckGit(given.Repo), checkGitURL(given.Repo)))
@@ -78,7 +88,19 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 	if err != nil {
 		return deploy.Output{}, err
 	}
-	return deploy.Output{Files: files, Readme: bundle.ReleaseTable(), Warnings: restartWarnings(bundle)}, nil
+	return deploy.Output{Files: files, Readme: bundle.ReleaseTable(), Warnings: restartWarnings(bundle), Home: d.home(bundle)}, nil
+}
+
+// home is zero if no folder is a chart, since nothing else is named by its path in the repository.
+func (d Deployer) home(bundle deploy.Bundle) (home deploy.Home) {
+	if !slices.ContainsFunc(bundle.Folders, localformat.Folder.IsChart) {
+		return home
+	}
+	if d.ArgoCD.Repo != "" {
+		home.Repo = d.ownRepository().Spec.URL
+	}
+	home.Tool, home.Path = "Flux", d.repoPath()
+	return home
 }
 
 // restartWarnings names the charts that may render their version, which Flux changes at each commit.

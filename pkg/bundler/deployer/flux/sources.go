@@ -13,7 +13,11 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
-const sourceAPI = "source.toolkit.fluxcd.io/v1"
+const (
+	sourceAPI = "source.toolkit.fluxcd.io/v1"
+	// ownInterval is that of the bundle's own repository, and of no other source. A rerun finds it so.
+	ownInterval = "1m"
+)
 
 // source is a HelmRepository or a GitRepository.
 type source = object[sourceSpec]
@@ -52,7 +56,7 @@ func (d Deployer) revision() string { return cmp.Or(d.ArgoCD.Revision, "main") }
 func (d Deployer) ownRepository() source {
 	isVersion := regexp.MustCompile(`^v?\d+\.\d+\.\d+`).MatchString(d.revision())
 	own := d.gitRepository(strings.TrimRight(d.ArgoCD.Repo, "/"), d.revision(), !isVersion)
-	own.Metadata.Name, own.Spec.Interval = deploy.SourceName(own.Spec.URL, d.repoPath()), "1m"
+	own.Metadata.Name, own.Spec.Interval = deploy.SourceName(own.Spec.URL, d.repoPath()), ownInterval
 	return own
 }
 

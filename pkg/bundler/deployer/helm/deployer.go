@@ -20,14 +20,13 @@ type Deployer struct {
 // Check refuses a second cluster, and two releases of one name.
 func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	var problems problem.List
-	problems.Collect(request.RefuseArtifact())
 	if d.ArgoCD != (argocd.Settings{}) {
 		warnings = append(warnings, "the Argo CD flags have no effect with the helm deployer; did you mean --deployer argocd?")
 		_, err := d.ArgoCD.Complete()
 		problems.Collect(err)
 	}
 	for _, bundle := range request.Bundles {
-		releases := deploy.Names{}
+		taken := deploy.Names{}
 		for _, component := range bundle.Components {
 			if block := component.ArgoCD; block.Destination != (application.Target{}) && block.Cluster == "" {
 				problems.Add(block.Place.At("destination"), component.Name+" is meant for another cluster, and deploy.sh installs into one",
@@ -36,7 +35,7 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 				warnings = append(warnings, component.Name+": the argocd block has no effect with the helm deployer")
 			}
 			for _, name := range component.Releases {
-				problems.CollectAt(component.At, releases.Claim(name, "the component "+component.Name))
+				problems.CollectAt(component.At, taken.Claim(name, "the component "+component.Name))
 			}
 		}
 	}
@@ -50,7 +49,7 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 
 // Steps deploy through deploy.sh.
 func (Deployer) Steps(dir string) []deploy.Step {
-	script := deploy.ShellPath(dir, "deploy.sh")
+	script := deploy.ShellPath(dir, deployScript)
 	if !strings.Contains(script, "/") {
 		script = "./" + script
 	}

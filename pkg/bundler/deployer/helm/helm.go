@@ -10,6 +10,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 )
 
+const deployScript = "deploy.sh"
+
 // Files returns what the Helm deployer adds to a bundle. With plainHTTP, OCI
 // registries are reached without TLS.
 func Files(folders []localformat.Folder, plainHTTP bool) filetree.Tree {
@@ -17,7 +19,7 @@ func Files(folders []localformat.Folder, plainHTTP bool) filetree.Tree {
 }
 
 func filesFor(bundle deploy.Bundle, plainHTTP bool) filetree.Tree {
-	files := filetree.Tree{"deploy.sh": shell.Deploy(bundle.Parallel), "undeploy.sh": shell.Undeploy()}
+	files := filetree.Tree{deployScript: shell.Deploy(bundle.Parallel), "undeploy.sh": shell.Undeploy()}
 	for folder, component := range bundle.Each() {
 		maps.Copy(files, shell.Settings{PlainHTTP: plainHTTP, Parallel: bundle.Parallel}.Data(folder, component))
 	}

@@ -23,10 +23,7 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	var problems problem.List
 	warnings, err = request.CheckReleases("helmfile")
 	problems.Collect(err)
-	place := argocd.Settings{Repo: d.ArgoCD.Repo, Revision: d.ArgoCD.Revision, RepoPath: d.ArgoCD.RepoPath}
-	if d.ArgoCD != place {
-		problems.Add(problem.Flag("deployer"), "--app-name and the --argocd- flags describe Applications, and helmfile has none", "leave them out, and their keys in the settings file, or use --deployer argocd")
-	} else if place != (argocd.Settings{}) {
+	if problems.Collect(d.ArgoCD.CheckOnlyPlace("helmfile")) && d.ArgoCD != (argocd.Settings{}) {
 		warnings = append(warnings, "--repo, --revision and --repo-path have no effect with helmfile, which reads the bundle where it lies")
 	}
 	for _, bundle := range request.Bundles {

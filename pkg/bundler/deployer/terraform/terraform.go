@@ -27,11 +27,10 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 		problems.Add(problem.Flag("argocd-ordered-upgrades"), "ordered upgrades need a root Application to hand each commit down, and Terraform creates the children itself",
 			"use --deployer argocd, or turn this off (orderedUpgrades in a site); to choose when a commit arrives, give --revision a tag and apply again")
 	}
-	if address.IsOCI(d.Settings.Repo) && !request.Artifact {
+	if address.IsOCI(d.Settings.Repo) {
 		problems.Add(problem.Flag("repo"), "this deployer cannot read a bundle from a registry", "name a Git repository, or use --deployer argocd")
 	}
-	problems.Collect(request.RefuseArtifact())
-	warnings, err = argocd.Deployer(d).Check(request)
+	warnings, err = argocd.Deployer{Settings: d.Settings}.Check(request)
 	problems.Collect(err)
 	return warnings, problems.Err()
 }

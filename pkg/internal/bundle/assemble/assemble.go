@@ -23,19 +23,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// Maker is the deployer that a bundle is for.
-type Maker struct {
-	Name string
-	deploy.Deployer
-}
-
-// Added is what the deployer generated.
-type Added struct {
-	// Clusters has an output for each built cluster, and Top one for a site.
-	Clusters []deploy.Output
-	Top      deploy.Output
-}
-
 // Files returns all that belongs in the output folder, but for the checksums.txt at its top.
 func Files(asked *plan.Plan, clusters []build.Cluster, added Added, maker Maker) (filetree.Tree, error) {
 	if asked.Site == nil {

@@ -27,8 +27,12 @@ type Options struct {
 	Vendor bool
 	// Mirror returns the address that stands for a chart's source.
 	Mirror func(source string) string
-	// OutputDir must not be a local chart's folder.
+	// OutputDir holds the pins of the earlier bundle. It must not be a local chart's folder.
 	OutputDir string
+	// UpdatePins sets those pins aside. Lenient goes on where their record is damaged.
+	UpdatePins, Lenient bool
+	// Parallel has the components that do not depend on each other share waves.
+	Parallel bool
 	// Releases, by the name of a folder, are names that it keeps unless the recipe gives one.
 	Releases map[string]string
 }
@@ -37,12 +41,14 @@ type Options struct {
 type Draft struct {
 	site     *deploy.Site
 	clusters []draftCluster
+	parallel bool
 }
 
 type draftCluster struct {
 	*plan.Cluster
 	components []draft
 	remarks    plan.Remarks
+	pins       *fetch.Pins
 }
 
 // Cluster is the numbered folders of one cluster.
@@ -68,17 +74,18 @@ type memo struct {
 // Prepare returns a draft even beside an error, for a deployer to check.
 func Prepare(ctx context.Context, asked *plan.Plan, options Options) (*Draft, error) {
 	var problems problem.List
-	d, common := &Draft{}, &memo{}
+	d, common := &Draft{parallel: options.Parallel}, &memo{}
 	if asked.Site != nil {
 		d.site = &deploy.Site{Marker: yamldoc.Marker(asked.Site.Name()), Projects: asked.Site.Projects}
 	}
+	pins, err := readPins(asked, options)
+	problems.Collect(err)
 	for _, cluster := range asked.Clusters {
-		drafted := draftCluster{Cluster: cluster}
+		drafted := draftCluster{Cluster: cluster, pins: pins[cluster.Dir]}
 		for _, planned := range cluster.Enabled() {
-			drafted.components = append(drafted.components, draft{component: component{Component: planned, cluster: cluster, options: &options, memo: common}})
+			drafted.components = append(drafted.components, draft{component: component{Component: planned, cluster: cluster, options: &options, memo: common}, pins: drafted.pins})
 		}
 		if cluster.Selected {
-			var err error
 			drafted.remarks, err = cluster.Check()
 			problems.Collect(err)
 		}
@@ -113,14 +120,11 @@ func (d *Draft) Request() deploy.Request {
 	return request
 }
 
-// Fetch completes the selected clusters, and uses up the draft. What a
-// cluster fetches is held against pins, which are by the bundle's folder.
-func (d *Draft) Fetch(ctx context.Context, client *fetch.Client, pins map[string]*fetch.Pins) ([]Cluster, error) {
+// Fetch completes the selected clusters, and uses up the draft.
+func (d *Draft) Fetch(ctx context.Context, client *fetch.Client) ([]Cluster, error) {
 	pending := slices.DeleteFunc(d.selected(), func(c *draft) bool { return c.unfetched == nil })
 	helmchart.Expect(ctx, len(pending))
-	errs := parallel.Limited(parallel.Downloads, len(pending), func(i int) error {
-		return pending[i].fetch(ctx, remote{client: client, pins: pins[pending[i].cluster.Dir]})
-	})
+	errs := parallel.Limited(parallel.Downloads, len(pending), func(i int) error { return pending[i].fetch(ctx, client) })
 	if err := cmp.Or(ctx.Err(), problem.Join(errs...)); err != nil {
 		return nil, err
 	}
@@ -130,9 +134,12 @@ func (d *Draft) Fetch(ctx context.Context, client *fetch.Client, pins map[string
 		if !drafted.Selected {
 			continue
 		}
-		cluster := Cluster{Bundle: drafted.bundle(), Plan: drafted.Cluster, Pins: pins[drafted.Dir], Warnings: drafted.remarks.Warnings, Notes: drafted.remarks.Notes}
+		cluster := Cluster{Bundle: drafted.bundle(), Plan: drafted.Cluster, Pins: drafted.pins, Warnings: drafted.remarks.Warnings, Notes: drafted.remarks.Notes}
 		if localformat.Number(cluster.Folders); len(cluster.Folders) == 0 {
 			problems.Add(drafted.Recipe.Place.At("componentRefs"), "no component renders any object", "check the manifests and their values")
+		}
+		if d.parallel {
+			cluster.inParallel()
 		}
 		for _, c := range drafted.components {
 			cluster.Warnings, cluster.Notes = append(cluster.Warnings, c.warnings...), slices.Concat(cluster.Notes, c.notes, c.folderNotes)

@@ -41,6 +41,8 @@ type content struct {
 // draft is a component and what has come of it.
 type draft struct {
 	component
+	// pins are its cluster's.
+	pins            *fetch.Pins
 	folders         []localformat.Folder
 	warnings, notes []string
 	// folderNotes are made anew with the folders.
@@ -96,8 +98,8 @@ func (d *draft) prepare(ctx context.Context) error {
 	return problems.Err()
 }
 
-func (d *draft) fetch(ctx context.Context, from remote) (err error) {
-	out := d.unfetched
+func (d *draft) fetch(ctx context.Context, client *fetch.Client) (err error) {
+	out, from := d.unfetched, remote{client: client, pins: d.pins}
 	if d.unfetched = nil; d.needsFetch() && d.Shape().IsChart() {
 		var warnings []string
 		warnings, err = d.fetchChart(ctx, from, out)

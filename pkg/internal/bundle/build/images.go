@@ -86,8 +86,14 @@ func (c draftCluster) relocation() (record.Relocation, error) {
 	return relocation, record.CheckSources(relocation.Images)
 }
 
-// Relocated returns a component's values with those that put its chart's images in the mirror.
-func Relocated(ctx context.Context, client *fetch.Client, cluster *plan.Cluster, planned *plan.Component, own *values.Value) (*values.Value, error) {
+// ImageLayer returns the layer of values that puts a chart's images in the mirror. It fetches and renders the chart.
+func ImageLayer(ctx context.Context, client *fetch.Client) plan.LastLayer {
+	return func(cluster *plan.Cluster, planned *plan.Component, own *values.Value) (*values.Value, error) {
+		return relocated(ctx, client, cluster, planned, own)
+	}
+}
+
+func relocated(ctx context.Context, client *fetch.Client, cluster *plan.Cluster, planned *plan.Component, own *values.Value) (*values.Value, error) {
 	c := component{Component: planned, cluster: cluster, options: &Options{Mirror: client.Mirror}, memo: &memo{}}
 	if !c.relocates() || !c.Enabled || !c.Shape().IsChart() {
 		return own, nil

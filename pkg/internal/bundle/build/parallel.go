@@ -2,10 +2,10 @@ package build
 
 import "slices"
 
-// InParallel has the components that do not depend on each other share waves. The
+// inParallel has the components that do not depend on each other share waves. The
 // folders keep their numbers. What a disabled component depends on passes to its dependants.
 // A component also waits for the one that brings the quota which its Pods need on GKE.
-func (c *Cluster) InParallel() {
+func (c *Cluster) inParallel() {
 	dependsOn, standsFor := map[string][]string{}, map[string][]string{}
 	for _, component := range c.Plan.Components {
 		var names []string

@@ -15,24 +15,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// Deployer holds its settings as the user gave them.
-type Deployer interface {
-	// Check refuses what the deployer cannot express. It runs before anything
-	// is fetched, and beside other checks that may have failed.
-	Check(Request) (warnings []string, err error)
-	// Generate returns the deployer's files for one bundle.
-	Generate(Bundle) (Output, error)
-	// Steps returns what the user does next with the bundle or site in dir.
-	Steps(dir string) []Step
-}
-
-// SiteDeployer is a deployer that can serve a site.
-type SiteDeployer interface {
-	Deployer
-	// GenerateSite returns the files at the top, which bootstrap all the clusters.
-	GenerateSite(Request) (SiteOutput, error)
-}
-
 // Request is all the bundles of a run, before anything is fetched. Their
 // folders are not numbered, and hold a chart's files only if it is local. A
 // cluster that the run leaves alone has components but no folders.
@@ -40,16 +22,6 @@ type Request struct {
 	Bundles []Bundle
 	// Site is nil for a recipe.
 	Site *Site
-	// Artifact is true if the bundle goes into a registry or an OCI layout, and not into a folder.
-	Artifact bool
-}
-
-// RefuseArtifact is for a deployer whose tool reads only folders.
-func (r Request) RefuseArtifact() error {
-	if r.Artifact {
-		return problem.New(problem.Flag("output"), "this deployer cannot read a bundle from a registry", "name a folder, or use --deployer argocd")
-	}
-	return nil
 }
 
 // Site is what holds for all the clusters of a site.
@@ -143,10 +115,15 @@ type Output struct {
 	Readme string
 	// Warnings are about the step from the existing bundle to this one.
 	Warnings []string
+	// Home is zero if the tool reads no file of the bundle from a repository.
+	Home Home
 	// Superseded, if set, finds files in the bundle's folder that the tool
 	// would deploy beside the generated ones, though they are their predecessors.
 	Superseded func(existing fs.FS) []string
 }
+
+// Home is the Path at which a Tool looks for the bundle. Without a Repo, that is in whichever repository holds it.
+type Home struct{ Tool, Repo, Path string }
 
 // SiteOutput is what a deployer adds at the top of a site.
 type SiteOutput struct {

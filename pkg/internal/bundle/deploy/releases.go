@@ -31,11 +31,10 @@ func (b Bundle) ReleaseTable() string {
 	return page.String()
 }
 
-// CheckReleases is for a tool that makes Helm releases in one cluster. It refuses an artifact, two
+// CheckReleases is for a tool that makes Helm releases in one cluster. It refuses two
 // releases of one name, and what in an argocd block decides where or when one is deployed.
 func (r Request) CheckReleases(tool string) (warnings []string, err error) {
 	var problems problem.List
-	problems.Collect(r.RefuseArtifact())
 	for _, bundle := range r.Bundles {
 		releases := Names{}
 		for _, component := range bundle.Components {

@@ -5,8 +5,6 @@ import (
 	"path"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -41,16 +39,12 @@ func (a app) folderName() string {
 	return name
 }
 
-func parse(data []byte) *yaml.Node {
-	text, _ := yamldoc.Text("", data)
-	place, _ := yamldoc.ParseOne("", text, yamldoc.Lenient) // what cannot be read is not compared
-	return place.Node
+func deployerOf(provenance []byte) string {
+	return yamldoc.Scalar(yamldoc.Glance(provenance), "deployer")
 }
 
-func deployerOf(provenance []byte) string { return yamldoc.Scalar(parse(provenance), "deployer") }
-
 func fromYAML(data []byte) app {
-	root := parse(data)
+	root := yamldoc.Glance(data)
 	spec := yamldoc.Lookup(root, "spec")
 	found := app{
 		name: yamldoc.Scalar(root, "metadata", "name"), namespace: yamldoc.Scalar(root, "metadata", "namespace"), project: yamldoc.Scalar(spec, "project"),

@@ -1,5 +1,5 @@
 // Package identity finds what a rerun changes that a forgotten flag would: who
-// a bundle is to Argo CD or Flux, where its Pods may run, and whence they pull. It reads
+// a bundle is to its tool, where its Pods may run, and whence they pull. It reads
 // that from the bundles' own files, so it needs no record, and knows those of any release.
 package identity
 
@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -50,7 +51,7 @@ func (c *comparison) add(found change, subject string) {
 }
 
 // Changes returns a warning for each way in which files differ so from the bundle in existing.
-func Changes(existing fs.FS, files filetree.Tree, asked *plan.Plan, flags scheduling.Flags) []string {
+func Changes(existing fs.FS, files filetree.Tree, asked *plan.Plan, flags scheduling.Flags, deployer deploy.Deployer) []string {
 	text, _ := fs.ReadFile(existing, record.ChecksumsFile) // a new folder has none
 	sums, _ := record.ParseChecksums(text)                 // the writer reports a damaged one
 	if len(sums) == 0 {
@@ -80,6 +81,9 @@ func Changes(existing fs.FS, files filetree.Tree, asked *plan.Plan, flags schedu
 		if err != nil || bytes.Equal(old, files[name].Data) {
 			continue
 		}
+		if identifier, ok := deployer.(deploy.Identifier); ok {
+			c.compareIdentities(path.Dir(name), identifier.Identify(name, old), identifier.Identify(name, files[name].Data))
+		}
 		if parts := number.FindStringSubmatch(name); parts != nil {
 			c.compareInFolder(path.Clean(parts[1]), parts[2], name[len(parts[0]):], old, files[name].Data)
 		} else {
@@ -96,15 +100,23 @@ func (c *comparison) compareAtTop(name string, old, now []byte) {
 		c.compareMirrors(path.Dir(name), old)
 	case name == application.RootFile:
 		c.compareRoots(fromYAML(old), fromYAML(now))
-	case name == sourcesFile:
-		c.compareHomes(app{repo: ownRepository(old)}, app{repo: ownRepository(now)})
-	case path.Ext(name) == ".tf":
-		before := fromTerraform(old)
-		for _, child := range fromTerraform(now) {
-			if i := slices.IndexFunc(before, func(other app) bool { return other.folderName() == child.folderName() }); i >= 0 {
-				c.compareChildren(path.Dir(name), before[i], child)
-			}
-		}
+	}
+}
+
+// compareIdentities takes what the deployer makes of a file in the folder dir.
+func (c *comparison) compareIdentities(dir string, old, now deploy.Identity) {
+	for i, setting := range now.Settings {
+		c.compare(setting.What, setting.Flag, old.Settings[i].Value, setting.Value, "")
+	}
+	c.compareHomes(app{repo: old.Repo, path: old.Path}, app{repo: now.Repo, path: now.Path})
+	before := map[string]app{}
+	for _, document := range old.Applications {
+		child := fromYAML(document)
+		before[child.folderName()] = child
+	}
+	for _, document := range now.Applications {
+		child := fromYAML(document)
+		c.compareChildren(dir, before[child.folderName()], child)
 	}
 }
 
@@ -112,8 +124,6 @@ func (c *comparison) compareInFolder(dir, folder, name string, old, now []byte) 
 	switch {
 	case name == application.ChildFile:
 		c.compareChildren(dir, fromYAML(old), fromYAML(now))
-	case name == releaseFile:
-		c.compareReleases(folder, old, now)
 	case name == localformat.ValuesFile, path.Dir(name) == "templates" && isWrapped(now):
 		c.compareScheduling(subject(dir, folder), old, now, c.scheduledIn(dir, folder))
 	}

@@ -15,7 +15,7 @@ func (c *comparison) compareMirrors(dir string, provenance []byte) {
 		return
 	}
 	var hosts []string
-	for _, moved := range yamldoc.Items(parse(provenance), "images") {
+	for _, moved := range yamldoc.Items(yamldoc.Glance(provenance), "images") {
 		host, _, _ := strings.Cut(yamldoc.Scalar(moved, "image"), "/")
 		hosts = append(hosts, host)
 	}

@@ -21,7 +21,7 @@ func PrefixedReleases(existing fs.FS, prefix string) map[string]string {
 	children, _ := fs.Glob(existing, "*-*/"+application.ChildFile) // the pattern is valid
 	for _, file := range children {
 		data, _ := fs.ReadFile(existing, file) // the writer reports what cannot be read
-		root := parse(data)
+		root := yamldoc.Glance(data)
 		_, folder, _ := strings.Cut(path.Dir(file), "-")
 		name, spec := yamldoc.Scalar(root, "metadata", "name"), yamldoc.Lookup(root, "spec")
 		release := name

@@ -53,11 +53,11 @@ func (p placement) String() string {
 // A label or a taint that has another value, or that gives way to a flag's new one, is a choice and no loss.
 func (c *comparison) compareScheduling(subject string, old, now []byte, run scheduled) {
 	before, after := map[string]placement{}, map[string]placement{}
-	root := parse(now)
+	root := yamldoc.Glance(now)
 	if root == nil {
 		return
 	}
-	gather(parse(old), "", run.paths, before)
+	gather(yamldoc.Glance(old), "", run.paths, before)
 	gather(root, "", run.paths, after)
 	for _, path := range slices.Sorted(maps.Keys(before)) {
 		isChosen := slices.ContainsFunc(after[path].beyond(before[path]), func(item string) bool { return slices.Contains(run.typed, item) })

@@ -47,6 +47,8 @@ type Changes struct {
 	Written, Removed []string
 	// Stranded lists the folders that are no longer generated, and stay for the user's files in them.
 	Stranded []string
+	// Digest is that of the artifact, if the bundle is one.
+	Digest string
 }
 
 // Write makes dir hold files and their checksums.txt.

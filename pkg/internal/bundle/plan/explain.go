@@ -18,9 +18,12 @@ type Change struct {
 	Value string
 }
 
+// LastLayer returns a component's values with the layer that needs its chart.
+type LastLayer func(*Cluster, *Component, *values.Value) (*values.Value, error)
+
 // Explain follows the value at target, which is component:path, in the one selected cluster.
-// The last layer, which needs the chart, comes from relocate.
-func (p *Plan) Explain(target string, relocate func(*Cluster, *Component, *values.Value) (*values.Value, error)) (changes []Change, isEnabled bool, err error) {
+// The image mirror's layer comes from relocate, and is left out if that is nil.
+func (p *Plan) Explain(target string, relocate LastLayer) (changes []Change, isEnabled bool, err error) {
 	name, path, err := values.ParseTarget(target)
 	selected := p.Selected()
 	if err != nil || len(selected) == 0 { // Load has said why there is none
@@ -38,11 +41,13 @@ func (p *Plan) Explain(target string, relocate func(*Cluster, *Component, *value
 	if err := stacked.problems.Err(); err != nil {
 		return nil, false, err
 	}
-	relocated, err := relocate(cluster, component, layers[len(layers)-1].values)
-	if err != nil {
-		return nil, false, err
+	if relocate != nil {
+		relocated, err := relocate(cluster, component, stacked.Values)
+		if err != nil {
+			return nil, false, err
+		}
+		layers = append(layers, layer{"image mirror", relocated})
 	}
-	layers = append(layers, layer{"image mirror", relocated})
 	if switches := cluster.switchLayers(component); switches != nil && slices.Equal(path, values.Keys(enabledKey)) {
 		layers = switches
 	}

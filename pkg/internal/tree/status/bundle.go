@@ -36,7 +36,7 @@ func Open(ctx context.Context, dir, digest string) (*Bundle, error) {
 	if _, err := os.Stat(filepath.Join(dir, application.RootFile)); err != nil {
 		return nil, problem.New(problem.Position{File: dir}, "is no folder with an "+application.RootFile, "name a bundle or a site made with --deployer argocd")
 	}
-	checkout, err := walk.Open(dir)
+	checkout, err := walk.Open(dir, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -13,11 +13,11 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 

@@ -8,12 +8,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
 // OpenAt is Open for the state at a Git revision, whose files it reads as they are needed.
-func OpenAt(ctx context.Context, dir, revision string, roots ...string) (*Checkout, error) {
+func OpenAt(ctx context.Context, dir, revision string, formats []releases.Format, roots ...string) (*Checkout, error) {
 	repository := git.Repository{Dir: dir}
 	out, err := repository.Run(ctx, nil, "rev-parse", "--show-prefix")
 	if err != nil {
@@ -27,7 +28,7 @@ func OpenAt(ctx context.Context, dir, revision string, roots ...string) (*Checko
 	checkout := &Checkout{Dir: dir, Base: ".", clone: clone{base: snapshot}}
 	inDir, err := fs.Sub(snapshot, prefix)
 	if err == nil {
-		err = checkout.open(inDir, roots, func() (err error) {
+		err = checkout.open(inDir, formats, roots, func() (err error) {
 			checkout.FS = mounted{base: checkout.Base, files: inDir}
 			if top, inPlace := strings.CutSuffix("/"+prefix, "/"+checkout.Base); inPlace {
 				checkout.FS, err = fs.Sub(snapshot, path.Join(".", top))

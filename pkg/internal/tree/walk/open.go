@@ -11,31 +11,33 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // Open opens the bundle in dir, or else the checkout whose top is dir. Roots name files of
-// Applications, folders, kustomizations or charts; with none, the walk finds them. The caller must close it.
-func Open(dir string, roots ...string) (*Checkout, error) {
+// Applications, folders, kustomizations or charts; with none, the walk finds them.
+// A bundle without a root Application must be of one of the formats. The caller must close the checkout.
+func Open(dir string, formats []releases.Format, roots ...string) (*Checkout, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, problem.New(problem.Position{File: dir}, "is not a folder", "name a bundle's folder, or the top of a checkout")
 	}
 	checkout := &Checkout{Dir: dir, Base: "."}
-	if err := checkout.open(os.DirFS(dir), roots, checkout.mount); err != nil {
+	if err := checkout.open(os.DirFS(dir), formats, roots, checkout.mount); err != nil {
 		return nil, err
 	}
 	return checkout, nil
 }
 
 // open reads the roots from inDir, which stands for Dir. Once Base is known, mount must set FS.
-func (c *Checkout) open(inDir fs.FS, roots []string, mount func() error) error {
+func (c *Checkout) open(inDir fs.FS, formats []releases.Format, roots []string, mount func() error) error {
 	isBundle := len(roots) == 0 && has(inDir, application.RootFile)
 	if isBundle {
 		roots = []string{application.RootFile}
 	} else if len(roots) == 0 {
-		if found, err := c.addReleases(inDir); err != nil {
+		if found, err := c.addReleases(inDir, formats); err != nil {
 			return err
 		} else if !found {
 			roots, c.isSearched = []string{"."}, true

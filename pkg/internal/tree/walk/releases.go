@@ -4,12 +4,13 @@ import (
 	"io/fs"
 	"path"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/releases"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
 
 // addReleases makes roots of the releases of a bundle that has no root Application, if inDir is one.
-func (c *Checkout) addReleases(inDir fs.FS) (found bool, err error) {
-	bundle, found, err := releases.Read(inDir, c.Dir)
+func (c *Checkout) addReleases(inDir fs.FS, formats []releases.Format) (found bool, err error) {
+	bundle, found, err := readReleases(inDir, c.Dir, formats)
 	if !found || err != nil {
 		return found, err
 	}
@@ -31,6 +32,17 @@ func (c *Checkout) addReleases(inDir fs.FS) (found bool, err error) {
 		}
 	}
 	return true, nil
+}
+
+func readReleases(inDir fs.FS, dir string, formats []releases.Format) (bundle releases.Bundle, found bool, err error) {
+	if has(inDir, record.ProvenanceFile) {
+		for _, format := range formats {
+			if bundle, found, err = format.Read(inDir, dir); found {
+				break
+			}
+		}
+	}
+	return bundle, found, err
 }
 
 // Tool returns what deploys the tree.

@@ -1,6 +1,7 @@
-package releases
+package helm
 
 import (
+	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -8,33 +9,40 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
 
-// readScripts goes as deploy.sh does: by the release.env files that checksums.txt lists.
-func (r *reader) readScripts() {
-	listed, err := record.ParseChecksums(r.text(record.ChecksumsFile))
+// Read returns the releases that deploy.sh installs.
+func (Deployer) Read(fsys fs.FS, dir string) (releases.Bundle, bool, error) {
+	return releases.Read(fsys, dir, releases.Tool{Name: deployScript, RunsHelm: true, IsLocal: true}, deployScript, readFolders)
+}
+
+// readFolders goes as deploy.sh does: by the release.env files that checksums.txt lists.
+func readFolders(r *releases.Reader) {
+	listed, err := record.ParseChecksums(r.Text(record.ChecksumsFile))
 	if err != nil {
-		r.refuse(record.ChecksumsFile, err.Error())
+		r.Refuse(record.ChecksumsFile, err.Error())
 	}
 	isRelease := regexp.MustCompile(`^[0-9]+-[^/]+/release\.env$`)
 	for _, file := range slices.Sorted(maps.Keys(listed)) {
 		if !isRelease.MatchString(file) {
 			continue
 		}
-		folder, fields := path.Dir(file), r.variables(file)
-		release := helmRelease{file: file, folder: folder, name: fields["RELEASE"], namespace: fields["NAMESPACE"], wave: len(r.Releases)}
+		folder, fields := path.Dir(file), variables(r, file)
+		release := releases.HelmRelease{File: file, Folder: folder, Name: fields["RELEASE"], Namespace: fields["NAMESPACE"], Wave: len(r.Releases)}
 		if wave, err := strconv.Atoi(fields["WAVE"]); err == nil {
-			release.wave = wave
+			release.Wave = wave
 		}
-		if values := path.Join(folder, "bundle-values.yaml"); listed[values] != nil {
-			release.values = values
+		if values := path.Join(folder, localformat.ValuesFile); listed[values] != nil {
+			release.Values = values
 		}
 		if upstream := path.Join(folder, "upstream.env"); listed[upstream] != nil {
-			release.upstream = upstreamOf(r.variables(upstream))
+			release.Upstream = upstreamOf(variables(r, upstream))
 		}
-		r.add(release)
+		r.Add(release)
 	}
 }
 
@@ -51,9 +59,9 @@ func upstreamOf(fields map[string]string) application.Source {
 }
 
 // variables reads NAME='value' lines.
-func (r *reader) variables(file string) map[string]string {
+func variables(r *releases.Reader, file string) map[string]string {
 	fields := map[string]string{}
-	for _, match := range regexp.MustCompile(`(?m)^(\w+)='(.*)'\r?$`).FindAllStringSubmatch(string(r.text(file)), -1) {
+	for _, match := range regexp.MustCompile(`(?m)^(\w+)='(.*)'\r?$`).FindAllStringSubmatch(string(r.Text(file)), -1) {
 		fields[match[1]] = strings.ReplaceAll(match[2], `'\''`, "'")
 	}
 	return fields

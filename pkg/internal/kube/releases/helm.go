@@ -1,0 +1,62 @@
+package releases
+
+import (
+	"cmp"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// HelmRelease is a release of a tool that runs Helm.
+type HelmRelease struct {
+	Name, Namespace string
+	// File defines it, and Values, if set, is its values file. Like Folder, they are from the bundle's top.
+	File, Folder, Values string
+	Wave                 int
+	// Upstream is zero if the folder is the chart.
+	Upstream application.Source
+}
+
+// Add takes the bundle to be at the reader's Repo and Base.
+func (r *Reader) Add(release HelmRelease) {
+	_, name, _ := strings.Cut(release.Folder, "-")
+	app := application.Application{
+		APIVersion: application.APIVersion, Kind: "Application",
+		Metadata: application.Metadata{Name: cmp.Or(name, release.Name), Annotations: map[string]string{application.WaveAnnotation: strconv.Itoa(release.Wave)}},
+		Spec: application.Spec{
+			Project: "default", Destination: application.Destination{Server: application.InCluster, Namespace: release.Namespace},
+			SyncPolicy: application.SyncPolicy{Automated: &application.Automated{Prune: true}, SyncOptions: []string{application.CreateNamespace}},
+		},
+	}
+	chart, helm := release.Upstream, &application.Helm{ReleaseName: release.Name}
+	if chart.RepoURL == "" {
+		app.Spec.Source = &application.Source{RepoURL: r.Repo, Path: path.Join(r.Base, release.Folder), Helm: helm}
+		if release.Values != "" {
+			helm.ValueFiles = []string{strings.TrimPrefix(release.Values, release.Folder+"/")}
+		}
+	} else {
+		chart.RepoURL, chart.Helm = strings.TrimPrefix(chart.RepoURL, address.OCIScheme), helm
+		helm.ValueFiles = []string{path.Join("$values", r.Base, release.Values)}
+		app.Spec.Sources = &application.ChartWithValues{Chart: chart, Values: application.Ref{RepoURL: r.Repo, Ref: "values"}}
+	}
+	text, err := yamldoc.Encode("", app)
+	r.problems.Collect(err)
+	r.Releases = append(r.Releases, Release{File: release.File, Dir: ".", Application: text})
+}
+
+// Waves holds the depth of each release so far.
+type Waves map[string]int
+
+// Add returns the wave of a release that waits for earlier ones.
+func (w Waves) Add(name string, needs []string) int {
+	wave := 0
+	for _, need := range needs {
+		wave = max(wave, w[need]+1)
+	}
+	w[name] = wave
+	return wave
+}

@@ -1,0 +1,39 @@
+// Package releases is how a deployer tells the reading side what a bundle without a root
+// Application deploys: for each release, the Application that renders the same.
+package releases
+
+import "io/fs"
+
+// Format is the files of one deployer.
+type Format interface {
+	// Read goes by the files that the tool goes by, so that it sees a hand edit as the tool will.
+	// It returns false if fsys holds no bundle of this format. Its errors name files from dir.
+	Read(fsys fs.FS, dir string) (bundle Bundle, found bool, err error)
+}
+
+// Tool is what deploys a bundle. The zero value is Argo CD, from a root Application.
+type Tool struct {
+	Name string
+	// RunsHelm is true if the releases are Helm's, so that nothing holds that is particular to Argo CD.
+	RunsHelm bool
+	// IsLocal is true if the tool reads the bundle where it lies, and not from Git.
+	IsLocal bool
+	// Uninstalls is true if it removes a Helm release that has left the bundle.
+	Uninstalls bool
+}
+
+// Bundle is what a bundle deploys.
+type Bundle struct {
+	Tool Tool
+	// Repo is the URL of its repository, and Base its path there. Either is "." if the files do not say.
+	Repo, Base string
+	Releases   []Release
+}
+
+// Release is one folder's.
+type Release struct {
+	// File defines it, and Dir is the bundle of a site that it belongs to, or ".". Both are from the top.
+	File, Dir string
+	// Application is a YAML document.
+	Application []byte
+}
