@@ -2,6 +2,8 @@ package tests
 
 import (
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"path"
 	"slices"
 	"strings"
@@ -48,4 +50,43 @@ func TestFluxRefusesValuesPastAConfigMap(t *testing.T) {
 	})
 	assert.Equal(t, "error: recipe.yaml:2: the values of web are larger than the 1 MiB of the ConfigMap from which Flux reads them\n  fix: move the bulk into manifests\n",
 		w.exits(2, "bundle", "-r", "recipe.yaml", "-d", "flux", "-o", "bundle").stderr)
+}
+
+func TestOnlyArgoCDWritesAnArtifact(t *testing.T) {
+	t.Parallel()
+	registry := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the registry was asked") }))
+	defer registry.Close()
+	w := newWorkspace(t, fixture.Files{"recipe.yaml": "componentRefs: [{name: web, namespace: apps, source: 'https://charts.example.com', version: 1.0.0}]"})
+	for _, deployer := range []string{"flux", "helmfile", "helm", "argocd-terraform"} {
+		for _, output := range []string{"oci://" + registry.Listener.Addr().String() + "/stack:v1", "oci-layout:layout"} {
+			assert.Equal(t, "error: --output: this deployer cannot read a bundle from a registry\n  fix: name a folder, or use --deployer argocd\n",
+				w.exits(2, "bundle", "-r", "recipe.yaml", "-d", deployer, "-o", output, "--plain-http").stderr, "%s to %s", deployer, output)
+		}
+	}
+	assert.NoDirExists(t, w.path("layout"))
+}
+
+func TestFluxKeepsItsRepositoryApartFromAChartsTagInIt(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, fixture.Files{"recipe.yaml": "componentRefs: [{name: web, namespace: apps, source: '" + repoURL + "', path: charts/web, tag: prod}]"})
+	w.exits(0, "bundle", "-r", "recipe.yaml", "-d", "flux", "-o", "bundle", "--repo", repoURL, "--repo-path", "prod")
+	refs := map[any]any{}
+	for _, source := range parseAll(t, readFile(t, w.path("bundle/sources.yaml"))) {
+		refs[dig(source, "metadata", "name")] = dig(source, "spec", "ref")
+	}
+	assert.ElementsMatch(t, []any{object{"branch": "main"}, object{"tag": "prod"}}, slices.Collect(maps.Values(refs)))
+	release := parse(t, readFile(t, w.path("bundle/001-web/helmrelease.yaml")))
+	assert.Equal(t, object{"tag": "prod"}, refs[dig(release, "spec", "chart", "spec", "sourceRef", "name")])
+}
+
+func TestOnlyArgoCDsUsersHearOfServerSideApply(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, fixture.Files{
+		"recipe.yaml": laterGroup + "componentRefs: [{name: web, namespace: apps, rawManifestFiles: [widget.yaml]}]",
+		"widget.yaml": "{apiVersion: example.com/v1, kind: Widget, metadata: {name: first}, spec: {size: null}}",
+	})
+	note := []string{"web has a null in a custom resource, which server-side apply refuses, so Argo CD is not asked to use that"}
+	for deployer, want := range map[string][]string{"argocd": note, "argocd-terraform": note, "helm": nil, "helmfile": nil, "flux": nil} {
+		assert.Equal(t, want, said("note", w.exits(0, "bundle", "-r", "recipe.yaml", "-d", deployer, "-o", deployer)), deployer)
+	}
 }

@@ -99,7 +99,8 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	result := &Result{Warnings: warnings, NextSteps: added.NextSteps}
 	result.addChanges(target.Dir, changes)
 	for i, cluster := range clusters {
-		cluster.Warnings = append(cluster.Warnings, added.Clusters[i].Warnings...)
+		own := added.Clusters[i]
+		cluster.Warnings, cluster.Notes = append(cluster.Warnings, own.Warnings...), append(cluster.Notes, own.Notes...)
 		result.addCluster(cluster)
 	}
 	return result, nil

@@ -157,5 +157,3 @@ func add[T any, P interface {
 }
 
 func (o *overlay) file() string { return o.Place.File }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

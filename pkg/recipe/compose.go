@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/config/generation"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/config/criteria"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/generation"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // Criteria describe a kind of cluster.
@@ -63,7 +62,7 @@ func (c *Catalog) Compose(query Query) (recipe *Recipe, warnings []string, err e
 func (c *Catalog) chain(name, choice string) (*Recipe, error) {
 	leaf := c.overlays[name]
 	if leaf == nil {
-		return nil, problem.New(problem.Position{}, fmt.Sprintf("unknown overlay %q", name), problem.Suggest(name, sortedKeys(c.overlays)))
+		return nil, problem.New(problem.Position{}, fmt.Sprintf("unknown overlay %q", name), problem.Suggest(name, slices.Sorted(maps.Keys(c.overlays))))
 	}
 	applied, err := c.withAncestors([]*overlay{leaf})
 	if err != nil {

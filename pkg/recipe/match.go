@@ -28,7 +28,7 @@ func (c *Catalog) match(asked Criteria) (applied []*overlay, warnings []string, 
 		return nil, nil, err
 	}
 	var problems problem.List
-	for _, name := range sortedKeys(wanted) {
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		if !slices.ContainsFunc(applied, func(o *overlay) bool { return o.specific()[name] == wanted[name] }) {
 			warning := fmt.Sprintf("no overlay used %s=%s: %s", name, wanted[name], c.whyUnused(name, wanted))
 			warnings = append(warnings, warning)
@@ -82,7 +82,7 @@ func (c *Catalog) checkOS(wanted map[string]string, applied []*overlay) error {
 	if len(systems) == 0 {
 		return nil
 	}
-	return problem.New(problem.Position{}, "the overlays have these criteria only together with an os", "give one: "+strings.Join(sortedKeys(systems), ", "))
+	return problem.New(problem.Position{}, "the overlays have these criteria only together with an os", "give one: "+strings.Join(slices.Sorted(maps.Keys(systems)), ", "))
 }
 
 func includes(all, part map[string]string) bool {

@@ -2,6 +2,8 @@ package recipe
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/generation"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/profile"
@@ -79,11 +81,11 @@ func (c *composition) complete(recipe *Recipe, defaults registry.Registry) error
 	}
 	if len(c.constraints) > 0 {
 		recipe.Constraints = &yaml.Node{Kind: yaml.SequenceNode}
-		for _, name := range sortedKeys(c.constraints) {
+		for _, name := range slices.Sorted(maps.Keys(c.constraints)) {
 			recipe.Constraints.Content = append(recipe.Constraints.Content, c.constraints[name])
 		}
 	}
-	for _, name := range sortedKeys(c.components) {
+	for _, name := range slices.Sorted(maps.Keys(c.components)) {
 		recipe.Components = append(recipe.Components, c.components[name])
 	}
 	recipe.Fill(defaults)
@@ -99,7 +101,7 @@ func mapping(fields map[string]*yaml.Node) *yaml.Node {
 		return nil
 	}
 	node := &yaml.Node{Kind: yaml.MappingNode}
-	for _, name := range sortedKeys(fields) {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		node.Content = append(node.Content, yamldoc.String(name), fields[name])
 	}
 	return node

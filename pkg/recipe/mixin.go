@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ func (c *Catalog) addMixins(to *composition, applied []*overlay) error {
 				problems.Add(o.Place.Field("spec").AtItem("mixins", i), fmt.Sprintf("unknown mixin %q: the data has no file of kind %s", name, mixinKind),
 					"add one, or give --data the folder that holds both overlays and mixins")
 			} else if m == nil {
-				problems.Add(o.Place.Field("spec").AtItem("mixins", i), fmt.Sprintf("unknown mixin %q", name), problem.Suggest(name, sortedKeys(c.mixins)))
+				problems.Add(o.Place.Field("spec").AtItem("mixins", i), fmt.Sprintf("unknown mixin %q", name), problem.Suggest(name, slices.Sorted(maps.Keys(c.mixins))))
 			} else if !seen[name] {
 				problems.Collect(c.addMixin(to, m))
 			}

@@ -63,7 +63,7 @@ func (p *profileSpec) choose(choice string) (string, error) {
 		return "", problem.New(at, fmt.Sprintf("unknown profile %q", name), problem.Suggest(name, []string{p.Name}))
 	}
 	if _, known := p.Values[value]; !known {
-		return "", problem.New(at, fmt.Sprintf("the profile %s has no value %q", p.Name, value), problem.Suggest(value, sortedKeys(p.Values)))
+		return "", problem.New(at, fmt.Sprintf("the profile %s has no value %q", p.Name, value), problem.Suggest(value, slices.Sorted(maps.Keys(p.Values))))
 	}
 	return value, nil
 }
@@ -77,7 +77,7 @@ func (c *composition) addProfile(p *profileSpec, choice string) (*profile.Select
 	var problems problem.List
 	chosen := p.Values[name]
 	paths := chosen.paths()
-	for _, other := range sortedKeys(p.Values) {
+	for _, other := range slices.Sorted(maps.Keys(p.Values)) {
 		if !maps.EqualFunc(paths, p.Values[other].paths(), slices.Equal) {
 			problems.Add(p.Place.Field("values").At(other), fmt.Sprintf("the values %s and %s of the profile %s set different paths", name, other, p.Name), "let each value set the same ones")
 		}

@@ -9,21 +9,23 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 )
 
 const valuesRef = "values"
 
-func (s Settings) childWithoutSource(folder localformat.Folder, override application.Override) application.Application {
+func (s Settings) childWithoutSource(folder localformat.Folder, component deploy.Component, prefersServerSide bool) application.Application {
+	override := component.ArgoCD
 	s.CascadeDelete = *cmp.Or(override.CascadeDelete, &s.CascadeDelete)
 	app := s.application(s.NamePrefix + folder.Name)
 	app.Metadata.Annotations = map[string]string{application.WaveAnnotation: strconv.Itoa(folder.Wave)}
 	spec := &app.Spec
 	spec.Destination = cmp.Or(override.Destination, s.target()).In(folder.Namespace)
 	spec.IgnoreDifferences = override.IgnoreDifferences
-	spec.SyncPolicy.SyncOptions = syncOptions(folder, override.SyncOptions)
-	spec.SyncPolicy.Retry = s.childRetry(folder.IsChart(), nil)
+	spec.SyncPolicy.SyncOptions = syncOptions(folder, prefersServerSide, override.SyncOptions)
+	spec.SyncPolicy.Retry = s.childRetry(folder.IsChart(), component.DefaultRetry)
 	if len(override.NamespaceLabels)+len(override.NamespaceAnnotations) > 0 {
 		spec.SyncPolicy.ManagedNamespaceMetadata = &application.NamespaceMetadata{Labels: override.NamespaceLabels, Annotations: override.NamespaceAnnotations}
 	}
@@ -97,12 +99,17 @@ func (s Settings) upstreamSources(folder localformat.Folder) *application.ChartW
 	return &application.ChartWithValues{Chart: chart, Values: application.Ref{RepoURL: s.Repo, TargetRevision: s.Revision, Ref: valuesRef}}
 }
 
-func syncOptions(folder localformat.Folder, own []string) []string {
+// isServerSide lets size decide first: client-side apply always fails on a large object, and server-side apply only may on a null.
+func isServerSide(folder localformat.Folder, isPreferred bool) bool {
+	return folder.Oversized || (isPreferred && !folder.HoldsNulls)
+}
+
+func syncOptions(folder localformat.Folder, prefersServerSide bool, own []string) []string {
 	var options []string
 	if folder.Namespace != "" {
 		options = append(options, application.CreateNamespace)
 	}
-	if folder.Oversized {
+	if isServerSide(folder, prefersServerSide) {
 		options = append(options, application.ServerSideApply)
 	}
 	for _, option := range own {

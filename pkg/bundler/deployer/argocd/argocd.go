@@ -26,6 +26,10 @@ type Generated struct {
 	Project *application.Project
 	// Files have their paths from the bundle's top.
 	Files filetree.Tree
+	// Notes tell of folders that are applied otherwise than the bundle asks.
+	Notes []string
+
+	others []otherChild
 }
 
 // Generate walks the folders, gives each its Application, and adds the root.
@@ -40,17 +44,19 @@ func Generate(settings Settings, bundle Bundle) (Generated, error) {
 		children.Project = bundle.Cluster.Name
 	}
 	for folder, component := range bundle.Each() {
-		folder.Oversized = folder.Oversized || (bundle.ServerSideApply && !folder.HoldsNulls)
-		child, err := children.Child(folder, component.ArgoCD)
+		child, err := children.child(folder, component, bundle.ServerSideApply)
 		if err != nil {
 			return Generated{}, err
 		}
-		child.Spec.SyncPolicy.Retry = settings.childRetry(folder.IsChart(), component.DefaultRetry)
+		if bundle.ServerSideApply && !isServerSide(folder, true) {
+			out.Notes = append(out.Notes, folder.Name+" has a null in a custom resource, which server-side apply refuses, so Argo CD is not asked to use that")
+		}
 		out.Children = append(out.Children, child)
 	}
 	if out.Files, err = Files(out.Root, bundle.Folders, out.Children, bundle.Marker); err != nil {
 		return Generated{}, err
 	}
+	out.others = out.otherChildren(bundle.Existing)
 	if bundle.Project != nil {
 		err = out.addProject(settings, bundle)
 	}
@@ -63,7 +69,11 @@ func Generate(settings Settings, bundle Bundle) (Generated, error) {
 // Child returns a folder's Application: path-based if the folder has a
 // Chart.yaml, and otherwise the upstream chart with the folder's values.
 func (s Settings) Child(folder localformat.Folder, override application.Override) (application.Application, error) {
-	app := s.childWithoutSource(folder, override)
+	return s.child(folder, deploy.Component{ArgoCD: override}, false)
+}
+
+func (s Settings) child(folder localformat.Folder, component deploy.Component, prefersServerSide bool) (application.Application, error) {
+	app := s.childWithoutSource(folder, component, prefersServerSide)
 	switch {
 	case folder.IsChart():
 		app.Spec.Source = s.folderSource(folder)

@@ -34,7 +34,7 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 			problems.CollectAt(bundle.Cluster.Place.At("name"), own.checkCluster(bundle.Cluster.Name, request.Site.Projects))
 		}
 		for folder, component := range bundle.Each() {
-			_, err := own.Child(folder, component.ArgoCD)
+			_, err := own.child(folder, component, bundle.ServerSideApply)
 			problems.CollectAt(component.At, err)
 		}
 		problems.Collect(taken.add(own, bundle))

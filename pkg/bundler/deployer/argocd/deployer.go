@@ -23,7 +23,10 @@ func (d Deployer) Generate(bundle Bundle) (deploy.Output, error) {
 	if err != nil {
 		return deploy.Output{}, err
 	}
-	return deploy.Output{Files: out.Files, Readme: d.readme(out.Root, out.Children), Warnings: d.warnings(bundle), Home: homeOf(out.Root), Superseded: out.superseded}, nil
+	return deploy.Output{
+		Files: out.Files, Readme: d.readme(out.Root, out.Children), Home: homeOf(out.Root),
+		Warnings: d.warnings(bundle), Notes: out.Notes, Superseded: out.superseded(),
+	}, nil
 }
 
 func homeOf(root application.Application) deploy.Home {

@@ -20,6 +20,9 @@ type otherChild struct {
 }
 
 func (g Generated) otherChildren(existing fs.FS) []otherChild {
+	if existing == nil {
+		return nil
+	}
 	names := map[string]bool{}
 	for _, child := range g.Children {
 		names[child.Metadata.Name] = true
@@ -43,9 +46,9 @@ func (g Generated) otherChildren(existing fs.FS) []otherChild {
 }
 
 // superseded finds the predecessors that the root would deploy beside the generated Applications.
-func (g Generated) superseded(existing fs.FS) []string {
+func (g Generated) superseded() []string {
 	var found []string
-	for _, other := range g.otherChildren(existing) {
+	for _, other := range g.others {
 		if other.isPredecessor {
 			found = append(found, other.file)
 		}
@@ -55,7 +58,7 @@ func (g Generated) superseded(existing fs.FS) []string {
 
 // handOwned finds the user's own Applications in the bundle's folder.
 func (g Generated) handOwned(existing fs.FS) []string {
-	if existing == nil {
+	if len(g.others) == 0 {
 		return nil
 	}
 	var listed []byte
@@ -65,7 +68,7 @@ func (g Generated) handOwned(existing fs.FS) []string {
 	}
 	generated, _ := record.ParseChecksums(listed) // the writer reports a damaged one
 	var found []string
-	for _, other := range g.otherChildren(existing) {
+	for _, other := range g.others {
 		if generated[other.file] == nil && !other.isPredecessor && !other.isSkipped {
 			found = append(found, other.file)
 		}

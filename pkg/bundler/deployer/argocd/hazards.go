@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -33,7 +34,7 @@ func (d Deployer) warnings(bundle Bundle) []string {
 	if isOrdered {
 		remedy = "Turn on --argocd-ordered-upgrades in a commit of its own, before this one"
 	}
-	for _, skew := range bundle.Skews(func(dir, _ string) string { return upstreamVersion(bundle.Existing, dir) }) {
+	for _, skew := range deploy.Skews(bundle, func(dir, _ string) string { return upstreamVersion(bundle.Existing, dir) }) {
 		warnings = append(warnings, skew+". "+remedy)
 	}
 	return warnings

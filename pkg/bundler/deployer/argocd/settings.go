@@ -67,15 +67,6 @@ func (s Settings) Complete() (Settings, error) {
 	return s, problems.Err()
 }
 
-// CheckOnlyPlace refuses, for a tool that has no Applications, all settings but Repo, Revision and RepoPath.
-func (s Settings) CheckOnlyPlace(tool string) error {
-	if s == (Settings{Repo: s.Repo, Revision: s.Revision, RepoPath: s.RepoPath}) {
-		return nil
-	}
-	return problem.New(problem.Flag("deployer"), "--app-name and the --argocd- flags describe Applications, and "+tool+" has none",
-		"leave them out, and their keys in the settings file, or use --deployer argocd")
-}
-
 // completed is Complete for settings that have been checked.
 func (s Settings) completed() Settings {
 	s, _ = s.Complete()

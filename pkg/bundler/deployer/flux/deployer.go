@@ -3,6 +3,7 @@
 package flux
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/internal/argoflags"
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
@@ -42,7 +44,7 @@ func (d Deployer) repoPath() string  { return path.Clean(d.ArgoCD.RepoPath) }
 func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	var problems problem.List
 	problems.Collect(d.checkSettings())
-	warnings, err = request.CheckReleases("Flux")
+	warnings, err = deploy.CheckReleases(request, "Flux")
 	problems.Collect(err)
 	for _, bundle := range request.Bundles {
 		for folder, component := range bundle.Each() {
@@ -68,7 +70,7 @@ func (d Deployer) CheckUnused(chosen string) error {
 func (d Deployer) checkSettings() error {
 	var problems problem.List
 	given := d.ArgoCD
-	problems.Collect(given.CheckOnlyPlace("Flux"))
+	problems.Collect(argoflags.Refuse(given, "Flux"))
 	problems.CollectAt(problem.Flag(namespaceFlag), naming.CheckNamespace(d.namespace()))
 	problems.CollectAt(problem.Flag("repo-path"), naming.CheckRepositoryPath(given.RepoPath))
 	if given.Repo != "" {
@@ -88,7 +90,7 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 	if err != nil {
 		return deploy.Output{}, err
 	}
-	return deploy.Output{Files: files, Readme: bundle.ReleaseTable(), Warnings: restartWarnings(bundle), Home: d.home(bundle)}, nil
+	return deploy.Output{Files: files, Readme: deploy.ReleaseTable(bundle), Warnings: restartWarnings(bundle), Home: d.home(bundle)}, nil
 }
 
 // home is zero if no folder is a chart, since nothing else is named by its path in the repository.
@@ -107,8 +109,11 @@ func (d Deployer) home(bundle deploy.Bundle) (home deploy.Home) {
 func restartWarnings(bundle deploy.Bundle) []string {
 	var names []string
 	for _, folder := range bundle.Folders {
+		if !folder.Files.Has(localformat.ValuesFile) {
+			continue // wrapped manifests are data
+		}
 		for name, file := range folder.Files {
-			if folder.Files.Has(localformat.ValuesFile) && strings.Contains(name, "templates/") && strings.Contains(string(file.Data), ".Chart.Version") {
+			if strings.Contains(name, "templates/") && bytes.Contains(file.Data, []byte(".Chart.Version")) {
 				names = append(names, folder.Name)
 				break
 			}

@@ -84,7 +84,7 @@ func (d Deployer) files(bundle deploy.Bundle) (filetree.Tree, error) {
 	if d.ArgoCD.Repo != "" {
 		own = add(d.ownRepository())
 	}
-	for i, needs := range bundle.Needs() {
+	for i, needs := range deploy.Needs(bundle) {
 		folder, from := bundle.Folders[i], own
 		if !folder.IsChart() {
 			from = add(d.upstreamSource(*folder.Upstream))
@@ -115,7 +115,7 @@ func (d Deployer) files(bundle deploy.Bundle) (filetree.Tree, error) {
 
 // addNamespaces is for those with labels or annotations, which Helm cannot give them. It returns the files to list.
 func (w *writer) addNamespaces(bundle deploy.Bundle) []string {
-	namespaces := bundle.LabelledNamespaces()
+	namespaces := deploy.LabelledNamespaces(bundle)
 	if len(namespaces) == 0 {
 		return nil
 	}

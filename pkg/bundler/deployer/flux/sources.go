@@ -41,7 +41,12 @@ type gitRef struct {
 // upstreamSource gives a registry a HelmRepository too. An OCIRepository would add its digest to the chart's version, and so to labels.
 func (d Deployer) upstreamSource(upstream localformat.Upstream) source {
 	if upstream.Path != "" {
-		return d.gitRepository(upstream.Source, upstream.Version, upstream.Version == "main" || upstream.Version == "master")
+		repository := d.gitRepository(upstream.Source, upstream.Version, upstream.Version == "main" || upstream.Version == "master")
+		// A tag of the bundle's own repository may be spelt like the bundle's path.
+		if d.ArgoCD.Repo != "" && repository.Metadata.Name == d.ownRepository().Metadata.Name {
+			repository.Metadata.Name += "-charts"
+		}
+		return repository
 	}
 	spec := sourceSpec{Interval: "1h", URL: upstream.Source}
 	if address.IsOCI(upstream.Source) {

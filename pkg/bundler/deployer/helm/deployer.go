@@ -26,7 +26,6 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 		problems.Collect(err)
 	}
 	for _, bundle := range request.Bundles {
-		taken := deploy.Names{}
 		for _, component := range bundle.Components {
 			if block := component.ArgoCD; block.Destination != (application.Target{}) && block.Cluster == "" {
 				problems.Add(block.Place.At("destination"), component.Name+" is meant for another cluster, and deploy.sh installs into one",
@@ -34,17 +33,15 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 			} else if block.Place.Node != nil {
 				warnings = append(warnings, component.Name+": the argocd block has no effect with the helm deployer")
 			}
-			for _, name := range component.Releases {
-				problems.CollectAt(component.At, taken.Claim(name, "the component "+component.Name))
-			}
 		}
+		problems.Collect(deploy.CheckNames(bundle))
 	}
 	return warnings, problems.Err()
 }
 
 // Generate returns the scripts and their data, and the README's list of releases.
 func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
-	return deploy.Output{Files: filesFor(bundle, d.PlainHTTP), Readme: "\n`./undeploy.sh` uninstalls the releases in reverse order.\n" + bundle.ReleaseTable()}, nil
+	return deploy.Output{Files: filesFor(bundle, d.PlainHTTP), Readme: "\n`./undeploy.sh` uninstalls the releases in reverse order.\n" + deploy.ReleaseTable(bundle)}, nil
 }
 
 // Steps deploy through deploy.sh.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/internal/argoflags"
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -21,9 +22,9 @@ type Deployer struct {
 // Check refuses what only Argo CD can do, and charts whose address helmfile would misread.
 func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	var problems problem.List
-	warnings, err = request.CheckReleases("helmfile")
+	warnings, err = deploy.CheckReleases(request, "helmfile")
 	problems.Collect(err)
-	if problems.Collect(d.ArgoCD.CheckOnlyPlace("helmfile")) && d.ArgoCD != (argocd.Settings{}) {
+	if problems.Collect(argoflags.Refuse(d.ArgoCD, "helmfile")) && d.ArgoCD != (argocd.Settings{}) {
 		warnings = append(warnings, "--repo, --revision and --repo-path have no effect with helmfile, which reads the bundle where it lies")
 	}
 	for _, bundle := range request.Bundles {
@@ -50,7 +51,7 @@ func checkUpstream(upstream localformat.Upstream) error {
 // Generate returns helmfile.yaml, and what some of its releases need beside.
 func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 	files, err := d.files(bundle)
-	return deploy.Output{Files: files, Readme: "\n`helmfile destroy` uninstalls the releases in reverse order.\n" + bundle.ReleaseTable()}, err
+	return deploy.Output{Files: files, Readme: "\n`helmfile destroy` uninstalls the releases in reverse order.\n" + deploy.ReleaseTable(bundle)}, err
 }
 
 // Steps deploy through helmfile.

@@ -28,7 +28,7 @@ func (d Deployer) addHooks(files filetree.Tree, folder localformat.Folder, compo
 			return nil, err
 		}
 		files.Add(path.Join(folder.Dir, "bundle-namespace.yaml"), text)
-	} else if !folder.UsesOwnCRDs && !folder.HoldsNamespace && !component.OwnsCRDsOf(folder) {
+	} else if !folder.UsesOwnCRDs && !folder.HoldsNamespace && !deploy.OwnsCRDs(component, folder) {
 		return nil, nil
 	}
 	events := []string{"presync"}

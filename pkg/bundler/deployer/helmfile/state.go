@@ -57,7 +57,7 @@ type release struct {
 }
 
 func (d Deployer) files(bundle deploy.Bundle) (filetree.Tree, error) {
-	files, needs, namespaces := filetree.Tree{}, bundle.Needs(), bundle.LabelledNamespaces()
+	files, needs, namespaces := filetree.Tree{}, deploy.Needs(bundle), deploy.LabelledNamespaces(bundle)
 	out := state{HelmDefaults: defaults{CreateNamespace: true, Wait: true, WaitForJobs: true, Timeout: timeoutSeconds, DeleteWait: true}}
 	for folder, component := range bundle.Each() {
 		r := release{Name: folder.ReleaseName(), Namespace: deploy.Namespace(folder), TakeOwnership: folder.HoldsNamespace}
@@ -73,8 +73,9 @@ func (d Deployer) files(bundle deploy.Bundle) (filetree.Tree, error) {
 			r.Chart, r.Version = out.addRepository(upstream.Source, d.PlainHTTP)+"/"+upstream.Chart, upstream.Version
 		}
 		// Without validation a diff does not see the cluster's APIs, which only a chart with values may ask for.
-		r.DisableValidationOnInstall = folder.Files.Has(localformat.ValuesFile)
-		if r.DisableValidation = !r.DisableValidationOnInstall; r.DisableValidationOnInstall {
+		hasValues := folder.Files.Has(localformat.ValuesFile)
+		r.DisableValidation, r.DisableValidationOnInstall = !hasValues, hasValues
+		if hasValues {
 			name, err := addValues(files, folder)
 			if err != nil {
 				return nil, err

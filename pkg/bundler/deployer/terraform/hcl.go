@@ -26,7 +26,7 @@ const (
 // order, and with project if it is not nil. Sync waves order only the children
 // of a parent Application, so here each waits for the one before it.
 func Module(apps []application.Application, project *application.Project, marker string) filetree.Tree {
-	return moduleOf(apps, deploy.Bundle{Folders: make([]localformat.Folder, len(apps))}.Needs(), project, marker)
+	return moduleOf(apps, deploy.Needs(deploy.Bundle{Folders: make([]localformat.Folder, len(apps))}), project, marker)
 }
 
 // moduleOf takes, in needs, the indexes of the Applications that each waits for.

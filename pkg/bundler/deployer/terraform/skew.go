@@ -23,7 +23,7 @@ func skews(bundle deploy.Bundle, children []application.Application) []string {
 	if faults.HasErrors() {
 		return nil
 	}
-	warnings := bundle.Skews(func(_, name string) string {
+	warnings := deploy.Skews(bundle, func(_, name string) string {
 		child := children[slices.IndexFunc(bundle.Folders, func(f localformat.Folder) bool { return f.Name == name })]
 		return upstreamVersion(module.Body().FirstMatchingBlock("resource", []string{applicationType, identifier(child.Metadata.Name)}))
 	})

@@ -48,8 +48,8 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 		return deploy.Output{}, err
 	}
 	return deploy.Output{
-		Files: moduleOf(out.Children, bundle.Needs(), out.Project, bundle.Marker), Readme: readme.Applications(overview.Generated(nil, out.Children)),
-		Warnings: skews(bundle, out.Children),
+		Files: moduleOf(out.Children, deploy.Needs(bundle), out.Project, bundle.Marker), Readme: readme.Applications(overview.Generated(nil, out.Children)),
+		Warnings: skews(bundle, out.Children), Notes: out.Notes,
 	}, nil
 }
 

@@ -4,7 +4,6 @@
 package assemble
 
 import (
-	"io/fs"
 	"maps"
 	"path"
 	"strings"
@@ -47,20 +46,15 @@ func Files(asked *plan.Plan, clusters []build.Cluster, added Added, maker Maker)
 	return files, problem.Join(errs...)
 }
 
-// Superseded returns the search for the files that the deployer wants gone from the output folder.
-func Superseded(clusters []build.Cluster, added Added) func(existing fs.FS) []string {
-	return func(existing fs.FS) []string {
-		var found []string
-		for i, cluster := range clusters {
-			own, err := fs.Sub(existing, cluster.Plan.Dir)
-			if search := added.Clusters[i].Superseded; err == nil && search != nil {
-				for _, name := range search(own) {
-					found = append(found, path.Join(cluster.Plan.Dir, name))
-				}
-			}
+// Superseded lists the files that the deployer wants gone from the output folder.
+func Superseded(clusters []build.Cluster, added Added) []string {
+	var found []string
+	for i, cluster := range clusters {
+		for _, name := range added.Clusters[i].Superseded {
+			found = append(found, path.Join(cluster.Plan.Dir, name))
 		}
-		return found
 	}
+	return found
 }
 
 // IfAbsent lists the files that give way to the user's own.

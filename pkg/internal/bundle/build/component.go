@@ -131,9 +131,6 @@ func (d *draft) makeFolders(from *content) (err error) {
 				d.folderNotes = append(d.folderNotes, fmt.Sprintf("%s keeps the release name %s from the output folder; set releaseName to have it in any folder", d.Name, kept))
 			}
 		}
-		if folder.HoldsNulls && !folder.Oversized && d.cluster.Rules.ServerSideApply {
-			d.folderNotes = append(d.folderNotes, folder.Name+" has a null in a custom resource, which server-side apply refuses, so Argo CD is not asked to use that")
-		}
 	}
 	if d.cluster.Entry != nil {
 		// The clusters of a site hold one copy of equal files.

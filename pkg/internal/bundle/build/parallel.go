@@ -1,6 +1,10 @@
 package build
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+)
 
 // inParallel has the components that do not depend on each other share waves. The
 // folders keep their numbers. What a disabled component depends on passes to its dependants.
@@ -25,5 +29,5 @@ func (c *Cluster) inParallel() {
 		c.Components[i].DependsOn = dependsOn[component.Name]
 	}
 	c.Parallel = true
-	c.SetWaves()
+	deploy.SetWaves(c.Bundle)
 }

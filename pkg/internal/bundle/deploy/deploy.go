@@ -1,7 +1,8 @@
 // Package deploy says what a deployer is: it adds to a bundle's folders the
 // files from which one tool installs them. It sees folders, never the recipe.
 //
-// The deployers are public, so what they reach here may grow but never change.
+// The deployers are public, so what they reach here may grow but never change. Their
+// helpers are therefore functions, and not methods.
 package deploy
 
 import (
@@ -113,13 +114,13 @@ type Output struct {
 	Files filetree.Tree
 	// Readme is the Markdown with which the README ends.
 	Readme string
-	// Warnings are about the step from the existing bundle to this one.
-	Warnings []string
+	// Warnings ask the user for a step, and Notes do not.
+	Warnings, Notes []string
 	// Home is zero if the tool reads no file of the bundle from a repository.
 	Home Home
-	// Superseded, if set, finds files in the bundle's folder that the tool
+	// Superseded are files in the bundle's folder that the tool
 	// would deploy beside the generated ones, though they are their predecessors.
-	Superseded func(existing fs.FS) []string
+	Superseded []string
 }
 
 // Home is the Path at which a Tool looks for the bundle. Without a Repo, that is in whichever repository holds it.

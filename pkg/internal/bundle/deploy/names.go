@@ -17,3 +17,15 @@ func (n Names) Claim(name, owner string) error {
 	}
 	return nil
 }
+
+// CheckNames refuses two folders of one name.
+func CheckNames(b Bundle) error {
+	var problems problem.List
+	taken := Names{}
+	for _, component := range b.Components {
+		for _, name := range component.Releases {
+			problems.CollectAt(component.At, taken.Claim(name, "the component "+component.Name))
+		}
+	}
+	return problems.Err()
+}

@@ -14,7 +14,7 @@ type NamespaceObject struct {
 }
 
 // LabelledNamespaces returns, by name, the namespaces to which argocd blocks give labels or annotations.
-func (b Bundle) LabelledNamespaces() map[string]NamespaceObject {
+func LabelledNamespaces(b Bundle) map[string]NamespaceObject {
 	namespaces := map[string]NamespaceObject{}
 	for _, component := range b.Components {
 		block := component.ArgoCD

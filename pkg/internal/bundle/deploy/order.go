@@ -7,7 +7,7 @@ import "slices"
 // That is the folder before it. In a parallel bundle, a component's first folder
 // waits instead for the last one of each dependency, or for what a dependency
 // without folders would have waited for.
-func (b Bundle) Needs() [][]int {
+func Needs(b Bundle) [][]int {
 	needs := make([][]int, len(b.Folders))
 	own := map[string][]int{}
 	for i, folder := range b.Folders {
@@ -35,8 +35,8 @@ func (b Bundle) Needs() [][]int {
 }
 
 // SetWaves gives each folder its depth in the graph of Needs.
-func (b Bundle) SetWaves() {
-	for i, needs := range b.Needs() {
+func SetWaves(b Bundle) {
+	for i, needs := range Needs(b) {
 		b.Folders[i].Wave = 0
 		for _, earlier := range needs {
 			b.Folders[i].Wave = max(b.Folders[i].Wave, b.Folders[earlier].Wave+1)

@@ -16,13 +16,13 @@ import (
 // Namespace returns where a folder's Helm release goes.
 func Namespace(folder localformat.Folder) string { return cmp.Or(folder.Namespace, "default") }
 
-// OwnsCRDsOf reports whether the files in the crds/ of a folder's chart are to be upgraded.
-func (c Component) OwnsCRDsOf(folder localformat.Folder) bool {
+// OwnsCRDs reports whether the files in the crds/ of a folder's chart are to be upgraded.
+func OwnsCRDs(c Component, folder localformat.Folder) bool {
 	return c.OwnsCRDs && folder.Name == c.Name
 }
 
 // ReleaseTable returns the README's section on the bundle's Helm releases.
-func (b Bundle) ReleaseTable() string {
+func ReleaseTable(b Bundle) string {
 	var page strings.Builder
 	page.WriteString("\n## Releases\n\n| Folder | Namespace | Holds |\n|---|---|---|\n")
 	for folder, component := range b.Each() {
@@ -33,10 +33,9 @@ func (b Bundle) ReleaseTable() string {
 
 // CheckReleases is for a tool that makes Helm releases in one cluster. It refuses two
 // releases of one name, and what in an argocd block decides where or when one is deployed.
-func (r Request) CheckReleases(tool string) (warnings []string, err error) {
+func CheckReleases(r Request, tool string) (warnings []string, err error) {
 	var problems problem.List
 	for _, bundle := range r.Bundles {
-		releases := Names{}
 		for _, component := range bundle.Components {
 			switch block := component.ArgoCD; {
 			case block.Destination != (application.Target{}) && block.Cluster == "":
@@ -48,10 +47,8 @@ func (r Request) CheckReleases(tool string) (warnings []string, err error) {
 			case len(block.SyncOptions)+len(block.IgnoreDifferences) > 0 || block.CascadeDelete != nil:
 				warnings = append(warnings, component.Name+": syncOptions, ignoreDifferences and cascadeDelete tune Argo CD, and have no effect with "+tool)
 			}
-			for _, name := range component.Releases {
-				problems.CollectAt(component.At, releases.Claim(name, "the component "+component.Name))
-			}
 		}
+		problems.Collect(CheckNames(bundle))
 	}
 	return warnings, problems.Err()
 }

@@ -19,7 +19,7 @@ import (
 // only when the Application is updated.
 //
 // versionOf returns the upstream version that the existing bundle has for a folder, or "".
-func (b Bundle) Skews(versionOf func(dir, name string) string) []string {
+func Skews(b Bundle, versionOf func(dir, name string) string) []string {
 	dirs := map[string]string{}
 	entries, _ := fs.ReadDir(b.Existing, ".") // a new folder has none
 	for _, entry := range entries {
@@ -30,8 +30,11 @@ func (b Bundle) Skews(versionOf func(dir, name string) string) []string {
 	var skews []string
 	for _, folder := range b.Folders {
 		dir, existed := dirs[folder.Name]
+		if !existed {
+			continue
+		}
 		before, _ := fs.ReadFile(b.Existing, path.Join(dir, localformat.ValuesFile)) // it was there a moment ago
-		if !existed || sameValues(before, folder.Files[localformat.ValuesFile].Data) {
+		if sameValues(before, folder.Files[localformat.ValuesFile].Data) {
 			continue
 		}
 		from, to := strings.TrimPrefix(versionOf(dir, folder.Name), "v"), strings.TrimPrefix(chartVersion(folder), "v")

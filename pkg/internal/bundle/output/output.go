@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -35,8 +34,8 @@ type Options struct {
 	Untouched func(name string) bool
 	// Disowned, if set, selects files of an earlier run that stay, as the user's own.
 	Disowned func(name string) bool
-	// Superseded, if set, finds files that must not stay even though they are not ours.
-	Superseded func(fs.FS) []string
+	// Superseded lists files that must not stay even though they are not ours.
+	Superseded []string
 
 	// aroundStep lets tests fail or stop a run at each step of writing.
 	aroundStep func(do func() error) error

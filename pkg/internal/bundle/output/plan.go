@@ -169,10 +169,7 @@ func (p *plan) planRemoval(name string) error {
 }
 
 func (p *plan) planSuperseded() {
-	if p.options.Superseded == nil {
-		return
-	}
-	for _, name := range p.options.Superseded(p.root.FS()) {
+	for _, name := range p.options.Superseded {
 		if p.ours[name] == nil && p.kindOf(name) == regular {
 			p.conflicts.Add(p.at(name), "is an old Application that checksums.txt does not list, and the root would still deploy it",
 				"delete it, or pass --force to have it deleted")

@@ -2,12 +2,12 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/generation"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/profile"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
@@ -64,7 +64,7 @@ func (c *Cluster) Find(name string) (*Component, error) {
 			return component, nil
 		}
 	}
-	return nil, problem.New(problem.Position{}, fmt.Sprintf("unknown component %q", name), problem.Suggest(name, sortedKeys(c.byName)))
+	return nil, problem.New(problem.Position{}, fmt.Sprintf("unknown component %q", name), problem.Suggest(name, slices.Sorted(maps.Keys(c.byName))))
 }
 
 // Check finds what is wrong with the enabled components taken together.

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/generation"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"

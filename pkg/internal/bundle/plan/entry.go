@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
@@ -20,12 +21,12 @@ func (c *Cluster) applyEntry(s *site.Site) error {
 			apply(component)
 		}
 	}
-	for _, name := range sortedKeys(entry.Values) {
+	for _, name := range slices.Sorted(maps.Keys(entry.Values)) {
 		change(name, entry.Place.Field("values").At(name), func(component *Component) {
 			component.siteValues = values.Merge(component.siteValues, entry.Values[name])
 		})
 	}
-	for _, name := range sortedKeys(entry.Namespaces) {
+	for _, name := range slices.Sorted(maps.Keys(entry.Namespaces)) {
 		at, invalid := entry.Place.Field("namespaces").At(name), naming.CheckNamespace(entry.Namespaces[name])
 		change(name, at, func(component *Component) {
 			if invalid == nil {
@@ -50,9 +51,9 @@ func (c *Cluster) applyEntry(s *site.Site) error {
 	for i, name := range entry.Hold {
 		change(name, entry.Place.AtItem("hold", i), func(component *Component) { component.ArgoCD.Held = true })
 	}
-	for _, name := range sortedKeys(entry.Versions) {
+	for _, name := range slices.Sorted(maps.Keys(entry.Versions)) {
 		if c.byName[name] == nil {
-			problems.Add(entry.Place.Field("versions").At(name), fmt.Sprintf("the cluster %s has no component %q", entry.Name, name), problem.Suggest(name, sortedKeys(c.byName)))
+			problems.Add(entry.Place.Field("versions").At(name), fmt.Sprintf("the cluster %s has no component %q", entry.Name, name), problem.Suggest(name, slices.Sorted(maps.Keys(c.byName))))
 		}
 	}
 	if entry.PinsFile != "" {

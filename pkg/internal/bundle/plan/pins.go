@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -72,10 +73,10 @@ func (p *Plan) checkPins() error {
 		}
 	}
 	var problems problem.List
-	for _, file := range sortedKeys(files) {
-		for _, name := range sortedKeys(files[file].Versions) {
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		for _, name := range slices.Sorted(maps.Keys(files[file].Versions)) {
 			if !known[name] {
-				problems.Add(files[file].Place.Field("versions").At(name), fmt.Sprintf("no cluster has a component %q", name), problem.Suggest(name, sortedKeys(known)))
+				problems.Add(files[file].Place.Field("versions").At(name), fmt.Sprintf("no cluster has a component %q", name), problem.Suggest(name, slices.Sorted(maps.Keys(known))))
 			}
 		}
 	}

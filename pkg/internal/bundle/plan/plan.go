@@ -4,7 +4,6 @@ package plan
 
 import (
 	"io"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -132,5 +131,3 @@ func (l *loader) applyFlags(cluster *Cluster, own ...scheduling.Flags) {
 	l.planImages(cluster)
 	l.problems.Collect(cluster.scopeMetrics(l.Metrics))
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

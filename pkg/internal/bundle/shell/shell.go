@@ -66,7 +66,7 @@ func (s Settings) Data(folder localformat.Folder, component deploy.Component) fi
 	if folder.HoldsNamespace {
 		release += variable("HOLDS_NAMESPACE", "true")
 	}
-	if component.OwnsCRDsOf(folder) {
+	if deploy.OwnsCRDs(component, folder) {
 		release += variable("OWNS_CRDS", "true") + variable("EXCLUDED_SUBCHARTS", strings.Join(component.CRDExcludedSubcharts, " "))
 	}
 	files := filetree.Tree{}
