@@ -56,3 +56,26 @@ func TestTerraformSiteReadsAsArgoCDs(t *testing.T) {
 	assert.Equal(t, w.exits(0, "images", "argocd").stdout, w.exits(0, "images", "argocd-terraform").stdout)
 	w.exits(0, "verify", "argocd-terraform", "--strict")
 }
+
+func TestValuesAddedByHandShowInADiff(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, fixture.Files{
+		"recipe.yaml":            "componentRefs: [{name: web, namespace: apps, path: web, overrides: {size: small, colour: red}}]",
+		"web/Chart.yaml":         "{apiVersion: v2, name: web, version: 1.0.0}",
+		"web/templates/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {{ toJson .Values }} }",
+	})
+	for deployer, edit := range map[string]struct{ file, old, now string }{
+		"flux":     {"001-web/helmrelease.yaml", "  valuesFrom:\n", "  values: {size: large}\n  valuesFrom:\n"},
+		"helmfile": {"helmfile.yaml", "bundle-values.yaml\n", "bundle-values.yaml\n      - mine.yaml\n"},
+	} {
+		w.exits(0, "bundle", "-r", "recipe.yaml", "-d", deployer, "-o", deployer)
+		w.exits(0, "bundle", "-r", "recipe.yaml", "-d", deployer, "-o", deployer+"-large", "--set", "web:size=large")
+		file := deployer + "/" + edit.file
+		w.write(fixture.Files{file: strings.Replace(readFile(t, w.path(file)), edit.old, edit.now, 1), deployer + "/mine.yaml": "size: large"})
+		assert.Equal(t, "No object changes.\n", w.exits(0, "diff", deployer, deployer+"-large").stdout, deployer)
+	}
+
+	const file = "flux/001-web/helmrelease.yaml"
+	w.write(fixture.Files{file: strings.Replace(readFile(t, w.path(file)), "  valuesFrom:\n", "  valuesFrom:\n    - {kind: Secret, name: mine}\n", 1)})
+	assert.Equal(t, []string{file + ": the values of mine are not in the bundle"}, said("error", w.exits(2, "render", "flux")))
+}

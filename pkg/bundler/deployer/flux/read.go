@@ -3,6 +3,7 @@ package flux
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"io/fs"
 	"path"
 	"strings"
@@ -27,6 +28,7 @@ type readObject struct {
 
 		ReleaseName, TargetNamespace string
 		DependsOn, ValuesFrom        []struct{ Name string }
+		Values                       json.RawMessage
 		Chart                        struct {
 			Spec struct {
 				Chart, Version string
@@ -61,7 +63,11 @@ func readKustomization(r *releases.Reader) {
 			case "HelmRelease":
 				release := releaseOf(r, file, object, sources[object.Spec.Chart.Spec.SourceRef.Name], depths)
 				for _, from := range object.Spec.ValuesFrom {
-					release.Values = valueFiles[from.Name]
+					if name, isGenerated := valueFiles[from.Name]; isGenerated {
+						release.ValueFiles = append(release.ValueFiles, name)
+					} else {
+						r.Refuse(file, "the values of "+from.Name+" are not in the bundle")
+					}
 				}
 				found = append(found, release)
 			}
@@ -81,6 +87,7 @@ func releaseOf(r *releases.Reader, file string, object, source readObject, depth
 	}
 	release := releases.HelmRelease{
 		File: file, Folder: path.Dir(file), Name: object.Spec.ReleaseName, Namespace: object.Spec.TargetNamespace, Wave: depths.Add(object.Metadata.Name, needs),
+		Values: string(object.Spec.Values),
 	}
 	chart, ref := object.Spec.Chart.Spec, source.Spec.Ref
 	switch dir := path.Clean(chart.Chart); {

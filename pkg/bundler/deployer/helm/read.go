@@ -37,7 +37,7 @@ func readFolders(r *releases.Reader) {
 			release.Wave = wave
 		}
 		if values := path.Join(folder, localformat.ValuesFile); listed[values] != nil {
-			release.Values = values
+			release.ValueFiles = []string{values}
 		}
 		if upstream := path.Join(folder, "upstream.env"); listed[upstream] != nil {
 			release.Upstream = upstreamOf(variables(r, upstream))

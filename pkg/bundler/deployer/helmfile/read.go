@@ -31,7 +31,7 @@ func readState(r *releases.Reader) {
 	for _, entry := range state.Releases {
 		release := releases.HelmRelease{File: stateFile, Name: entry.Name, Namespace: entry.Namespace, Wave: depths.Add(entry.Namespace+"/"+entry.Name, entry.Needs)}
 		if len(entry.Values) > 0 {
-			release.Values, release.Folder = entry.Values[0], path.Dir(entry.Values[0])
+			release.ValueFiles, release.Folder = entry.Values, path.Dir(entry.Values[0])
 		}
 		repository, chart, _ := strings.Cut(entry.Chart, "/")
 		inGit, isGit := parseGitChart(entry.Chart)

@@ -14,9 +14,12 @@ import (
 // HelmRelease is a release of a tool that runs Helm.
 type HelmRelease struct {
 	Name, Namespace string
-	// File defines it, and Values, if set, is its values file. Like Folder, they are from the bundle's top.
-	File, Folder, Values string
-	Wave                 int
+	// File defines it. Like Folder and ValueFiles, it is from the bundle's top.
+	File, Folder string
+	// ValueFiles lie over each other in order, and Values, which are YAML, over all.
+	ValueFiles []string
+	Values     string
+	Wave       int
 	// Upstream is zero if the folder is the chart.
 	Upstream application.Source
 }
@@ -32,15 +35,21 @@ func (r *Reader) Add(release HelmRelease) {
 			SyncPolicy: application.SyncPolicy{Automated: &application.Automated{Prune: true}, SyncOptions: []string{application.CreateNamespace}},
 		},
 	}
-	chart, helm := release.Upstream, &application.Helm{ReleaseName: release.Name}
+	chart, helm := release.Upstream, &application.Helm{ReleaseName: release.Name, Values: release.Values}
 	if chart.RepoURL == "" {
 		app.Spec.Source = &application.Source{RepoURL: r.Repo, Path: path.Join(r.Base, release.Folder), Helm: helm}
-		if release.Values != "" {
-			helm.ValueFiles = []string{strings.TrimPrefix(release.Values, release.Folder+"/")}
+		for _, file := range release.ValueFiles {
+			name, inFolder := strings.CutPrefix(file, release.Folder+"/")
+			if !inFolder {
+				name = path.Join("..", file)
+			}
+			helm.ValueFiles = append(helm.ValueFiles, name)
 		}
 	} else {
 		chart.RepoURL, chart.Helm = strings.TrimPrefix(chart.RepoURL, address.OCIScheme), helm
-		helm.ValueFiles = []string{path.Join("$values", r.Base, release.Values)}
+		for _, file := range release.ValueFiles {
+			helm.ValueFiles = append(helm.ValueFiles, path.Join("$values", r.Base, file))
+		}
 		app.Spec.Sources = &application.ChartWithValues{Chart: chart, Values: application.Ref{RepoURL: r.Repo, Ref: "values"}}
 	}
 	text, err := yamldoc.Encode("", app)
