@@ -16,7 +16,7 @@ import (
 )
 
 func newImages() *cobra.Command {
-	var w walking
+	w := walking{options: walk.Options{Outlines: true}}
 	var format *string
 	var nodeOS []string
 	command := &cobra.Command{

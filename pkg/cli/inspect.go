@@ -11,7 +11,7 @@ import (
 )
 
 func newInspect() *cobra.Command {
-	var w walking
+	w := walking{options: walk.Options{Outlines: true}}
 	var format *string
 	command := &cobra.Command{
 		Use:   "inspect DIR",

@@ -12,7 +12,7 @@ import (
 )
 
 func newRender() *cobra.Command {
-	var w walking
+	w := walking{options: walk.Options{Outlines: true}}
 	var outputDir string
 	command := &cobra.Command{
 		Use:   "render DIR [APPLICATION...]",
@@ -34,7 +34,7 @@ Exits 3 if an Application fails to render or cannot be checked; the rest is stil
 					return err
 				}
 				if outputDir == "" {
-					return cmp.Or(printObjects(command, apps), incomplete(apps))
+					return cmp.Or(walk.WriteYAML(command.OutOrStdout(), apps), incomplete(apps))
 				}
 				return cmp.Or(walk.WriteObjects(outputDir, apps), incomplete(apps))
 			})
@@ -62,17 +62,4 @@ func selectApps(tree *walk.Tree, names []string) ([]*walk.App, error) {
 		problems.Add(problem.Position{}, fmt.Sprintf("unknown Application %q", name), problem.Suggest(name, known))
 	}
 	return slices.DeleteFunc(slices.Clone(tree.Apps), func(app *walk.App) bool { return len(names) > 0 && !slices.Contains(names, app.Name) }), problems.Err()
-}
-
-func printObjects(command *cobra.Command, apps []*walk.App) error {
-	for _, app := range apps {
-		text, err := app.YAML()
-		if err == nil {
-			_, err = command.OutOrStdout().Write(text)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

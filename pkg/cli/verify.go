@@ -13,7 +13,7 @@ import (
 )
 
 func newVerify() *cobra.Command {
-	w := walking{options: walk.Options{DetectUnstable: true}}
+	w := walking{options: walk.Options{DetectUnstable: true, Outlines: true}}
 	var strict bool
 	var crdPaths, registries []string
 	var acceptFile string
@@ -33,7 +33,7 @@ Exits 1 on an error, and with --strict on a warning too.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if os.Getenv("GOGC") == "" {
-				// The checks hold objects against each other, so all stay in memory, and garbage may not take as much again.
+				// Checking a large CRD leaves much garbage, which may not take as much again as what is in use.
 				debug.SetGCPercent(50)
 			}
 			crds, crdsErr := verify.LoadCRDs(crdPaths)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
@@ -54,9 +55,16 @@ func Find(tree *walk.Tree, nodeOS []string) (Listing, error) {
 		return Listing{}, err
 	}
 	listing, users := Listing{Images: []Use{}}, map[[2]string][]string{}
+	mentions := walk.NewPerObject[[]image.Mention](tree)
+	tree.EachObject(func(whole manifest.Object, uses []walk.Use) {
+		found := known.Images.Finder.In(whole)
+		for _, use := range uses {
+			mentions[use.App][use.Index] = found
+		}
+	})
 	for _, app := range tree.Apps {
-		for _, object := range app.Objects {
-			for _, mention := range known.Images.Finder.In(object.Object) {
+		for i, object := range app.Objects {
+			for _, mention := range mentions[app][i] {
 				systems := nodeOS
 				if mention.PerOS && len(systems) == 0 {
 					systems = recordedSystems(tree.Checkout.FS, path.Dir(app.Definition.File))
@@ -82,7 +90,7 @@ func Find(tree *walk.Tree, nodeOS []string) (Listing, error) {
 func Written(app *walk.App) []string {
 	var written []string
 	for _, object := range app.Objects {
-		for _, mention := range image.Finder(nil).In(object.Object) {
+		for _, mention := range image.Finder(nil).In(object.Whole().Object) {
 			if mention.Doubt == "" {
 				written = append(written, mention.Image)
 			}

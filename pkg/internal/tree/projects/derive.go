@@ -15,7 +15,7 @@ type Deriver struct{ walker *walk.Walker }
 
 // NewDeriver returns a deriver that does the work that bundles have in common once.
 func NewDeriver(fetcher *fetch.Client) Deriver {
-	return Deriver{walk.New(fetcher, walk.Options{DropCRDSchemas: true})}
+	return Deriver{walk.New(fetcher, walk.Options{Outlines: true})}
 }
 
 // For returns a function that renders the bundle that will be at repoPath, and

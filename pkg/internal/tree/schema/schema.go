@@ -22,8 +22,7 @@ import (
 const linkedMinor = 34
 
 // Checker stands for an API server. It compiles a CRD when an object first needs
-// it, and checks an object once however many clusters share its node. The zero
-// value is ready, and safe for concurrent use.
+// it. The zero value is ready, and safe for concurrent use.
 type Checker struct {
 	// KubeVersion is the server's; by default, that of the linked types.
 	KubeVersion string
@@ -35,7 +34,6 @@ type Checker struct {
 	rules    map[reflect.Type][]check
 	layouts  parallel.Memo[reflect.Type, layout]
 	versions parallel.Memo[*yaml.Node, *customVersion]
-	verdicts parallel.Memo[question, Verdict]
 }
 
 // Request is an object on its way to the server.
@@ -54,25 +52,17 @@ type Verdict struct {
 	NoSchema bool
 }
 
-type question struct {
-	object, crd *yaml.Node
-	serverSide  bool
-}
-
 // Check returns what the server would refuse or drop.
 func (c *Checker) Check(request Request) Verdict {
 	c.prepare.Do(func() { c.kinds, c.rules = newCatalog(), allRules() })
-	verdict, _ := c.verdicts.Do(question{request.Object.Place.Node, request.CRD.Place.Node, request.ServerSide}, func() (Verdict, error) {
-		r := &review{Checker: c, Request: request}
-		if request.CRD.Place.Node == nil && c.kinds.claims(request.Object) {
-			r.checkBuiltIn()
-		} else {
-			r.checkCustom()
-		}
-		r.Faults = sorted(r.Faults)
-		return r.Verdict, nil
-	})
-	return verdict
+	r := &review{Checker: c, Request: request}
+	if request.CRD.Place.Node == nil && c.kinds.claims(request.Object) {
+		r.checkBuiltIn()
+	} else {
+		r.checkCustom()
+	}
+	r.Faults = sorted(r.Faults)
+	return r.Verdict
 }
 
 func (c *Checker) minor() int {

@@ -43,7 +43,7 @@ func Open(ctx context.Context, dir, digest string) (*Bundle, error) {
 	defer checkout.Close()
 	fetcher := fetch.New(fetch.Options{Offline: true})
 	defer fetcher.Close()
-	tree, err := walk.New(fetcher, walk.Options{DropCRDSchemas: true, Skip: func(app *walk.App) bool { return !isPlain(checkout, app) }}).Walk(ctx, checkout)
+	tree, err := walk.New(fetcher, walk.Options{Outlines: true, Skip: func(app *walk.App) bool { return !isPlain(checkout, app) }}).Walk(ctx, checkout)
 	if err != nil {
 		return nil, err
 	}

@@ -108,7 +108,7 @@ func (v *verifier) checkRendering(app *walk.App) {
 }
 
 func allowsEmpty(app *walk.App) bool {
-	return schema.Value(yamldoc.Lookup(app.Definition.Place.Node, "spec", "syncPolicy", "automated", "allowEmpty")) == true
+	return schema.Value(yamldoc.Lookup(app.Definition.Whole().Place.Node, "spec", "syncPolicy", "automated", "allowEmpty")) == true
 }
 
 // checkTakenFiles finds what the glob of an app-of-apps takes beside its children.

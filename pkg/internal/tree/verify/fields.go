@@ -16,7 +16,7 @@ import (
 func (v *verifier) checkFields(app *walk.App) {
 	if app.Parent != nil {
 		if _, hasCRD := v.tree.CRD(app.Parent, app.Definition); hasCRD {
-			return // checkSchemas knows better
+			return // its schema knows better
 		}
 	}
 	check := func(node *yaml.Node, known string) {
@@ -26,7 +26,7 @@ func (v *verifier) checkFields(app *walk.App) {
 			}
 		}
 	}
-	spec := yamldoc.Lookup(app.Definition.Place.Node, "spec")
+	spec := yamldoc.Lookup(app.Definition.Whole().Place.Node, "spec")
 	check(spec, "project source sources sourceHydrator destination syncPolicy ignoreDifferences info revisionHistoryLimit")
 	check(yamldoc.Lookup(spec, "destination"), "server name namespace")
 	check(yamldoc.Lookup(spec, "syncPolicy"), "automated syncOptions retry managedNamespaceMetadata")

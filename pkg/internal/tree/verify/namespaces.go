@@ -64,7 +64,7 @@ func (v *verifier) checkNamespaceMetadata(app *walk.App) {
 	if managed == nil || i < 0 {
 		return
 	}
-	namespace := app.Objects[i]
+	namespace := app.Objects[i].Whole()
 	check := func(what string, wanted map[string]string) {
 		for _, key := range slices.Sorted(maps.Keys(wanted)) {
 			if value := yamldoc.Lookup(namespace.Place.Node, "metadata", what+"s", key); value == nil || value.Value != wanted[key] {

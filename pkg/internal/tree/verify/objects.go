@@ -15,34 +15,29 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// checkObjects finds what is wrong with single objects, given how Argo CD applies them.
-func (v *verifier) checkObjects(ctx context.Context, app *walk.App) {
-	for _, object := range app.Objects {
-		if !object.IsApplied() {
-			continue
-		}
-		report := func(severity Severity, rule, message, remedy string) {
-			v.reportObject(severity, rule, app, object, v.name(app, object)+" "+message, remedy)
-		}
-		serverSide, isReplaced := isServerSide(app, object), hasOption(app, object, "Replace")
-		if !serverSide && !isReplaced && object.Oversized() {
-			report(Error, "oversized-object", "is too large for client-side apply", "add "+application.ServerSideApply+" to the sync options (argocd.syncOptions in a recipe)")
-		}
-		if serverSide && object.IsCustom() {
-			for _, field := range v.refusedNulls(app, object) {
-				v.addAbout(app, object, Finding{
-					Severity: Error, Rule: "null-field", Field: field, Remedy: "leave the value out instead of setting it to null",
-					Message: fmt.Sprintf("%s has a null at %s, which server-side apply refuses", v.name(app, object), field),
-				})
-			}
-		}
-		v.checkApplying(app, object)
-		if v.keepsDrifting(ctx, app, object) {
-			report(Warning, "unstable-render", "differs from render to render, so it will keep going out of sync",
-				"set the value that the chart would otherwise generate, or add ignoreDifferences")
-		}
-		v.checkSecret(app, object)
+// checkObject finds what is wrong with one object, given how Argo CD applies it.
+func (v *verifier) checkObject(ctx context.Context, app *walk.App, object walk.Object) {
+	report := func(severity Severity, rule, message, remedy string) {
+		v.reportObject(severity, rule, app, object, v.name(app, object)+" "+message, remedy)
 	}
+	serverSide, isReplaced := isServerSide(app, object), hasOption(app, object, "Replace")
+	if !serverSide && !isReplaced && object.Oversized() {
+		report(Error, "oversized-object", "is too large for client-side apply", "add "+application.ServerSideApply+" to the sync options (argocd.syncOptions in a recipe)")
+	}
+	if serverSide && object.IsCustom() {
+		for _, field := range v.refusedNulls(app, object) {
+			v.addAbout(app, object, Finding{
+				Severity: Error, Rule: "null-field", Field: field, Remedy: "leave the value out instead of setting it to null",
+				Message: fmt.Sprintf("%s has a null at %s, which server-side apply refuses", v.name(app, object), field),
+			})
+		}
+	}
+	v.checkApplying(app, object)
+	if v.keepsDrifting(ctx, app, object) {
+		report(Warning, "unstable-render", "differs from render to render, so it will keep going out of sync",
+			"set the value that the chart would otherwise generate, or add ignoreDifferences")
+	}
+	v.checkSecret(app, object)
 }
 
 // checkApplying finds valid objects that cannot be applied, or kept in sync, in the way that is asked for.

@@ -22,25 +22,20 @@ func ParseRegistries(given []string) ([]string, error) {
 	return prefixes, nil
 }
 
-// checkImages holds each image against the allowed registries, if any are given.
-func (v *verifier) checkImages(app *walk.App) {
-	if len(v.AllowedRegistries) == 0 {
-		return
-	}
-	for _, object := range app.Objects {
-		for _, mention := range image.Finder(nil).In(object.Object) {
-			finding := Finding{Field: mention.Field, Message: fmt.Sprintf("%s: %s: ", v.name(app, object), mention.Field)}
-			switch ref, isImage := image.Parse(mention.Image); {
-			case !isImage:
-				finding.Severity, finding.Rule, finding.Remedy = Warning, notChecked, "find out which image this comes to in the cluster"
-				finding.Message += fmt.Sprintf("the registry of %q, since %s", mention.Image, mention.Doubt)
-			case slices.ContainsFunc(v.AllowedRegistries, ref.IsUnder):
-				continue
-			default:
-				finding.Severity, finding.Rule, finding.Remedy = Error, "image-registry", "make the bundle with --image-mirror, or allow "+ref.Registry
-				finding.Message += mention.Image + " is not in " + strings.Join(v.AllowedRegistries, " or ")
-			}
-			v.addAbout(app, object, finding)
+// checkImages holds the images of an object against the allowed registries.
+func (v *verifier) checkImages(app *walk.App, object walk.Object, mentions []image.Mention) {
+	for _, mention := range mentions {
+		finding := Finding{Field: mention.Field, Message: fmt.Sprintf("%s: %s: ", v.name(app, object), mention.Field)}
+		switch ref, isImage := image.Parse(mention.Image); {
+		case !isImage:
+			finding.Severity, finding.Rule, finding.Remedy = Warning, notChecked, "find out which image this comes to in the cluster"
+			finding.Message += fmt.Sprintf("the registry of %q, since %s", mention.Image, mention.Doubt)
+		case slices.ContainsFunc(v.AllowedRegistries, ref.IsUnder):
+			continue
+		default:
+			finding.Severity, finding.Rule, finding.Remedy = Error, "image-registry", "make the bundle with --image-mirror, or allow "+ref.Registry
+			finding.Message += mention.Image + " is not in " + strings.Join(v.AllowedRegistries, " or ")
 		}
+		v.addAbout(app, object, finding)
 	}
 }

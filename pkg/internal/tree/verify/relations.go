@@ -46,7 +46,7 @@ func sameCRD(a, b walk.Object) bool {
 func (v *verifier) checkOrder() {
 	providers := v.providers()
 	for _, app := range v.tree.Apps {
-		for _, object := range app.Objects {
+		for i, object := range app.Objects {
 			if !object.IsApplied() {
 				continue
 			}
@@ -60,7 +60,7 @@ func (v *verifier) checkOrder() {
 				v.reportObject(severity, "late-crd", app, object, fmt.Sprintf("the CRD of %s comes with %s, in %s", identity, provider.Name, wave),
 					"put "+provider.Name+" first, with dependencyRefs in a recipe")
 			}
-			for _, needed := range neededByPods(object) {
+			for _, needed := range v.examined[app][i].needs {
 				needed.Cluster, needed.Namespace = identity.Cluster, identity.Namespace
 				if provider, wave := comesLate(app, providers[needed]); provider != nil {
 					remedy := "move it to an earlier wave, with preManifestFiles in a recipe"
@@ -78,13 +78,13 @@ func (v *verifier) checkOrder() {
 func (v *verifier) providers() map[walk.Identity][]*walk.App {
 	providers := map[walk.Identity][]*walk.App{}
 	for _, app := range v.tree.Apps {
-		for _, object := range app.Objects {
+		for i, object := range app.Objects {
 			identity := v.tree.Identify(app, object)
 			if group, kind, isCRD := object.Defines(); isCRD {
 				identity = walk.Identity{Cluster: app.Cluster(), Group: group, Kind: kind}
 			}
 			providers[identity] = append(providers[identity], app)
-			if name := secretMadeBy(object); name != "" {
+			if name := v.examined[app][i].makesSecret; name != "" {
 				secret := walk.Identity{Cluster: identity.Cluster, Kind: "Secret", Namespace: identity.Namespace, Name: name}
 				providers[secret] = append(providers[secret], app)
 			}
@@ -119,7 +119,7 @@ func (v *verifier) isInstalled(object walk.Object) bool {
 }
 
 // secretMadeBy returns the name of the Secret that an operator will make of an object, or "".
-func secretMadeBy(object walk.Object) string {
+func secretMadeBy(object manifest.Object) string {
 	spec := yamldoc.Lookup(object.Place.Node, "spec")
 	switch object.Kind + "." + object.Group() {
 	case "ExternalSecret.external-secrets.io":
@@ -135,7 +135,7 @@ func secretMadeBy(object walk.Object) string {
 }
 
 // neededByPods returns the ConfigMaps and Secrets without which an object's Pods cannot start.
-func neededByPods(object walk.Object) []walk.Identity {
+func neededByPods(object manifest.Object) []walk.Identity {
 	if !slices.Contains([]string{"Pod", "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Job", "CronJob"}, object.Kind) {
 		return nil
 	}

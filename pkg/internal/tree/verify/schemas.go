@@ -10,54 +10,12 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
-	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
-
-// checkSchemas puts each object to a stand-in for the API server.
-func (v *verifier) checkSchemas() Coverage {
-	type applied struct {
-		app     *walk.App
-		object  walk.Object
-		verdict schema.Verdict
-	}
-	coverage := Coverage{KindsNotChecked: map[string]int{}}
-	var all []applied
-	for _, app := range v.tree.Apps {
-		if len(app.Remarks()) > 0 {
-			coverage.ApplicationsNotChecked++
-		}
-		for _, object := range app.Objects {
-			if object.IsApplied() {
-				all = append(all, applied{app: app, object: object})
-			}
-		}
-	}
-	checker := schema.Checker{KubeVersion: v.KubeVersion, APIVersions: v.APIVersions}
-	parallel.Each(len(all), func(i int) error {
-		app, object := all[i].app, all[i].object
-		crd, _ := v.tree.CRD(app, object)
-		all[i].verdict = checker.Check(schema.Request{Object: object.Object, CRD: crd, ServerSide: isServerSide(app, object)})
-		return nil
-	})
-	for _, one := range all {
-		for _, fault := range one.verdict.Faults {
-			v.reportFault(one.app, one.object, fault)
-		}
-		if one.object.IsArgo("Application") {
-			continue
-		}
-		if coverage.Objects++; one.verdict.NoSchema {
-			coverage.ObjectsNotChecked++
-			coverage.KindsNotChecked[one.object.Kind+"."+one.object.Group()]++
-		}
-	}
-	return coverage
-}
 
 func (v *verifier) reportFault(app *walk.App, object walk.Object, fault schema.Fault) {
 	finding := Finding{Severity: Warning, Rule: string(fault.Class), Field: fault.Field, Remedy: fault.Remedy}

@@ -30,6 +30,7 @@ type Options struct {
 type verifier struct {
 	Options
 	tree     *walk.Tree
+	examined walk.PerObject[examination]
 	findings []Finding
 }
 
@@ -37,6 +38,7 @@ type verifier struct {
 func Run(ctx context.Context, tree *walk.Tree, options Options) Report {
 	tree.Assume(options.CRDs)
 	v := &verifier{Options: options, tree: tree}
+	v.examined = v.examine(ctx)
 	v.checkFiles(ctx)
 	for _, app := range tree.Apps {
 		v.checkFields(app)
@@ -44,18 +46,18 @@ func Run(ctx context.Context, tree *walk.Tree, options Options) Report {
 		v.checkRendering(app)
 		v.checkTakenFiles(app)
 		v.checkUnlistedFiles(app)
-		v.checkObjects(ctx, app)
+		for _, one := range v.examined[app] {
+			v.findings = append(v.findings, one.findings...)
+		}
 		v.checkRepeats(app)
-		v.checkImages(app)
 		v.checkNamespaceMetadata(app)
 	}
 	v.checkValues()
-	coverage := v.checkSchemas()
 	v.checkOwners()
 	v.checkOrder()
 	v.checkNamespaces()
 	v.checkProjects()
-	return newReport(tree.Apps, coverage, accept(v.findings, options.Acceptances))
+	return newReport(tree.Apps, v.coverage(), accept(v.findings, options.Acceptances))
 }
 
 // report adds a finding about file, which is by default the Application's own.

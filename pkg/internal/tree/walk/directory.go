@@ -112,7 +112,8 @@ func (directoryInput) isLeaf() bool { return false }
 
 func (d directoryInput) parse(ctx context.Context, w *Walker, file selectedFile, out *Rendering) (parsedFile, error) {
 	if path.Ext(file.name) == ".jsonnet" {
-		return d.evaluate(ctx, file, out)
+		evaluated, err := d.evaluate(ctx, file, out)
+		return parsedFile{objects: w.outline(evaluated.objects)}, err
 	}
 	return w.parseFile(file, d.at)
 }
@@ -120,7 +121,7 @@ func (d directoryInput) parse(ctx context.Context, w *Walker, file selectedFile,
 func (w *Walker) parseFile(file selectedFile, at folder) (parsedFile, error) {
 	return w.files.Do(fileKey{file.shown, filetree.Sum(file.data), at.inCheckout}, func() (parsedFile, error) {
 		objects, isSkipped, err := file.manifests(at)
-		return parsedFile{objects, isSkipped}, err
+		return parsedFile{w.outline(objects), isSkipped}, err
 	})
 }
 

@@ -1,15 +1,15 @@
 package walk
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -18,33 +18,32 @@ import (
 
 const renderedStart = "---\n# Application: "
 
-// YAML returns the Application's objects as one stream of documents.
-func (a *App) YAML() ([]byte, error) {
-	var out bytes.Buffer
-	for _, object := range a.Objects {
-		text, err := object.YAML()
-		if err != nil {
-			return nil, err
+// WriteYAML writes the Applications' objects as one stream of documents.
+func WriteYAML(out io.Writer, apps []*App) error {
+	buffered := bufio.NewWriterSize(out, 64<<10)
+	for _, app := range apps {
+		for _, object := range app.Objects {
+			text, err := object.YAML()
+			if err != nil {
+				return err
+			}
+			// Flush reports a failed write.
+			_, _ = buffered.WriteString(renderedStart + markup.Printable(app.Name+", from "+object.File) + "\n")
+			_, _ = buffered.Write(text)
 		}
-		out.WriteString(renderedStart + markup.Printable(a.Name+", from "+object.File) + "\n")
-		out.Write(text)
 	}
-	return out.Bytes(), nil
+	return buffered.Flush()
 }
 
 // WriteObjects gives each Application a file in dir. It replaces an earlier
 // rendering whole, so that nothing stale stays, and refuses a folder with anything else.
 func WriteObjects(dir string, apps []*App) error {
-	files := filetree.Tree{}
+	files := map[string][]*App{}
 	for _, app := range apps {
-		text, err := app.YAML()
-		if err != nil {
-			return err
-		}
 		if name := app.Name + ".yaml"; !filepath.IsLocal(name) || filepath.Base(name) != name {
 			return naming.CheckApplication(app.Name)
-		} else if len(text) > 0 {
-			files[name] = filetree.File{Data: slices.Concat(files[name].Data, text)}
+		} else if len(app.Objects) > 0 {
+			files[name] = append(files[name], app)
 		}
 	}
 	// The objects may include Secrets.
@@ -65,7 +64,7 @@ func WriteObjects(dir string, apps []*App) error {
 	}
 	var errs []error
 	for _, name := range earlier {
-		if !files.Has(name) {
+		if files[name] == nil {
 			errs = append(errs, root.Remove(name))
 		}
 	}
@@ -93,12 +92,16 @@ func earlierRendering(root *os.Root) (names []string, err error) {
 	return names, err
 }
 
-func stage(root *os.Root, files filetree.Tree) error {
+func stage(root *os.Root, files map[string][]*App) error {
 	if err := cmp.Or(safewrite.EndStaging(root), safewrite.StartStaging(root)); err != nil {
 		return err
 	}
-	for name, file := range files {
-		if err := root.WriteFile(safewrite.Staged(name), file.Data, file.Mode()); err != nil {
+	for name, apps := range files {
+		file, err := root.OpenFile(safewrite.Staged(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+		if err == nil {
+			err = cmp.Or(WriteYAML(file, apps), file.Close())
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 func (w *Walker) renderChart(ctx context.Context, files filetree.Tree, release helmchart.Release) ([]Object, error) {
@@ -64,27 +63,14 @@ func (w *Walker) renderOnce(ctx context.Context, files filetree.Tree, release he
 }
 
 func (w *Walker) parse(document helmchart.Document) ([]Object, error) {
-	parsed, err := w.documents.Do(document.Text, func() ([]manifest.Object, error) {
+	parsed, err := w.documents.Do(filetree.Sum([]byte(document.Text)), func() ([]manifest.Object, error) {
 		objects, err := manifest.ParseLeniently("", []byte(document.Text))
-		for _, object := range objects {
-			if _, _, isCRD := object.Defines(); isCRD && w.options.DropCRDSchemas {
-				forgetSchemas(object)
-			}
-		}
-		return objects, err
+		return w.outline(objects), err
 	})
 	if problems, ok := errors.AsType[problem.List](err); ok {
 		return nil, fmt.Errorf("%s, line %d of a rendered document: %s", document.Source, problems[0].At.Line, problems[0].Message)
 	}
 	return from(parsed, document.Source, folder{}), err
-}
-
-func forgetSchemas(crd manifest.Object) {
-	for _, version := range yamldoc.Items(crd.Place.Node, "spec", "versions") {
-		if schema := yamldoc.Lookup(version, "schema"); schema != nil {
-			schema.Content = nil
-		}
-	}
 }
 
 // hasUnknownHook selects what Helm drops from a chart's templates.

@@ -61,7 +61,7 @@ func (k kustomizeInput) render(ctx context.Context, w *Walker, known facts) (out
 		k.overlay.files.Add(name, text)
 	}
 	key := fmt.Sprint([]string{k.at.id, k.at.dir, k.overlay.files.Digest()}, known.has(unrestricted))
-	built, err := k.checkout.builds.Do(key, func() (Rendering, error) { return k.build(ctx, known.has(unrestricted)) })
+	built, err := k.checkout.builds.Do(key, func() (Rendering, error) { return k.build(ctx, w, known.has(unrestricted)) })
 	out.add(built, 0)
 	if err != nil {
 		out.usesSettings = true
@@ -70,7 +70,7 @@ func (k kustomizeInput) render(ctx context.Context, w *Walker, known facts) (out
 	return out
 }
 
-func (k kustomizeInput) build(ctx context.Context, isUnrestricted bool) (out Rendering, err error) {
+func (k kustomizeInput) build(ctx context.Context, w *Walker, isUnrestricted bool) (out Rendering, err error) {
 	built, err := kustomize.Build(ctx, k.overlay, k.at.dir, kustomize.Options{Unrestricted: isUnrestricted})
 	if k.at.inCheckout {
 		out.Read = slices.DeleteFunc(built.Read.Paths(), isGathered)
@@ -79,7 +79,7 @@ func (k kustomizeInput) build(ctx context.Context, isUnrestricted bool) (out Ren
 		return out, err
 	}
 	parsed, err := manifest.ParseLeniently(k.at.dir+" (as built)", built.YAML)
-	out.Objects = from(parsed, k.at.dir, k.at)
+	out.Objects = from(w.outline(parsed), k.at.dir, k.at)
 	traceApplications(out.Objects, built.Read)
 	return out, err
 }

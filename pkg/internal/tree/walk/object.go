@@ -89,7 +89,7 @@ func (t *Tree) Identify(app *App, o Object) Identity {
 // it is not for a custom resource whose CRD the tree does not install on that cluster.
 func (t *Tree) Scope(app *App, o Object) (clusterScoped, known bool) {
 	if o.IsCustom() {
-		crd, known := t.CRD(app, o)
+		crd, known := t.crds[kindOnCluster{app.Cluster(), o.Group(), o.Kind}]
 		return yamldoc.Scalar(crd.Place.Node, "spec", "scope") == "Cluster", known
 	}
 	return slices.Contains([]string{
@@ -104,9 +104,10 @@ func (t *Tree) Scope(app *App, o Object) (clusterScoped, known bool) {
 
 type kindOnCluster struct{ cluster, group, kind string }
 
-// CRD returns the definition of an object's kind that the tree installs on the Application's cluster.
+// CRD returns the whole definition of an object's kind that the tree installs on the Application's cluster.
 func (t *Tree) CRD(app *App, o Object) (manifest.Object, bool) {
 	crd, found := t.crds[kindOnCluster{app.Cluster(), o.Group(), o.Kind}]
+	crd, _ = t.wholeCRDs.Do(crd.Place.Node, func() (manifest.Object, error) { return crd.Whole(), nil })
 	return crd, found
 }
 

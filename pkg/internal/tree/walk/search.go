@@ -87,7 +87,7 @@ func (d *descent) readSeed(name string, data []byte) seed {
 		s.NotChecked = []string{"it seems to hold an Application, but cannot be read: " + firstLine(err)}
 	}
 	if s.Objects = from(parsed.objects, name, d.checkout.top()); !slices.ContainsFunc(s.Objects, func(o Object) bool {
-		spec := yamldoc.Lookup(o.Place.Node, "spec")
+		spec := yamldoc.Lookup(o.Whole().Place.Node, "spec")
 		_, isCluster := appset.ClusterOf(o.Object)
 		isWhole := yamldoc.Lookup(spec, "destination") != nil || (yamldoc.Lookup(spec, "generators") != nil && yamldoc.Lookup(spec, "template") != nil)
 		return isCluster || isSettings(o) || (isAppOrSet(o) && isWhole)

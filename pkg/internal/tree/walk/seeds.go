@@ -109,7 +109,7 @@ func pathSources(objects []Object) []Source {
 		if !isAppOrSet(object) {
 			continue
 		}
-		yamldoc.Visit(yamldoc.Lookup(object.Place.Node, "spec"), func(node *yaml.Node) {
+		yamldoc.Visit(yamldoc.Lookup(object.Whole().Place.Node, "spec"), func(node *yaml.Node) {
 			source := Source{RepoURL: yamldoc.Scalar(node, "repoURL"), Path: yamldoc.Scalar(node, "path")}
 			source.TargetRevision = yamldoc.Scalar(node, "targetRevision") + yamldoc.Scalar(node, "revision")
 			if patterns := slices.Concat(yamldoc.Items(node, "directories"), yamldoc.Items(node, "files")); len(patterns) > 0 {

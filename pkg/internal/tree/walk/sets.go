@@ -87,7 +87,7 @@ func (d *descent) expand(ctx context.Context, set Object, request appset.Request
 	for _, text := range result.Applications {
 		parsed, err := manifest.ParseLeniently("an Application of the ApplicationSet "+set.Name, text)
 		r.record(err)
-		r.Objects = append(r.Objects, from(parsed, set.File, folder{inCheckout: set.InCheckout})...)
+		r.Objects = append(r.Objects, from(d.outline(parsed), set.File, folder{inCheckout: set.InCheckout})...)
 	}
 	return r.Rendering
 }

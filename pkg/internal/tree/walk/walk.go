@@ -29,8 +29,9 @@ type Options struct {
 	HelmBinary string
 	// DetectUnstable renders each chart again, to find what differs from render to render.
 	DetectUnstable bool
-	// DropCRDSchemas forgets the schemas of CRDs, which take most of a tree's memory.
-	DropCRDSchemas bool
+	// Outlines keeps of each object only its text and its outline, which takes a fraction of the memory.
+	// Whoever reads other nodes must then ask for them, with Object.Whole or Tree.EachObject.
+	Outlines bool
 	// Skip, if set, picks Applications that are listed but not rendered.
 	Skip func(*App) bool
 	// Only, if set, names the Applications that are wanted. Others are rendered only as far as these depend on them.
@@ -72,6 +73,8 @@ type Tree struct {
 	// seedFiles lists the files from which RootObjects come.
 	seedFiles []string
 	crds      map[kindOnCluster]manifest.Object
+	// wholeCRDs has those that were asked for, by their outlines.
+	wholeCRDs parallel.Memo[*yaml.Node, manifest.Object]
 }
 
 // Walk fails only if it finds no root, is cancelled, or must stop a render. What goes wrong in
