@@ -9,10 +9,8 @@ package worker
 import (
 	"bufio"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -22,40 +20,6 @@ import (
 
 // Job names a kind of work, which its package must Serve.
 type Job string
-
-// Conn is one end of the pipes between this process and a worker.
-type Conn struct {
-	encoder *gob.Encoder
-	decoder *gob.Decoder
-}
-
-func newConn(in io.Reader, out io.Writer) Conn { return Conn{gob.NewEncoder(out), gob.NewDecoder(in)} }
-
-// Send hands a message to the other end.
-func (c Conn) Send(message any) error { return c.encoder.Encode(message) }
-
-// Receive waits for a message from the other end.
-func (c Conn) Receive(message any) error { return c.decoder.Decode(message) }
-
-// SendEach sends items one by one: as one message, megabytes would be copied again and again as it grows.
-func SendEach[T any](c Conn, items []T) error {
-	err := c.Send(len(items))
-	for i := 0; err == nil && i < len(items); i++ {
-		err = c.Send(items[i])
-	}
-	return err
-}
-
-// ReceiveEach is the other end of SendEach.
-func ReceiveEach[T any](c Conn) ([]T, error) {
-	var count int
-	err := c.Receive(&count)
-	items := make([]T, count)
-	for i := 0; err == nil && i < count; i++ {
-		err = c.Receive(&items[i])
-	}
-	return items, err
-}
 
 // Run has talk lead a worker through one render. Talk returns only the errors
 // of its Conn. Unless ctx has ended, any error holds ErrStopped.

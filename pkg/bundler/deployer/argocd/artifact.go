@@ -67,7 +67,7 @@ func (s Settings) checkInline(app application.Application) error {
 		return problem.New(problem.Position{}, "ordered upgrades follow the artifact's digest, which the Application of an upstream chart does not name, "+
 			"so later waves could not tell whether it has its new values", vendor)
 	}
-	if text, err := encode("", app); err == nil && manifest.HoldsOversized(string(text)) {
+	if text, err := encode("", app); err == nil && manifest.HoldsOversized(text) {
 		return problem.New(problem.Position{}, "the values go into the Application, which is then too large to apply", vendor)
 	}
 	return nil

@@ -120,8 +120,8 @@ func (c chart) render(ctx context.Context, settings []Setting, isTrial bool) ([]
 	}
 	var objects []manifest.Object
 	for _, document := range documents {
-		parsed, err := manifest.ParseLeniently(document.Source, []byte(document.Text))
-		if err != nil && len(parsed) == 0 && containsAny(document.Text, "image") {
+		parsed, err := manifest.ParseLeniently(document.Source, document.Text)
+		if err != nil && len(parsed) == 0 && containsAny(string(document.Text), "image") {
 			message, _ := problem.Split(err)
 			return nil, errors.New(message)
 		}

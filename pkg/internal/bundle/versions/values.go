@@ -93,7 +93,7 @@ func (u upgrade) compare(ctx context.Context, client *fetch.Client) (warnings []
 	}
 	rendersAlike := func(other *values.Value) bool {
 		documents, err := u.render(ctx, files, other)
-		return err == nil && slices.Equal(documents, rendered)
+		return err == nil && slices.EqualFunc(documents, rendered, helmchart.Document.Equal)
 	}
 	// A render proves that a value is read, unless any key at all changes it, as with a checksum of the values.
 	rendersTell := renderErr == nil && rendersAlike(u.values.With(values.Keys("aicrProbe"), values.String("probe", values.Origin{})))

@@ -1,6 +1,7 @@
 package helmchart
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -50,16 +51,16 @@ func RenderWith(ctx context.Context, helm string, isHelm4 bool, files filetree.T
 	if err != nil {
 		return nil, err
 	}
-	documents := appendDocuments(nil, "", out)
+	documents := appendDocuments(nil, "", []byte(out))
 	if err := checkAmount(documents); err != nil {
 		return nil, worker.Stopped(ctx, err)
 	}
-	source := ""
+	var source []byte
 	for i, document := range documents {
-		if rest, found := strings.CutPrefix(document.Text, "# Source: "); found {
-			source, document.Text, _ = strings.Cut(rest, "\n")
+		if rest, found := bytes.CutPrefix(document.Text, []byte("# Source: ")); found {
+			source, document.Text, _ = bytes.Cut(rest, []byte("\n"))
 		}
-		documents[i] = Document{Source: source, Text: document.Text}
+		documents[i] = Document{Source: string(source), Text: document.Text}
 	}
 	return documents, nil
 }

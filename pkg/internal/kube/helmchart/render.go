@@ -1,6 +1,7 @@
 package helmchart
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -41,7 +42,12 @@ type Release struct {
 type Document struct {
 	// Source is the template, from the chart's name on.
 	Source string
-	Text   string
+	Text   []byte
+}
+
+// Equal reports whether two documents have the same source and text.
+func (d Document) Equal(other Document) bool {
+	return d.Source == other.Source && bytes.Equal(d.Text, other.Text)
 }
 
 // prepared is a chart with its values merged in and its disabled dependencies dropped.
@@ -127,22 +133,22 @@ func (p *prepared) render() ([]Document, error) {
 	var documents []Document
 	if !p.release.SkipCRDs {
 		for _, crd := range p.chart.CRDObjects() {
-			documents = appendDocuments(documents, crd.Filename, string(crd.File.Data))
+			documents = appendDocuments(documents, crd.Filename, crd.File.Data)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(rendered)) {
 		if !strings.HasSuffix(name, "NOTES.txt") && !strings.HasPrefix(path.Base(name), "_") {
-			documents = appendDocuments(documents, name, rendered[name])
+			documents = appendDocuments(documents, name, []byte(rendered[name]))
 		}
 	}
 	return documents, nil
 }
 
 // appendDocuments cuts and trims as Helm does, which is not quite as YAML does.
-func appendDocuments(documents []Document, source, text string) []Document {
-	for part := range strings.SplitSeq(strings.TrimPrefix(strings.TrimSpace(text), "---"), "\n---") {
-		if part = strings.TrimSpace(part); part != "" {
-			documents = append(documents, Document{Source: source, Text: part + "\n"})
+func appendDocuments(documents []Document, source string, text []byte) []Document {
+	for part := range bytes.SplitSeq(bytes.TrimPrefix(bytes.TrimSpace(text), []byte("---")), []byte("\n---")) {
+		if part = bytes.TrimSpace(part); len(part) > 0 {
+			documents = append(documents, Document{Source: source, Text: slices.Concat(part, []byte("\n"))})
 		}
 	}
 	return documents

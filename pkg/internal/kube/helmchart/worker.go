@@ -22,7 +22,7 @@ func init() { //nolint:gochecknoinits // only here does any program that links t
 		if err := conn.Receive(&asked); err != nil {
 			return err
 		}
-		files, err := worker.ReceiveEach[namedFile](conn)
+		files, err := conn.ReceiveBlobs()
 		if err != nil {
 			return err
 		}
@@ -31,7 +31,11 @@ func init() { //nolint:gochecknoinits // only here does any program that links t
 			asked.files[file.Name] = filetree.File{Data: file.Data}
 		}
 		answer := asked.answer()
-		return cmp.Or(conn.Send(answer), worker.SendEach(conn, answer.documents))
+		var documents []worker.Blob
+		for _, document := range answer.documents {
+			documents = append(documents, worker.Blob{Name: document.Source, Data: document.Text})
+		}
+		return cmp.Or(conn.Send(answer), conn.SendBlobs(documents))
 	})
 }
 
@@ -56,11 +60,6 @@ func Render(ctx context.Context, files filetree.Tree, release Release) ([]Docume
 // Expect has workers start while the caller reads or fetches that many charts.
 func Expect(ctx context.Context, charts int) { job.Warm(ctx, charts) }
 
-type namedFile struct {
-	Name string
-	Data []byte
-}
-
 // request is followed by its files, and reply by its documents.
 type request struct {
 	files     filetree.Tree
@@ -80,17 +79,20 @@ func (r request) send(ctx context.Context) ([]Document, error) {
 	if err := checkName(r.Release.Name); err != nil {
 		return nil, err
 	}
+	var files []worker.Blob
+	for name, file := range r.files {
+		files = append(files, worker.Blob{Name: name, Data: file.Data})
+	}
 	var got reply
-	err := job.Run(ctx, func(conn worker.Conn) (err error) {
-		var files []namedFile
-		for name, file := range r.files {
-			files = append(files, namedFile{name, file.Data})
+	err := job.Run(ctx, func(conn worker.Conn) error {
+		if err := cmp.Or(conn.Send(r), conn.SendBlobs(files)); err != nil {
+			return err
+		} else if err := conn.Receive(&got); err != nil {
+			return err
 		}
-		if err = cmp.Or(conn.Send(r), worker.SendEach(conn, files)); err == nil {
-			err = conn.Receive(&got)
-		}
-		if err == nil {
-			got.documents, err = worker.ReceiveEach[Document](conn)
+		documents, err := conn.ReceiveBlobs()
+		for _, document := range documents {
+			got.documents = append(got.documents, Document{Source: document.Name, Text: document.Data})
 		}
 		return err
 	})
@@ -133,7 +135,7 @@ func (r request) answer() reply {
 func checkAmount(documents []Document) error {
 	var amount yamldoc.Amount
 	for _, document := range documents {
-		if err := amount.Add([]byte(document.Text)); err != nil {
+		if err := amount.Add(document.Text); err != nil {
 			return err
 		}
 	}

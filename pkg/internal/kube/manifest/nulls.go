@@ -27,7 +27,7 @@ func (o Object) HoldsNull() bool {
 }
 
 // HoldsNulls is HoldsNull for any object of a rendered document.
-func HoldsNulls(document string) bool {
-	objects, _ := ParseLeniently("", []byte(document)) // what does not parse is not applied
+func HoldsNulls(document []byte) bool {
+	objects, _ := ParseLeniently("", document) // what does not parse is not applied
 	return slices.ContainsFunc(objects, Object.HoldsNull)
 }

@@ -204,12 +204,12 @@ func jsonSize(node *yaml.Node) int {
 
 // HoldsOversized is Oversized for a rendered document. It parses only one that
 // is large enough to matter.
-func HoldsOversized(document string) bool {
+func HoldsOversized(document []byte) bool {
 	// In JSON each of these takes six bytes, and nothing else grows to more than twice its size.
-	escaped := strings.Count(document, "<") + strings.Count(document, ">") + strings.Count(document, "&")
+	escaped := bytes.Count(document, []byte("<")) + bytes.Count(document, []byte(">")) + bytes.Count(document, []byte("&"))
 	if 2*len(document)+5*escaped <= MaxClientSideSize {
 		return false
 	}
-	objects, _ := ParseLeniently("", []byte(document)) // what does not parse is not applied
+	objects, _ := ParseLeniently("", document) // what does not parse is not applied
 	return slices.ContainsFunc(objects, Object.Oversized)
 }

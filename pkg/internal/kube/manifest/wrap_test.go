@@ -78,7 +78,7 @@ func TestObjectsWithLikeNamesKeepTheirOwnFiles(t *testing.T) {
 
 func TestOversizedCountsEscapes(t *testing.T) {
 	for character, want := range map[string]bool{"x": false, "<": true} {
-		require.Equal(t, want, HoldsOversized(head+"data: a"+strings.Repeat(character, 50_000)+"\n"), character)
+		require.Equal(t, want, HoldsOversized([]byte(head+"data: a"+strings.Repeat(character, 50_000)+"\n")), character)
 	}
 }
 

@@ -63,8 +63,8 @@ func (w *Walker) renderOnce(ctx context.Context, files filetree.Tree, release he
 }
 
 func (w *Walker) parse(document helmchart.Document) ([]Object, error) {
-	parsed, err := w.documents.Do(filetree.Sum([]byte(document.Text)), func() ([]manifest.Object, error) {
-		objects, err := manifest.ParseLeniently("", []byte(document.Text))
+	parsed, err := w.documents.Do(filetree.Sum(document.Text), func() ([]manifest.Object, error) {
+		objects, err := manifest.ParseLeniently("", document.Text)
 		return w.outline(objects), err
 	})
 	if problems, ok := errors.AsType[problem.List](err); ok {
