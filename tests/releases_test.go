@@ -78,4 +78,13 @@ func TestValuesAddedByHandShowInADiff(t *testing.T) {
 	const file = "flux/001-web/helmrelease.yaml"
 	w.write(fixture.Files{file: strings.Replace(readFile(t, w.path(file)), "  valuesFrom:\n", "  valuesFrom:\n    - {kind: Secret, name: mine}\n", 1)})
 	assert.Equal(t, []string{file + ": the values of mine are not in the bundle"}, said("error", w.exits(2, "render", "flux")))
+
+	for file, edit := range map[string]struct{ before, added, says string }{
+		"flux-large/001-web/helmrelease.yaml": {"  valuesFrom:\n", "  postRenderers: [{kustomize: {}}]\n", "it has postRenderers or valuesFiles of its own"},
+		"helmfile-large/helmfile.yaml":        {"    values:\n", "    set: [{name: size, value: huge}]\n", "web has values or patches beside its values files"},
+	} {
+		w.write(fixture.Files{file: strings.Replace(readFile(t, w.path(file)), edit.before, edit.added+edit.before, 1)})
+		bundle, _, _ := strings.Cut(file, "/")
+		assert.Equal(t, []string{file + ": " + edit.says + ", which aicr cannot follow"}, said("error", w.exits(2, "render", bundle)))
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"path"
+	"reflect"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
@@ -29,10 +30,12 @@ type readObject struct {
 		ReleaseName, TargetNamespace string
 		DependsOn, ValuesFrom        []struct{ Name string }
 		Values                       json.RawMessage
+		PostRenderers                []postRenderer
 		Chart                        struct {
 			Spec struct {
 				Chart, Version string
 				SourceRef      struct{ Name string }
+				ValuesFiles    []string
 			}
 		}
 	}
@@ -90,6 +93,10 @@ func releaseOf(r *releases.Reader, file string, object, source readObject, depth
 		Values: string(object.Spec.Values),
 	}
 	chart, ref := object.Spec.Chart.Spec, source.Spec.Ref
+	own, _ := keepNamespace(release.Namespace) // without it, any post-renderer is another's
+	if renderers := object.Spec.PostRenderers; len(chart.ValuesFiles) > 0 || (len(renderers) > 0 && !reflect.DeepEqual(renderers, own)) {
+		r.Refuse(file, "it has postRenderers or valuesFiles of its own, which aicr cannot follow")
+	}
 	switch dir := path.Clean(chart.Chart); {
 	case source.Kind == "HelmRepository":
 		release.Upstream = application.Source{RepoURL: source.Spec.URL, Chart: chart.Chart, TargetRevision: chart.Version}

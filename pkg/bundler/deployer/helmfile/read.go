@@ -1,9 +1,11 @@
 package helmfile
 
 import (
+	"encoding/json"
 	"io/fs"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
@@ -22,6 +24,8 @@ func readState(r *releases.Reader) {
 		Releases     []struct {
 			Name, Namespace, Chart, Version string
 			Values, Needs                   []string
+			// These are never written here, and change what a release renders.
+			Set, SetString, Secrets, JSONPatches, StrategicMergePatches, Transformers []json.RawMessage
 		}
 	}](r, stateFile, r.Text(stateFile))
 	urls, depths := map[string]string{}, releases.Waves{}
@@ -30,6 +34,9 @@ func readState(r *releases.Reader) {
 	}
 	for _, entry := range state.Releases {
 		release := releases.HelmRelease{File: stateFile, Name: entry.Name, Namespace: entry.Namespace, Wave: depths.Add(entry.Namespace+"/"+entry.Name, entry.Needs)}
+		if len(slices.Concat(entry.Set, entry.SetString, entry.Secrets, entry.JSONPatches, entry.StrategicMergePatches, entry.Transformers)) > 0 {
+			r.Refuse(stateFile, entry.Name+" has values or patches beside its values files, which aicr cannot follow")
+		}
 		if len(entry.Values) > 0 {
 			release.ValueFiles, release.Folder = entry.Values, path.Dir(entry.Values[0])
 		}
