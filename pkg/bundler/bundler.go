@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
@@ -75,10 +76,7 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if asked.Site != nil && asked.Site.Projects {
-		offerProjects(ctx, clusters, fetcher)
-	}
-	added, err := assemble.Generate(deployer.Deployer, request, clusters, target.Dir)
+	added, err := assemble.Generate(deployer.Deployer, request, withProjects(ctx, asked, clusters, fetcher), target.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -106,13 +104,17 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	return result, nil
 }
 
-// offerProjects lets the deployer have each cluster rendered as Argo CD will.
-// It is where the making side needs the reading side.
-func offerProjects(ctx context.Context, clusters []build.Cluster, fetcher *fetch.Client) {
-	deriver := projects.NewDeriver(fetcher)
-	for i := range clusters {
-		clusters[i].Project = deriver.For(ctx, clusters[i].Pins)
+// withProjects lets the deployer have each cluster rendered as Argo CD will, if the site asks for projects.
+// It is where the making side needs the reading side. What is rendered lives only as long as the result.
+func withProjects(ctx context.Context, asked *plan.Plan, clusters []build.Cluster, fetcher *fetch.Client) []build.Cluster {
+	if asked.Site == nil || !asked.Site.Projects {
+		return clusters
 	}
+	offered, deriver := slices.Clone(clusters), projects.NewDeriver(fetcher)
+	for i := range offered {
+		offered[i].Project = deriver.For(ctx, offered[i].Pins)
+	}
+	return offered
 }
 
 // badInput returns the errors of steps that only read the input as one list of problems, or nil.

@@ -123,7 +123,7 @@ func (d *Draft) Request() deploy.Request {
 // Fetch completes the selected clusters, and uses up the draft.
 func (d *Draft) Fetch(ctx context.Context, client *fetch.Client) ([]Cluster, error) {
 	pending := slices.DeleteFunc(d.selected(), func(c *draft) bool { return c.unfetched == nil })
-	helmchart.Expect(ctx, len(pending))
+	helmchart.Expect(ctx, len(slices.DeleteFunc(slices.Clone(pending), func(c *draft) bool { return !c.Shape().IsChart() })))
 	errs := parallel.Limited(parallel.Downloads, len(pending), func(i int) error { return pending[i].fetch(ctx, client) })
 	if err := cmp.Or(ctx.Err(), problem.Join(errs...)); err != nil {
 		return nil, err
