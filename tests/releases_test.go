@@ -60,7 +60,8 @@ func TestTerraformSiteReadsAsArgoCDs(t *testing.T) {
 func TestValuesAddedByHandShowInADiff(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, fixture.Files{
-		"recipe.yaml":            "componentRefs: [{name: web, namespace: apps, path: web, overrides: {size: small, colour: red}}]",
+		"recipe.yaml":            "componentRefs: [{name: web, namespace: apps, path: web, overrides: {size: small, colour: red}}, {name: own, namespace: own, rawManifestFiles: [own.yaml]}]",
+		"own.yaml":               "{apiVersion: v1, kind: Namespace, metadata: {name: own}}", // for which aicr gives Flux a post-renderer
 		"web/Chart.yaml":         "{apiVersion: v2, name: web, version: 1.0.0}",
 		"web/templates/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {{ toJson .Values }} }",
 	})
