@@ -123,7 +123,7 @@ func TestTheReadmeQuotesWhatVerifyAndDiffPrint(t *testing.T) {
 	w.exits(0, "bundle", "--site", "site.yaml", "-o", "before")
 	const daemonSet = "types/charts/gpu-agent/templates/daemonset.yaml"
 	w.write(fixture.Files{
-		"site.yaml": strings.Replace(site["site.yaml"], "{version:", "{verison:", 1),
+		"site.yaml": strings.Replace(site["site.yaml"], "{version:", "{verison:", 1), //nolint:misspell // the slip that verify is to find
 		daemonSet:   strings.ReplaceAll(site[daemonSet], "app: ", "app: new-"),
 	})
 	w.exits(0, "bundle", "--site", "site.yaml", "-o", "gitops")

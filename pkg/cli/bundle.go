@@ -28,7 +28,7 @@ settings are those of aicr.yaml in the working directory. A rerun leaves your ow
 alone, and stops at a generated file that was edited.
 
 Exits 1 if --check finds the bundle out of date.`,
-		Example: `  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git -o bundle --save-config
+		Example: `  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git --repo-path gpu -o gpu --save-config
   aicr bundle
   aicr bundle -r recipe.yaml -d helm --set gpu-operator:driver.version=580.10 --vendor-charts -o charts
   aicr bundle --site site.yaml --cluster tenant-a -o gitops`,

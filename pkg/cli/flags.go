@@ -49,9 +49,9 @@ func explainingArguments(check cobra.PositionalArgs) cobra.PositionalArgs {
 			return nil
 		}
 		message := "an argument is missing"
-		for taken := len(args) - 1; taken >= 0; taken-- {
+		for taken, extra := range slices.Backward(args) {
 			if check(command, args[:taken]) == nil {
-				message = fmt.Sprintf("unexpected argument %q", args[taken])
+				message = fmt.Sprintf("unexpected argument %q", extra)
 				break
 			}
 		}

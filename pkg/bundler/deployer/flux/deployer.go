@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
@@ -90,18 +89,15 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 	if err != nil {
 		return deploy.Output{}, err
 	}
-	return deploy.Output{Files: files, Readme: deploy.ReleaseTable(bundle), Warnings: restartWarnings(bundle), Home: d.home(bundle)}, nil
+	return deploy.Output{Files: files, Readme: deploy.ReleaseTable(bundle), Warnings: restartWarnings(bundle), Home: d.home()}, nil
 }
 
-// home is zero if no folder is a chart, since nothing else is named by its path in the repository.
-func (d Deployer) home(bundle deploy.Bundle) (home deploy.Home) {
-	if !slices.ContainsFunc(bundle.Folders, localformat.Folder.IsChart) {
-		return home
-	}
+// home holds even if no folder is a chart, since the Kustomization of Steps has the path too.
+func (d Deployer) home() deploy.Home {
+	home := deploy.Home{Tool: "Flux", Path: d.repoPath()}
 	if d.ArgoCD.Repo != "" {
 		home.Repo = d.ownRepository().Spec.URL
 	}
-	home.Tool, home.Path = "Flux", d.repoPath()
 	return home
 }
 

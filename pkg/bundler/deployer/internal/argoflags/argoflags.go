@@ -6,11 +6,30 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
-// Refuse refuses every setting but those three.
+// Refuse refuses every setting but those three. It names each flag, which may have come from the settings file.
 func Refuse(given argocd.Settings, tool string) error {
-	if given == (argocd.Settings{Repo: given.Repo, Revision: given.Revision, RepoPath: given.RepoPath}) {
-		return nil
+	var problems problem.List
+	for _, setting := range []struct {
+		flag    string
+		isGiven bool
+	}{
+		{"app-name", given.AppName != ""},
+		{"argocd-namespace", given.Namespace != ""},
+		{"argocd-project", given.Project != ""},
+		{"argocd-destination-server", given.DestinationServer != ""},
+		{"argocd-destination-name", given.DestinationName != ""},
+		{"argocd-name-prefix", given.NamePrefix != ""},
+		{"argocd-cascade-delete", given.CascadeDelete},
+		{"argocd-ordered-upgrades", given.OrderedUpgrades},
+		{"argocd-sync-retry-limit", given.SyncRetryLimit != nil},
+		{"argocd-sync-retry-backoff-duration", given.SyncRetryBackoffDuration != ""},
+		{"argocd-sync-retry-backoff-factor", given.SyncRetryBackoffFactor != nil},
+		{"argocd-sync-retry-backoff-max-duration", given.SyncRetryBackoffMaxDuration != ""},
+		{"argocd-revision-history-limit", given.RevisionHistoryLimit != nil},
+	} {
+		if setting.isGiven {
+			problems.Add(problem.Flag(setting.flag), "describes Argo CD's Applications, and "+tool+" has none", "remove it, or use --deployer argocd")
+		}
 	}
-	return problem.New(problem.Flag("deployer"), "--app-name and the --argocd- flags describe Applications, and "+tool+" has none",
-		"leave them out, and their keys in the settings file, or use --deployer argocd")
+	return problems.Err()
 }
