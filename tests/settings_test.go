@@ -64,6 +64,7 @@ func TestSavingKeepsAFileAsItWasSaved(t *testing.T) {
 	for before, after := range map[string]string{
 		"# To do.\n": "# To do.\nkind: AICRConfig\napiVersion: aicr.run/v1beta1\n" + input + "    output:\n      target: out\n",
 		"\ufeff" + strings.ReplaceAll("# Ours.\n"+input, "\n", "\r\n"):          "\ufeff" + strings.ReplaceAll("# Ours.\n"+input+"    output:\n      target: out\n", "\n", "\r\n"),
+		strings.ReplaceAll("# Ours.\n"+input, "\n", "\r"):                       strings.ReplaceAll("# Ours.\n"+input+"    output:\n      target: out\n", "\n", "\r"),
 		"# Above.\n---\n# Below.\n" + input + "    output: # empty\n":           "# Above.\n# Below.\n" + input + "    output: # empty\n      target: out\n",
 		"x-in: &in {recipe: recipe.yaml}\nspec: {bundle: {input: {<<: *in}}}\n": "x-in: &in {recipe: recipe.yaml}\nspec: {bundle: {input: {<<: *in}, output: {target: out}}}\n",
 	} {

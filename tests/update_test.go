@@ -44,6 +44,7 @@ func TestUpdateChangesOneScalarAndNoOtherByte(t *testing.T) {
 		"tagged":    func(v string) string { return fmt.Sprintf(block, "!!str &v "+v) },
 		"next line": func(v string) string { return fmt.Sprintf(block, "# 1.2.3\n      "+v) },
 		"Windows":   func(v string) string { return "\ufeff" + strings.ReplaceAll(fmt.Sprintf(block, v), "\n", "\r\n") },
+		"CR alone":  func(v string) string { return strings.ReplaceAll(fmt.Sprintf(block, v), "\n", "\r") },
 		"UTF-16":    func(v string) string { return utf16(fmt.Sprintf(block, v)) },
 		"JSON": func(v string) string {
 			const fields = `"namespace":"a","source":"https://charts.example.com","version"`

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -45,11 +46,18 @@ func Read(name string) (*File, error) {
 
 // LineEnd returns what ends the file's lines.
 func (f *File) LineEnd() string {
-	if strings.Contains(f.Text, "\r\n") {
-		return "\r\n"
+	for _, end := range []string{"\r\n", "\n", "\r"} {
+		if strings.Contains(f.Text, end) {
+			return end
+		}
 	}
 	return "\n"
 }
+
+// Lines returns the lines as a YAML parser counts them, each with its end.
+func (f *File) Lines() []string { return line.FindAllString(f.Text, -1) }
+
+var line = regexp.MustCompile(`[^\r\n]*(?:\r\n?|\n)|[^\r\n]+`)
 
 // Write replaces the file in one step, so that it is never half-written.
 func (f *File) Write() error {

@@ -129,7 +129,7 @@ func (f *file) insertion(entry *yaml.Node, component, version string) (anchor *y
 // try makes the first edit that is right, on the node's line or just below.
 func (f *file) try(node *yaml.Node, edit func(start, end int) string, isRight func(root *yaml.Node) bool) bool {
 	const reach = 10 // lines: an anchor, a tag or a comment may stand before the text
-	lines := slices.Collect(strings.Lines(f.Text))
+	lines := f.Lines()
 	start := func(line int) int { return len(strings.Join(lines[:min(line-1, len(lines))], "")) }
 	from, to := start(node.Line), start(node.Line+reach)
 	for _, found := range regexp.MustCompile(regexp.QuoteMeta(node.Value)).FindAllStringIndex(f.Text[from:to], -1) {

@@ -18,7 +18,7 @@ type document struct {
 }
 
 func parseDocument(text string) (*document, error) {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	d := &document{}
 	if err := yaml.Unmarshal([]byte(text), &d.root); err != nil {
 		return nil, err
