@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 	"text/tabwriter"
 
@@ -67,11 +66,16 @@ Exits 1 if --check finds the bundle out of date.`,
 	return command
 }
 
+// isLarge reports whether the input is a site, or a recipe of hundreds of components.
+func isLarge(options bundler.Options) bool {
+	info, err := os.Stat(options.Recipe)
+	return options.Site != "" || (err == nil && info.Size() > 100<<10)
+}
+
 func runBundle(command *cobra.Command, options bundler.Options) error {
 	options.Stdin, options.Fetch.Progress = command.InOrStdin(), command.ErrOrStderr()
-	if options.Site != "" && os.Getenv("GOGC") == "" {
-		// A site is held in memory whole, so garbage may not take as much again.
-		debug.SetGCPercent(40)
+	if isLarge(options) {
+		collectOften()
 	}
 	result, err := bundler.Bundle(command.Context(), options)
 	if err != nil {

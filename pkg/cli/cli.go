@@ -9,7 +9,6 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -40,10 +39,7 @@ func Main() int {
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	// The limits on input are set for 2 GB, which garbage must not double.
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(1500 << 20)
-	}
+	limitMemory()
 	redact.Start()
 	noteStraySettings(os.Args[1:])
 	defer worker.Dismiss()

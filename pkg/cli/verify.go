@@ -2,8 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -32,10 +30,7 @@ Exits 1 on an error, and with --strict on a warning too.`,
   aicr verify . --root bootstrap/root.yaml --strict --format github`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if os.Getenv("GOGC") == "" {
-				// Checking a large CRD leaves much garbage, which may not take as much again as what is in use.
-				debug.SetGCPercent(50)
-			}
+			collectOften()
 			crds, crdsErr := verify.LoadCRDs(crdPaths)
 			allowed, allowedErr := verify.ParseRegistries(registries)
 			acceptances, err := verify.LoadAcceptances(acceptFile)
