@@ -220,3 +220,11 @@ func TestHelm4DecidesValuesAndSchemas(t *testing.T) {
 	w.write(fixture.Files{"app/values.schema.json": `{"properties": {"db": {"required": ["host"]}}}`})
 	w.exits(3, "render", ".", "--helm-binary", helm)
 }
+
+func TestAChartThatWasPackagedWithItsGitFolderRenders(t *testing.T) {
+	t.Parallel()
+	charts, url := serveCharts(t)
+	charts.Add(fixture.NewChart(t, "say", "1.0.0", fixture.Files{"templates/map.yaml": mapSaying("packaged"), ".git/HEAD": "ref: refs/heads/main"}))
+	w := newWorkspace(t, fixture.Files{"root.yaml": appWith("app", "in-cluster", fmt.Sprintf("source: {repoURL: %q, chart: say, targetRevision: 1.0.0}", url))})
+	assert.Equal(t, []string{"packaged"}, w.said())
+}

@@ -52,7 +52,7 @@ func selectApps(tree *walk.Tree, names []string) ([]*walk.App, error) {
 	}
 	var problems problem.List
 	for _, name := range names {
-		if slices.Contains(known, name) {
+		if slices.ContainsFunc(tree.Apps, func(app *walk.App) bool { return app.IsCalled(name) }) {
 			continue
 		}
 		_, isTypo := problem.Nearest(name, known)
@@ -61,5 +61,5 @@ func selectApps(tree *walk.Tree, names []string) ([]*walk.App, error) {
 		}
 		problems.Add(problem.Position{}, fmt.Sprintf("unknown Application %q", name), problem.Suggest(name, known))
 	}
-	return slices.DeleteFunc(slices.Clone(tree.Apps), func(app *walk.App) bool { return len(names) > 0 && !slices.Contains(names, app.Name) }), problems.Err()
+	return slices.DeleteFunc(slices.Clone(tree.Apps), func(app *walk.App) bool { return len(names) > 0 && !slices.ContainsFunc(names, app.IsCalled) }), problems.Err()
 }

@@ -86,6 +86,12 @@ func (t Tree) WriteTo(dir string) error {
 	return nil
 }
 
+// Exists reports whether fsys has a file or a folder at name.
+func Exists(fsys fs.FS, name string) bool {
+	_, err := fs.Stat(fsys, name)
+	return err == nil
+}
+
 // FS returns the tree as a file system.
 func (t Tree) FS() fs.FS {
 	files := make(fstest.MapFS, len(t))

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 )
 
@@ -23,7 +24,7 @@ func Skews(b Bundle, versionOf func(dir, name string) string) []string {
 	dirs := map[string]string{}
 	entries, _ := fs.ReadDir(b.Existing, ".") // a new folder has none
 	for _, entry := range entries {
-		if _, name, found := strings.Cut(entry.Name(), "-"); found && exists(b.Existing, path.Join(entry.Name(), localformat.ValuesFile)) {
+		if _, name, found := strings.Cut(entry.Name(), "-"); found && filetree.Exists(b.Existing, path.Join(entry.Name(), localformat.ValuesFile)) {
 			dirs[name] = entry.Name()
 		}
 	}
@@ -44,11 +45,6 @@ func Skews(b Bundle, versionOf func(dir, name string) string) []string {
 		}
 	}
 	return skews
-}
-
-func exists(fsys fs.FS, name string) bool {
-	_, err := fs.Stat(fsys, name)
-	return err == nil
 }
 
 func sameValues(a, b []byte) bool {

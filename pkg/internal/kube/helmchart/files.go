@@ -69,7 +69,12 @@ func (c *collector) finish() (filetree.Tree, error) {
 
 // Unpack returns the files of a chart archive, without its top folder. It
 // refuses links and entries that leave that folder.
-func Unpack(archive []byte) (filetree.Tree, error) {
+func Unpack(archive []byte) (filetree.Tree, error) { return unpack(archive, false) }
+
+// UnpackToRender is Unpack for a chart that is not to be committed. It passes over a .git folder that was packaged by mistake.
+func UnpackToRender(archive []byte) (filetree.Tree, error) { return unpack(archive, true) }
+
+func unpack(archive []byte, skipsGit bool) (filetree.Tree, error) {
 	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
 	if err != nil {
 		return nil, fmt.Errorf("it is not a gzip archive: %w", err)
@@ -83,6 +88,9 @@ func Unpack(archive []byte) (filetree.Tree, error) {
 			break
 		} else if err != nil {
 			return nil, fmt.Errorf("it is damaged: %w", err)
+		}
+		if skipsGit && strings.Contains(header.Name, "/.git/") {
+			continue
 		}
 		if err := chart.addEntry(header, entries); err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
@@ -59,7 +60,11 @@ func (a assembly) remote(ctx context.Context, ref Reference) (filetree.Tree, err
 	if err != nil {
 		return nil, err
 	}
-	files, err := c.charts.Do(archive.Sum, func() (filetree.Tree, error) { return helmchart.Unpack(archive.Data) })
+	unpack := helmchart.Unpack
+	if a.pins == nil {
+		unpack = helmchart.UnpackToRender
+	}
+	files, err := c.charts.Do(fmt.Sprint(archive.Sum, a.pins == nil), func() (filetree.Tree, error) { return unpack(archive.Data) })
 	if err != nil {
 		return nil, c.failure(ref, advise("choose another version, or tell the chart's publisher", "the archive is refused: %w", err))
 	}
@@ -73,6 +78,13 @@ func (a assembly) folder(ctx context.Context, fsys fs.FS, dir string) (filetree.
 		return nil, helmchart.Unusable(dir, err)
 	}
 	return a.complete(ctx, files, fsys, dir)
+}
+
+// PluginError is for a chart's dependency that Helm can fetch only with a plugin.
+type PluginError struct{ Dependency, Scheme string }
+
+func (e PluginError) Error() string {
+	return fmt.Sprintf("the chart's dependency %s, which needs a Helm plugin for %s://", e.Dependency, e.Scheme)
 }
 
 func unusable(message, remedy string) error { return problem.New(problem.Position{}, message, remedy) }
@@ -125,6 +137,9 @@ func (a assembly) dependency(ctx context.Context, d helmchart.Dependency, fsys f
 		}
 		return nil, unusable(fmt.Sprintf("the chart's dependency %s is neither in its charts folder nor within reach", d.Name),
 			"put it in charts/, or give it a repository")
+	}
+	if scheme, _, ok := strings.Cut(d.Repository, "://"); ok && a.asHelm && !slices.Contains([]string{"http", "https", "oci"}, scheme) {
+		return nil, PluginError{Dependency: d.Name, Scheme: scheme}
 	}
 	source, err := a.client.repositoryURL(d.Repository)
 	if err = errors.Join(err, address.CheckChartRepository(source)); err != nil {

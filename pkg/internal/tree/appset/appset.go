@@ -36,7 +36,7 @@ type spec struct {
 type Result struct {
 	// Applications are YAML documents.
 	Applications [][]byte
-	// NotChecked says, for each generator that was left out, why.
+	// NotChecked says, for each generator that was left out or may give more, why.
 	NotChecked []string
 }
 
@@ -51,6 +51,8 @@ type expansion struct {
 	Request
 	templater
 	git func(Query) ([]File, error)
+	// assumesOneCluster is set once a generator has given only Argo CD's own cluster, for want of others.
+	assumesOneCluster *bool
 }
 
 // expand gives nothing if one generator or template fails, since the controller then creates nothing.
@@ -65,7 +67,7 @@ func expand(request Request, git func(Query) ([]File, error)) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("the API server would refuse it: %w", err)
 	}
-	e := expansion{spec: set.Spec, Request: request, git: git}
+	e := expansion{spec: set.Spec, Request: request, git: git, assumesOneCluster: new(bool)}
 	if e.templater, err = newTemplater(set.Spec.GoTemplate, set.Spec.GoTemplateOptions); err != nil {
 		return Result{}, err
 	}
@@ -79,16 +81,15 @@ func expand(request Request, git func(Query) ([]File, error)) (Result, error) {
 		}
 		result.Applications = append(result.Applications, applications...)
 	}
+	if *e.assumesOneCluster {
+		result.NotChecked = append(result.NotChecked, "there may be more, for other clusters than Argo CD's own, but the tree has no cluster Secret (--clusters)")
+	}
 	return result, nil
 }
 
 func (e expansion) applicationsOf(generator object) ([][]byte, error) {
-	kinds := kindsOf(generator)
-	if len(kinds) == 0 {
-		return nil, errors.New("it names no generator")
-	}
 	var applications [][]byte
-	for _, kind := range kinds {
+	for _, kind := range kindsOf(generator) {
 		sets, err := e.generate(kind, generator, 0)
 		if err != nil {
 			return nil, err

@@ -88,7 +88,7 @@ func (p *piece) keep() {
 
 func lastLine(missing [headings]int) string {
 	nouns := [headings]string{
-		hazardItems: "hazard", gapItems: "unchecked Application", summaryItems: "changed Application", summaryDetails: "version or restart line",
+		hazardItems: "hazard", gapItems: "not-checked line", summaryItems: "changed Application", summaryDetails: "version or restart line",
 		removedItems: "outgoing object", changedItems: "changed object", changedPatches: "diff", addedItems: "added object", addedPatches: "new manifest",
 	}
 	var parts []string

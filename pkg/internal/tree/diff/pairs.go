@@ -72,7 +72,7 @@ func releaseName(app *walk.App) string {
 			return source.Helm.ReleaseName
 		}
 	}
-	return app.Name
+	return app.OwnName()
 }
 
 // relocation says which of the settings that place and name an Application's objects changes, if any.

@@ -57,7 +57,7 @@ func (c *comparison) deletion(object *owned) (action Action, reason string) {
 // ungenerated is deletion for an Application that its ApplicationSet no longer generates.
 func (c *comparison) ungenerated(app *walk.App) (action Action, reason string) {
 	isSet := func(o walk.Object) bool { return o.IsArgo("ApplicationSet") && o.Name == app.Set.Name }
-	objects := c.after.RootObjects
+	objects := c.after.RootObjects[app.Installation]
 	if app.Parent != nil && c.after.apps[app.Parent.Name] != nil {
 		objects = c.after.apps[app.Parent.Name].Objects
 	}

@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
@@ -109,7 +108,7 @@ func (s side) identify(app *walk.App, object walk.Object) walk.Identity {
 	identity := s.Identify(app, object)
 	if object.Place.Node == app.Definition.Place.Node {
 		// A root stands beside Argo CD, and a generated Application beside its ApplicationSet, wherever they deploy to.
-		if identity.Cluster = (application.Destination{Server: application.InCluster}).Cluster(); app.Parent != nil {
+		if identity.Cluster = app.HomeCluster(); app.Parent != nil {
 			identity.Cluster = app.Parent.Cluster()
 		}
 	}

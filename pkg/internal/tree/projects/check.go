@@ -17,24 +17,26 @@ type Project struct {
 	spec       application.ProjectSpec
 }
 
-// Set holds AppProjects by name.
-type Set map[string]Project
+// Set holds AppProjects by installation and name.
+type Set map[[2]string]Project
 
 // In returns the AppProjects of the trees. Of two with one name, the later wins.
 func In(trees ...*walk.Tree) Set {
 	set := Set{}
-	add := func(objects []walk.Object) {
+	add := func(installation string, objects []walk.Object) {
 		for _, object := range objects {
 			var project application.Project
 			if object.IsArgo("AppProject") && object.Decode(&project) == nil {
-				set[object.Name] = Project{Name: object.Name, File: object.File, spec: project.Spec}
+				set[[2]string{installation, object.Name}] = Project{Name: object.Name, File: object.File, spec: project.Spec}
 			}
 		}
 	}
 	for _, tree := range trees {
-		add(tree.RootObjects)
+		for installation, objects := range tree.RootObjects {
+			add(installation, objects)
+		}
 		for _, app := range tree.Apps {
-			add(app.Objects)
+			add(app.Installation, app.Objects)
 		}
 	}
 	return set
@@ -42,23 +44,23 @@ func In(trees ...*walk.Tree) Set {
 
 // Of returns an Application's project, if the set has it.
 func (s Set) Of(app *walk.App) (Project, bool) {
-	project, found := s[cmp.Or(app.Spec.Project, "default")]
+	project, found := s[[2]string{app.Installation, cmp.Or(app.Spec.Project, "default")}]
 	return project, found
 }
 
 // Forbids returns what an Application does and the project does not allow.
 func (p Project) Forbids(tree *walk.Tree, app *walk.App) []string {
-	return needsOf(tree, app).beyond(p.spec)
+	return needsOf(tree, app).beyond(p.spec, app)
 }
 
 // Allows reports whether the project lets an Application manage one object.
 func (p Project) Allows(tree *walk.Tree, app *walk.App, object walk.Object) bool {
 	var n needs
 	n.add(tree, app, object)
-	return len(n.beyond(p.spec)) == 0
+	return len(n.beyond(p.spec, app)) == 0
 }
 
-func (n needs) beyond(project application.ProjectSpec) []string {
+func (n needs) beyond(project application.ProjectSpec, app *walk.App) []string {
 	var forbidden []string
 	for _, url := range n.repositories {
 		if !allowsRepository(project.SourceRepos, url) {
@@ -66,7 +68,7 @@ func (n needs) beyond(project application.ProjectSpec) []string {
 		}
 	}
 	for _, destination := range n.destinations {
-		if !allowsDestination(project.Destinations, destination) {
+		if destination.Name, destination.Server = app.Registered(); !allowsDestination(project.Destinations, destination) {
 			forbidden = append(forbidden, fmt.Sprintf("the namespace %q of the cluster %s", destination.Namespace, destination.Cluster()))
 		}
 	}
@@ -113,7 +115,7 @@ func allowsDestination(entries []application.Destination, wanted application.Des
 	}
 	allowed := false
 	for _, entry := range entries {
-		// Only Argo CD knows which name goes with which server, so the one cannot rule out the other.
+		// Where only Argo CD knows which name goes with which server, the one cannot rule out the other.
 		undecided := (entry.Name == "" && wanted.Server == "" && entry.Server != application.InCluster) ||
 			(entry.Server == "" && wanted.Name == "" && entry.Name != "in-cluster")
 		cluster := undecided || (wanted.Name != "" && entry.Name != "" && matches(entry.Name, wanted.Name)) ||

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
@@ -26,8 +27,8 @@ func (v *verifier) checkSpec(app *walk.App) {
 	if first := app.DuplicateOf; first != nil {
 		v.report(Error, "duplicate-name", app, "", "the Application in "+v.tree.Checkout.Display(first.Definition.File)+" has this name too", "rename or remove one")
 	}
-	if len(app.Name) > naming.MaxApplication {
-		v.report(Error, "long-name", app, "", fmt.Sprintf("the name has %d characters, and a tracking label holds %d", len(app.Name), naming.MaxApplication), "shorten it")
+	if len(app.OwnName()) > naming.MaxApplication {
+		v.report(Error, "long-name", app, "", fmt.Sprintf("the name has %d characters, and a tracking label holds %d", len(app.OwnName()), naming.MaxApplication), "shorten it")
 	}
 	if destination := app.Spec.Destination; (destination.Server == "") == (destination.Name == "") && len(app.Sources()) > 0 {
 		v.report(Error, "destination", app, "", "the destination needs a server or a name, and not both", "give exactly one")
@@ -148,7 +149,7 @@ func (v *verifier) checkUnlistedFiles(app *walk.App) {
 		folders, _ := fs.ReadDir(checkout.FS, path.Clean(source.Path)) // it was rendered a moment ago
 		for _, folder := range folders {
 			name := path.Join(source.Path, folder.Name(), application.ChildFile)
-			if exists(checkout.FS, name) && !slices.Contains(app.Read, name) && !strings.HasPrefix(folder.Name(), ".") {
+			if filetree.Exists(checkout.FS, name) && !slices.Contains(app.Read, name) && !strings.HasPrefix(folder.Name(), ".") {
 				v.report(Error, "unlisted-file", app, name, "the root's kustomization.yaml does not list it, so it is never deployed", "run aicr bundle again")
 			}
 		}

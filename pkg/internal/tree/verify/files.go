@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
@@ -41,9 +42,9 @@ func (v *verifier) checkFiles(ctx context.Context) {
 
 	needed := maps.Clone(users)
 	for _, bundle := range checkout.Bundles {
-		if journal := path.Join(bundle.Path, record.JournalFile); exists(checkout.FS, journal) {
+		if journal := path.Join(bundle.Path, record.JournalFile); filetree.Exists(checkout.FS, journal) {
 			report("half-written", journal, "a run of aicr bundle was cut off", regenerate)
-		} else if staging := path.Join(bundle.Path, safewrite.StagingDir); exists(checkout.FS, staging) {
+		} else if staging := path.Join(bundle.Path, safewrite.StagingDir); filetree.Exists(checkout.FS, staging) {
 			report("half-written", staging, "a run of aicr bundle was cut off before it replaced anything, and left this folder", regenerate)
 		}
 		if bundle.Err != nil {
@@ -71,11 +72,6 @@ func (v *verifier) checkFiles(ctx context.Context) {
 		}
 		v.checkPlace(ctx, repository, top)
 	}
-}
-
-func exists(fsys fs.FS, name string) bool {
-	_, err := fs.Stat(fsys, name)
-	return err == nil
 }
 
 func (v *verifier) ignored(ctx context.Context, repository git.Repository, names []string) []string {

@@ -28,7 +28,7 @@ func (v *verifier) checkNamespaces() {
 		} else {
 			presumed[destination] = true
 		}
-		presumed[place{"in-cluster", app.Namespace}] = true
+		presumed[place{app.HomeCluster(), app.Namespace}] = true
 		// What did not render may hold any Namespace.
 		presumed[place{cluster: app.Cluster()}] = presumed[place{cluster: app.Cluster()}] || len(app.Remarks()) > 0
 		for _, object := range app.Objects {

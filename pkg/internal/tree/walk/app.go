@@ -24,9 +24,12 @@ const usualNamespace = "argocd"
 
 // App is an Application and what it deploys.
 type App struct {
+	// Name ends in @ and the installation, if that has a name.
 	Name, Namespace string
-	Wave            int
-	Spec            Spec
+	// Installation tells apart the Argo CDs that a repository serves. It is empty for the first.
+	Installation string
+	Wave         int
+	Spec         Spec
 	// Definition is the Application object itself.
 	Definition Object
 	Parent     *App
@@ -47,6 +50,7 @@ type App struct {
 	// unexpanded names those of its ApplicationSets that may generate more than is known, and failedSets those that fail.
 	unexpanded, failedSets []string
 	facts                  facts
+	cluster                placement
 }
 
 func (w *Walker) newApp(parent *App, definition Object) *App {
@@ -77,13 +81,10 @@ func (a *App) Sources() []Source { return a.Spec.sources() }
 // instanceName has the namespace in front, unless that is Argo CD's own. Argo CD is taken to run where the root is.
 func (a *App) instanceName() string {
 	if a.Namespace == usualNamespace || a.Namespace == a.lineage()[0].Namespace {
-		return a.Name
+		return a.OwnName()
 	}
-	return a.Namespace + "_" + a.Name
+	return a.Namespace + "_" + a.OwnName()
 }
-
-// Cluster names the cluster that receives the Application's objects.
-func (a *App) Cluster() string { return a.Spec.Destination.Cluster() }
 
 // Remarks say what failed or was not checked.
 func (a *App) Remarks() []string {

@@ -61,11 +61,6 @@ type Bundle struct {
 	Err error
 }
 
-func has(fsys fs.FS, name string) bool {
-	_, err := fs.Stat(fsys, name)
-	return err == nil
-}
-
 func exists(name string) bool {
 	_, err := os.Stat(name)
 	return err == nil
@@ -122,7 +117,7 @@ func (c *Checkout) addBundle(dir string, trustMarker bool) {
 	if trustMarker {
 		root, _ = fs.ReadFile(c.FS, path.Join(dir, application.RootFile)) // it was read a moment ago
 	}
-	if bundle.Checksums.IsBundle() || has(c.FS, path.Join(dir, record.JournalFile)) || strings.HasPrefix(string(root), yamldoc.MarkerStart) {
+	if bundle.Checksums.IsBundle() || filetree.Exists(c.FS, path.Join(dir, record.JournalFile)) || strings.HasPrefix(string(root), yamldoc.MarkerStart) {
 		c.Bundles = append(c.Bundles, bundle)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
@@ -73,7 +74,7 @@ func (c *Checkout) identify(ctx context.Context, sources []Source) error {
 		}
 		c.remotes, own = nil, -1
 	}
-	isHere := func(s Source) bool { return s.Path != "" && has(c.FS, path.Clean(s.Path)) }
+	isHere := func(s Source) bool { return s.Path != "" && filetree.Exists(c.FS, path.Clean(s.Path)) }
 	if own < 0 {
 		own = slices.IndexFunc(sources, func(s Source) bool { return isHere(s) && path.Clean(s.Path) != "." })
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"sync/atomic"
 
@@ -20,6 +19,10 @@ type descent struct {
 	seeds    []seed
 	focus    focus
 	known    knowledge
+	// sides are the descents that are compared, newest first, or else just this one.
+	sides []*descent
+	// apart holds the origins of the seeds that have an installation of their own. All sides share it.
+	apart map[string]bool
 
 	sources    parallel.Memo[[4]string, []resolved]
 	expansions parallel.Memo[expansionKey, Rendering]
@@ -28,16 +31,21 @@ type descent struct {
 // pass is one way down from some seeds.
 type pass struct {
 	*descent
+	roots []seed
 	focus focus
-	seen  map[[2]string]*App
+	// seen has the Applications by namespace and name, and namesakes the first of each name.
+	seen      map[[2]string]*App
+	namesakes map[string]*App
 	// found counts the Applications among all objects rendered so far.
 	found, done atomic.Int64
 	// generatorFiles lists what the Git generators of roots read.
 	generatorFiles []string
+	directories    parallel.Memo[string, directory]
 }
 
 func (w *Walker) start(ctx context.Context, checkout *Checkout, focus focus) (*descent, error) {
-	d := &descent{Walker: w, checkout: checkout, focus: focus}
+	d := &descent{Walker: w, checkout: checkout, focus: focus, apart: map[string]bool{}}
+	d.sides, d.known.destinations = []*descent{d}, map[string]bool{}
 	var err error
 	if d.seeds, err = d.findSeeds(ctx); ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -51,11 +59,17 @@ func (d *descent) settle(ctx context.Context) (*Tree, error) {
 		defer d.options.Progress(0, 0)
 	}
 	for count := 1; ; count++ {
-		tree := d.pass(ctx, d.roots(ctx), d.focus)
+		apart, roots := len(d.apart), d.chooseRoots(ctx)
+		d.known.looseClusters = looseClusters(roots)
+		tree := d.pass(ctx, roots, d.focus)
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		if isStale, isWider := d.known.learn(tree), d.focus.widen(tree); count == maxPasses || (!isStale && !isWider) {
+		// What the tree installs is not learnt until it is known on whose clusters.
+		if len(d.apart) > apart && count < maxPasses {
+			continue
+		}
+		if isStale, isWider := d.known.learn(tree), d.focus.widen(tree); count == maxPasses || (!isStale && !isWider && !d.isMisplaced(tree)) {
 			tree.indexCRDs()
 			return tree, nil
 		}
@@ -63,17 +77,21 @@ func (d *descent) settle(ctx context.Context) (*Tree, error) {
 }
 
 func (d *descent) pass(ctx context.Context, seeds []seed, focus focus) *Tree {
-	p, tree := &pass{descent: d, focus: focus, seen: map[[2]string]*App{}}, &Tree{Checkout: d.checkout}
+	p, tree := &pass{descent: d, roots: seeds, focus: focus, seen: map[[2]string]*App{}, namesakes: map[string]*App{}}, &Tree{Checkout: d.checkout, RootObjects: map[string][]Object{}}
 	var roots []*App
 	for i, seed := range seeds {
-		tree.RootObjects, tree.seedFiles = append(tree.RootObjects, seed.Objects...), append(tree.seedFiles, seed.Read...)
+		installation := d.installationOf(seed)
+		tree.RootObjects[installation], tree.seedFiles = append(tree.RootObjects[installation], seed.Objects...), append(tree.seedFiles, seed.Read...)
 		roots = append(roots, p.discover(ctx, nil, i, seed.Objects)...)
 		if len(seed.Errors)+len(seed.NotChecked) > 0 {
 			roots = append(roots, standIn(seed.definition(), seed.Rendering))
+			p.install(roots[len(roots)-1], i)
 		}
 	}
-	if i := slices.IndexFunc(tree.RootObjects, isAppOrSet); len(roots) == 0 && i >= 0 {
-		roots = []*App{standIn(tree.RootObjects[i], Rendering{NotChecked: []string{"no root generates an Application"}})}
+	if i := slices.IndexFunc(seeds, seed.definesApps); len(roots) == 0 && i >= 0 {
+		set := seeds[i].Objects[slices.IndexFunc(seeds[i].Objects, isAppOrSet)]
+		roots = []*App{standIn(set, Rendering{NotChecked: []string{"no root generates an Application"}})}
+		p.install(roots[0], i)
 	}
 	if err := p.descend(ctx, roots); err != nil {
 		for _, root := range roots {
@@ -89,7 +107,7 @@ func (d *descent) pass(ctx context.Context, seeds []seed, focus focus) *Tree {
 func standIn(definition Object, why Rendering) *App {
 	why.Objects = nil
 	app := &App{Name: definition.Name, Namespace: namespaceOf(nil, definition), Definition: definition, Rendering: why, isStandIn: true}
-	app.Spec.Destination.Name = "in-cluster"
+	app.Spec.Destination.Name = inCluster
 	return app
 }
 
@@ -135,7 +153,7 @@ func (p *pass) visit(ctx context.Context, app *App) {
 		app.Errors = []error{cmp.Or(errors.Join(app.Errors...), errors.New("it has no source"))}
 		return
 	}
-	key := [4]string{app.Name, app.instanceName(), app.Spec.digest, app.Definition.File}
+	key := [4]string{app.OwnName(), app.instanceName(), app.Spec.digest, app.Definition.File}
 	sources, _ := p.sources.Do(key, func() ([]resolved, error) { return p.resolve(ctx, p.checkout, app), nil })
 	if effort == follow && !slices.ContainsFunc(sources, func(s resolved) bool { return s.input == nil || !s.input.isLeaf() }) {
 		for _, source := range sources {
@@ -146,55 +164,7 @@ func (p *pass) visit(ctx context.Context, app *App) {
 	}
 	app.facts = p.known.about(app)
 	app.Rendering = p.render(ctx, sources, app.facts)
+	p.roots[app.seed].excuse(&app.Rendering)
 	app.HasGaps = len(app.Errors)+len(app.NotChecked) > 0
 	p.found.Add(countApps(app.Objects))
-}
-
-func isAppOrSet(o Object) bool { return o.IsArgo("Application") || o.IsArgo("ApplicationSet") }
-
-// discover returns the Applications that objects define or generate.
-func (p *pass) discover(ctx context.Context, parent *App, seed int, objects []Object) []*App {
-	var apps []*App
-	for _, object := range objects {
-		if object.IsArgo("Application") {
-			apps = append(apps, p.newApp(parent, object))
-		} else if object.IsArgo("ApplicationSet") {
-			apps = append(apps, p.generate(ctx, parent, object)...)
-		}
-	}
-	apps = slices.DeleteFunc(apps, func(app *App) bool {
-		app.seed = seed
-		return !app.isStandIn && !p.admit(app)
-	})
-	slices.SortStableFunc(apps, func(a, b *App) int { return cmp.Or(a.Wave-b.Wave, cmp.Compare(a.Name, b.Name)) })
-	return apps
-}
-
-// admit is false for an Application that is in the tree already: it manages
-// itself, it was applied by hand before another took it over, or two roots lead to it.
-func (p *pass) admit(app *App) bool {
-	key := [2]string{app.Namespace, app.Name}
-	first := p.seen[key]
-	readsTheSame := func(a, b Source) bool {
-		a.TargetRevision, a.raw, b.TargetRevision, b.raw = "", nil, "", nil
-		return reflect.DeepEqual(a, b)
-	}
-	isFromSameSet := first != nil && first.Set != nil && app.Set != nil && first.Set.Name == app.Set.Name
-	switch {
-	case first == nil:
-		p.seen[key] = app
-	case app.Parent.descendsFrom(first) && slices.EqualFunc(app.Sources(), first.Sources(), readsTheSame):
-		return false
-	case first.Parent == nil && app.Parent != nil && (isFromSameSet || slices.EqualFunc(app.Sources(), first.Sources(), readsTheSame)):
-		return false
-	case first.seed != app.seed && first.Spec.digest == app.Spec.digest:
-		return false
-	case first.seed != app.seed && p.checkout.isSearched:
-		app.isStandIn = true
-		app.NotChecked = []string{"the Application in " + p.checkout.Display(first.Definition.File) +
-			" has this name too, perhaps for another Argo CD; choose with --root"}
-	default:
-		app.DuplicateOf = first
-	}
-	return true
 }

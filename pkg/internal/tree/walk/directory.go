@@ -77,8 +77,8 @@ func (r *resolver) directory(source Source, at folder) directoryInput {
 			return nil
 		}
 		data, err := r.read(at, name)
-		switch {
-		case problem.Is(err):
+		switch _, isUnchecked := whyNotChecked(err); {
+		case isUnchecked || problem.Is(err):
 			r.record(err)
 		case err != nil:
 			r.record(fmt.Errorf("%w: %w", ErrBadPath, err))

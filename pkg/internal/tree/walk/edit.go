@@ -14,15 +14,15 @@ import (
 )
 
 type kustomizeOptions struct {
-	NamePrefix, NameSuffix, Namespace           string
-	Images, Components                          []string
-	CommonLabels, CommonAnnotations             map[string]string
-	LabelWithoutSelector, LabelIncludeTemplates bool
-	ForceCommonLabels, ForceCommonAnnotations   bool
-	IgnoreMissingComponents                     bool
-	CommonAnnotationsEnvsubst                   bool
-	Patches                                     []types.Patch
-	Replicas                                    []struct {
+	NamePrefix, NameSuffix, Namespace, KubeVersion string
+	Images, Components, APIVersions                []string
+	CommonLabels, CommonAnnotations                map[string]string
+	LabelWithoutSelector, LabelIncludeTemplates    bool
+	ForceCommonLabels, ForceCommonAnnotations      bool
+	IgnoreMissingComponents                        bool
+	CommonAnnotationsEnvsubst                      bool
+	Patches                                        []types.Patch
+	Replicas                                       []struct {
 		Name  string
 		Count intstr.IntOrString
 	}

@@ -38,9 +38,14 @@ type settings struct {
 
 // knowledge is what earlier passes over the tree have shown. It only grows, so the passes come to an end.
 type knowledge struct {
-	apis     map[string]map[string]bool
-	clusters map[string]appset.Cluster
-	settings settings
+	apis map[string]map[string]bool
+	// clusters are by installation and name.
+	clusters map[string]map[string]appset.Cluster
+	// looseClusters are those of files that hold no root.
+	looseClusters map[string]appset.Cluster
+	// destinations holds the names by which Applications call clusters.
+	destinations map[string]bool
+	settings     settings
 }
 
 func (k *knowledge) about(app *App) facts {
@@ -50,11 +55,17 @@ func (k *knowledge) about(app *App) facts {
 // learn takes in a pass, and reports whether another would come out differently.
 func (k *knowledge) learn(tree *Tree) (isStale bool) {
 	before := *k
-	k.apis, k.clusters = map[string]map[string]bool{}, map[string]appset.Cluster{}
-	maps.Copy(k.clusters, before.clusters)
-	hasSets := k.note(tree.RootObjects)
+	k.apis, k.clusters = map[string]map[string]bool{}, map[string]map[string]appset.Cluster{}
+	for installation, clusters := range before.clusters {
+		k.clusters[installation] = maps.Clone(clusters)
+	}
+	hasSets := false
+	for _, installation := range slices.Sorted(maps.Keys(tree.RootObjects)) {
+		hasSets = k.note(installation, tree.RootObjects[installation]) || hasSets
+	}
 	for _, app := range tree.Apps {
-		hasSets = k.note(app.Objects) || hasSets
+		k.destinations[app.Spec.Destination.Name] = true
+		hasSets = k.note(app.Installation, app.Objects) || hasSets
 		k.settings.mayBeHidden = k.settings.mayBeHidden || (len(app.NotChecked) > 0 && !app.usesSettings)
 		apis := k.apis[app.Cluster()]
 		if apis == nil {
@@ -75,11 +86,26 @@ func (k *knowledge) learn(tree *Tree) (isStale bool) {
 	})
 }
 
-func (k *knowledge) note(objects []Object) (hasSets bool) {
+func looseClusters(seeds []seed) map[string]appset.Cluster {
+	clusters := map[string]appset.Cluster{}
+	for _, s := range seeds {
+		for _, object := range s.Objects {
+			if cluster, ok := appset.ClusterOf(object.Object); ok && !s.isRoot() {
+				clusters[cluster.Name] = cluster
+			}
+		}
+	}
+	return clusters
+}
+
+func (k *knowledge) note(installation string, objects []Object) (hasSets bool) {
 	for _, object := range objects {
 		hasSets = hasSets || object.IsArgo("ApplicationSet")
 		if cluster, ok := appset.ClusterOf(object.Object); ok {
-			k.clusters[cluster.Name] = cluster
+			if k.clusters[installation] == nil {
+				k.clusters[installation] = map[string]appset.Cluster{}
+			}
+			k.clusters[installation][cluster.Name] = cluster
 		} else if isSettings(object) {
 			k.settings.isKnown = true
 			// A repository may hold the settings of several Argo CDs. What any allows counts.

@@ -1,18 +1,12 @@
 package walk
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
-	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 // effort is how far the walk takes an Application.
@@ -48,12 +42,12 @@ func following() focus { return focus{clusters: map[string]bool{}, home: follow,
 
 func (f *focus) effortFor(app *App, checkout *Checkout) effort {
 	isChart := func(s Source) bool {
-		return s.Chart != "" || s.Helm != nil || !checkout.IsOwn(s.RepoURL) || has(checkout.FS, path.Join(s.Path, helmchart.MetadataFile))
+		return s.Chart != "" || s.Helm != nil || !checkout.IsOwn(s.RepoURL) || filetree.Exists(checkout.FS, path.Join(s.Path, helmchart.MetadataFile))
 	}
 	switch {
-	case f.clusters[app.Cluster()] || slices.Contains(f.names, app.Name):
+	case f.clusters[app.Cluster()] || slices.ContainsFunc(f.names, app.IsCalled):
 		return renderFully
-	case app.Parent != nil && app.Cluster() != (application.Destination{Server: application.InCluster}).Cluster():
+	case app.Parent != nil && app.Cluster() != app.HomeCluster():
 		return f.abroad
 	case f.home == list && f.isGuessing && app.Parent != nil && !slices.ContainsFunc(app.Sources(), f.suggests):
 		return list
@@ -75,7 +69,7 @@ func (f *focus) widen(tree *Tree) bool {
 	home, abroad, clusters := f.home, f.abroad, len(f.clusters)
 	missing := slices.Clone(f.names)
 	for _, app := range tree.Apps {
-		missing = slices.DeleteFunc(missing, func(name string) bool { return name == app.Name })
+		missing = slices.DeleteFunc(missing, app.IsCalled)
 		if !app.isListed && len(app.asks) > 0 {
 			f.clusters[app.Cluster()] = true
 		}
@@ -90,64 +84,4 @@ func (f *focus) widen(tree *Tree) bool {
 		f.home, f.abroad = follow, f.home
 	}
 	return f.home != home || f.abroad != abroad || len(f.clusters) != clusters
-}
-
-// WalkChanges is Walk for two states, but renders charts only for the clusters on which an Application
-// differs between them. The others' are listed. A state before the first root gives an empty tree.
-func (w *Walker) WalkChanges(ctx context.Context, old, current *Checkout) (before, after *Tree, err error) {
-	ctx, release := worker.Together(ctx)
-	defer release()
-	shared := following()
-	newer, err := w.start(ctx, current, shared)
-	if err != nil {
-		return nil, nil, err
-	}
-	older, err := w.start(ctx, old, shared)
-	if old.clone.base != nil && errors.Is(err, errNoRoots) {
-		newer.focus = focusOn(nil)
-		after, err = newer.settle(ctx)
-		return new(Tree), after, err
-	} else if err != nil {
-		return nil, nil, err
-	}
-	for count := -1; count < len(shared.clusters); {
-		count = len(shared.clusters)
-		if before, err = older.settle(ctx); err == nil {
-			after, err = newer.settle(ctx)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		maps.Copy(shared.clusters, differingClusters(before, after))
-	}
-	return before, after, nil
-}
-
-func differingClusters(before, after *Tree) map[string]bool {
-	type state struct{ cluster, digest string }
-	balance := map[state]int{}
-	for sign, tree := range map[int]*Tree{-1: before, 1: after} {
-		for _, app := range tree.Apps {
-			balance[state{app.Cluster(), app.digest()}] += sign
-		}
-	}
-	clusters := map[string]bool{}
-	for state, count := range balance {
-		if count != 0 {
-			clusters[state.cluster] = true
-		}
-	}
-	return clusters
-}
-
-// digest identifies all that decides what the Application deploys, given its cluster's APIs.
-func (a *App) digest() string {
-	text := fmt.Appendln(nil, a.Namespace, a.Name, a.Spec.digest, a.inputs, a.Remarks())
-	for _, object := range a.Objects {
-		if a.Sources()[object.Source].Chart == "" {
-			document, _ := object.YAML() // what cannot be written fails the comparison
-			text = append(text, document...)
-		}
-	}
-	return filetree.Sum(text)
 }

@@ -3,12 +3,10 @@ package walk
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"path"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
@@ -53,17 +51,20 @@ type gatherer struct {
 	*resolver
 	kustomizeInput
 	source Source
-	seen   map[string]bool
+	// seen has each kustomization's file, with the namespace of those above it.
+	seen map[[2]string]bool
+	// inherited has, by folder, the namespace that a chart there takes from a kustomization.
+	inherited map[string]string
 }
 
 // gather leaves a kustomization that it cannot read, or need not change, for Kustomize to judge.
 // Namespace is that of the kustomizations above.
 func (g *gatherer) gather(ctx context.Context, dir, namespace string) {
 	name, found := kustomizationIn(g.overlay, dir)
-	if !found || g.seen[name] {
+	if !found || g.seen[[2]string{name, namespace}] {
 		return
 	}
-	g.seen[name] = true
+	g.seen[[2]string{name, namespace}] = true
 	data, _ := yamldoc.ReadFile(g.overlay, name)
 	k, err := kustomize.Parse(name, data)
 	if g.noteRead(name); err != nil {
@@ -72,15 +73,18 @@ func (g *gatherer) gather(ctx context.Context, dir, namespace string) {
 	isChanged := dir == g.at.dir && g.source.Kustomize != nil
 	if isChanged {
 		expand := func(text string) string { return g.expand(text, g.source) }
-		g.record(g.source.Kustomize.edit(k, expand, func(component string) bool { return has(g.overlay, path.Join(dir, component)) }))
+		g.record(g.source.Kustomize.edit(k, expand, func(component string) bool { return filetree.Exists(g.overlay, path.Join(dir, component)) }))
 	}
 	namespace = cmp.Or(k.Namespace, namespace)
+	if earlier, found := g.inherited[dir]; found && earlier != namespace {
+		g.record(notCheckedError("the helmCharts of " + dir + ", which one build includes under two namespaces"))
+	}
 	for _, references := range [][]string{k.Resources, k.Bases, k.Components} { //nolint:staticcheck // people still write bases
 		for i, reference := range references {
 			if remote, isRemote := kustomize.ParseRemote(reference); isRemote {
 				references[i], isChanged = g.fetch(ctx, remote, dir), true
 			}
-			if target := path.Join(dir, references[i]); isManifestName(target) && has(g.overlay, target) {
+			if target := path.Join(dir, references[i]); isManifestName(target) && filetree.Exists(g.overlay, target) {
 				g.noteRead(target)
 			} else if references[i] != "" {
 				g.gather(ctx, target, namespace)
@@ -139,18 +143,4 @@ func (g *gatherer) remoteBase(ctx context.Context, remote kustomize.Remote) (fs.
 	}
 	at, err := g.revision(ctx, Source{RepoURL: remote.URL, TargetRevision: remote.Revision, Path: remote.Dir})
 	return at.fsys, err
-}
-
-func (g *gatherer) resolveCharts(ctx context.Context, k *types.Kustomization, dir, namespace string) (hasCharts bool) {
-	charts, globals := types.SplitHelmParameters(k.HelmChartInflationGenerator)
-	home := cmp.Or(cmp.Or(k.HelmGlobals, &globals).ChartHome, types.HelmDefaultHome)
-	for i, chart := range append(k.HelmCharts, charts...) {
-		chart.Namespace = cmp.Or(chart.Namespace, namespace)
-		name := fmt.Sprint(gatheredMark, i, ".yaml")
-		resolved, err := g.inflation(ctx, chart, dir, path.Join(dir, home))
-		g.record(err)
-		g.charts[path.Join(dir, name)], k.Resources, hasCharts = resolved, append(k.Resources, name), true
-	}
-	k.HelmCharts, k.HelmChartInflationGenerator, k.HelmGlobals = nil, nil, nil
-	return hasCharts
 }

@@ -111,7 +111,7 @@ func (r *resolver) helm(ctx context.Context, source Source, at folder) (toolInpu
 		return nil, err
 	}
 	input, err := r.helmInput(chart, at, helmchart.Release{
-		Name: cmp.Or(options.ReleaseName, r.app.Name), Namespace: cmp.Or(options.Namespace, r.app.Spec.Destination.Namespace),
+		Name: cmp.Or(options.ReleaseName, r.app.OwnName()), Namespace: cmp.Or(options.Namespace, r.app.Spec.Destination.Namespace),
 		Values: values, KubeVersion: options.KubeVersion, APIVersions: options.APIVersions,
 		SkipCRDs: options.SkipCrds, SkipSchema: options.SkipSchemaValidation,
 	})

@@ -34,14 +34,16 @@ func (r *resolver) program(source Source, at folder, options directoryOptions) j
 // evaluate returns the object, or the list of objects, that a Jsonnet file gives.
 func (d directoryInput) evaluate(ctx context.Context, file selectedFile, out *Rendering) (parsedFile, error) {
 	d.program.File = file.name
+	var locked error
 	text, err := jsonnet.Evaluate(ctx, d.program, func(name string) ([]byte, error) {
 		data, err := yamldoc.ReadFile(d.at.fsys, name)
 		if err == nil && d.at.inCheckout {
 			out.Read = append(out.Read, name)
 		}
+		locked = cmp.Or(locked, checkUnlocked(name, data))
 		return data, err
 	})
-	if err != nil {
+	if err := cmp.Or(locked, err); err != nil {
 		return parsedFile{}, err
 	}
 	var items []json.RawMessage

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ type kustomizeInput struct {
 }
 
 func (r *resolver) kustomize(ctx context.Context, source Source, at folder) (toolInput, error) {
-	g := gatherer{resolver: r, source: source, seen: map[string]bool{}, kustomizeInput: kustomizeInput{
+	g := gatherer{resolver: r, source: source, seen: map[[2]string]bool{}, inherited: map[string]string{}, kustomizeInput: kustomizeInput{
 		checkout: r.checkout, at: at, charts: map[string]inflation{}, overlay: overlay{base: at.fsys, files: filetree.Tree{}, mounts: map[string]fs.FS{}},
 	}}
 	if g.gather(ctx, at.dir, ""); len(r.Errors)+len(r.NotChecked) > 0 {
@@ -54,6 +55,10 @@ func (k kustomizeInput) render(ctx context.Context, w *Walker, known facts) (out
 	}
 	k.overlay.files = maps.Clone(k.overlay.files)
 	for _, name := range slices.Sorted(maps.Keys(k.charts)) {
+		if file := k.charts[name].outside; file != "" && !known.has(unrestricted) {
+			out.record(known.restricted(fmt.Errorf("the value file %s is outside the folder of its kustomization", file)))
+			return out
+		}
 		text, err := k.charts[name].inflate(ctx, w, known)
 		if out.record(err); err != nil {
 			return out
@@ -71,11 +76,12 @@ func (k kustomizeInput) render(ctx context.Context, w *Walker, known facts) (out
 }
 
 func (k kustomizeInput) build(ctx context.Context, w *Walker, isUnrestricted bool) (out Rendering, err error) {
-	built, err := kustomize.Build(ctx, k.overlay, k.at.dir, kustomize.Options{Unrestricted: isUnrestricted})
+	files := &watched{overlay: k.overlay}
+	built, err := kustomize.Build(ctx, files, k.at.dir, kustomize.Options{Unrestricted: isUnrestricted})
 	if k.at.inCheckout {
 		out.Read = slices.DeleteFunc(built.Read.Paths(), isGathered)
 	}
-	if err != nil {
+	if err := cmp.Or(files.locked, err); err != nil {
 		return out, err
 	}
 	parsed, err := manifest.ParseLeniently(k.at.dir+" (as built)", built.YAML)
@@ -96,12 +102,20 @@ func (s settings) explain(err error) error {
 		return needsOption(errors.New("the kustomization has a plugin, which the tree's argocd-cm does not enable"), enablePlugins)
 	case isPlugin:
 		return notCheckedError("what a Kustomize plugin renders")
-	case isRestricted && !s.isKnown && s.mayBeHidden:
-		return notCheckedError("the kustomization reads outside its folder, and argocd-cm, which may allow that, was not found")
+	case strings.Contains(err.Error(), "must specify "+enableHelm):
+		return notCheckedError("a HelmChartInflationGenerator that is not alone in a file of its own")
 	case isRestricted:
-		return needsOption(err, "--load-restrictor "+unrestricted)
+		return s.restricted(err)
 	}
 	return err
+}
+
+// restricted explains a refusal to read outside a kustomization's folder.
+func (s settings) restricted(err error) error {
+	if !s.isKnown && s.mayBeHidden {
+		return notCheckedError("the kustomization reads outside its folder, and argocd-cm, which may allow that, was not found")
+	}
+	return needsOption(err, "--load-restrictor "+unrestricted)
 }
 
 func needsOption(err error, option string) error {

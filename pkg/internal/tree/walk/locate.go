@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 )
 
@@ -80,12 +82,20 @@ func (r *resolver) revision(ctx context.Context, source Source) (folder, error) 
 		// This Application is among a recipe's manifests.
 		return folder{}, notCheckedError("a repository whose URL a recipe may not use")
 	}
+	if isPlaceholder(source.RepoURL) {
+		return folder{}, notCheckedError("the repository " + address.Redact(source.RepoURL) + ", which is a placeholder")
+	}
 	revision := cmp.Or(source.TargetRevision, "HEAD")
 	if IsRange(revision) {
 		return folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
 	}
 	fsys, err := r.fetcher.Checkout(ctx, source.RepoURL, revision, r.checkout.pins)
 	return folder{id: source.RepoURL + " " + revision, fsys: fsys, dir: "."}, err
+}
+
+// isPlaceholder is true for a URL that someone, or some script, has yet to fill in.
+func isPlaceholder(url string) bool {
+	return url == application.PlaceholderRepo || strings.ContainsAny(url, "<{") || strings.HasPrefix(url, "$")
 }
 
 // IsRange reports whether Argo CD takes a Git revision as a range of tags.
@@ -123,7 +133,7 @@ func (r *resolver) artifact(ctx context.Context, source Source) (folder, error) 
 			err = fmt.Errorf("%w: the artifact holds no file", ErrBadPath)
 		}
 	}
-	if at.dir = dir; err == nil && !has(at.fsys, dir) {
+	if at.dir = dir; err == nil && !filetree.Exists(at.fsys, dir) {
 		err = fmt.Errorf("%w: the artifact has no folder %s", ErrBadPath, source.Path)
 	}
 	return at, err

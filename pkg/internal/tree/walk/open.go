@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
@@ -33,7 +34,7 @@ func Open(dir string, formats []releases.Format, roots ...string) (*Checkout, er
 
 // open reads the roots from inDir, which stands for Dir. Once Base is known, mount must set FS.
 func (c *Checkout) open(inDir fs.FS, formats []releases.Format, roots []string, mount func() error) error {
-	isBundle := len(roots) == 0 && has(inDir, application.RootFile)
+	isBundle := len(roots) == 0 && filetree.Exists(inDir, application.RootFile)
 	if isBundle {
 		roots = []string{application.RootFile}
 	} else if len(roots) == 0 {
@@ -69,7 +70,7 @@ func (c *Checkout) addRoot(inDir fs.FS, root string, isBundle bool) error {
 	var file input.File
 	var err error
 	switch {
-	case inside && c.clone.base != nil && !has(inDir, relative):
+	case inside && c.clone.base != nil && !filetree.Exists(inDir, relative):
 		return nil // it did not exist then
 	case inside && needsWalker(inDir, relative):
 		c.starts = append(c.starts, relative)

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
@@ -35,7 +36,7 @@ func (c *Checkout) addReleases(inDir fs.FS, formats []releases.Format) (found bo
 }
 
 func readReleases(inDir fs.FS, dir string, formats []releases.Format) (bundle releases.Bundle, found bool, err error) {
-	if has(inDir, record.ProvenanceFile) {
+	if filetree.Exists(inDir, record.ProvenanceFile) {
 		for _, format := range formats {
 			if bundle, found, err = format.Read(inDir, dir); found {
 				break

@@ -95,6 +95,9 @@ func whyNotChecked(err error) (string, bool) {
 	if reason, ok := errors.AsType[notCheckedError](err); ok {
 		return string(reason), true
 	}
+	if plugin, ok := errors.AsType[fetch.PluginError](err); ok {
+		return plugin.Error(), true
+	}
 	failure, isFetch := errors.AsType[*fetch.Error](err)
 	if !isFetch || !errors.Is(err, fetch.ErrOffline) {
 		return "", false

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -152,7 +153,7 @@ func (r *resolver) read(at folder, name string) ([]byte, error) {
 	if err == nil && at.inCheckout {
 		r.Read = append(r.Read, name)
 	}
-	return text, err
+	return text, cmp.Or(err, checkUnlocked(name, text))
 }
 
 // readYAML is read for a file that is then parsed as Argo CD or Helm would.

@@ -2,6 +2,7 @@ package walk
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -9,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
@@ -16,10 +20,13 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
+// isOfAppOrSet finds the kind of a whole document, and namesAppOrSet one at any depth.
+var isOfAppOrSet = regexp.MustCompile(`(?m)^(\{.*|\s*")?kind"?:\s*["']?Application(Set)?["']?\s*[,}\r\n#]`)
+
 var namesAppOrSet = regexp.MustCompile(`kind"?:\s*["']?Application(Set)?["']?\s*[,}\r\n#]`)
 
-// appsChart is the Argo project's chart that makes Applications of its values.
-const appsChart = "name: argocd-apps"
+// namesAppsChart finds a chart that makes Applications of its values, as the Argo project's argocd-apps does.
+var namesAppsChart = regexp.MustCompile(`\bname:\s*["']?[\w-]*(argo(-?cd)?-app(s|lication|set)|apps?-of-app)`)
 
 // search returns all in dir that may be a root, or may tell of Argo CD's clusters and settings.
 func (d *descent) search(ctx context.Context, dir string) ([]seed, error) {
@@ -45,15 +52,16 @@ func (d *descent) search(ctx context.Context, dir string) ([]seed, error) {
 			for _, used := range referencesOf(name, data) {
 				users[used] = append(users[used], name)
 			}
-			if bytes.Contains(data, []byte(appsChart)) {
+			if namesAppsChart.Match(data) || namesAppOrSet.Match(data) {
+				// It stands for a file of Applications, since it patches some or has a chart render them.
 				users[name], defining = []string{name}, append(defining, name)
 			}
-		case path.Base(name) == helmchart.MetadataFile && bytes.Contains(data, []byte(appsChart)):
+		case path.Base(name) == helmchart.MetadataFile && namesAppsChart.Match(data):
 			charts[path.Dir(name)] = true
 		case !mentionsArgo(data):
 		case isValuesOfChart(d.checkout.FS, name):
 			charts[path.Dir(name)] = charts[path.Dir(name)] || namesAppOrSet.Match(data)
-		case isTemplate && has(d.checkout.FS, path.Join(chart, helmchart.MetadataFile)):
+		case isTemplate && filetree.Exists(d.checkout.FS, path.Join(chart, helmchart.MetadataFile)):
 			charts[path.Clean(chart)] = charts[path.Clean(chart)] || namesAppOrSet.Match(data)
 		case isTemplate && bytes.Contains(data, []byte("{{")):
 		default:
@@ -64,18 +72,30 @@ func (d *descent) search(ctx context.Context, dir string) ([]seed, error) {
 			}
 		}
 	}
-	files := topKustomizations(defining, users)
-	for _, chart := range slices.Sorted(maps.Keys(charts)) {
-		if charts[chart] {
-			files = append(files, path.Join(chart, helmchart.MetadataFile))
-		}
+	files := slices.DeleteFunc(slices.Sorted(maps.Keys(charts)), func(chart string) bool { return !charts[chart] })
+	tops := topKustomizations(slices.Concat(defining, files), users)
+	for i, chart := range files {
+		files[i] = path.Join(chart, helmchart.MetadataFile)
 	}
-	grown := make([]seed, len(files))
+	if files = append(tops, files...); slices.ContainsFunc(names, d.isJsonnetOfApps) {
+		files = append(files, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return path.Ext(name) != ".jsonnet" })...)
+	}
+	return append(d.guessAll(ctx, files, names), seeds...), nil
+}
+
+// guessAll takes the value files of one chart for alternatives, each with an Argo CD of its own.
+func (d *descent) guessAll(ctx context.Context, files, names []string) []seed {
+	grown := make([][]seed, len(files))
 	parallel.Each(len(files), func(i int) error {
 		grown[i] = d.guess(ctx, files[i], names)
 		return nil
 	})
-	return append(slices.DeleteFunc(grown, func(s seed) bool { return !s.isRoot() }), seeds...), nil
+	for _, variants := range grown {
+		for i := 0; i < len(variants) && len(variants) > 1; i++ {
+			d.apart[variants[i].origin()] = true
+		}
+	}
+	return slices.Concat(grown...)
 }
 
 // readSeed passes over patches and fragments, which only look like Applications.
@@ -83,7 +103,7 @@ func (d *descent) readSeed(name string, data []byte) seed {
 	s := seed{file: name}
 	file := selectedFile{name: name, shown: name, data: data}
 	parsed, err := d.parseFile(file, d.checkout.top())
-	if err != nil && namesAppOrSet.Match(data) {
+	if err != nil && isOfAppOrSet.Match(data) {
 		s.NotChecked = []string{"it seems to hold an Application, but cannot be read: " + firstLine(err)}
 	}
 	if s.Objects = from(parsed.objects, name, d.checkout.top()); !slices.ContainsFunc(s.Objects, func(o Object) bool {
@@ -102,36 +122,16 @@ func firstLine(err error) string {
 	return line
 }
 
-// guess is grow for what nobody has named as a root, so that a failure is no error. A chart that
-// has several value files beside it, or gives no Application by its defaults, is tried with each in turn.
-func (d *descent) guess(ctx context.Context, file string, names []string) seed {
-	s := d.grow(ctx, file)
-	variants := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		isVariant, _ := path.Match("values?*.y*ml", path.Base(name)) // the pattern is sound
-		return !isVariant || path.Join(path.Dir(name), helmchart.MetadataFile) != file
-	})
-	for i := 0; i < len(variants) && (len(variants) > 1 || !slices.ContainsFunc(s.Objects, isAppOrSet)); i++ {
-		if variant := d.grow(ctx, variants[i]); slices.ContainsFunc(variant.Objects, isAppOrSet) {
-			if s = variant; len(variants) > 1 {
-				s.NotChecked = append(s.NotChecked, "the chart with other values than "+variants[i]+"; choose a value file with --root")
-			}
-			break
-		}
-	}
-	for _, err := range s.Errors {
-		s.NotChecked = append(s.NotChecked, "it may be a root, but does not render as it stands: "+firstLine(err))
-	}
-	s.Errors = nil
-	return s
-}
-
-// referencesOf returns the files and folders that a kustomization includes.
+// referencesOf returns the files, folders and local charts that a kustomization includes.
 func referencesOf(name string, data []byte) []string {
 	k, err := kustomize.Parse(name, data)
 	if err != nil {
 		return nil
 	}
 	references := slices.Concat(k.Resources, k.Bases, k.Components) //nolint:staticcheck // people still write bases
+	for _, chart := range k.HelmCharts {
+		references = append(references, path.Join(cmp.Or(cmp.Or(k.HelmGlobals, &types.HelmGlobals{}).ChartHome, types.HelmDefaultHome), chart.Name))
+	}
 	for i, reference := range references {
 		references[i] = path.Join(path.Dir(name), reference)
 	}

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gobwas/glob"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
@@ -22,10 +24,14 @@ import (
 
 var errNoRoots = errors.New("there is no root")
 
-// seed is something that may be applied by hand: a file of manifests, a kustomization or a chart.
+// seed is something that may be applied by hand: a file of manifests or of Jsonnet, a kustomization or a chart.
 type seed struct {
 	// file is the manifest, the kustomization, or the chart's Chart.yaml.
 	file string
+	// values is the value file with which the chart is rendered, if any.
+	values string
+	// unset words a value that a guessed chart prints but is not given, as when Terraform or a script installs it.
+	unset string
 	Rendering
 }
 
@@ -38,16 +44,16 @@ func (s seed) definition() Object {
 func needsWalker(fsys fs.FS, name string) bool {
 	info, err := fs.Stat(fsys, name)
 	base := path.Base(name)
-	return err == nil && (info.IsDir() || kustomize.IsKustomization(base) || base == helmchart.MetadataFile || isValuesOfChart(fsys, name))
+	return err == nil && (info.IsDir() || kustomize.IsKustomization(base) || base == helmchart.MetadataFile || path.Ext(base) == ".jsonnet" || isValuesOfChart(fsys, name))
 }
 
 func isValuesOfChart(fsys fs.FS, name string) bool {
-	return strings.HasPrefix(path.Base(name), "values") && has(fsys, path.Join(path.Dir(name), helmchart.MetadataFile))
+	return strings.HasPrefix(path.Base(name), "values") && filetree.Exists(fsys, path.Join(path.Dir(name), helmchart.MetadataFile))
 }
 
 func kustomizationIn(fsys fs.FS, dir string) (string, bool) {
 	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
-		if has(fsys, path.Join(dir, name)) {
+		if filetree.Exists(fsys, path.Join(dir, name)) {
 			return path.Join(dir, name), true
 		}
 	}
@@ -86,7 +92,7 @@ func (d *descent) findSeeds(ctx context.Context) ([]seed, error) {
 	}
 	// A root that reads only artifacts may lie in one of them, which no clone does.
 	if inGit := slices.DeleteFunc(slices.Clone(sources), func(s Source) bool { return address.IsOCI(s.RepoURL) }); len(inGit) > 0 ||
-		c.isSearched || !has(c.FS, application.RootFile) {
+		c.isSearched || !filetree.Exists(c.FS, application.RootFile) {
 		sources = inGit
 	}
 	return seeds, c.identify(ctx, sources)
@@ -98,7 +104,7 @@ type noRootsError struct{ error }
 func (n noRootsError) Unwrap() []error { return []error{n.error, errNoRoots} }
 
 func (s seed) isRoot() bool {
-	return slices.ContainsFunc(s.Objects, isAppOrSet) || len(s.Errors)+len(s.NotChecked) > 0
+	return s.definesApps() || len(s.Errors)+len(s.NotChecked) > 0
 }
 
 // pathSources returns the sources, other than charts, that Applications and ApplicationSets name.
@@ -130,7 +136,7 @@ func (d *descent) seedsAt(ctx context.Context, start string) ([]seed, error) {
 	fsys := d.checkout.FS
 	if file, found := kustomizationIn(fsys, start); found && !d.checkout.isSearched {
 		start = file
-	} else if file := path.Join(start, helmchart.MetadataFile); has(fsys, file) && !d.checkout.isSearched {
+	} else if file := path.Join(start, helmchart.MetadataFile); filetree.Exists(fsys, file) && !d.checkout.isSearched {
 		start = file
 	}
 	if info, err := fs.Stat(fsys, start); err == nil && !info.IsDir() {
@@ -139,18 +145,23 @@ func (d *descent) seedsAt(ctx context.Context, start string) ([]seed, error) {
 	return d.search(ctx, start)
 }
 
-// grow renders a kustomization, or a chart that is named by its Chart.yaml or by a value file.
+// grow renders a kustomization, a Jsonnet file, or a chart that is named by its Chart.yaml or by a value file.
 func (d *descent) grow(ctx context.Context, file string) seed {
 	s := seed{file: file}
-	r := resolver{Walker: d.Walker, checkout: d.checkout, app: &App{Name: "root", Namespace: usualNamespace}}
-	r.app.Spec.Destination.Namespace = usualNamespace
+	r := resolver{Walker: d.Walker, checkout: d.checkout, app: &App{Namespace: usualNamespace}}
+	r.app.Definition.Name, r.app.Spec.Destination.Namespace = "root", usualNamespace
 	at, source := d.checkout.top(), Source{Helm: &helmOptions{}}
 	at.dir = path.Dir(file)
 	tool := r.helm
 	if name := path.Base(file); kustomize.IsKustomization(name) {
 		tool = r.kustomize
+	} else if path.Ext(name) == ".jsonnet" {
+		source = Source{Directory: &directoryOptions{Include: glob.QuoteMeta(name)}}
+		tool = func(_ context.Context, source Source, at folder) (toolInput, error) {
+			return r.directory(source, at), nil
+		}
 	} else if name != helmchart.MetadataFile {
-		s.file, source.Helm.ValueFiles = path.Join(at.dir, helmchart.MetadataFile), []string{name}
+		s.file, s.values, source.Helm.ValueFiles = path.Join(at.dir, helmchart.MetadataFile), file, []string{name}
 	}
 	ctx = worker.For(ctx, file)
 	input, err := tool(ctx, source, at)
@@ -158,44 +169,4 @@ func (d *descent) grow(ctx context.Context, file string) seed {
 	// Argo CD does not build this one, so its settings forbid nothing.
 	s.Rendering = d.render(ctx, []resolved{{input: input, Rendering: r.Rendering}}, facts{settings: settings{buildOptions: unrestricted}})
 	return s
-}
-
-// roots returns the seeds that nothing else produces. Of seeds that produce each other, the first stays.
-func (d *descent) roots(ctx context.Context) []seed {
-	if len(d.seeds) == 1 {
-		return d.seeds
-	}
-	reach := make([]map[string]bool, len(d.seeds))
-	for i, s := range d.seeds {
-		tree := d.pass(ctx, []seed{s}, following())
-		reach[i] = map[string]bool{}
-		for _, name := range s.Read {
-			reach[i][name] = true
-		}
-		for _, app := range tree.Apps {
-			if app.Parent != nil || app.Set != nil {
-				reach[i]["\x00"+app.Name] = true
-			}
-			for _, name := range app.Read {
-				reach[i][name] = true
-			}
-		}
-	}
-	produces := func(i, j int) bool {
-		defined := slices.DeleteFunc(slices.Clone(d.seeds[j].Objects), func(o Object) bool { return !isAppOrSet(o) })
-		isMissing := func(o Object) bool { return o.Kind != "Application" || !reach[i]["\x00"+o.Name] }
-		return reach[i][d.seeds[j].file] || (d.checkout.isSearched && len(defined) > 0 && !slices.ContainsFunc(defined, isMissing))
-	}
-	var roots []seed
-	for j, s := range d.seeds {
-		isProduced := false
-		for i := 0; i < len(d.seeds) && !isProduced; i++ {
-			// A seed that fails to build leaves the files that it would have read to stand for themselves.
-			isProduced = i != j && len(d.seeds[i].Objects) > 0 && produces(i, j) && (i < j || !produces(j, i))
-		}
-		if !isProduced {
-			roots = append(roots, s)
-		}
-	}
-	return roots
 }

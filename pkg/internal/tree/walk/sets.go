@@ -3,8 +3,6 @@ package walk
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,16 +18,9 @@ type expansionKey struct {
 
 // generate returns the Applications of an ApplicationSet. What goes wrong is recorded
 // with the parent or, for a root, with a stand-in.
-func (p *pass) generate(ctx context.Context, parent *App, set Object) []*App {
-	clusters := map[string]appset.Cluster{}
-	maps.Copy(clusters, p.known.clusters)
-	for _, cluster := range p.options.Clusters {
-		clusters[cluster.Name] = cluster
-	}
-	request := appset.Request{Namespace: namespaceOf(parent, set), KnowsClusters: len(clusters) > 0 || p.options.Clusters != nil}
-	for _, name := range slices.Sorted(maps.Keys(clusters)) {
-		request.Clusters = append(request.Clusters, clusters[name])
-	}
+func (p *pass) generate(ctx context.Context, parent *App, installation string, set Object) []*App {
+	request := appset.Request{Namespace: namespaceOf(parent, set), Clusters: p.registered(installation)}
+	request.KnowsClusters = len(request.Clusters) > 0 || p.options.Clusters != nil
 	expanded, _ := p.expansions.Do(expansionKey{set.Place.Node, request.Namespace, fmt.Sprint(request.Clusters)}, func() (Rendering, error) {
 		return p.expand(worker.For(ctx, "the ApplicationSet "+set.Name), set, request), nil
 	})

@@ -67,8 +67,8 @@ type Tree struct {
 	Checkout *Checkout
 	// Apps lists each parent before its children, and those by wave and name.
 	Apps []*App
-	// RootObjects are what is applied by hand: the roots, and what stands beside them.
-	RootObjects []Object
+	// RootObjects are what is applied by hand: the roots, and what stands beside them, by installation.
+	RootObjects map[string][]Object
 
 	// seedFiles lists the files from which RootObjects come.
 	seedFiles []string
@@ -113,7 +113,7 @@ func Coverage(apps []*App) string {
 			unchecked[name{app.Namespace, app.Name}] = true
 		}
 		for _, set := range app.unexpanded {
-			sets[set] = true
+			sets[set+"@"+app.Installation] = true
 		}
 	}
 	if len(unchecked) == 0 {

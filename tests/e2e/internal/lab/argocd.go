@@ -61,17 +61,41 @@ func StartArgoCD(t *testing.T) *ArgoCD {
 	a := &ArgoCD{Cluster: StartCluster(t)}
 	a.install(t)
 	shell, redis, repoServer := a.startRepoServer(t)
-	server := claimPort(t)
-	start := func(name string, args ...string) {
-		shell.With("ARGOCD_BINARY_NAME="+name).serve(t, name, "argocd", append(args, "--redis="+local(redis), "--metrics-port="+claimPort(t))...)
-	}
-	client := []string{"--kubeconfig=" + a.kubeconfig, "--namespace=argocd", "--repo-server=" + local(repoServer), "--repo-server-timeout-seconds=300"}
-	start("argocd-application-controller", append([]string{"--app-resync=" + resyncSeconds, "--app-resync-jitter=0"}, client...)...)
-	// The API server is there to show what the repo-server renders.
-	start("argocd-server", append([]string{"--address=" + loopback, "--metrics-address=" + loopback, "--port=" + server, "--insecure", "--disable-auth"}, client...)...)
-	awaitListener(t, "Argo CD's API", server)
-	a.api = "http://" + local(server) + "/api/v1"
+	shell.With("ARGOCD_BINARY_NAME=argocd-application-controller").serve(t, "argocd-application-controller", "argocd",
+		append(a.clientFlags(t, redis, repoServer), "--app-resync="+resyncSeconds, "--app-resync-jitter=0")...)
+	a.startAPI(t, shell, redis, repoServer)
 	return a
+}
+
+// StartRenderer starts an Argo CD that only shows what Applications render: it has no controller, and its cluster no nodes.
+// It finds argocd-cm patched, and the Applications in place.
+func StartRenderer(t *testing.T, patchFile, applications string) *ArgoCD {
+	t.Helper()
+	a := &ArgoCD{Cluster: StartBareCluster(t)}
+	a.install(t)
+	a.Configure(t, patchFile)
+	a.Apply(t, applications)
+	shell, redis, repoServer := a.startRepoServer(t)
+	a.startAPI(t, shell, redis, repoServer)
+	return a
+}
+
+func (a *ArgoCD) clientFlags(t *testing.T, redis, repoServer string) []string {
+	t.Helper()
+	return []string{
+		"--kubeconfig=" + a.kubeconfig, "--namespace=argocd", "--repo-server=" + local(repoServer), "--repo-server-timeout-seconds=300",
+		"--redis=" + local(redis), "--metrics-port=" + claimPort(t),
+	}
+}
+
+// startAPI starts Argo CD's API server, which is there to show what the repo-server renders.
+func (a *ArgoCD) startAPI(t *testing.T, shell Shell, redis, repoServer string) {
+	t.Helper()
+	port := claimPort(t)
+	shell.With("ARGOCD_BINARY_NAME=argocd-server").serve(t, "argocd-server", "argocd",
+		append(a.clientFlags(t, redis, repoServer), "--address="+loopback, "--metrics-address="+loopback, "--port="+port, "--insecure", "--disable-auth")...)
+	awaitListener(t, "Argo CD's API", port)
+	a.api = "http://" + local(port) + "/api/v1"
 }
 
 // install takes Argo CD's own CRDs and settings from the reference data if it is there.
@@ -147,6 +171,14 @@ func (a *ArgoCD) Terminate(t *testing.T, application string) {
 // sources. The values of Secrets are masked.
 func (a *ArgoCD) Manifests(t *testing.T, application string) Objects {
 	t.Helper()
+	objects, refusal := a.TryManifests(t, application)
+	require.Empty(t, refusal, application)
+	return objects
+}
+
+// TryManifests is Manifests for an Application that may fail to render.
+func (a *ArgoCD) TryManifests(t *testing.T, application string) (objects Objects, refusal string) {
+	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, a.api+"/applications/"+application+"/manifests", nil)
 	require.NoError(t, err)
 	response, err := http.DefaultClient.Do(request)
@@ -154,8 +186,10 @@ func (a *ArgoCD) Manifests(t *testing.T, application string) Objects {
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	require.NoError(t, err)
-	require.Equal(t, http.StatusOK, response.StatusCode, "%s: %s", application, body)
+	if response.StatusCode != http.StatusOK {
+		return Objects{}, response.Status + ": " + string(body)
+	}
 	var answer struct{ Manifests []string }
 	require.NoError(t, json.Unmarshal(body, &answer))
-	return ParseObjects(t, strings.Join(answer.Manifests, "\n"))
+	return ParseObjects(t, strings.Join(answer.Manifests, "\n")), ""
 }

@@ -1,0 +1,94 @@
+package walk
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// guess is grow for what nobody has named as a root, so that a failure is no error. A chart that has several
+// value files beside it, or gives no Application by its defaults, gives a seed for each of those files.
+func (d *descent) guess(ctx context.Context, file string, names []string) []seed {
+	seeds := []seed{d.grow(ctx, file)}
+	if path.Ext(file) == ".jsonnet" && !seeds[0].definesApps() && !slices.ContainsFunc(seeds[0].Read, d.isJsonnetOfApps) {
+		return nil
+	}
+	files := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		isVariant, _ := path.Match("values?*.y*ml", path.Base(name)) // the pattern is sound
+		return !isVariant || path.Join(path.Dir(name), helmchart.MetadataFile) != file
+	})
+	if len(files) > 1 || !seeds[0].definesApps() || (len(files) == 1 && d.apart[files[0]]) {
+		variants := make([]seed, len(files))
+		parallel.Each(len(files), func(i int) error {
+			variants[i] = d.grow(ctx, files[i])
+			return nil
+		})
+		if slices.ContainsFunc(variants, seed.definesApps) {
+			seeds = variants
+		}
+	}
+	for i, s := range seeds {
+		for _, err := range s.Errors {
+			seeds[i].NotChecked = append(seeds[i].NotChecked, "it may be a root, but does not render as it stands: "+firstLine(err))
+		}
+		seeds[i].Errors, seeds[i].unset = nil, unsetValue(s.Charts)
+	}
+	return slices.DeleteFunc(seeds, func(s seed) bool { return !s.isRoot() })
+}
+
+var printsValue = regexp.MustCompile(`\{\{-?\s*\$?\.Values\.(\w+)[\w.]*\s*(\|\s*quote\s*)?-?\}\}`)
+
+var passesValuesOn = regexp.MustCompile(`toYaml \$?\.Values[\s|)]`)
+
+// unsetValue words a top-level value that a chart prints with no condition or default in sight, and that nothing sets.
+func unsetValue(charts []Chart) string {
+	for _, chart := range charts {
+		defaults, _ := parseValues(chart.Files["values.yaml"].Data, false) // the chart has rendered
+		for _, name := range chart.Files.Paths() {
+			text := chart.Files[name].Data
+			if len(defaults)+len(chart.Values) == 0 && passesValuesOn.Match(text) {
+				return "any values"
+			}
+			for _, match := range printsValue.FindAllSubmatch(text, -1) {
+				key := string(match[1])
+				isTested := regexp.MustCompile(`\b(if|with)\b[^}]*\.Values\.` + key + `\b`).Match
+				if strings.HasPrefix(name, "templates/") && defaults[key] == nil && chart.Values[key] == nil && !isTested(text) {
+					return "its value " + key
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// excuse takes a failure below the seed for not checked, if it may come of a value that the seed lacks.
+func (s seed) excuse(r *Rendering) {
+	if s.unset == "" {
+		return
+	}
+	for _, err := range r.Errors {
+		r.NotChecked = append(r.NotChecked, fmt.Sprintf("nothing gives the chart %s %s (name a value file with --root), and so: %s",
+			path.Dir(s.file), s.unset, firstLine(err)))
+	}
+	r.Errors = nil
+}
+
+func (s seed) definesApps() bool { return slices.ContainsFunc(s.Objects, isAppOrSet) }
+
+var quotesAppOrSet = regexp.MustCompile(`["']Application(Set)?["']`)
+
+func (d *descent) isJsonnetOfApps(name string) bool {
+	if ext := path.Ext(name); ext != ".jsonnet" && ext != ".libsonnet" {
+		return false
+	}
+	data, _ := yamldoc.ReadFile(d.checkout.FS, name) // what cannot be read is reported by the source that takes it
+	return bytes.Contains(data, []byte("argoproj.io")) && quotesAppOrSet.Match(data)
+}

@@ -1,0 +1,203 @@
+package tests
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/aicr-bundler/aicr/tests/internal/fixture"
+)
+
+// placed returns each Application that aicr inspect shows, as "name on cluster", with its remarks.
+func (w *workspace) placed(args ...string) (rows []string) {
+	w.t.Helper()
+	var tree struct {
+		Applications []struct {
+			Name, Cluster string
+			Remarks       []string
+		}
+	}
+	require.NoError(w.t, json.Unmarshal([]byte(w.exits(0, append([]string{"inspect", ".", "--offline", "--format=json"}, args...)...).stdout), &tree))
+	for _, app := range tree.Applications {
+		rows = append(rows, strings.Join(append([]string{app.Name + " on " + app.Cluster}, app.Remarks...), "; "))
+	}
+	return rows
+}
+
+func projectAllowing(destination string) string {
+	return "---\n{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: default}, spec: {sourceRepos: ['*'], destinations: [{" + destination + "}]}}\n"
+}
+
+func clusterSecret(name, server string) string {
+	return fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: c, labels: {argocd.argoproj.io/secret-type: cluster}}, stringData: {name: %s, server: %q}}", name, server)
+}
+
+func TestEachValueFileOfARootChartIsAnArgoCD(t *testing.T) {
+	t.Parallel()
+	app := strings.Replace(appWith("web", "in-cluster", ownSource("path: say, helm: {values: 'text: {{ .Values.text }}'}")), "namespace: web", "namespace: {{ .Values.env }}", 1)
+	w := newClone(t, merged(sayingChart("say"), fixture.Files{
+		"say/templates/name.yaml": mapSaying("{{ .Release.Name }}"),
+		"envs/Chart.yaml":         "{apiVersion: v2, name: envs, version: 1.0.0}", "envs/templates/all.yaml": app + projectAllowing("name: in-cluster, namespace: {{ .Values.env }} "),
+		"envs/values-dev.yaml": "{env: dev, text: one}", "envs/values-prod.yaml": "{env: prod, text: two}",
+	}))
+	assert.Equal(t, []string{"web@dev on in-cluster (dev)", "web@prod on in-cluster (prod)"}, w.placed())
+	assert.Equal(t, []string{"web on in-cluster"}, w.placed("--root=envs/values-prod.yaml"))
+	assert.Equal(t, []string{"two", "web"}, w.said("web@prod", "--offline"))
+	assert.Equal(t, []string{"one", "web", "two", "web"}, w.said("web", "--offline"))
+	w.exits(0, "verify", ".", "--offline")
+
+	// One Argo CD is left, and keeps its name for the comparison.
+	w.runGit("rm -q envs/values-dev.yaml")
+	changes := w.exits(1, "diff", ".", "--base=HEAD", "--offline").stdout
+	assert.Contains(t, changes, "web@dev")
+	assert.NotContains(t, changes, "prod")
+}
+
+func TestRootsOfOneNameInTwoFoldersAreForTwoArgoCDs(t *testing.T) {
+	t.Parallel()
+	root := func(env string) string { return appWith("root", "in-cluster", ownSource("path: apps/"+env)) }
+	web := appWith("web", "in-cluster", ownSource("path: web"))
+	w := newClone(t, fixture.Files{
+		"boot/dev/root.yaml": root("dev"), "boot/prod/root.yaml": root("prod"), "apps/dev/web.yaml": web, "apps/prod/web.yaml": web, "web/map.yaml": mapSaying("web"),
+	})
+	assert.Equal(t, []string{
+		"root on in-cluster", "web on in-cluster", "root@boot-prod on in-cluster (boot-prod)", "web@boot-prod on in-cluster (boot-prod)",
+	}, w.placed())
+	w.exits(0, "verify", ".", "--offline", "--strict")
+	assert.Contains(t, w.exits(1, "verify", ".", "--offline", "--root=boot/dev/root.yaml", "--root=boot/prod/root.yaml").stdout, "duplicate-name")
+
+	// A new first folder takes the plain names, which moves nothing.
+	w.write(fixture.Files{"boot/a/root.yaml": root("a"), "apps/a/web.yaml": web})
+	changes := w.exits(1, "diff", ".", "--base=HEAD", "--offline").stdout
+	assert.NotContains(t, changes, "boot-dev")
+	assert.NotContains(t, changes, "boot-prod")
+}
+
+func TestRootsThatNoYAMLFileShows(t *testing.T) {
+	t.Parallel()
+	app := func(name string) string { return appWith(name, "in-cluster", ownSource("path: web")) }
+	remote := "helmCharts: [{name: %s, version: 1.0.0, repo: 'https://charts.example.com'}]"
+	for name, c := range map[string]struct {
+		files fixture.Files
+		want  []string
+	}{
+		"Jsonnet": {fixture.Files{
+			"lib/app.libsonnet": fmt.Sprintf(`function(name) {apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata: {name: name}, `+
+				`spec: {destination: {name: "in-cluster"}, source: {repoURL: %q, path: "web"}}}`, repoURL),
+			"root.jsonnet": "[(import 'lib/app.libsonnet')('made')]", "other/main.jsonnet": "function(needed) {}",
+		}, []string{"made on in-cluster"}},
+		"a local chart in a kustomization": {fixture.Files{
+			"boot/kustomization.yaml": "helmCharts: [{name: own, valuesInline: {name: inflated}}]", "boot/charts/own/values.yaml": "name: default",
+			"boot/charts/own/Chart.yaml": "{apiVersion: v2, name: own, version: 1.0.0}", "boot/charts/own/templates/app.yaml": strings.ReplaceAll(app("NAME"), "NAME", "{{ .Values.name }} "),
+		}, []string{"inflated on in-cluster"}},
+		"a chart of Applications": {
+			fixture.Files{"boot/kustomization.yaml": fmt.Sprintf(remote, "my-app-of-apps"), "other/kustomization.yaml": fmt.Sprintf(remote, "redis")},
+			[]string{"boot on in-cluster; not checked: my-app-of-apps 1.0.0 is not in the cache (--offline)"},
+		},
+		"a chart whose values come from elsewhere": {fixture.Files{
+			"boot/Chart.yaml": "{apiVersion: v2, name: boot, version: 1.0.0}", "boot/templates/app.yaml": appWith("env", "in-cluster", ownSource("path: 'envs/{{ .Values.env }}'")),
+		}, []string{"env on in-cluster; not checked: nothing gives the chart boot its value env (name a value file with --root), and so: bad path: the repository has no folder envs/"}},
+		"a chart that passes on values from elsewhere": {fixture.Files{
+			"boot/Chart.yaml": "{apiVersion: v2, name: boot, version: 1.0.0}", "boot/templates/app.yaml": appWith("env", "in-cluster", ownSource("path: absent, helm: {valuesObject: {{ toYaml .Values }} }")),
+		}, []string{"env on in-cluster; not checked: nothing gives the chart boot any values (name a value file with --root), and so: bad path: the repository has no folder absent"}},
+		"no root: nested values, and a set that is switched off": {fixture.Files{
+			"root.yaml": app("web"), "some/values.yaml": "extra:\n  - apiVersion: argoproj.io/v1alpha1\n    kind: Application\n    metadata: {name: a}\n",
+			"off.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: idle}, spec: {generators: [{}], template: {}}}",
+		}, []string{"web on in-cluster"}},
+		"one name in two namespaces": {
+			fixture.Files{"a/root.yaml": app("web"), "b/root.yaml": strings.Replace(app("web"), "{name: web}", "{name: web, namespace: other}", 1)},
+			[]string{"web on in-cluster", "web@b on in-cluster (b)"},
+		},
+		"beside a chart out of reach": {fixture.Files{
+			"root.yaml": appWith("root", "in-cluster", ownSource("path: all")), "all/app.yaml": app("child"),
+			"all/kustomization.yaml": "resources: [app.yaml]\n" + fmt.Sprintf(remote, "redis"),
+		}, []string{
+			"all on in-cluster; not checked: redis 1.0.0 is not in the cache (--offline)", "child on in-cluster",
+			"root on in-cluster; not checked: redis 1.0.0 is not in the cache (--offline)",
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			assert.Equal(t, c.want, newClone(t, merged(c.files, fixture.Files{"web/map.yaml": mapSaying("web")})).placed())
+		})
+	}
+}
+
+func TestWhatIsOutOfReachHasItsReason(t *testing.T) {
+	t.Parallel()
+	const locked = "\x00GITCRYPT\x00\xff\x01"
+	own := func(name, more string) string { return appWith(name, "c", ownSource("path: "+name+more)) }
+	inflates := "helmCharts: [{name: say}]"
+	w := newClone(t, merged(sayingChart("values"), sayingChart("twice/base/charts/say"), fixture.Files{
+		"root.yaml": own("helm-git", "") + own("jsonnet", "") + own("kustomize", "") + own("plain", "") + own("twice", "") + own("values", ", helm: {valueFiles: [secret.yaml]}") +
+			appWith("unfilled", "c", "source: {repoURL: '<<repo>>', targetRevision: '<<branch>>', path: absent}"),
+		"helm-git/Chart.yaml":  "{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{name: b, version: 1.0.0, repository: 'git+https://git.example.com/b@chart'}]}",
+		"jsonnet/main.jsonnet": "import 'secret.libsonnet'", "jsonnet/secret.libsonnet": locked, "plain/secret.yaml": locked, "values/secret.yaml": locked,
+		"kustomize/kustomization.yaml": "resources: [secret.yaml]", "kustomize/secret.yaml": locked,
+		"twice/kustomization.yaml": "resources: [a, b]", "twice/base/kustomization.yaml": inflates,
+		"twice/a/kustomization.yaml": "{resources: [../base], namespace: a}", "twice/b/kustomization.yaml": "{resources: [../base], namespace: b}",
+	}))
+	assert.Equal(t, []string{
+		"helm-git on c; not checked: the chart's dependency b, which needs a Helm plugin for git+https://",
+		"jsonnet on c; not checked: jsonnet/secret.libsonnet, which git-crypt has locked",
+		"kustomize on c; not checked: kustomize/secret.yaml, which git-crypt has locked",
+		"plain on c; not checked: plain/secret.yaml, which git-crypt has locked",
+		"twice on c; not checked: the helmCharts of twice/base, which one build includes under two namespaces",
+		"unfilled on c; not checked: the repository <<repo>>, which is a placeholder",
+		"values on c; not checked: values/secret.yaml, which git-crypt has locked",
+	}, w.placed("--root=root.yaml"))
+}
+
+func TestAClusterIsOneByItsNameAndByItsServer(t *testing.T) {
+	t.Parallel()
+	const server, service = "https://edge.example.com", "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}"
+	byName := appWith("web", "edge", ownSource("path: web"))
+	byServer := func(server string) string {
+		return strings.Replace(byName, "name: edge", fmt.Sprintf("server: %q", server), 1)
+	}
+	for name, c := range map[string]struct {
+		before, after fixture.Files
+		flags         []string
+		moves         bool
+	}{
+		"nothing ties them":       {before: fixture.Files{"app.yaml": byName}, after: fixture.Files{"app.yaml": byServer(server)}, moves: true},
+		"a Secret ties them":      {before: fixture.Files{"app.yaml": byName, "c.yaml": clusterSecret("edge", server+"/")}, after: fixture.Files{"app.yaml": byServer(server)}},
+		"a new Secret ties them":  {before: fixture.Files{"app.yaml": byServer(server)}, after: fixture.Files{"app.yaml": byName, "c.yaml": clusterSecret("edge", server)}},
+		"--clusters ties them":    {before: fixture.Files{"app.yaml": byName}, after: fixture.Files{"app.yaml": byServer(server)}, flags: []string{"--clusters=clusters.txt"}},
+		"it is Argo CD's own":     {before: fixture.Files{"app.yaml": byName, "c.yaml": clusterSecret("edge", "https://kubernetes.default.svc")}, after: fixture.Files{"app.yaml": appWith("web", "in-cluster", ownSource("path: web"))}},
+		"the cluster is renamed":  {before: fixture.Files{"app.yaml": byName, "c.yaml": clusterSecret("edge", server)}, after: fixture.Files{"app.yaml": appWith("web", "rim", ownSource("path: web")), "c.yaml": clusterSecret("rim", server)}},
+		"the name goes elsewhere": {before: fixture.Files{"app.yaml": byName, "c.yaml": clusterSecret("edge", server)}, after: fixture.Files{"c.yaml": clusterSecret("edge", "https://other.example.com")}, moves: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newClone(t, merged(c.before, fixture.Files{"web/service.yaml": service, "clusters.txt": "[{name: edge, server: '" + server + "'}]"}))
+			w.write(c.after)
+			changes := w.exits(1, append([]string{"diff", ".", "--base=HEAD", "--offline"}, c.flags...)...).stdout
+			assert.Equal(t, c.moves, strings.Contains(changes, "recreate"), changes)
+			assert.Equal(t, c.moves, strings.Contains(changes, "Service"), changes)
+		})
+	}
+
+	w := newClone(t, fixture.Files{
+		"apps.yaml":        byName + strings.Replace(byServer(server), "{name: web}", "{name: rival}", 1) + projectAllowing("server: 'https://other.example.com', namespace: '*'"),
+		"web/service.yaml": service, "c.yaml": clusterSecret("edge", server),
+	})
+	findings := w.exits(1, "verify", ".", "--offline").stdout
+	assert.Contains(t, findings, "shared-object")
+	assert.Equal(t, 2, strings.Count(findings, "project-forbids"), findings)
+}
+
+func TestAClustersGeneratorSaysThatThereMayBeMoreClusters(t *testing.T) {
+	t.Parallel()
+	w := newClone(t, fixture.Files{"web/map.yaml": mapSaying("web"), "none.txt": "[]", "set.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: all}, " +
+		"spec: {generators: [{clusters: {}}], template: {metadata: {name: 'web-{{name}}'}, spec: {destination: {name: '{{name}}'}, " + ownSource("path: web") + "}}}}"})
+	assert.Equal(t, []string{
+		"all on in-cluster; not checked: the Applications of the ApplicationSet all: there may be more, for other clusters than Argo CD's own, but the tree has no cluster Secret (--clusters)",
+		"web-in-cluster on in-cluster",
+	}, w.placed())
+	assert.Equal(t, []string{"web-in-cluster on in-cluster"}, w.placed("--clusters=none.txt"))
+}
