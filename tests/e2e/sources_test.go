@@ -69,10 +69,11 @@ func helmChartTrials(helmURL, ociURL string) map[string]sourceTrial {
 		"source-cluster": {
 			files: with(remote("")), source: "kustomize: {kubeVersion: 1.26.0, apiVersions: [other.example.com/v1], namespace: edited, namePrefix: p-}",
 		},
-		"newest":  {files: with(fmt.Sprintf("helmCharts: [{name: echo, repo: %q}]", helmURL))},
-		"oci":     {files: with(fmt.Sprintf("helmCharts: [{name: echo, repo: %q, version: 1.0.0}]", ociURL))},
-		"local":   {files: with("helmGlobals: {chartHome: vendor}\nhelmCharts: [{name: echo, releaseName: a}, {name: echo, releaseName: b}]", local("vendor", ""))},
-		"overlay": {files: with("resources: [base]\nnamespace: above\nlabels: [{pairs: {a: b}}]\npatches: [{target: {name: a}, patch: '- {op: add, path: /data/x, value: z}'}]", base)},
+		"managed-by": {files: with(remote("") + "buildMetadata: [managedByLabel]")},
+		"newest":     {files: with(fmt.Sprintf("helmCharts: [{name: echo, repo: %q}]", helmURL))},
+		"oci":        {files: with(fmt.Sprintf("helmCharts: [{name: echo, repo: %q, version: 1.0.0}]", ociURL))},
+		"local":      {files: with("helmGlobals: {chartHome: vendor}\nhelmCharts: [{name: echo, releaseName: a}, {name: echo, releaseName: b}]", local("vendor", ""))},
+		"overlay":    {files: with("resources: [base]\nnamespace: above\nlabels: [{pairs: {a: b}}]\npatches: [{target: {name: a}, patch: '- {op: add, path: /data/x, value: z}'}]", base)},
 		"component": {files: with("namespace: above\ncomponents: [part]", fixture.Files{
 			"part/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n" + remote("releaseName: a"),
 		})},

@@ -88,6 +88,9 @@ func run(files filesys.FileSystem, asked request) call {
 	resources, err := krusty.MakeKustomizer(settings).Run(files, asked.Target)
 	var text []byte
 	if err == nil {
+		err = nameVersion(resources)
+	}
+	if err == nil {
 		text, err = resources.AsYaml()
 	}
 	if err != nil {
