@@ -108,6 +108,15 @@ func TestRootsThatNoYAMLFileShows(t *testing.T) {
 			"root.yaml": app("web"), "some/values.yaml": "extra:\n  - apiVersion: argoproj.io/v1alpha1\n    kind: Application\n    metadata: {name: a}\n",
 			"off.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: idle}, spec: {generators: [{}], template: {}}}",
 		}, []string{"web on in-cluster"}},
+		"what only an unpatched base reads": {fixture.Files{
+			"boot/root.yaml": appWith("root", "in-cluster", ownSource("path: old")), "old/app.yaml": app("left"),
+			"boot/kustomization.yaml": "resources: [root.yaml]\npatches: [{target: {name: root}, patch: '- {op: replace, path: /spec/source/path, value: web}'}]",
+		}, []string{"root on in-cluster", "left on in-cluster"}},
+		"a kustomization in a directory source": {
+			fixture.Files{"root.yaml": appWith("root", "in-cluster", ownSource("path: k, directory: {recurse: true}")), "k/kustomization.yaml": "kind: Kustomization"},
+			[]string{"root on in-cluster; fails to render: as a directory source it takes k/kustomization.yaml for a manifest, which cannot be applied\n" +
+				"  fix: remove directory from the source to have Kustomize build it, or exclude the file"},
+		},
 		"one name in two namespaces": {
 			fixture.Files{"a/root.yaml": app("web"), "b/root.yaml": strings.Replace(app("web"), "{name: web}", "{name: web, namespace: other}", 1)},
 			[]string{"web on in-cluster", "web@b on in-cluster (b)"},

@@ -15,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/jsonnet"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -129,6 +130,10 @@ func (d directoryInput) render(ctx context.Context, w *Walker, _ facts) (out Ren
 	for _, file := range d.files {
 		result, err := d.parse(ctx, w, file, &out)
 		parsed, isSkipped := result.objects, result.isSkipped
+		if err != nil && kustomize.IsKustomization(path.Base(file.name)) {
+			err = problem.Advise(fmt.Errorf("as a directory source it takes %s for a manifest, which cannot be applied", file.shown),
+				"remove directory from the source to have Kustomize build it, or exclude the file")
+		}
 		out.record(err)
 		objects := from(parsed, file.name, d.at)
 		if relative, _ := below(d.at.dir, file.name); d.at.inCheckout && err == nil {

@@ -49,15 +49,31 @@ func (d *descent) chooseRoots(ctx context.Context) []seed {
 		isAlternative := from.file == s.file && from.values != s.values
 		return !isAlternative && (reaches[i].files[s.file] || (d.checkout.isSearched && s.definesApps() && !slices.ContainsFunc(s.Objects, isMissing)))
 	}
+	// What only a seed that is no root would produce is left over, and is chosen from in the next round.
+	var chosen []int
+	for left := indices(len(d.seeds)); len(left) > 0; {
+		tops := slices.DeleteFunc(slices.Clone(left), func(j int) bool {
+			return slices.ContainsFunc(left, func(i int) bool { return i != j && produces(i, j) && (i < j || !produces(j, i)) })
+		})
+		if len(tops) == 0 {
+			tops = []int{left[0]} // they produce each other in a ring
+		}
+		chosen = append(chosen, tops...)
+		left = slices.DeleteFunc(left, func(j int) bool {
+			return slices.ContainsFunc(tops, func(i int) bool { return i == j || produces(i, j) })
+		})
+	}
 	var roots []seed
-	for j, s := range d.seeds {
-		isProduced := false
-		for i := 0; i < len(d.seeds) && !isProduced; i++ {
-			isProduced = i != j && produces(i, j) && (i < j || !produces(j, i))
-		}
-		if !isProduced {
-			roots = append(roots, s)
-		}
+	for _, i := range slices.Sorted(slices.Values(chosen)) {
+		roots = append(roots, d.seeds[i])
 	}
 	return roots
+}
+
+func indices(count int) []int {
+	all := make([]int, count)
+	for i := range all {
+		all[i] = i
+	}
+	return all
 }
