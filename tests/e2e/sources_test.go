@@ -36,7 +36,7 @@ metadata: {name: "{{ .Release.Name }}"}
 data:
   values: {{ toJson .Values | quote }}
   namespace: {{ .Release.Namespace }}
-  cluster: {{ .Capabilities.KubeVersion.Version }} {{ .Capabilities.APIVersions.Has "other.example.com/v1" }}
+  cluster: {{ .Capabilities.KubeVersion.Minor }} {{ .Capabilities.APIVersions.Has "other.example.com/v1" }}
 `,
 		"templates/hook.yaml": hook("pre-install"), "templates/test.yaml": hook("test"), "crds/widget.yaml": crd("Widget", "A widget."),
 	}
@@ -124,13 +124,13 @@ func jsonnetTrials() map[string]sourceTrial {
 
 func TestHelmChartsAndJsonnetRenderAsInTheRepoServer(t *testing.T) {
 	t.Parallel()
-	if !lab.ArgoCDIsAtLeast("2.13") {
-		t.Skip("Argo CD hands the cluster's version and APIs to Kustomize since 2.13")
-	}
 	const settings = "data: {kustomize.buildOptions: --enable-helm}\n"
 	chart, repo, shell := fixture.NewChart(t, "echo", "1.0.0", echoFiles()), lab.ServeGit(t, nil), lab.NewShell(t)
 	trials := helmChartTrials(lab.ServeHelm(t, chart).URL, lab.ServeOCI(t, chart).URL)
 	maps.Copy(trials, jsonnetTrials())
+	if !lab.ArgoCDIsAtLeast("3.0") {
+		delete(trials, "source-cluster") // 2.12 takes no kubeVersion or apiVersions from a source
+	}
 	files, applications := fixture.Files{"patch.yaml": settings}, ""
 	for name, trial := range trials {
 		maps.Copy(files, under(name, trial.files))
