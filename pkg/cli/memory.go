@@ -15,6 +15,6 @@ func limitMemory() {
 // collectOften is for a command that holds much in memory. By default, garbage may take as much again.
 func collectOften() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
+		debug.SetGCPercent(50)
 	}
 }

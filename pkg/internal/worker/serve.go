@@ -27,8 +27,7 @@ func (j Job) Serve(render func(Conn) error) {
 	// The libraries log values, and Ctrl-C is the parent's to answer.
 	log.SetOutput(io.Discard)
 	signal.Ignore(os.Interrupt)
-	// Garbage must not count against the limit, but far below it is cheaper kept than collected.
-	debug.SetGCPercent(300)
+	// Garbage must not count against the limit.
 	debug.SetMemoryLimit(maxMemory * 3 / 4)
 	go watchMemory()
 	widen(os.Stdin)

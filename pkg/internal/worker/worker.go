@@ -83,7 +83,9 @@ func (j Job) start() (*process, error) {
 		}
 	}
 	p := &process{command: exec.Command(self), complaints: head{room: complaintRoom}} //nolint:noctx // it outlives the render that starts it
-	p.command.Args, p.command.Env, p.command.Stderr = []string{os.Args[0]}, append(os.Environ(), jobVariable+"="+string(j)), &p.complaints
+	p.command.Args, p.command.Stderr = []string{os.Args[0]}, &p.complaints
+	// Far below the limit, garbage is cheaper kept than collected, and most of all while Go initialises.
+	p.command.Env = append(os.Environ(), jobVariable+"="+string(j), "GOGC=300")
 	in, inErr := p.command.StdinPipe()
 	out, outErr := p.command.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {

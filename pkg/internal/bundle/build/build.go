@@ -14,6 +14,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/relocate"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -63,6 +64,7 @@ type Cluster struct {
 
 // memo holds what the clusters of a site have in common, worked out once.
 type memo struct {
+	valueFiles   parallel.Memo[*values.Value, valueFile]
 	encoded      parallel.Memo[[sha256.Size]byte, []byte]
 	localCharts  parallel.Memo[[2]string, filetree.Tree]
 	privateFiles parallel.Memo[string, struct{}]

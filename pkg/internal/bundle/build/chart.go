@@ -23,13 +23,22 @@ func (c component) addValues(out *content) error {
 	if err := secrets.CheckValuesNotEncrypted(out.values); err != nil {
 		return err
 	}
-	node := out.values.Node()
-	// Encoding is the dearest step for a component, and clusters mostly have the same values.
-	text, err := c.memo.encoded.Do(yamldoc.Fingerprint(node), func() ([]byte, error) { return yamldoc.Encode("", node) })
-	if out.Values = append([]byte(out.Marker), text...); err != nil || c.AllowSecrets {
+	// Encoding is the dearest step for a component, and clusters mostly have the very same values, or equal ones.
+	file, err := c.memo.valueFiles.Do(out.values, func() (valueFile, error) {
+		node := out.values.Node()
+		text, err := c.memo.encoded.Do(yamldoc.Fingerprint(node), func() ([]byte, error) { return yamldoc.Encode("", node) })
+		return valueFile{text: text, secrets: secrets.CheckValues(out.values, node)}, err
+	})
+	if out.Values = append([]byte(out.Marker), file.text...); err != nil || c.AllowSecrets {
 		return err
 	}
-	return secrets.CheckValues(out.values, node)
+	return file.secrets
+}
+
+// valueFile is encoded values, and the secrets that they hold.
+type valueFile struct {
+	text    []byte
+	secrets error
 }
 
 // addChart says where the chart is upstream, or else gives its folder what is at hand.

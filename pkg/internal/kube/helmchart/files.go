@@ -170,7 +170,10 @@ func (c *collector) addFolder(fsys fs.FS, top, dir string, rules *ignore.Rules) 
 	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		info, err := fs.Stat(fsys, path.Join(top, name))
+		info, err := entry.Info()
+		if entry.Type() == fs.ModeSymlink {
+			info, err = fs.Stat(fsys, path.Join(top, name))
+		}
 		switch {
 		case err != nil && entry.Type() == fs.ModeSymlink:
 			return fmt.Errorf("its link %q leads nowhere, or out of the folder that may be read", name)
