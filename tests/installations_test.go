@@ -204,9 +204,10 @@ func TestAClustersGeneratorSaysThatThereMayBeMoreClusters(t *testing.T) {
 	t.Parallel()
 	w := newClone(t, fixture.Files{"web/map.yaml": mapSaying("web"), "none.txt": "[]", "set.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: all}, " +
 		"spec: {generators: [{clusters: {}}], template: {metadata: {name: 'web-{{name}}'}, spec: {destination: {name: '{{name}}'}, " + ownSource("path: web") + "}}}}"})
-	assert.Equal(t, []string{
-		"all on in-cluster; not checked: the Applications of the ApplicationSet all: there may be more, for other clusters than Argo CD's own, but the tree has no cluster Secret (--clusters)",
-		"web-in-cluster on in-cluster",
-	}, w.placed())
-	assert.Equal(t, []string{"web-in-cluster on in-cluster"}, w.placed("--clusters=none.txt"))
+	assert.Equal(t, []string{"web-in-cluster on in-cluster"}, w.placed())
+	const note = "note: the tree has no cluster Secret, so its ApplicationSets see only Argo CD's own cluster; name any others with --clusters\n"
+	for _, command := range [][]string{{"inspect", "."}, {"render", "."}, {"verify", "."}, {"diff", ".", "--base=HEAD"}} {
+		assert.Equal(t, note, w.exits(0, append(command, "--offline")...).stderr, command)
+		assert.Empty(t, w.exits(0, append(command, "--offline", "--clusters=none.txt")...).stderr, command)
+	}
 }

@@ -94,6 +94,7 @@ func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string
 	if err != nil {
 		return err
 	}
+	noteAssumptions(command, after)
 	report, err := diff.Compare(command.Context(), walker, before, after)
 	if err != nil {
 		return err

@@ -77,9 +77,9 @@ func (s Settings) checkInline(app application.Application) error {
 func (s Settings) artifactSteps() []deploy.Step {
 	reference := s.Repo + ":" + s.Revision
 	return []deploy.Step{
-		{Purpose: "see what Argo CD will do", Command: "aicr verify " + markup.Shell(reference)},
+		{Purpose: "once the bundle is in the registry, see what Argo CD will do", Command: "aicr verify " + markup.Shell(reference)},
 		{
-			Purpose: "once the bundle is in the registry, take out its root and the health check",
+			Purpose: "take out its root and the health check",
 			Command: fmt.Sprintf("crane export %s - | tar -x %s %s", markup.Shell(strings.TrimPrefix(reference, address.OCIScheme)), application.RootFile, application.HealthPatchFile),
 		},
 	}

@@ -36,8 +36,10 @@ type spec struct {
 type Result struct {
 	// Applications are YAML documents.
 	Applications [][]byte
-	// NotChecked says, for each generator that was left out or may give more, why.
+	// NotChecked says, for each generator that was left out, why.
 	NotChecked []string
+	// AssumesOneCluster is set if a generator gave only Argo CD's own cluster, for want of others.
+	AssumesOneCluster bool
 }
 
 // UnavailableError says why a generator's input is out of reach, rather than wrong.
@@ -50,9 +52,8 @@ type expansion struct {
 	spec
 	Request
 	templater
-	git func(Query) ([]File, error)
-	// assumesOneCluster is set once a generator has given only Argo CD's own cluster, for want of others.
-	assumesOneCluster *bool
+	git    func(Query) ([]File, error)
+	result *Result
 }
 
 // expand gives nothing if one generator or template fails, since the controller then creates nothing.
@@ -67,24 +68,20 @@ func expand(request Request, git func(Query) ([]File, error)) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("the API server would refuse it: %w", err)
 	}
-	e := expansion{spec: set.Spec, Request: request, git: git, assumesOneCluster: new(bool)}
+	e := expansion{spec: set.Spec, Request: request, git: git, result: &Result{}}
 	if e.templater, err = newTemplater(set.Spec.GoTemplate, set.Spec.GoTemplateOptions); err != nil {
 		return Result{}, err
 	}
-	var result Result
 	for i, generator := range e.Generators {
 		applications, err := e.applicationsOf(generator)
 		if reason, ok := errors.AsType[UnavailableError](err); ok {
-			result.NotChecked = append(result.NotChecked, string(reason))
+			e.result.NotChecked = append(e.result.NotChecked, string(reason))
 		} else if err != nil {
 			return Result{}, fmt.Errorf("generator %d: %w", i+1, err)
 		}
-		result.Applications = append(result.Applications, applications...)
+		e.result.Applications = append(e.result.Applications, applications...)
 	}
-	if *e.assumesOneCluster {
-		result.NotChecked = append(result.NotChecked, "there may be more, for other clusters than Argo CD's own, but the tree has no cluster Secret (--clusters)")
-	}
-	return result, nil
+	return *e.result, nil
 }
 
 func (e expansion) applicationsOf(generator object) ([][]byte, error) {

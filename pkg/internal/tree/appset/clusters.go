@@ -101,7 +101,7 @@ func (e expansion) clusters(g generator) ([]object, error) {
 	} else if !e.KnowsClusters && readsMetadata.Match(e.Set) {
 		return nil, UnavailableError("it reads its clusters' labels or annotations, and the tree has no cluster Secret (--clusters)")
 	}
-	*e.assumesOneCluster = !e.KnowsClusters
+	e.result.AssumesOneCluster = !e.KnowsClusters
 	if err := e.addValues(g.Values, sets); err != nil || !g.FlatList {
 		return sets, err
 	}

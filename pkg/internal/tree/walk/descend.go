@@ -25,7 +25,7 @@ type descent struct {
 	apart map[string]bool
 
 	sources    parallel.Memo[[4]string, []resolved]
-	expansions parallel.Memo[expansionKey, Rendering]
+	expansions parallel.Memo[expansionKey, expansion]
 }
 
 // pass is one way down from some seeds.
@@ -37,7 +37,8 @@ type pass struct {
 	seen      map[[2]string]*App
 	namesakes map[string]*App
 	// found counts the Applications among all objects rendered so far.
-	found, done atomic.Int64
+	found, done       atomic.Int64
+	assumesOneCluster atomic.Bool
 	// generatorFiles lists what the Git generators of roots read.
 	generatorFiles []string
 	directories    parallel.Memo[string, directory]
@@ -99,7 +100,7 @@ func (d *descent) pass(ctx context.Context, seeds []seed, focus focus) *Tree {
 		}
 	}
 	tree.add(roots)
-	tree.seedFiles = append(tree.seedFiles, p.generatorFiles...)
+	tree.seedFiles, tree.AssumesOneCluster = append(tree.seedFiles, p.generatorFiles...), p.assumesOneCluster.Load()
 	return tree
 }
 

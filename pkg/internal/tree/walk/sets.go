@@ -16,15 +16,24 @@ type expansionKey struct {
 	namespace, clusters string
 }
 
+// expansion is what an ApplicationSet gives.
+type expansion struct {
+	Rendering
+	assumesOneCluster bool
+}
+
 // generate returns the Applications of an ApplicationSet. What goes wrong is recorded
 // with the parent or, for a root, with a stand-in.
 func (p *pass) generate(ctx context.Context, parent *App, installation string, set Object) []*App {
 	request := appset.Request{Namespace: namespaceOf(parent, set), Clusters: p.registered(installation)}
 	request.KnowsClusters = len(request.Clusters) > 0 || p.options.Clusters != nil
-	expanded, _ := p.expansions.Do(expansionKey{set.Place.Node, request.Namespace, fmt.Sprint(request.Clusters)}, func() (Rendering, error) {
+	expanded, _ := p.expansions.Do(expansionKey{set.Place.Node, request.Namespace, fmt.Sprint(request.Clusters)}, func() (expansion, error) {
 		return p.expand(worker.For(ctx, "the ApplicationSet "+set.Name), set, request), nil
 	})
 	p.found.Add(int64(len(expanded.Objects)))
+	if expanded.assumesOneCluster {
+		p.assumesOneCluster.Store(true)
+	}
 	var apps []*App
 	for _, definition := range expanded.Objects {
 		app := p.newApp(parent, definition)
@@ -38,7 +47,7 @@ func (p *pass) generate(ctx context.Context, parent *App, installation string, s
 	}
 	if expanded.Objects = nil; holder == nil {
 		p.generatorFiles = append(p.generatorFiles, expanded.Read...)
-	} else if holder.add(expanded, 0); len(expanded.NotChecked) > 0 {
+	} else if holder.add(expanded.Rendering, 0); len(expanded.NotChecked) > 0 {
 		holder.unexpanded = append(holder.unexpanded, set.Name)
 	} else if len(expanded.Errors) > 0 {
 		holder.failedSets = append(holder.failedSets, set.Name)
@@ -56,7 +65,7 @@ func (t *Tree) OpenSets() []string {
 	return names
 }
 
-func (d *descent) expand(ctx context.Context, set Object, request appset.Request) Rendering {
+func (d *descent) expand(ctx context.Context, set Object, request appset.Request) expansion {
 	r := resolver{Walker: d.Walker, checkout: d.checkout, app: &App{Definition: set}}
 	var result appset.Result
 	var err error
@@ -80,7 +89,7 @@ func (d *descent) expand(ctx context.Context, set Object, request appset.Request
 		r.record(err)
 		r.Objects = append(r.Objects, from(d.outline(parsed), set.File, folder{inCheckout: set.InCheckout})...)
 	}
-	return r.Rendering
+	return expansion{r.Rendering, result.AssumesOneCluster}
 }
 
 // answer finds what a Git generator asks for.
