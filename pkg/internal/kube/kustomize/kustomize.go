@@ -90,17 +90,7 @@ func Build(ctx context.Context, fsys fs.FS, dir string, options Options) (Result
 	case built.Excess != "":
 		err = worker.Stopped(ctx, errors.New(built.Excess))
 	case built.Failure != "":
-		err = fmt.Errorf("kustomize: %s", strings.ReplaceAll(withoutContents(built.Failure, options.Patches), sourceMount+"/", ""))
+		err = fmt.Errorf("kustomize: %s", strings.ReplaceAll(WithoutContents(built.Failure), sourceMount+"/", ""))
 	}
 	return Result{YAML: built.YAML, Read: confined.read}, err
-}
-
-// withoutContents keeps patches, which may hold secrets, out of a message.
-func withoutContents(message string, patches []string) string {
-	for _, patch := range patches {
-		for _, form := range []string{fmt.Sprintf("%q", patch), strings.TrimSpace(patch)} {
-			message = strings.ReplaceAll(message, form, "...")
-		}
-	}
-	return message
 }

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
 	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -61,12 +62,12 @@ func (c *chartValues) first(ctx context.Context, entry types.HelmChart) ([]byte,
 		lower, upper = upper, lower
 	}
 	both, err := merge2.Merge(upper, lower.Copy(), kyaml.MergeOptions{})
-	if err != nil {
-		return nil, fmt.Errorf("valuesInline of the chart %s: %w", entry.Name, err)
+	var values map[string]any
+	if err == nil {
+		values, err = both.Map()
 	}
-	values, err := both.Map()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("valuesInline of the chart %s: %s", entry.Name, kustomize.WithoutContents(err.Error()))
 	}
 	return yaml.Marshal(values)
 }

@@ -1,0 +1,55 @@
+package kustomize
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestAFailureQuotesNoContents(t *testing.T) {
+	t.Parallel()
+	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: hunter2}}"
+	edited := func(old, now string) string { return strings.Replace(secret, old, now, 1) }
+	const configuring = "trouble configuring builtin Patch"
+	for name, c := range map[string]struct{ objects, more, want string }{
+		"a patch of another shape": {
+			edited("{password: hunter2}", "x"), "patches: [{patch: '" + secret + "'}]", "wrong node kind: expected ScalarNode but got MappingNode",
+		},
+		"a key that is no string": {edited("password", "1: x, password"), "", "json: unsupported type: map[interface {}]interface {}"},
+		"two objects in one place": {
+			edited("name: s", "name: s, namespace: a") + "\n---\n" + edited("name: s", "name: s, namespace: b"), "namespace: c",
+			"namespace transformation produces ID conflict: Secret s",
+		},
+		"a patch that is none": {
+			secret, "patches: [{patch: 'stringData: {password: hunter2}'}]", configuring + "Transformer: unable to parse SM or JSON patch from an inline patch",
+		},
+		"an old patch that is none": {
+			secret, "patchesStrategicMerge: ['stringData: {password: hunter2}']", configuring + "StrategicMergeTransformer: an inline patch is no object",
+		},
+		"an old patch of several lines": {
+			secret, `patchesStrategicMerge: ["stringData:\n  password: hunter2\n"]`, configuring + "StrategicMergeTransformer: an inline patch is no object",
+		},
+		"an old patch's missing file": {
+			secret, "patchesStrategicMerge: [absent.yaml]", configuring + "StrategicMergeTransformer: open absent.yaml: file does not exist",
+		},
+		"a JSON patch that is no list": {
+			secret, "patchesJson6902: [{target: {kind: Secret, name: s}, patch: '{op: add, path: /x, value: hunter2}'}]",
+			configuring + "Json6902Transformer: json: cannot unmarshal object into Go value of type jsonpatch.Patch",
+		},
+		"a literal without a key": {secret, "secretGenerator: [{name: a, literals: [x, b=hunter2]}]", "loading KV pairs: a literal is not key=value"},
+		"a replacement past the end": {
+			secret, "replacements: [{source: {kind: Secret, fieldPath: stringData.password, options: {delimiter: /, index: 3}}, targets: [{select: {kind: Secret}}]}]",
+			"options.index 3 is out of bounds",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			_, err := Build(t.Context(), fstest.MapFS{
+				"objects.yaml": {Data: []byte(c.objects)}, "kustomization.yaml": {Data: []byte("resources: [objects.yaml]\n" + c.more)},
+			}, ".", Options{})
+			assert.EqualError(t, err, "kustomize: "+c.want)
+		})
+	}
+}
