@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
 	"github.com/aicr-bundler/aicr/tests/internal/fixture"
@@ -75,17 +76,45 @@ func TestValuesAddedByHandShowInADiff(t *testing.T) {
 		w.write(fixture.Files{file: strings.Replace(readFile(t, w.path(file)), edit.old, edit.now, 1), deployer + "/mine.yaml": "size: large"})
 		assert.Equal(t, "No object changes.\n", w.exits(0, "diff", deployer, deployer+"-large").stdout, deployer)
 	}
+}
 
-	const file = "flux/001-web/helmrelease.yaml"
-	w.write(fixture.Files{file: strings.Replace(readFile(t, w.path(file)), "  valuesFrom:\n", "  valuesFrom:\n    - {kind: Secret, name: mine}\n", 1)})
-	assert.Equal(t, []string{file + ": the values of mine are not in the bundle"}, said("error", w.exits(2, "render", "flux")))
-
-	for file, edit := range map[string]struct{ before, added, says string }{
-		"flux-large/001-web/helmrelease.yaml": {"  valuesFrom:\n", "  postRenderers: [{kustomize: {}}]\n", "it has postRenderers or valuesFiles of its own"},
-		"helmfile-large/helmfile.yaml":        {"    values:\n", "    set: [{name: size, value: huge}]\n", "web has values or patches beside its values files"},
+func TestAHandEditThatIsNotFollowedLeavesItsReleaseUnchecked(t *testing.T) {
+	t.Parallel()
+	const helmRelease, state = "001-web/helmrelease.yaml", "helmfile.yaml"
+	for _, c := range []struct{ deployer, file, after, added, names string }{
+		{"flux", helmRelease, "\nspec:\n", "  suspend: true", ""},
+		{"flux", helmRelease, "\nspec:\n", "  postRenderers: [{kustomize: {}}]", "postRenderers"},
+		{"flux", helmRelease, "\nspec:\n", "  commonMetadata: {labels: {a: b}}", "commonMetadata"},
+		{"flux", helmRelease, "    spec:\n", "      valuesFiles: [other.yaml]", "chart.spec.valuesFiles"},
+		{"flux", helmRelease, "  install:\n", "    disableHooks: true", "install.disableHooks"},
+		{"flux", helmRelease, "  valuesFrom:\n", "    - {kind: Secret, name: mine}", "valuesFrom mine"},
+		{"flux", helmRelease, "- kind: ConfigMap\n", "      targetPath: size", "valuesFrom.targetPath"},
+		{"flux", "kustomization.yaml", "kind: Kustomization\n", "patches: [{path: mine.yaml}]", "the kustomization's patches"},
+		{"helmfile", state, "- name: web\n", "    atomic: true", ""},
+		{"helmfile", state, "- name: web\n", "    set: [{name: size, value: huge}]", "set"},
+		{"helmfile", state, "- name: web\n", "    installed: false", "installed"},
+		{"helmfile", state, "    values:\n", "      - {size: huge}", "inline or templated values"},
+		{"helmfile", state, "helmDefaults:\n", "  postRenderer: mine", "helmDefaults.postRenderer"},
+		{"argocd-terraform", "main.tf", "helm {\n", "pass_credentials = true", ""},
+		{"argocd-terraform", "main.tf", "helm {\n", `values = yamlencode({size = "huge"})`, "spec.source.helm.values"},
+		{"argocd-terraform", "main.tf", "helm {\n", `parameter { name = "size" }`, "spec.source.helm.parameter"},
+		{"argocd-terraform", "main.tf", "\"web\" {\n", "count = 0", "count"},
 	} {
-		w.write(fixture.Files{file: strings.Replace(readFile(t, w.path(file)), edit.before, edit.added+edit.before, 1)})
-		bundle, _, _ := strings.Cut(file, "/")
-		assert.Equal(t, []string{file + ": " + edit.says + ", which aicr cannot follow"}, said("error", w.exits(2, "render", bundle)))
+		t.Run(c.deployer+" "+strings.TrimSpace(c.added), func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, merged(sayingChart("web"), fixture.Files{"recipe.yaml": "componentRefs: [{name: web, namespace: apps, path: web, overrides: {text: hello}}]"}))
+			for _, dir := range []string{"old", "new"} {
+				w.exits(0, "bundle", "-r", "recipe.yaml", "-d", c.deployer, "-o", dir)
+			}
+			text := readFile(t, w.path("new/"+c.file))
+			require.Contains(t, text, c.after)
+			w.write(fixture.Files{"new/" + c.file: strings.Replace(text, c.after, c.after+c.added+"\n", 1)})
+			if c.names == "" {
+				assert.Equal(t, w.exits(0, "render", "old").stdout, w.exits(0, "render", "new").stdout)
+				return
+			}
+			assert.Equal(t, "web: not checked: what comes of "+c.names+", which aicr neither writes nor follows", said("error", w.exits(3, "diff", "old", "new"))[0])
+			assert.Contains(t, w.exits(1, "verify", "new").stdout, "error[file-changed]")
+		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
@@ -35,20 +36,21 @@ type readObject struct {
 			Spec struct {
 				Chart, Version string
 				SourceRef      struct{ Name string }
-				ValuesFiles    []string
 			}
 		}
 	}
 }
 
 func readKustomization(r *releases.Reader) {
+	text := r.Text(kustomizationFile)
 	top := releases.Decode[struct {
 		Resources          []string
 		ConfigMapGenerator []struct {
 			Name  string
 			Files []string
 		}
-	}](r, kustomizationFile, r.Text(kustomizationFile))
+	}](r, kustomizationFile, text)
+	unfollowed := unfollowedOfKustomization(releases.KeysOf(text))
 	valueFiles, sources, depths := map[string]string{}, map[string]readObject{}, releases.Waves{}
 	for _, generator := range top.ConfigMapGenerator {
 		for _, file := range generator.Files {
@@ -65,11 +67,12 @@ func readKustomization(r *releases.Reader) {
 				sources[object.Metadata.Name] = object
 			case "HelmRelease":
 				release := releaseOf(r, file, object, sources[object.Spec.Chart.Spec.SourceRef.Name], depths)
+				release.Unfollowed = slices.Concat(unfollowed, release.Unfollowed, unfollowedOfRelease(releases.KeysOf(text)))
 				for _, from := range object.Spec.ValuesFrom {
 					if name, isGenerated := valueFiles[from.Name]; isGenerated {
 						release.ValueFiles = append(release.ValueFiles, name)
 					} else {
-						r.Refuse(file, "the values of "+from.Name+" are not in the bundle")
+						release.Unfollowed = append(release.Unfollowed, "valuesFrom "+from.Name)
 					}
 				}
 				found = append(found, release)
@@ -80,6 +83,25 @@ func readKustomization(r *releases.Reader) {
 	for _, release := range found {
 		r.Add(release)
 	}
+}
+
+func unfollowedOfKustomization(top releases.Keys) []string {
+	return slices.Concat(
+		top.Besides("the kustomization's ", "apiVersion kind resources configMapGenerator generatorOptions configurations labels commonLabels commonAnnotations"),
+		top.At("configMapGenerator").Besides("configMapGenerator.", "name namespace files options"),
+	)
+}
+
+func unfollowedOfRelease(object releases.Keys) []string {
+	const ofAction = "createNamespace crds strategy remediation timeout disableWait disableWaitForJobs force cleanupOnFail"
+	spec := object.At("spec")
+	return slices.Concat(
+		spec.Besides("", "releaseName targetNamespace storageNamespace dependsOn chart values valuesFrom postRenderers install upgrade "+
+			"interval timeout suspend maxHistory serviceAccountName test rollback uninstall driftDetection"),
+		spec.At("chart", "spec").Besides("chart.spec.", "chart version sourceRef reconcileStrategy interval verify"),
+		spec.At("valuesFrom").Besides("valuesFrom.", "kind name optional"),
+		spec.At("install").Besides("install.", ofAction), spec.At("upgrade").Besides("upgrade.", ofAction),
+	)
 }
 
 // releaseOf takes a source that is zero if it is the user's own GitRepository.
@@ -94,8 +116,8 @@ func releaseOf(r *releases.Reader, file string, object, source readObject, depth
 	}
 	chart, ref := object.Spec.Chart.Spec, source.Spec.Ref
 	own, _ := keepNamespace(release.Namespace) // without it, any post-renderer is another's
-	if renderers := object.Spec.PostRenderers; len(chart.ValuesFiles) > 0 || (len(renderers) > 0 && !reflect.DeepEqual(renderers, own)) {
-		r.Refuse(file, "it has postRenderers or valuesFiles of its own, which aicr cannot follow")
+	if renderers := object.Spec.PostRenderers; len(renderers) > 0 && !reflect.DeepEqual(renderers, own) {
+		release.Unfollowed = []string{"postRenderers"}
 	}
 	switch dir := path.Clean(chart.Chart); {
 	case source.Kind == "HelmRepository":

@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"io/fs"
 	"net/url"
@@ -19,26 +20,33 @@ func (Deployer) Read(fsys fs.FS, dir string) (releases.Bundle, bool, error) {
 
 // readState shares no type with what is written, so that a misspelt field there shows.
 func readState(r *releases.Reader) {
+	text := r.Text(stateFile)
 	state := releases.Decode[struct {
 		Repositories []struct{ Name, URL string }
-		Releases     []struct {
-			Name, Namespace, Chart, Version string
-			Values, Needs                   []string
-			// These are never written here, and change what a release renders.
-			Set, SetString, Secrets, JSONPatches, StrategicMergePatches, Transformers []json.RawMessage
-		}
-	}](r, stateFile, r.Text(stateFile))
+		Releases     []json.RawMessage
+	}](r, stateFile, text)
 	urls, depths := map[string]string{}, releases.Waves{}
 	for _, repository := range state.Repositories {
 		urls[repository.Name] = repository.URL
 	}
-	for _, entry := range state.Releases {
+	const harmless = "createNamespace wait waitForJobs timeout deleteWait atomic cleanupOnFail historyMax skipDeps takeOwnership"
+	top := releases.KeysOf(text)
+	unfollowed := slices.Concat(top.Besides("", "helmDefaults repositories releases commonLabels"), top.At("helmDefaults").Besides("helmDefaults.", harmless+" kubeContext"))
+	for _, raw := range state.Releases {
+		entry := releases.Decode[struct {
+			Name, Namespace, Chart, Version string
+			Needs                           []string
+			Values                          []any
+		}](r, stateFile, raw)
 		release := releases.HelmRelease{File: stateFile, Name: entry.Name, Namespace: entry.Namespace, Wave: depths.Add(entry.Namespace+"/"+entry.Name, entry.Needs)}
-		if len(slices.Concat(entry.Set, entry.SetString, entry.Secrets, entry.JSONPatches, entry.StrategicMergePatches, entry.Transformers)) > 0 {
-			r.Refuse(stateFile, entry.Name+" has values or patches beside its values files, which aicr cannot follow")
-		}
-		if len(entry.Values) > 0 {
-			release.ValueFiles, release.Folder = entry.Values, path.Dir(entry.Values[0])
+		release.Unfollowed = slices.Concat(unfollowed,
+			releases.KeysOf(raw).Besides("", "name namespace chart version values needs hooks labels disableValidation disableValidationOnInstall "+harmless))
+		for _, values := range entry.Values {
+			if file, isFile := values.(string); isFile && path.Ext(file) != ".gotmpl" {
+				release.ValueFiles, release.Folder = append(release.ValueFiles, file), cmp.Or(release.Folder, path.Dir(file))
+			} else {
+				release.Unfollowed = append(release.Unfollowed, "inline or templated values")
+			}
 		}
 		repository, chart, _ := strings.Cut(entry.Chart, "/")
 		inGit, isGit := parseGitChart(entry.Chart)

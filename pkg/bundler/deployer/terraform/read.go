@@ -3,7 +3,9 @@ package terraform
 import (
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -72,12 +74,13 @@ func readModule(r *releases.Reader, dir string) {
 				readModule(r, path.Clean(module.Source))
 			}
 		case isApplication(block):
-			addResource(r, name, fieldsOf(block.Body))
+			addResource(r, name, block.Body)
 		}
 	}
 }
 
-func addResource(r *releases.Reader, file string, fields map[string]any) {
+func addResource(r *releases.Reader, file string, body *hclsyntax.Body) {
+	fields := fieldsOf(body)
 	var resource struct {
 		Cascade  bool
 		Metadata map[string]any
@@ -109,7 +112,27 @@ func addResource(r *releases.Reader, file string, fields map[string]any) {
 	if err != nil {
 		r.Refuse(file, err.Error())
 	}
-	r.Releases = append(r.Releases, releases.Release{File: file, Dir: path.Dir(file), Application: text})
+	r.Releases = append(r.Releases, releases.Release{File: file, Dir: path.Dir(file), Application: text, Unfollowed: unfollowed(body, "")})
+}
+
+// unfollowed names what bears on an Application's objects, and fieldsOf does not carry over: a repeated resource, a
+// source or destination that takes Terraform to work out, and a tool's own blocks, which the provider names its own way.
+func unfollowed(body *hclsyntax.Body, at string) []string {
+	var names []string
+	isRendered := strings.HasPrefix(at, "spec.source.") || strings.HasPrefix(at, "spec.destination.")
+	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
+		if _, faults := body.Attributes[name].Expr.Value(nil); (isRendered && faults.HasErrors()) || at+name == "count" || at+name == "for_each" {
+			names = append(names, at+name)
+		}
+	}
+	for _, block := range body.Blocks {
+		if block.Type == "dynamic" || (isRendered && at != "spec.source.") {
+			names = append(names, at+block.Type)
+		} else {
+			names = append(names, unfollowed(block.Body, at+block.Type+".")...)
+		}
+	}
+	return names
 }
 
 func convert(r *releases.Reader, file string, fields map[string]any, target any) {

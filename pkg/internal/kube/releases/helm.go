@@ -22,6 +22,8 @@ type HelmRelease struct {
 	Wave       int
 	// Upstream is zero if the folder is the chart.
 	Upstream application.Source
+	// Unfollowed is as in Release.
+	Unfollowed []string
 }
 
 // Add takes the bundle to be at the reader's Repo and Base.
@@ -54,7 +56,7 @@ func (r *Reader) Add(release HelmRelease) {
 	}
 	text, err := yamldoc.Encode("", app)
 	r.problems.Collect(err)
-	r.Releases = append(r.Releases, Release{File: release.File, Dir: ".", Application: text})
+	r.Releases = append(r.Releases, Release{File: release.File, Dir: ".", Application: text, Unfollowed: release.Unfollowed})
 }
 
 // Waves holds the depth of each release so far.

@@ -36,4 +36,6 @@ type Release struct {
 	File, Dir string
 	// Application is a YAML document.
 	Application []byte
+	// Unfollowed names the settings, added by hand, that may change what the release deploys and that Application lacks.
+	Unfollowed []string
 }

@@ -25,6 +25,8 @@ type Object struct {
 
 	// releaseOf is, for an Application that stands for a release, the folder of its bundle.
 	releaseOf string
+	// unfollowed names the settings of that release which the Application does not express.
+	unfollowed []string
 }
 
 // Decode reads the object as Kubernetes does, into a struct or a map.

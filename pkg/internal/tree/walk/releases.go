@@ -23,6 +23,7 @@ func (c *Checkout) addReleases(inDir fs.FS, formats []releases.Format) (found bo
 		}
 		definition := objects[0]
 		definition.File, definition.InCheckout, definition.releaseOf = path.Join(c.Base, release.File), true, release.Dir
+		definition.unfollowed = release.Unfollowed
 		// Its lines are not the file's.
 		definition.Place.File = ""
 		c.rootObjects = append(c.rootObjects, definition)
