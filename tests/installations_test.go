@@ -28,6 +28,25 @@ func (w *workspace) placed(args ...string) (rows []string) {
 	return rows
 }
 
+// rules returns what aicr verify finds, as "severity rule application".
+func (w *workspace) rules() (rows []string) {
+	w.t.Helper()
+	var report struct {
+		Findings []struct{ Severity, Rule, Application string }
+	}
+	require.NoError(w.t, json.Unmarshal([]byte(w.exits(0, "verify", ".", "--offline", "--format=json").stdout), &report))
+	for _, finding := range report.Findings {
+		rows = append(rows, finding.Severity+" "+finding.Rule+" "+finding.Application)
+	}
+	return rows
+}
+
+// setOver is the ApplicationSet all, which puts the folder web on each cluster that its generator names.
+func setOver(generator string) string {
+	return "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: all}, spec: {generators: [" + generator + "], " +
+		"template: {metadata: {name: 'web-{{name}}'}, spec: {destination: {name: '{{name}}'}, " + ownSource("path: web") + "}}}}"
+}
+
 func projectAllowing(destination string) string {
 	return "---\n{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: default}, spec: {sourceRepos: ['*'], destinations: [{" + destination + "}]}}\n"
 }
@@ -67,14 +86,57 @@ func TestRootsOfOneNameInTwoFoldersAreForTwoArgoCDs(t *testing.T) {
 	assert.Equal(t, []string{
 		"root on in-cluster", "web on in-cluster", "root@boot-prod on in-cluster (boot-prod)", "web@boot-prod on in-cluster (boot-prod)",
 	}, w.placed())
-	w.exits(0, "verify", ".", "--offline", "--strict")
+	assert.Equal(t, []string{"warning duplicate-name root@boot-prod"}, w.rules())
 	assert.Contains(t, w.exits(1, "verify", ".", "--offline", "--root=boot/dev/root.yaml", "--root=boot/prod/root.yaml").stdout, "duplicate-name")
+
+	for _, env := range []string{"dev", "prod"} {
+		w.runGit("mv boot/" + env + " boot/x")
+		assert.Equal(t, "No object changes.\n", w.exits(0, "diff", ".", "--base=HEAD", "--offline").stdout, env)
+		w.runGit("mv boot/x boot/" + env)
+	}
 
 	// A new first folder takes the plain names, which moves nothing.
 	w.write(fixture.Files{"boot/a/root.yaml": root("a"), "apps/a/web.yaml": web})
 	changes := w.exits(1, "diff", ".", "--base=HEAD", "--offline").stdout
 	assert.NotContains(t, changes, "boot-dev")
 	assert.NotContains(t, changes, "boot-prod")
+}
+
+func TestFoldersThatMirrorEachOtherAreEachOneArgoCD(t *testing.T) {
+	t.Parallel()
+	files := fixture.Files{"web/map.yaml": mapSaying("web"), "clusters/prod/secrets/edge.yaml": clusterSecret("edge", "https://edge.example.com")}
+	for _, env := range []string{"dev", "prod"} {
+		files["clusters/"+env+"/apps/web.yaml"] = appWith("web", "in-cluster", ownSource("path: web, directory: {exclude: "+env+"}"))
+		files["clusters/"+env+"/infra/set.yaml"] = setOver("{clusters: {}}")
+	}
+	assert.Equal(t, []string{
+		"web on in-cluster", "web-in-cluster on in-cluster",
+		"web@clusters-prod on in-cluster (clusters-prod)", "web-edge@clusters-prod on edge (clusters-prod)", "web-in-cluster@clusters-prod on in-cluster (clusters-prod)",
+	}, newClone(t, files).placed())
+}
+
+func TestRenderFindsANameInEachArgoCD(t *testing.T) {
+	t.Parallel()
+	root, web := func(path string) string { return appWith("root", "in-cluster", ownSource("path: "+path)) }, appWith("web", "in-cluster", ownSource("path: web"))
+	w := newClone(t, fixture.Files{
+		"boot/dev/root.yaml": root("dev"), "dev/web.yaml": web, "web/map.yaml": mapSaying("web"),
+		"boot/prod/root.yaml": root("prod"), "prod/apps.yaml": appWith("apps", "in-cluster", ownSource("path: chart")),
+		"chart/Chart.yaml": "{apiVersion: v2, name: apps, version: 1.0.0}", "chart/templates/web.yaml": web,
+	})
+	assert.Equal(t, []string{"web", "web"}, w.said("web", "--offline"))
+}
+
+func TestARootChartSaysWhichValuesItPassesOver(t *testing.T) {
+	t.Parallel()
+	w := newClone(t, fixture.Files{
+		"boot/Chart.yaml": "{apiVersion: v2, name: boot, version: 1.0.0}", "boot/templates/web.yaml": appWith("web", "in-cluster", ownSource("path: '{{ .Values.path }}'")),
+		"boot/values.yaml": "path: web", "boot/values-dev.yaml": "{}", "web/map.yaml": mapSaying("web"),
+	})
+	const start = "the chart boot is taken to be installed with "
+	assert.Equal(t, []string{start + "its defaults, and not with values-dev.yaml; choose with --root"}, said("note", w.exits(0, "verify", ".", "--offline")))
+	w.write(fixture.Files{"boot/values-test.yaml": "{}"})
+	assert.Equal(t, []string{start + "each of its value files, and not with its defaults alone; choose with --root"}, said("note", w.exits(0, "verify", ".", "--offline")))
+	assert.Empty(t, w.exits(0, "verify", ".", "--offline", "--root=boot").stderr)
 }
 
 func TestRootsThatNoYAMLFileShows(t *testing.T) {
@@ -101,6 +163,22 @@ func TestRootsThatNoYAMLFileShows(t *testing.T) {
 		"a chart whose values come from elsewhere": {fixture.Files{
 			"boot/Chart.yaml": "{apiVersion: v2, name: boot, version: 1.0.0}", "boot/templates/app.yaml": appWith("env", "in-cluster", ownSource("path: 'envs/{{ .Values.env }}'")),
 		}, []string{"env on in-cluster; not checked: nothing gives the chart boot its value env (name a value file with --root), and so: bad path: the repository has no folder envs/"}},
+		"a broken file below such a chart": {fixture.Files{
+			"boot/Chart.yaml": "{apiVersion: v2, name: boot, version: 1.0.0}", "boot/templates/app.yaml": appWith("web{{ .Values.suffix }} ", "in-cluster", ownSource("path: bad")),
+			"bad/kustomization.yaml": "secretGenerator: [{name: a, literals: [x]}]",
+		}, []string{"web on in-cluster; fails to render: kustomize: loading KV pairs: a literal is not key=value"}},
+		"inline values of another shape, which may be secret": {merged(sayingChart("k/charts/say"), fixture.Files{
+			"root.yaml": appWith("root", "in-cluster", ownSource("path: k")), "k/values.yaml": "auth: false",
+			"k/kustomization.yaml": "helmCharts: [{name: say, valuesFile: values.yaml, valuesInline: {auth: {password: hunter2}}}]",
+		}), []string{"root on in-cluster; fails to render: valuesInline of the chart say: wrong node kind: expected ScalarNode but got MappingNode"}},
+		"a null generator": {
+			fixture.Files{"root.yaml": app("web"), "set.yaml": setOver("{clusters: null}")},
+			[]string{"web on in-cluster", "all on in-cluster; not checked: the Applications of the ApplicationSet all: its clusters generator is null, and so gives none; write at least clusters: {}"},
+		},
+		"one name in two namespaces that a project takes in": {fixture.Files{
+			"a/root.yaml": app("web") + strings.Replace(projectAllowing("server: '*'"), "sourceRepos", "sourceNamespaces: [other], sourceRepos", 1),
+			"b/root.yaml": strings.Replace(app("web"), "{name: web}", "{name: web, namespace: other}", 1),
+		}, []string{"web on in-cluster", "web on in-cluster"}},
 		"a chart that passes on values from elsewhere": {fixture.Files{
 			"boot/Chart.yaml": "{apiVersion: v2, name: boot, version: 1.0.0}", "boot/templates/app.yaml": appWith("env", "in-cluster", ownSource("path: absent, helm: {valuesObject: {{ toYaml .Values }} }")),
 		}, []string{"env on in-cluster; not checked: nothing gives the chart boot any values (name a value file with --root), and so: bad path: the repository has no folder absent"}},
@@ -202,8 +280,7 @@ func TestAClusterIsOneByItsNameAndByItsServer(t *testing.T) {
 
 func TestAClustersGeneratorSaysThatThereMayBeMoreClusters(t *testing.T) {
 	t.Parallel()
-	w := newClone(t, fixture.Files{"web/map.yaml": mapSaying("web"), "none.txt": "[]", "set.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: all}, " +
-		"spec: {generators: [{clusters: {}}], template: {metadata: {name: 'web-{{name}}'}, spec: {destination: {name: '{{name}}'}, " + ownSource("path: web") + "}}}}"})
+	w := newClone(t, fixture.Files{"web/map.yaml": mapSaying("web"), "none.txt": "[]", "set.yaml": setOver("{clusters: {}}")})
 	assert.Equal(t, []string{"web-in-cluster on in-cluster"}, w.placed())
 	const note = "note: the tree has no cluster Secret, so its ApplicationSets see only Argo CD's own cluster; name any others with --clusters\n"
 	for _, command := range [][]string{{"inspect", "."}, {"render", "."}, {"verify", "."}, {"diff", ".", "--base=HEAD"}} {

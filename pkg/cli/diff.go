@@ -94,7 +94,7 @@ func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string
 	if err != nil {
 		return err
 	}
-	noteAssumptions(command, after)
+	tell(command, "note", after.Assumptions)
 	report, err := diff.Compare(command.Context(), walker, before, after)
 	if err != nil {
 		return err

@@ -91,15 +91,9 @@ func (w *walking) withTree(command *cobra.Command, dir string, use func(*walk.Tr
 		if err != nil {
 			return err
 		}
-		noteAssumptions(command, tree)
+		tell(command, "note", tree.Assumptions)
 		return use(tree)
 	})
-}
-
-func noteAssumptions(command *cobra.Command, tree *walk.Tree) {
-	if tree.AssumesOneCluster {
-		tell(command, "note", []string{"the tree has no cluster Secret, so its ApplicationSets see only Argo CD's own cluster; name any others with --clusters"})
-	}
 }
 
 // incomplete is the error for a result that lacks what some Applications deploy.

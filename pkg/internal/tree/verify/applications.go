@@ -22,6 +22,14 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
+func (v *verifier) checkNamesakes() {
+	for _, namesake := range v.tree.Namesakes() {
+		v.report(Warning, "duplicate-name", namesake.App, "",
+			"the Application in "+v.tree.Checkout.Display(namesake.Other.Definition.File)+" has this name too, so this one is taken to be for another Argo CD",
+			"if one Argo CD has both, rename one; otherwise accept this, or check each by its --root")
+	}
+}
+
 // checkSpec finds what shows in an Application's own fields.
 func (v *verifier) checkSpec(app *walk.App) {
 	if first := app.DuplicateOf; first != nil {

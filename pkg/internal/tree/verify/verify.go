@@ -52,6 +52,7 @@ func Run(ctx context.Context, tree *walk.Tree, options Options) Report {
 		v.checkRepeats(app)
 		v.checkNamespaceMetadata(app)
 	}
+	v.checkNamesakes()
 	v.checkValues()
 	v.checkOwners()
 	v.checkOrder()

@@ -47,6 +47,8 @@ type App struct {
 	seed int
 	// isListed is true if it is not rendered. A stand-in is there only to say what is unknown.
 	isListed, isStandIn bool
+	// isApartByName is true if its installation is one of a folder, rather than of a value file.
+	isApartByName bool
 	// unexpanded names those of its ApplicationSets that may generate more than is known, and failedSets those that fail.
 	unexpanded, failedSets []string
 	facts                  facts

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
@@ -40,7 +41,7 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *Checkout) (befor
 			return nil, nil, err
 		}
 		// Each side must call Applications and clusters as the other does.
-		if len(newer.apart) == apart && !older.isMisplaced(before) {
+		if len(newer.apart) == apart && !older.isMisplaced(before) && (len(older.renamed) > 0 || !older.followRenames(before, after)) {
 			count = len(shared.clusters)
 			maps.Copy(shared.clusters, differingClusters(before, after))
 		} else {
@@ -61,6 +62,30 @@ func compareWith(ctx context.Context, newer, older *descent) (err error) {
 		newer.sides[i].seeds, err = newer.sides[i].findSeeds(ctx)
 	}
 	return err
+}
+
+// followRenames gives an installation that only the older tree has the name of one that only the newer has, if their roots are the same.
+func (d *descent) followRenames(older, newer *Tree) (found bool) {
+	before, after := older.rootsByInstallation(), newer.rootsByInstallation()
+	for _, gone := range slices.Sorted(maps.Keys(before)) {
+		for _, added := range slices.Sorted(maps.Keys(after)) {
+			if _, isKept := after[gone]; !isKept && before[added] == "" && before[gone] == after[added] {
+				d.renamed[gone], before[added], found = added, before[gone], true
+				break
+			}
+		}
+	}
+	return found
+}
+
+func (t *Tree) rootsByInstallation() map[string]string {
+	roots := map[string]string{}
+	for _, app := range t.Apps {
+		if app.Parent == nil {
+			roots[app.Installation] += fmt.Sprintln(app.Namespace, app.OwnName(), app.Spec.digest)
+		}
+	}
+	return roots
 }
 
 func differingClusters(before, after *Tree) map[string]bool {

@@ -26,6 +26,22 @@ func (d *descent) registered(installation string) []appset.Cluster {
 	return slices.SortedFunc(maps.Values(clusters), func(a, b appset.Cluster) int { return cmp.Compare(a.Name, b.Name) })
 }
 
+// looseClusters returns the clusters of the Secrets that lie apart from all roots.
+func (d *descent) looseClusters(seeds []seed) map[string]appset.Cluster {
+	clusters, hasRoot := map[string]appset.Cluster{}, map[string]bool{}
+	for _, s := range seeds {
+		hasRoot[s.origin()] = hasRoot[s.origin()] || s.isRoot()
+	}
+	for _, s := range seeds {
+		for _, object := range s.Objects {
+			if cluster, ok := appset.ClusterOf(object.Object); ok && !hasRoot[s.origin()] && d.apartBy(s) == "" {
+				clusters[cluster.Name] = cluster
+			}
+		}
+	}
+	return clusters
+}
+
 // directory ties the names of clusters to their servers. The server is what makes a cluster the same.
 type directory struct {
 	servers, names map[string]string

@@ -23,6 +23,8 @@ type descent struct {
 	sides []*descent
 	// apart holds the origins of the seeds that have an installation of their own. All sides share it.
 	apart map[string]bool
+	// renamed has the names that installations have on the newer side.
+	renamed map[string]string
 
 	sources    parallel.Memo[[4]string, []resolved]
 	expansions parallel.Memo[expansionKey, expansion]
@@ -45,7 +47,7 @@ type pass struct {
 }
 
 func (w *Walker) start(ctx context.Context, checkout *Checkout, focus focus) (*descent, error) {
-	d := &descent{Walker: w, checkout: checkout, focus: focus, apart: map[string]bool{}}
+	d := &descent{Walker: w, checkout: checkout, focus: focus, apart: map[string]bool{}, renamed: map[string]string{}}
 	d.sides, d.known.destinations = []*descent{d}, map[string]bool{}
 	var err error
 	if d.seeds, err = d.findSeeds(ctx); ctx.Err() != nil {
@@ -61,7 +63,7 @@ func (d *descent) settle(ctx context.Context) (*Tree, error) {
 	}
 	for count := 1; ; count++ {
 		apart, roots := len(d.apart), d.chooseRoots(ctx)
-		d.known.looseClusters = looseClusters(roots)
+		d.known.looseClusters = d.looseClusters(roots)
 		tree := d.pass(ctx, roots, d.focus)
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -100,8 +102,24 @@ func (d *descent) pass(ctx context.Context, seeds []seed, focus focus) *Tree {
 		}
 	}
 	tree.add(roots)
-	tree.seedFiles, tree.AssumesOneCluster = append(tree.seedFiles, p.generatorFiles...), p.assumesOneCluster.Load()
+	tree.seedFiles, tree.Assumptions = append(tree.seedFiles, p.generatorFiles...), p.assumptions(tree)
 	return tree
+}
+
+func (p *pass) assumptions(tree *Tree) []string {
+	var all []string
+	for _, s := range p.roots {
+		if s.assumption != "" && !slices.Contains(all, s.assumption) {
+			all = append(all, s.assumption)
+		}
+	}
+	if len(tree.Namesakes()) > 0 {
+		all = append(all, "Applications of one name are taken to be for different Argo CDs; if one has them all, name its roots with --root")
+	}
+	if p.assumesOneCluster.Load() {
+		all = append(all, "the tree has no cluster Secret, so its ApplicationSets see only Argo CD's own cluster; name any others with --clusters")
+	}
+	return all
 }
 
 // standIn takes the place of the Applications that a root would give, and says why they are unknown.
@@ -165,7 +183,7 @@ func (p *pass) visit(ctx context.Context, app *App) {
 	}
 	app.facts = p.known.about(app)
 	app.Rendering = p.render(ctx, sources, app.facts)
-	p.roots[app.seed].excuse(&app.Rendering)
+	p.roots[app.seed].excuse(app, sources)
 	app.HasGaps = len(app.Errors)+len(app.NotChecked) > 0
 	p.found.Add(countApps(app.Objects))
 }

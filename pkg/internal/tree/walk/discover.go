@@ -41,8 +41,10 @@ func (p *pass) admit(app *App) bool {
 	case first == nil:
 		p.seen[key] = app
 		// Two Argo CDs often differ in their namespace alone.
-		if p.namesakes[app.Name] = cmp.Or(p.namesakes[app.Name], app); p.checkout.isSearched {
-			p.setApart(p.namesakes[app.Name], app)
+		if namesake := p.namesakes[app.Name]; namesake == nil {
+			p.namesakes[app.Name] = app
+		} else if p.checkout.isSearched && !p.allowsAnyNamespace() {
+			p.setApart(namesake, app)
 		}
 	case app.Parent.descendsFrom(first) && slices.EqualFunc(app.Sources(), first.Sources(), readsTheSame):
 		return false

@@ -41,7 +41,7 @@ type knowledge struct {
 	apis map[string]map[string]bool
 	// clusters are by installation and name.
 	clusters map[string]map[string]appset.Cluster
-	// looseClusters are those of files that hold no root.
+	// looseClusters are those that belong to no installation in particular.
 	looseClusters map[string]appset.Cluster
 	// destinations holds the names by which Applications call clusters.
 	destinations map[string]bool
@@ -84,18 +84,6 @@ func (k *knowledge) learn(tree *Tree) (isStale bool) {
 		isNew := func(api string) bool { return !app.facts.apis[api] }
 		return !app.isListed && (slices.ContainsFunc(k.about(app).served(app.asks), isNew) || (app.usesSettings && app.facts.settings != k.settings))
 	})
-}
-
-func looseClusters(seeds []seed) map[string]appset.Cluster {
-	clusters := map[string]appset.Cluster{}
-	for _, s := range seeds {
-		for _, object := range s.Objects {
-			if cluster, ok := appset.ClusterOf(object.Object); ok && !s.isRoot() {
-				clusters[cluster.Name] = cluster
-			}
-		}
-	}
-	return clusters
 }
 
 func (k *knowledge) note(installation string, objects []Object) (hasSets bool) {

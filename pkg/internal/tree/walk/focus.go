@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -67,9 +68,8 @@ func (f *focus) widen(tree *Tree) bool {
 		return false
 	}
 	home, abroad, clusters := f.home, f.abroad, len(f.clusters)
-	missing := slices.Clone(f.names)
+	isMissing := slices.ContainsFunc(f.names, tree.mayHide)
 	for _, app := range tree.Apps {
-		missing = slices.DeleteFunc(missing, app.IsCalled)
 		if !app.isListed && len(app.asks) > 0 {
 			f.clusters[app.Cluster()] = true
 		}
@@ -77,11 +77,23 @@ func (f *focus) widen(tree *Tree) bool {
 			f.home = follow
 		}
 	}
-	if len(missing) > 0 && f.isGuessing {
+	if isMissing && f.isGuessing {
 		f.isGuessing = false
 		return true
-	} else if len(missing) > 0 {
+	} else if isMissing {
 		f.home, f.abroad = follow, f.home
 	}
 	return f.home != home || f.abroad != abroad || len(f.clusters) != clusters
+}
+
+// mayHide is true until the Application is found, and for a name without an installation until it is found in each.
+func (t *Tree) mayHide(name string) bool {
+	has := map[string]bool{}
+	for _, app := range t.Apps {
+		if app.Name == name && app.Installation != "" {
+			return false
+		}
+		has[app.Installation] = has[app.Installation] || app.IsCalled(name)
+	}
+	return slices.Contains(slices.Collect(maps.Values(has)), false)
 }

@@ -25,10 +25,16 @@ func (d *descent) guess(ctx context.Context, file string, names []string) []seed
 		isVariant, _ := path.Match("values?*.y*ml", path.Base(name)) // the pattern is sound
 		return !isVariant || path.Join(path.Dir(name), helmchart.MetadataFile) != file
 	})
+	defaults, chart := seeds[0], "the chart "+path.Dir(file)+" is taken to be installed with "
+	if len(files) == 1 && defaults.definesApps() {
+		seeds[0].assumption = chart + "its defaults, and not with " + path.Base(files[0]) + "; choose with --root"
+	}
 	if len(files) > 1 || !seeds[0].definesApps() || (len(files) == 1 && d.apart[files[0]]) {
 		variants := make([]seed, len(files))
 		parallel.Each(len(files), func(i int) error {
-			variants[i] = d.grow(ctx, files[i])
+			if variants[i] = d.grow(ctx, files[i]); defaults.definesApps() && unsetValue(defaults.Charts) == "" {
+				variants[i].assumption = chart + "each of its value files, and not with its defaults alone; choose with --root"
+			}
 			return nil
 		})
 		if slices.ContainsFunc(variants, seed.definesApps) {
@@ -70,15 +76,20 @@ func unsetValue(charts []Chart) string {
 }
 
 // excuse takes a failure below the seed for not checked, if it may come of a value that the seed lacks.
-func (s seed) excuse(r *Rendering) {
-	if s.unset == "" {
+// That cannot be where every source was found and takes no parameter.
+func (s seed) excuse(app *App, sources []resolved) {
+	mayLackValue := func(found resolved) bool {
+		source := app.Sources()[found.index]
+		return found.input == nil || source.Helm != nil || source.Kustomize != nil || source.Directory != nil || strings.HasSuffix(source.Path, "/")
+	}
+	if s.unset == "" || !slices.ContainsFunc(sources, mayLackValue) {
 		return
 	}
-	for _, err := range r.Errors {
-		r.NotChecked = append(r.NotChecked, fmt.Sprintf("nothing gives the chart %s %s (name a value file with --root), and so: %s",
+	for _, err := range app.Errors {
+		app.NotChecked = append(app.NotChecked, fmt.Sprintf("nothing gives the chart %s %s (name a value file with --root), and so: %s",
 			path.Dir(s.file), s.unset, firstLine(err)))
 	}
-	r.Errors = nil
+	app.Errors = nil
 }
 
 func (s seed) definesApps() bool { return slices.ContainsFunc(s.Objects, isAppOrSet) }

@@ -32,6 +32,8 @@ type seed struct {
 	values string
 	// unset words a value that a guessed chart prints but is not given, as when Terraform or a script installs it.
 	unset string
+	// assumption says which other values of a guessed chart were passed over.
+	assumption string
 	Rendering
 }
 

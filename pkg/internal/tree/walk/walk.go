@@ -69,8 +69,8 @@ type Tree struct {
 	Apps []*App
 	// RootObjects are what is applied by hand: the roots, and what stands beside them, by installation.
 	RootObjects map[string][]Object
-	// AssumesOneCluster is set if a clusters generator gave only Argo CD's own cluster, for want of others.
-	AssumesOneCluster bool
+	// Assumptions say what the walk had to guess, and how the user can settle it.
+	Assumptions []string
 
 	// seedFiles lists the files from which RootObjects come.
 	seedFiles []string
