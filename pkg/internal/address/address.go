@@ -19,7 +19,9 @@ const OCIScheme = "oci://"
 var (
 	scpLike     = regexp.MustCompile(`^\w[\w.-]*@\w[\w.-]*:[\w./~][\w./~-]*$`)
 	tokenAsUser = regexp.MustCompile(`^(gh[pousr]_|github_pat_|gl[a-z]+-)|^\w{32,}$`)
-	secretQuery = regexp.MustCompile(`(?i)(token|password|secret|sig|signature|key|credential)=`)
+	// slashInPassword finds what parses as a host and a port, since the password goes on with a slash.
+	slashInPassword = regexp.MustCompile(`^\w+://[^/.:@]+:\d*/[^@]*@([\w-]+\.)+[a-z]+(:\d+)?/`)
+	secretQuery     = regexp.MustCompile(`(?i)(token|password|secret|sig|signature|key|credential)=`)
 )
 
 // IsOCI reports whether raw names an OCI registry.
@@ -67,7 +69,7 @@ func check(raw string, schemes ...string) error {
 		!strings.HasPrefix(raw, parsed.Scheme+"://") || (parsed.Host == "" && parsed.Scheme != "file") || strings.HasPrefix(parsed.Host, "-"):
 		return problem.New(problem.Position{}, "this is not a URL that can be used here",
 			fmt.Sprintf("start it with %s://, and write a space as %%20", strings.Join(schemes, "://, ")))
-	case holdsSecret(parsed):
+	case holdsSecret(parsed) || slashInPassword.MatchString(raw):
 		return problem.New(problem.Position{}, "the URL holds a password or a token, which would end up in Git",
 			"remove it; Argo CD takes credentials from a repository Secret, and aicr from Helm's, Docker's and Git's settings")
 	}

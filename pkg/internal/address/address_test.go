@@ -11,6 +11,7 @@ func TestSecretsInURLsAreRefusedAndNeverShown(t *testing.T) {
 	for _, url := range []string{
 		"https://me:SECRET@example.com/a", "https://ghp_SECRET@example.com/a", "ssh://me:SECRET@example.com/a",
 		"https://example.com/a?private_token=SECRET", "https://me:SECRET%@example.com/a", "me:SECRET@example.com:a", "https://me:SE/CRET@example.com/a",
+		"https://me:/SECRET@example.com/a", "https://me:12/SECRET@example.com/a",
 	} {
 		if err := CheckGit(url); assert.Error(t, err, url) {
 			assert.NotContains(t, err.Error()+Redact(url), "CRET")

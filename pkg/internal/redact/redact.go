@@ -5,7 +5,10 @@ package redact
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
+	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -56,7 +59,7 @@ func Note(key, value string) {
 	if far == 0 {
 		return
 	}
-	for _, form := range []string{value, escaped(value), base64.StdEncoding.EncodeToString([]byte(value))} {
+	for _, form := range formsOf(value) {
 		noted.values[form] = max(noted.values[form], far)
 	}
 	// A message may quote one line of many.
@@ -65,6 +68,20 @@ func Note(key, value string) {
 			noted.values[line] = anywhere
 		}
 	}
+}
+
+// formsOf returns the ways in which a template may print value.
+func formsOf(value string) []string {
+	inJSON, _ := json.Marshal(value) // any string can be
+	forms := []string{
+		value, escaped(value), string(inJSON[1 : len(inJSON)-1]), strings.ReplaceAll(value, "'", "''"), url.QueryEscape(value),
+		base64.StdEncoding.EncodeToString([]byte(value)),
+	}
+	// To Helm a number from a values file is a float.
+	if number, err := strconv.ParseInt(value, 10, 64); err == nil {
+		forms = append(forms, fmt.Sprint(float64(number)))
+	}
+	return forms
 }
 
 // NoteSetting is Note for a setting that a message may quote whole, where even the shortest value is masked.

@@ -12,6 +12,8 @@ func TestValuesAreMaskedWhereTheyCanBeToldApart(t *testing.T) {
 	for _, c := range []struct{ key, value, message, want string }{
 		{"a", "hunter2SEKRET", "named xhunter2SEKRET-0", "named x***-0"},
 		{"a", `say "h1"`, `key "say \"h1\""`, `key "***"`},
+		{"a", "Tr0ub&4 dor's", `"Tr0ub\u00264 dor's" 'Tr0ub&4 dor''s' Tr0ub%264+dor%27s`, `"***" '***' ***`},
+		{"a", "8462917355", "bad 8.462917355e+09", "bad ***"},
 		{"a", "line1/ONE\nline2/TWO", "near line2/TWO", "near ***"},
 		{"db.password", "correct-horse", "ConfigMap correct-horse is defined twice", "ConfigMap *** is defined twice"},
 		{"db.password", "x9!q", `key "x9!q"`, `key "***"`},
@@ -40,6 +42,9 @@ func TestURLsLoseOnlyTheirSecrets(t *testing.T) {
 		"https://me:s/3@x@host/a":                      "https://***@host/a",
 		`"https:/me:1234@host"`:                        `"https:/***@host"`,
 		"https://ghp_abc@host":                         "https://***@host",
+		"https://me:12/s3@git.example.com/a":           "https://***@git.example.com/a",
+		"at me:s3@git.example.com/a//b":                "at ***@git.example.com/a//b",
+		"https://git.example.com:443/a@b.c/d":          "",
 		"oci://:s3@host":                               "oci://***@host",
 		"https://host/a?x=1&X-Amz-Signature=ab%2F: no": "https://host/a?x=1&X-Amz-Signature=***: no",
 		"https://host/a?private_token=a.b&ref=main":    "https://host/a?private_token=***&ref=main",

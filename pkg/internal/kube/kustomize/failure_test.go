@@ -10,7 +10,7 @@ import (
 
 func TestAFailureQuotesNoContents(t *testing.T) {
 	t.Parallel()
-	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: hunter2}}"
+	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: hunter2}}" //nolint:gosec // the password is made up
 	edited := func(old, now string) string { return strings.Replace(secret, old, now, 1) }
 	const configuring = "trouble configuring builtin Patch"
 	for name, c := range map[string]struct{ objects, more, want string }{
