@@ -3,6 +3,7 @@ package manifest
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"text/template"
 	"text/template/parse"
 
@@ -11,24 +12,28 @@ import (
 
 // To a template, a number that keeps its spelling is text. These functions make
 // it a number again where it is tested, compared or counted with.
-const asCondition, asOperand = "asCondition", "asOperand"
+const asCondition, asOperand, asFraction = "asCondition", "asOperand", "asFraction"
 
 func numberFunctions() template.FuncMap {
-	unwrapping := func(alsoWhole bool) func(reflect.Value) reflect.Value {
+	unwrapping := func(isWanted func(number reflect.Value) bool) func(reflect.Value) reflect.Value {
 		return func(value reflect.Value) reflect.Value {
 			if !value.IsValid() {
 				return reflect.Zero(reflect.TypeFor[any]())
 			}
 			if written, ok := reflect.TypeAssert[values.WrittenNumber](value); ok {
-				// A fraction such as 580.10 is more often a version, and compares as text.
-				if number := reflect.ValueOf(written.Value()); number.IsValid() && (number.IsZero() || (alsoWhole && !number.CanFloat())) {
+				if number := reflect.ValueOf(written.Value()); number.IsValid() && (number.IsZero() || isWanted(number)) {
 					return number
 				}
 			}
 			return value
 		}
 	}
-	return template.FuncMap{asCondition: unwrapping(false), asOperand: unwrapping(true)}
+	return template.FuncMap{
+		asCondition: unwrapping(func(reflect.Value) bool { return false }),
+		// A fraction such as 580.10 is more often a version, and compares as text, except with a fraction in the template.
+		asOperand:  unwrapping(func(number reflect.Value) bool { return !number.CanFloat() }),
+		asFraction: unwrapping(func(reflect.Value) bool { return true }),
+	}
 }
 
 func holdsWrittenNumber(value any) bool {
@@ -83,7 +88,9 @@ func unwrapArguments(command *parse.CommandNode) (function string) {
 	case "and", "or", "not":
 		function = asCondition
 	case "eq", "ne", "lt", "le", "gt", "ge", "trunc", "nindent":
-		function = asOperand
+		if function = asOperand; slices.ContainsFunc(command.Args, isFraction) {
+			function = asFraction
+		}
 	}
 	for i, argument := range command.Args {
 		unwrapNumbers(argument)
@@ -92,6 +99,10 @@ func unwrapArguments(command *parse.CommandNode) (function string) {
 		}
 	}
 	return function
+}
+
+func isFraction(node parse.Node) bool {
+	return node.Type() == parse.NodeNumber && strings.Contains(node.String(), ".")
 }
 
 func call(function string, at parse.Pos, arguments ...parse.Node) *parse.CommandNode {

@@ -37,6 +37,7 @@ func TestWrittenNumbersStillCount(t *testing.T) {
 		{"010", "{{ with $v }}{{ . }}{{ end }} {{ or .Values.a.unset $v }} {{ if .Values.a.unset }}a{{ end }}", "010 010 "},
 		{"0x2", `{{ range $v }}a{{ end }} {{ trunc $v "abc" }}`, "aa ab"},
 		{"0644", `{{ printf "%d %s %q %o %06d" $v $v $v $v $v }}`, `0644 0644 "0644" 644 000644`},
+		{"1.10", "{{ gt $v 1.0 }} {{ eq $v 1.1 }} {{ $v | lt 1.5 }}", "true true false"},
 		{"580.10", `{{ eq $v "580.10" }} {{ printf "%.1f" $v }}`, "true 580.1"},
 	} {
 		got, err := printed(t, c.value, c.actions)

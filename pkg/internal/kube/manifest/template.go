@@ -73,7 +73,8 @@ func templateProblem(name string, err error) error {
 	}
 	remedy := "manifestFiles are AICR's templates, with less than Helm's; if the braces are meant for the cluster, list the file under rawManifestFiles, which are taken verbatim"
 	message = strings.NewReplacer("type manifest.releaseData", ".Release, which has Namespace and Service", "type manifest.chartData", ".Chart, which has Name and Version",
-		"type manifest.templateData", "the context, which has Values, Release and Chart").Replace(message)
+		"type manifest.templateData", "the context, which has Values, Release and Chart", "values.WrittenNumber", "a number that is kept as text",
+		asCondition+" ", "", asOperand+" ", "", asFraction+" ", "").Replace(message)
 	if refused, ok := errors.AsType[refusal](err); ok {
 		message, remedy = refused.message, refused.remedy
 	}
