@@ -45,6 +45,22 @@ func TestACloneWithAutocrlfGivesTheSameBundle(t *testing.T) {
 	assert.Equal(t, origin.read("bundle"), clone.read("bundle"))
 }
 
+func TestAFileThatIsDeclaredBinaryKeepsItsLineEnds(t *testing.T) {
+	t.Parallel()
+	w := newClone(t, merged(sayingChart("web"), fixture.Files{
+		"recipe.yaml": "componentRefs: [{name: web, namespace: apps, path: web}]", ".gitattributes": "*.bat -text", "web/run.bat": "a\r\n", "web/notes.txt": "a\r\n",
+	}))
+	w.bundle()
+	files := w.read("bundle")
+	assert.Equal(t, []string{"a\r\n", "a\n"}, []string{files["001-web/run.bat"], files["001-web/notes.txt"]})
+}
+
+func TestAnInvisibleCharacterInASettingsPathIsRefused(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, merged(sayingChart("web"), fixture.Files{"recipe.yaml": "componentRefs: [{name: web, namespace: apps, path: web}]"}))
+	assert.Equal(t, []string{"--set: a key has a zero width space (U+200B)"}, said("error", w.exits(2, bundleArgs("--set", "web:a.te\u200bxt=b")...)))
+}
+
 func TestPinsOutliveAMerge(t *testing.T) {
 	t.Parallel()
 	original, changed := webChart(t, "1.0.0", "original"), webChart(t, "1.0.0", "changed")
@@ -76,7 +92,9 @@ func TestPinsOutliveAMerge(t *testing.T) {
 	fixture.Commit(t, w.dir, nil)
 
 	repository.Add(changed)
+	start, _, _ := strings.Cut(w.read("bundle")["provenance.yaml"], "pins:")
 	for _, damage := range []func(){
+		func() { w.write(fixture.Files{"bundle/provenance.yaml": start}) },
 		func() { w.write(fixture.Files{"bundle/provenance.yaml": "pins: [\n"}) },
 		func() { w.write(fixture.Files{"bundle/provenance.yaml": ""}) },
 		func() { require.NoError(t, os.Remove(w.path("bundle/provenance.yaml"))) },

@@ -45,7 +45,7 @@ func (e *expander) checkInvisible(parent *yaml.Node) {
 		what, found := "value", misplacedIn(node.Value, !inMap || i%2 == 0 || parent.Content[i-1].Line != node.Line)
 		if inMap && i%2 == 0 {
 			if what = "key"; found == 0 {
-				found = firstOf(node.Value, func(r rune) bool { return isInvisible(r) && !isJoiner(r) })
+				found = invisibleInKey(node.Value)
 			}
 		}
 		if found != 0 {
@@ -55,7 +55,20 @@ func (e *expander) checkInvisible(parent *yaml.Node) {
 	}
 }
 
-// misplacedIn finds an invisible character at either end of text. Where an entry
+func invisibleInKey(key string) rune {
+	return firstOf(key, func(r rune) bool { return isInvisible(r) && !isJoiner(r) })
+}
+
+// CheckKey refuses an invisible character in a key that comes from elsewhere than a file.
+func CheckKey(key string) error {
+	if found := invisibleInKey(key); found != 0 {
+		name, _ := describeInvisible(found)
+		return fmt.Errorf("a key has %s (%U)", name, found)
+	}
+	return nil
+}
+
+// misplacedIn finds an invisible character at either end of text, or before what looks like a comment. Where an entry
 // could start, it also finds one that keeps "key: value" or "- item" from being that.
 func misplacedIn(text string, mayBeEntry bool) rune {
 	first, _ := utf8.DecodeRuneInString(text)
@@ -68,6 +81,8 @@ func misplacedIn(text string, mayBeEntry bool) rune {
 		return firstOf(text, isInvisible)
 	case isInvisible(last):
 		return last
+	case strings.HasPrefix(strings.TrimLeftFunc(text[len(before):], isInvisible), "#"):
+		return firstOf(text, isInvisible)
 	}
 	return 0
 }

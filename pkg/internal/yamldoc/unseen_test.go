@@ -33,6 +33,7 @@ func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 		"a:\n  b:\u00a01":                "f:2: the value has a no-break space (U+00A0)",
 		"a:\n  -\u2009b":                 "f:2: the value has a thin space (U+2009)",
 		"a: false\u00a0":                 "f:1: the value has a no-break space (U+00A0)",
+		"a: false\u00a0# off":            "f:1: the value has a no-break space (U+00A0)",
 		"a: 1\n<<<<<<< x\n>>>>>>> y\n":   "f:2: the line is a marker of a Git merge conflict",
 		"a: 1\n=======\nb: 2\n":          "f:2: not valid YAML: the line is a marker of a Git merge conflict",
 		"'\u00a0a': \"\u00a0\"":          "",

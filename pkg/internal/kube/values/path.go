@@ -37,6 +37,9 @@ func parsePath(text string) (Path, error) {
 		if pieces[0] == "" {
 			return nil, errors.New("the path has an empty key")
 		}
+		if err := yamldoc.CheckKey(pieces[0]); err != nil {
+			return nil, err
+		}
 		path = append(path, step{key: unescape(pieces[0])})
 		for _, piece := range pieces[1:] {
 			digits, closed := strings.CutSuffix(piece, "]")

@@ -58,7 +58,8 @@ type Folders struct {
 
 type root struct {
 	*os.Root
-	isData bool
+	isData    bool
+	committed asCommitted
 }
 
 // Open returns the search path of dataDirs, the last first, and then recipeDir. Any may be empty.
@@ -73,7 +74,7 @@ func Open(dataDirs []string, recipeDir string) (*Folders, error) {
 			folders.Close()
 			return nil, problem.New(problem.Position{File: dir}, fmt.Sprintf("cannot open the folder: %v", errors.Unwrap(err)), dataRemedy)
 		}
-		folders.roots = append(folders.roots, root{Root: opened, isData: i > 0})
+		folders.roots = append(folders.roots, root{Root: opened, isData: i > 0, committed: newAsCommitted(opened)})
 	}
 	return folders, nil
 }
@@ -145,7 +146,7 @@ func (f *Folders) Dir(name string) (Dir, error) {
 	if !info.IsDir() {
 		return Dir{}, problem.New(problem.Position{}, r.display(name)+" is not a folder", "name the folder that holds it")
 	}
-	return Dir{FS: asCommitted{r.FS()}, Path: name, Name: r.display(name), Label: r.label(name)}, nil
+	return Dir{FS: r.committed, Path: name, Name: r.display(name), Label: r.label(name)}, nil
 }
 
 // Record notes an input under a label that holds no local path.

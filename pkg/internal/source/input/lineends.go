@@ -3,17 +3,30 @@ package input
 import (
 	"bytes"
 	"io/fs"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
 // asCommitted is a folder whose files, read whole, have the line ends that Git
-// holds, whether or not the checkout has core.autocrlf on.
-type asCommitted struct{ fs.FS }
+// holds, whether or not the checkout has core.autocrlf on. What is declared binary stays as it is.
+type asCommitted struct {
+	fs.FS
+	// lineEnds is called only once a file with CRLFs is read.
+	lineEnds func() map[string][]string
+}
+
+func newAsCommitted(root *os.Root) asCommitted {
+	return asCommitted{root.FS(), sync.OnceValue(func() map[string][]string { return lineEndsIn(git.Repository{Dir: root.Name()}) })}
+}
 
 func (a asCommitted) Stat(name string) (fs.FileInfo, error) { return fs.Stat(a.FS, name) }
 
 func (a asCommitted) ReadFile(name string) ([]byte, error) {
 	data, err := fs.ReadFile(a.FS, name)
-	if mayBeConverted(data) {
+	if mayBeConverted(data) && !slices.Contains(a.lineEnds()[name], "attr/-text") {
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	}
 	return data, err

@@ -39,19 +39,26 @@ func (w workTree) ReadFile(name string) ([]byte, error) {
 
 // convertedIn returns the files whose CRLFs Git turns into LFs when they are added. Outside a work tree there are none.
 func convertedIn(repository git.Repository) map[string]bool {
-	ctx := context.Background()
-	setting, _ := repository.Run(ctx, nil, "config", "--type=bool-or-str", "core.autocrlf") // unset is off
+	setting, _ := repository.Run(context.Background(), nil, "config", "--type=bool-or-str", "core.autocrlf") // unset is off
 	isAuto := slices.Contains([]string{"true", "input"}, strings.TrimSpace(string(setting)))
-	listing, _ := repository.Run(ctx, nil, "ls-files", "-z", "--eol", "--cached", "--others", "--exclude-standard")
 	converted := map[string]bool{}
-	// An entry gives the line ends in the index and in the work tree, the attributes, and the name.
-	for entry := range strings.SplitSeq(string(listing), "\x00") {
-		about, name, _ := strings.Cut(entry, "\t")
-		has := func(word string) bool { return slices.Contains(strings.Fields(about), word) }
+	for name, about := range lineEndsIn(repository) {
+		has := func(word string) bool { return slices.Contains(about, word) }
 		isGuessed := has("attr/text=auto") || (isAuto && has("attr/"))
 		if has("attr/text") || (isGuessed && !has("w/-text") && !has("i/crlf") && !has("i/mixed")) {
 			converted[name] = true
 		}
 	}
 	return converted
+}
+
+// lineEndsIn returns Git's words for each file: its line ends in the index and in the work tree, and its attributes.
+func lineEndsIn(repository git.Repository) map[string][]string {
+	listing, _ := repository.Run(context.Background(), nil, "ls-files", "-z", "--eol", "--cached", "--others", "--exclude-standard")
+	words := map[string][]string{}
+	for entry := range strings.SplitSeq(string(listing), "\x00") {
+		about, name, _ := strings.Cut(entry, "\t")
+		words[name] = strings.Fields(about)
+	}
+	return words
 }
