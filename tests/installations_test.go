@@ -29,12 +29,12 @@ func (w *workspace) placed(args ...string) (rows []string) {
 }
 
 // rules returns what aicr verify finds, as "severity rule application".
-func (w *workspace) rules() (rows []string) {
+func (w *workspace) rules(code int, dir string) (rows []string) {
 	w.t.Helper()
 	var report struct {
 		Findings []struct{ Severity, Rule, Application string }
 	}
-	require.NoError(w.t, json.Unmarshal([]byte(w.exits(0, "verify", ".", "--offline", "--format=json").stdout), &report))
+	require.NoError(w.t, json.Unmarshal([]byte(w.exits(code, "verify", dir, "--offline", "--format=json").stdout), &report))
 	for _, finding := range report.Findings {
 		rows = append(rows, finding.Severity+" "+finding.Rule+" "+finding.Application)
 	}
@@ -86,7 +86,7 @@ func TestRootsOfOneNameInTwoFoldersAreForTwoArgoCDs(t *testing.T) {
 	assert.Equal(t, []string{
 		"root on in-cluster", "web on in-cluster", "root@boot-prod on in-cluster (boot-prod)", "web@boot-prod on in-cluster (boot-prod)",
 	}, w.placed())
-	assert.Equal(t, []string{"warning duplicate-name root@boot-prod"}, w.rules())
+	assert.Equal(t, []string{"warning duplicate-name root@boot-prod"}, w.rules(0, "."))
 	assert.Contains(t, w.exits(1, "verify", ".", "--offline", "--root=boot/dev/root.yaml", "--root=boot/prod/root.yaml").stdout, "duplicate-name")
 
 	for _, env := range []string{"dev", "prod"} {
@@ -171,6 +171,10 @@ func TestRootsThatNoYAMLFileShows(t *testing.T) {
 			"root.yaml": appWith("root", "in-cluster", ownSource("path: k")), "k/values.yaml": "auth: false",
 			"k/kustomization.yaml": "helmCharts: [{name: say, valuesFile: values.yaml, valuesInline: {auth: {password: hunter2}}}]",
 		}), []string{"root on in-cluster; fails to render: valuesInline of the chart say: wrong node kind: expected ScalarNode but got MappingNode"}},
+		"UTF-16": {fixture.Files{"root.yaml": "\xff\xfe" + strings.Join(strings.Split(app("web"), ""), "\x00") + "\x00"}, []string{"web on in-cluster"}},
+		"a cluster Secret in another namespace": {fixture.Files{
+			"set.yaml": setOver("{clusters: {}}"), "c.yaml": strings.Replace(clusterSecret("edge", "https://edge.example.com"), "name: c", "name: c, namespace: other", 1),
+		}, []string{"web-in-cluster on in-cluster"}},
 		"a null generator": {
 			fixture.Files{"root.yaml": app("web"), "set.yaml": setOver("{clusters: null}")},
 			[]string{"web on in-cluster", "all on in-cluster; not checked: the Applications of the ApplicationSet all: its clusters generator is null, and so gives none; write at least clusters: {}"},
@@ -210,6 +214,33 @@ func TestRootsThatNoYAMLFileShows(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			assert.Equal(t, c.want, newClone(t, merged(c.files, fixture.Files{"web/map.yaml": mapSaying("web")})).placed())
+		})
+	}
+}
+
+func TestFaultsOfRootsAndOfWhatTheyGenerate(t *testing.T) {
+	t.Parallel()
+	app := func(name string) string {
+		return strings.Replace(appWith("web", "in-cluster", ownSource("path: web")), "{name: web}", "{name: "+name+"}", 1)
+	}
+	named := setOver("{list: {elements: [{name: in-cluster}]}}")
+	for name, c := range map[string]struct {
+		files fixture.Files
+		want  string
+	}{
+		"a root's name":     {fixture.Files{"a.yaml": app("Web_App")}, "error invalid-object Web_App"},
+		"a child's name":    {fixture.Files{"a.yaml": appWith("root", "in-cluster", ownSource("path: apps")), "apps/a.yaml": app("Web_App")}, "error invalid-object root"},
+		"a generated name":  {fixture.Files{"a.yaml": strings.Replace(named, "web-{{name}}", "{{.name}}", 1)}, "error invalid-object {{.name}}"},
+		"a generated label": {fixture.Files{"a.yaml": strings.Replace(named, "'web-{{name}}'", "web, labels: {a: 'a {{name}}'}", 1)}, "error invalid-object web"},
+		"a merge conflict":  {fixture.Files{"a.yaml": app("web"), "b/b.yaml": "<<<<<<< HEAD\nkind: Application\napiVersion: argoproj.io/v1alpha1\n=======\n>>>>>>> x\n"}, "error render-failed b"},
+		"a merge that the controller cannot do": {fixture.Files{"a.yaml": app("web"), "b.yaml": strings.Replace(setOver("{merge: {mergeKeys: [name], generators: "+
+			"[{clusters: {values: {a: b}}}, {list: {elements: [{name: in-cluster, values: {a: c}}]}}]}}"), "spec: {gen", "spec: {goTemplate: true, gen", 1)}, "error render-failed all"},
+		"such a matrix": {fixture.Files{"a.yaml": app("web"), "b.yaml": strings.Replace(setOver("{matrix: {generators: "+
+			"[{list: {elements: [{values: {a: c}}]}}, {clusters: {values: {a: b}}}]}}"), "spec: {gen", "spec: {goTemplate: true, gen", 1)}, "error render-failed all"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			assert.Equal(t, []string{c.want}, newClone(t, merged(c.files, fixture.Files{"web/map.yaml": mapSaying("web")})).rules(1, "."))
 		})
 	}
 }

@@ -118,3 +118,26 @@ func TestAHandEditThatIsNotFollowedLeavesItsReleaseUnchecked(t *testing.T) {
 		})
 	}
 }
+
+func TestAToolThatIgnoresWavesWaitsOnlyForDependencies(t *testing.T) {
+	t.Parallel()
+	for deployer, want := range map[string][]string{"helm": nil, "helmfile": nil, "flux": {"error late-crd user"}, "argocd-terraform": {"error late-crd user"}} {
+		t.Run(deployer, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, fixture.Files{
+				"map.yaml": mapSaying("between"), "user.yaml": "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}",
+				"crd.yaml": "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com}, spec: {group: example.com, scope: Cluster, " +
+					"names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}",
+			})
+			findings := func(code int, needs string) []string {
+				w.write(fixture.Files{"recipe.yaml": "componentRefs: [{name: crd, namespace: a, rawManifestFiles: [crd.yaml]}, " +
+					"{name: between, namespace: a, rawManifestFiles: [map.yaml], dependencyRefs: [" + needs + "]}, " +
+					"{name: user, namespace: a, rawManifestFiles: [user.yaml], dependencyRefs: [between]}]"})
+				w.exits(0, "bundle", "-r", "recipe.yaml", "-d", deployer, "-o", "bundle", "--parallel", "--repo", repoURL)
+				return w.rules(code, "bundle")
+			}
+			assert.Equal(t, want, findings(len(want), ""))
+			assert.Empty(t, findings(0, "crd"))
+		})
+	}
+}

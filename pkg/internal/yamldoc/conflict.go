@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
@@ -36,6 +37,9 @@ func CheckConflict(name string, text []byte) error {
 	}
 	return nil
 }
+
+// IsConflict reports whether err is CheckConflict's, even if it has come back from a worker as mere text.
+func IsConflict(err error) bool { return strings.Contains(err.Error(), conflictMessage) }
 
 // Sides returns a text with each of Git's conflicts settled one way, and the other.
 func Sides(text []byte) (ours, theirs []byte) {

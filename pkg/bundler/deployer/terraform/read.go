@@ -20,7 +20,7 @@ import (
 
 // Read returns the module's Applications.
 func (Deployer) Read(fsys fs.FS, dir string) (releases.Bundle, bool, error) {
-	return releases.Read(fsys, dir, releases.Tool{Name: "Terraform"}, FileName, func(r *releases.Reader) { readModule(r, ".") })
+	return releases.Read(fsys, dir, releases.Tool{Name: "Terraform", IgnoresWaves: true}, FileName, func(r *releases.Reader) { readModule(r, ".") })
 }
 
 // Identify returns the Applications of a module, as far as they can be read.
@@ -74,13 +74,13 @@ func readModule(r *releases.Reader, dir string) {
 				readModule(r, path.Clean(module.Source))
 			}
 		case isApplication(block):
-			addResource(r, name, block.Body)
+			addResource(r, name, block)
 		}
 	}
 }
 
-func addResource(r *releases.Reader, file string, body *hclsyntax.Body) {
-	fields := fieldsOf(body)
+func addResource(r *releases.Reader, file string, block *hclsyntax.Block) {
+	fields := fieldsOf(block.Body)
 	var resource struct {
 		Cascade  bool
 		Metadata map[string]any
@@ -112,7 +112,21 @@ func addResource(r *releases.Reader, file string, body *hclsyntax.Body) {
 	if err != nil {
 		r.Refuse(file, err.Error())
 	}
-	r.Releases = append(r.Releases, releases.Release{File: file, Dir: path.Dir(file), Application: text, Unfollowed: unfollowed(body, "")})
+	release := releases.Release{File: file, Dir: path.Dir(file), Application: text, Unfollowed: unfollowed(block.Body, "")}
+	r.AddRelease(release, path.Join(file, block.Labels[len(block.Labels)-1]), needsOf(file, block.Body))
+}
+
+// needsOf returns the Applications of the same file that a resource depends on.
+func needsOf(file string, body *hclsyntax.Body) (needs []string) {
+	if body.Attributes["depends_on"] == nil {
+		return nil
+	}
+	for _, reference := range body.Attributes["depends_on"].Expr.Variables() {
+		if name, ok := reference[len(reference)-1].(hcl.TraverseAttr); ok && reference.RootName() == applicationType {
+			needs = append(needs, path.Join(file, name.Name))
+		}
+	}
+	return needs
 }
 
 // unfollowed names what bears on an Application's objects, and fieldsOf does not carry over: a repeated resource, a

@@ -20,6 +20,9 @@ type HelmRelease struct {
 	ValueFiles []string
 	Values     string
 	Wave       int
+	// ID is what the Needs of others call it. Only a tool that ignores waves must give them.
+	ID    string
+	Needs []string
 	// Upstream is zero if the folder is the chart.
 	Upstream application.Source
 	// Unfollowed is as in Release.
@@ -56,7 +59,7 @@ func (r *Reader) Add(release HelmRelease) {
 	}
 	text, err := yamldoc.Encode("", app)
 	r.problems.Collect(err)
-	r.Releases = append(r.Releases, Release{File: release.File, Dir: ".", Application: text, Unfollowed: release.Unfollowed})
+	r.AddRelease(Release{File: release.File, Dir: ".", Application: text, Unfollowed: release.Unfollowed}, release.ID, release.Needs)
 }
 
 // Waves holds the depth of each release so far.

@@ -17,6 +17,7 @@ type Reader struct {
 	fsys     fs.FS
 	dir      string
 	problems problem.List
+	byID     map[string]*Release
 }
 
 // Read is Format.Read for a tool that starts at the file entry. If that is a generated one, read adds the releases.
@@ -25,11 +26,21 @@ func Read(fsys fs.FS, dir string, tool Tool, entry string, read func(*Reader)) (
 	if text, _ := yamldoc.ReadFile(fsys, entry); !strings.Contains(string(text[:min(len(text), 100)]), yamldoc.MarkerStart) {
 		return Bundle{}, false, nil
 	}
-	r := &Reader{fsys: fsys, dir: dir, Bundle: Bundle{Tool: tool, Repo: ".", Base: "."}}
+	r := &Reader{fsys: fsys, dir: dir, byID: map[string]*Release{}, Bundle: Bundle{Tool: tool, Repo: ".", Base: "."}}
 	if read(r); len(r.Releases) == 0 && len(r.problems) == 0 {
 		r.Refuse(entry, "no release is left in the bundle")
 	}
 	return r.Bundle, true, r.problems.Err()
+}
+
+// AddRelease adds one that the tool knows as id, and that needs earlier ones.
+func (r *Reader) AddRelease(release Release, id string, needs []string) {
+	for _, need := range needs {
+		if earlier := r.byID[need]; earlier != nil {
+			release.needs = append(release.needs, earlier)
+		}
+	}
+	r.Releases, r.byID[id] = append(r.Releases, &release), &release
 }
 
 // Refuse records what is wrong with a file.

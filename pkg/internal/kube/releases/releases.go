@@ -2,7 +2,10 @@
 // Application deploys: for each release, the Application that renders the same.
 package releases
 
-import "io/fs"
+import (
+	"io/fs"
+	"slices"
+)
 
 // Format is the files of one deployer.
 type Format interface {
@@ -20,6 +23,8 @@ type Tool struct {
 	IsLocal bool
 	// Uninstalls is true if it removes a Helm release that has left the bundle.
 	Uninstalls bool
+	// IgnoresWaves is true if it starts a release as soon as those that it needs are ready.
+	IgnoresWaves bool
 }
 
 // Bundle is what a bundle deploys.
@@ -27,7 +32,7 @@ type Bundle struct {
 	Tool Tool
 	// Repo is the URL of its repository, and Base its path there. Either is "." if the files do not say.
 	Repo, Base string
-	Releases   []Release
+	Releases   []*Release
 }
 
 // Release is one folder's.
@@ -38,4 +43,17 @@ type Release struct {
 	Application []byte
 	// Unfollowed names the settings, added by hand, that may change what the release deploys and that Application lacks.
 	Unfollowed []string
+
+	needs []*Release
+}
+
+// Awaits reports whether the release needs other, however indirectly.
+func (r *Release) Awaits(other *Release) bool {
+	seen := map[*Release]bool{}
+	for queue := slices.Clone(r.needs); len(queue) > 0 && !seen[other]; queue = queue[1:] {
+		if next := queue[0]; !seen[next] {
+			seen[next], queue = true, append(queue, next.needs...)
+		}
+	}
+	return seen[other]
 }

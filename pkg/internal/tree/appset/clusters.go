@@ -22,6 +22,8 @@ const SecretTypeLabel = "argocd.argoproj.io/secret-type" //nolint:gosec // a lab
 type Cluster struct {
 	Name, Server, Project string
 	Labels, Annotations   map[string]string
+	// Namespace is that of its Secret, if the tree has one that states it.
+	Namespace string
 }
 
 // ClusterOf reads a cluster Secret.
@@ -30,13 +32,15 @@ func ClusterOf(secret manifest.Object) (Cluster, bool) {
 	if secret.Kind != "Secret" || secret.Group() != "" || yamldoc.Scalar(node, "metadata", "labels", SecretTypeLabel) != "cluster" {
 		return Cluster{}, false
 	}
-	return newCluster(yamldoc.Lookup(node, "metadata"), func(name string) string {
+	cluster := newCluster(yamldoc.Lookup(node, "metadata"), func(name string) string {
 		if text := yamldoc.Scalar(node, "stringData", name); text != "" {
 			return text
 		}
 		decoded, _ := base64.StdEncoding.DecodeString(yamldoc.Scalar(node, "data", name)) // verify reports what is no base64
 		return string(decoded)
-	}), true
+	})
+	cluster.Namespace = secret.Namespace
+	return cluster, true
 }
 
 func newCluster(metadata *yaml.Node, field func(name string) string) Cluster {
@@ -79,6 +83,7 @@ func LoadClusters(name string) ([]Cluster, error) {
 	problems.Collect(err)
 	for _, secret := range secrets {
 		cluster, _ := ClusterOf(secret)
+		cluster.Namespace = "" // the user vouches for it
 		add(cluster, secret.Place.Position())
 	}
 	return clusters, problems.Err()

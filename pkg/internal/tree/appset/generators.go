@@ -149,8 +149,7 @@ func (e expansion) matrix(g generator, depth int) ([]object, error) {
 func (e expansion) combine(first, second object) (object, error) {
 	both := object{}
 	if e.GoTemplate {
-		err := errors.Join(mergo.Merge(&both, second, mergo.WithOverride), mergo.Merge(&both, first, mergo.WithOverride))
-		return both, err
+		return both, errors.Join(override(both, second), override(both, first))
 	}
 	for _, set := range []object{first, second} {
 		for _, key := range slices.Sorted(maps.Keys(set)) {
@@ -188,7 +187,7 @@ func (e expansion) merge(g generator, depth int) ([]object, error) {
 			case !e.GoTemplate:
 				maps.Copy(target, set)
 			default:
-				if err := mergo.Merge(&target, set, mergo.WithOverride); err != nil {
+				if err := override(target, set); err != nil {
 					return nil, err
 				}
 			}
@@ -205,4 +204,14 @@ func mergeKey(set object, keys []string) string {
 	}
 	text, _ := json.Marshal(picked) // parameters come from JSON
 	return string(text)
+}
+
+// override fails where the controller, which has the same library, panics.
+func override(target, with object) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("Argo CD cannot merge a map from a list or a file into the values or labels of a generator; give it another key") //nolint:staticcheck // Argo CD is a name
+		}
+	}()
+	return mergo.Merge(&target, with, mergo.WithOverride)
 }

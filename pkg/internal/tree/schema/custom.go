@@ -23,7 +23,7 @@ func (r *review) checkCustom() {
 	if r.top().child("metadata").decode(fieldsOf(yamldoc.Lookup(r.Object.Place.Node, "metadata")), &metadata) {
 		// Without a CRD, the kind may be one of an aggregated API, which has its own rule for names.
 		nameRule := apivalidation.NameIsDNSSubdomain
-		if r.CRD.Place.Node == nil {
+		if r.CRD.Place.Node == nil && r.Object.Group() != "argoproj.io" {
 			nameRule = path.ValidatePathSegmentName
 		}
 		r.checkMetadata(&metadata, nameRule)

@@ -105,7 +105,11 @@ func (v *verifier) checkRendering(app *walk.App) {
 		v.report(Warning, "skipped-file", app, name, "it has no kind, so Argo CD passes over it and prunes what it once held", "check the spelling of kind")
 	}
 	for _, what := range app.NotChecked {
-		v.report(Warning, notChecked, app, "", "not checked: "+what, "run without --offline if that is the cause; otherwise check it in Argo CD")
+		remedy := "remove the cause, or check it in another way and accept this"
+		if strings.HasSuffix(what, "(--offline)") {
+			remedy = "run without --offline"
+		}
+		v.report(Warning, notChecked, app, "", "not checked: "+what, remedy)
 	}
 	switch {
 	case len(app.Remarks()) > 0, len(app.Objects) == 0 && allowsEmpty(app):

@@ -26,13 +26,12 @@ type links struct {
 }
 
 // examine runs every check that reads more of an object than its outline.
-func (v *verifier) examine(ctx context.Context) walk.PerObject[examination] {
+func (v *verifier) examine(ctx context.Context, checker *schema.Checker) walk.PerObject[examination] {
 	type question struct {
 		crd        *yaml.Node
 		serverSide bool
 	}
 	examined := walk.NewPerObject[examination](v.tree)
-	checker := schema.Checker{KubeVersion: v.KubeVersion, APIVersions: v.APIVersions}
 	v.tree.EachObject(func(whole manifest.Object, uses []walk.Use) {
 		shared := &links{needs: neededByPods(whole), makesSecret: secretMadeBy(whole)}
 		var mentions []image.Mention

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -36,5 +37,18 @@ func (v *verifier) checkFields(app *walk.App) {
 		check(yamldoc.Lookup(source, "directory"), "recurse include exclude jsonnet")
 		check(yamldoc.Lookup(source, "helm"), "releaseName namespace version kubeVersion apiVersions valueFiles values valuesObject parameters "+
 			"fileParameters ignoreMissingValueFiles passCredentials skipCrds skipTests skipSchemaValidation")
+	}
+}
+
+// checkMetadata is for an Application that is no other's object, and so is not examined. A root that is not checked may be a template.
+func (v *verifier) checkMetadata(app *walk.App, checker *schema.Checker) {
+	if app.IsRelease() || (app.Set == nil && (app.Parent != nil || len(app.NotChecked) > 0 || len(app.Sources()) == 0)) {
+		return
+	}
+	definition := app.Definition.Whole()
+	for _, fault := range checker.Check(schema.Request{Object: definition.Object}).Faults {
+		if fault.Refused {
+			v.reportFault(app, definition, fault)
+		}
 	}
 }

@@ -47,8 +47,8 @@ func (v *verifier) checkNamespaces() {
 			if len(creators[needed]) == 0 {
 				v.reportObject(Warning, "missing-namespace", app, object, fmt.Sprintf("nothing creates the namespace %s, which %s needs", needed.namespace, v.name(app, object)),
 					"add a Namespace object, or move the object; CreateNamespace makes only the destination's")
-			} else if creator, wave := comesLate(app, creators[needed]); creator != nil && !v.mayCountOnRetries(app, creator) {
-				v.reportObject(Warning, "missing-namespace", app, object, fmt.Sprintf("the namespace of %s comes with %s, in %s", v.name(app, object), creator.Name, wave),
+			} else if creator, when := v.comesLate(app, creators[needed]); creator != nil && !v.mayCountOnRetries(app, creator) {
+				v.reportObject(Warning, "missing-namespace", app, object, fmt.Sprintf("the namespace of %s comes with %s, %s", v.name(app, object), creator.Name, when),
 					"put "+creator.Name+" first, with dependencyRefs in a recipe")
 			}
 		}

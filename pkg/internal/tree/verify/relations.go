@@ -52,22 +52,22 @@ func (v *verifier) checkOrder() {
 			}
 			identity := v.tree.Identify(app, object)
 			kind := walk.Identity{Cluster: identity.Cluster, Group: identity.Group, Kind: identity.Kind}
-			if provider, wave := comesLate(app, providers[kind]); provider != nil && object.Name != "" && !v.isInstalled(object) {
+			if provider, when := v.comesLate(app, providers[kind]); provider != nil && object.Name != "" && !v.isInstalled(object) {
 				severity := Error
 				if v.mayCountOnRetries(app, provider) {
 					severity = Warning
 				}
-				v.reportObject(severity, "late-crd", app, object, fmt.Sprintf("the CRD of %s comes with %s, in %s", identity, provider.Name, wave),
+				v.reportObject(severity, "late-crd", app, object, fmt.Sprintf("the CRD of %s comes with %s, %s", identity, provider.Name, when),
 					"put "+provider.Name+" first, with dependencyRefs in a recipe")
 			}
 			for _, needed := range v.examined[app][i].needs {
 				needed.Cluster, needed.Namespace = identity.Cluster, identity.Namespace
-				if provider, wave := comesLate(app, providers[needed]); provider != nil {
+				if provider, when := v.comesLate(app, providers[needed]); provider != nil {
 					remedy := "move it to an earlier wave, with preManifestFiles in a recipe"
-					if provider.ComesWith(app) {
+					if v.tree.ComesWith(provider, app) {
 						remedy = "put " + provider.Name + " first, with dependencyRefs in a recipe"
 					}
-					v.reportObject(Warning, "late-config", app, object, fmt.Sprintf("the Pods of %s need %s, which comes with %s, in %s", identity, needed, provider.Name, wave), remedy)
+					v.reportObject(Warning, "late-config", app, object, fmt.Sprintf("the Pods of %s need %s, which comes with %s, %s", identity, needed, provider.Name, when), remedy)
 				}
 			}
 		}
@@ -93,21 +93,26 @@ func (v *verifier) providers() map[walk.Identity][]*walk.App {
 	return providers
 }
 
-// comesLate returns a provider and words its wave, if there are some and each comes after app or with it.
+// comesLate returns a provider and words when it comes, if there are some and each comes after app or with it.
 // Of one wave, either may be first.
-func comesLate(app *walk.App, providers []*walk.App) (provider *walk.App, wave string) {
-	if len(providers) == 0 || slices.ContainsFunc(providers, func(p *walk.App) bool { return !p.ComesAfter(app) && !p.ComesWith(app) }) {
+func (v *verifier) comesLate(app *walk.App, providers []*walk.App) (provider *walk.App, when string) {
+	comesWith := func(p *walk.App) bool { return v.tree.ComesWith(p, app) }
+	if len(providers) == 0 || slices.ContainsFunc(providers, func(p *walk.App) bool { return !v.tree.ComesAfter(p, app) && !comesWith(p) }) {
 		return nil, ""
 	}
-	if i := slices.IndexFunc(providers, app.ComesWith); i >= 0 {
-		return providers[i], "the same wave"
+	switch i := slices.IndexFunc(providers, comesWith); {
+	case i < 0:
+		return providers[0], "in a later wave"
+	case app.IsRelease() && providers[i].Wave != app.Wave:
+		return providers[i], "for which " + v.tree.Tool().Name + " does not wait"
+	default:
+		return providers[i], "in the same wave"
 	}
-	return providers[0], "a later wave"
 }
 
 // mayCountOnRetries is true if someone has by hand put an Application into the wave of its provider.
 func (v *verifier) mayCountOnRetries(app, provider *walk.App) bool {
-	return provider.ComesWith(app) && !v.tree.Checkout.IsGenerated(app.Definition.File)
+	return v.tree.ComesWith(provider, app) && !v.tree.Checkout.IsGenerated(app.Definition.File)
 }
 
 // isInstalled reports whether the clusters have an object's CRD before the tree brings it.

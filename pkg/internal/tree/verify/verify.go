@@ -10,6 +10,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/redact"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
@@ -38,10 +39,12 @@ type verifier struct {
 func Run(ctx context.Context, tree *walk.Tree, options Options) Report {
 	tree.Assume(options.CRDs)
 	v := &verifier{Options: options, tree: tree}
-	v.examined = v.examine(ctx)
+	checker := &schema.Checker{KubeVersion: v.KubeVersion, APIVersions: v.APIVersions}
+	v.examined = v.examine(ctx, checker)
 	v.checkFiles(ctx)
 	for _, app := range tree.Apps {
 		v.checkFields(app)
+		v.checkMetadata(app, checker)
 		v.checkSpec(app)
 		v.checkRendering(app)
 		v.checkTakenFiles(app)

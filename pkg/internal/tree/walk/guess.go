@@ -42,10 +42,10 @@ func (d *descent) guess(ctx context.Context, file string, names []string) []seed
 		}
 	}
 	for i, s := range seeds {
-		for _, err := range s.Errors {
-			seeds[i].NotChecked = append(seeds[i].NotChecked, "it may be a root, but does not render as it stands: "+firstLine(err))
-		}
 		seeds[i].Errors, seeds[i].unset = nil, unsetValue(s.Charts)
+		for _, err := range s.Errors {
+			seeds[i].doubt("it may be a root, but does not render as it stands: ", err)
+		}
 	}
 	return slices.DeleteFunc(seeds, func(s seed) bool { return !s.isRoot() })
 }

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -23,10 +24,8 @@ type Object struct {
 	// Again is the object from a second render, if that one differs.
 	Again *manifest.Object
 
-	// releaseOf is, for an Application that stands for a release, the folder of its bundle.
-	releaseOf string
-	// unfollowed names the settings of that release which the Application does not express.
-	unfollowed []string
+	// release is set for an Application that stands for one.
+	release *releases.Release
 }
 
 // Decode reads the object as Kubernetes does, into a struct or a map.

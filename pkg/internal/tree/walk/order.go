@@ -7,7 +7,7 @@ func parting(a, b *App) (ours, theirs *App, areOrdered bool) {
 	first, second := a.lineage(), b.lineage()
 	for i := range min(len(first), len(second)) {
 		if ours, theirs = first[i], second[i]; ours != theirs {
-			return ours, theirs, i > 0 || (ours.IsRelease() && ours.Definition.releaseOf == theirs.Definition.releaseOf)
+			return ours, theirs, i > 0 || (ours.IsRelease() && theirs.IsRelease() && ours.Definition.release.Dir == theirs.Definition.release.Dir)
 		}
 	}
 	return nil, nil, false
@@ -15,14 +15,21 @@ func parting(a, b *App) (ours, theirs *App, areOrdered bool) {
 
 // ComesAfter reports whether a is created only once other is healthy: where
 // their lines part, a's is in a later wave. Nothing waits for what an ApplicationSet generates.
-func (a *App) ComesAfter(other *App) bool {
+func (t *Tree) ComesAfter(a, other *App) bool {
 	ours, theirs, areOrdered := parting(a, other)
+	if areOrdered && ours.IsRelease() && t.Tool().IgnoresWaves {
+		return ours.Definition.release.Awaits(theirs.Definition.release)
+	}
 	return areOrdered && theirs.Set == nil && ours.Wave > theirs.Wave
 }
 
 // ComesWith reports whether a and other have been put in one wave. Those that state none have not.
-func (a *App) ComesWith(other *App) bool {
+// Where the tool ignores waves, any two have, unless one needs the other.
+func (t *Tree) ComesWith(a, other *App) bool {
 	ours, theirs, areOrdered := parting(a, other)
+	if areOrdered && ours.IsRelease() && t.Tool().IgnoresWaves {
+		return !t.ComesAfter(a, other) && !t.ComesAfter(other, a)
+	}
 	states := func(app *App) bool {
 		return app.Set == nil && app.Definition.Annotation(application.WaveAnnotation) != ""
 	}

@@ -22,8 +22,7 @@ func (c *Checkout) addReleases(inDir fs.FS, formats []releases.Format) (found bo
 			return true, err
 		}
 		definition := objects[0]
-		definition.File, definition.InCheckout, definition.releaseOf = path.Join(c.Base, release.File), true, release.Dir
-		definition.unfollowed = release.Unfollowed
+		definition.File, definition.InCheckout, definition.release = path.Join(c.Base, release.File), true, release
 		// Its lines are not the file's.
 		definition.Place.File = ""
 		c.rootObjects = append(c.rootObjects, definition)
@@ -56,4 +55,4 @@ func (t *Tree) Tool() releases.Tool {
 }
 
 // IsRelease reports whether a tool other than Argo CD creates the Application, or the Helm release that it stands for.
-func (a *App) IsRelease() bool { return a.Definition.releaseOf != "" }
+func (a *App) IsRelease() bool { return a.Definition.release != nil }

@@ -43,8 +43,8 @@ type resolver struct {
 // resolve decides what an Application would render: it finds each source's
 // files, fetching them if need be, picks the tool and merges the values.
 func (w *Walker) resolve(ctx context.Context, checkout *Checkout, app *App) []resolved {
-	if settings := app.Definition.unfollowed; len(settings) > 0 {
-		return []resolved{{Rendering: Rendering{NotChecked: []string{"what comes of " + strings.Join(settings, ", ") + ", which aicr neither writes nor follows"}}}}
+	if release := app.Definition.release; release != nil && len(release.Unfollowed) > 0 {
+		return []resolved{{Rendering: Rendering{NotChecked: []string{"what comes of " + strings.Join(release.Unfollowed, ", ") + ", which aicr neither writes nor follows"}}}}
 	}
 	if err := checkSources(app.Sources()); err != nil {
 		return []resolved{{Rendering: Rendering{Errors: []error{err}}}}

@@ -45,7 +45,8 @@ func (d *descent) search(ctx context.Context, dir string) ([]seed, error) {
 		if ext := path.Ext(name); !isKustomization && (!isManifestName(name) || ext == ".jsonnet") {
 			continue
 		}
-		data, _ := yamldoc.ReadFile(d.checkout.FS, name) // what cannot be read is reported by the source that takes it
+		saved, _ := yamldoc.ReadFile(d.checkout.FS, name) // what cannot be read is reported by the source that takes it
+		data := yamldoc.Normalize(saved)
 		chart, _, isTemplate := strings.Cut("./"+name, "/templates/")
 		switch {
 		case isKustomization:
@@ -65,7 +66,7 @@ func (d *descent) search(ctx context.Context, dir string) ([]seed, error) {
 			charts[path.Clean(chart)] = charts[path.Clean(chart)] || namesAppOrSet.Match(data)
 		case isTemplate && bytes.Contains(data, []byte("{{")):
 		default:
-			if s := d.readSeed(name, data); s.isRoot() {
+			if s := d.readSeed(name, saved); s.isRoot() {
 				seeds, defining = append(seeds, s), append(defining, name)
 			} else if len(s.Objects) > 0 {
 				seeds = append(seeds, s)
@@ -103,8 +104,8 @@ func (d *descent) readSeed(name string, data []byte) seed {
 	s := seed{file: name}
 	file := selectedFile{name: name, shown: name, data: data}
 	parsed, err := d.parseFile(file, d.checkout.top())
-	if err != nil && isOfAppOrSet.Match(data) {
-		s.NotChecked = []string{"it seems to hold an Application, but cannot be read: " + firstLine(err)}
+	if err != nil && isOfAppOrSet.Match(yamldoc.Normalize(data)) {
+		s.doubt("it seems to hold an Application, but cannot be read: ", err)
 	}
 	if s.Objects = from(parsed.objects, name, d.checkout.top()); !slices.ContainsFunc(s.Objects, func(o Object) bool {
 		spec := yamldoc.Lookup(o.Whole().Place.Node, "spec")
@@ -115,6 +116,15 @@ func (d *descent) readSeed(name string, data []byte) seed {
 		s.Objects = nil
 	}
 	return s
+}
+
+// doubt records a failure of what may be no root, but a template for another tool. A merge conflict is wrong in either.
+func (s *seed) doubt(lead string, err error) {
+	if yamldoc.IsConflict(err) {
+		s.Errors = append(s.Errors, err)
+	} else {
+		s.NotChecked = append(s.NotChecked, lead+firstLine(err))
+	}
 }
 
 func firstLine(err error) string {

@@ -3,6 +3,7 @@ package walk
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -26,6 +27,12 @@ type expansion struct {
 // with the parent or, for a root, with a stand-in.
 func (p *pass) generate(ctx context.Context, parent *App, installation string, set Object) []*App {
 	request := appset.Request{Namespace: namespaceOf(parent, set), Clusters: p.registered(installation)}
+	// Argo CD reads only the Secrets in its own namespace, for which these are the candidates.
+	homes := []string{"", usualNamespace, request.Namespace}
+	if parent != nil {
+		homes = append(homes, parent.lineage()[0].Namespace)
+	}
+	request.Clusters = slices.DeleteFunc(request.Clusters, func(c appset.Cluster) bool { return !slices.Contains(homes, c.Namespace) })
 	request.KnowsClusters = len(request.Clusters) > 0 || p.options.Clusters != nil
 	expanded, _ := p.expansions.Do(expansionKey{set.Place.Node, request.Namespace, fmt.Sprint(request.Clusters)}, func() (expansion, error) {
 		return p.expand(worker.For(ctx, "the ApplicationSet "+set.Name), set, request), nil
