@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -26,14 +27,18 @@ func run(ctx context.Context, args []string) error {
 	if len(args) == 0 {
 		return errors.New("usage: bench AICR-PROGRAM [WORD], which runs the rows whose name holds WORD")
 	}
-	aicr, aicrErr := filepath.Abs(args[0])
 	helm, helmErr := tools.Helm3(ctx)
 	charts, chartsErr := fixture.LoadCharts(filepath.Join(fixture.SharedDir(), "charts"))
 	dir, dirErr := os.MkdirTemp("", "aicr-bench-")
-	if err := errors.Join(aicrErr, helmErr, chartsErr, dirErr); err != nil {
+	if err := errors.Join(helmErr, chartsErr, dirErr); err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	// Linux maps more of a file that the linker has just written than of a copy, or of one that it reads from disk.
+	aicr := filepath.Join(dir, "aicr")
+	if out, err := exec.CommandContext(ctx, "cp", args[0], aicr).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
 	if len(charts) == 0 {
 		return errors.New("no reference data at " + fixture.SharedDir() + "; set AICR_TEST_DATA")
 	}
