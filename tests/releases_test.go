@@ -138,6 +138,11 @@ func TestAToolThatIgnoresWavesWaitsOnlyForDependencies(t *testing.T) {
 			}
 			assert.Equal(t, want, findings(len(want), ""))
 			assert.Empty(t, findings(0, "crd"))
+			if deployer == "argocd-terraform" {
+				w.write(fixture.Files{"site.yaml": "clusters: [{name: a, recipe: recipe.yaml, destination: {name: a}, hold: [crd]}]"})
+				w.exits(0, "bundle", "--site", "site.yaml", "-d", deployer, "-o", "held", "--repo", repoURL)
+				assert.Empty(t, w.rules(0, "held"))
+			}
 		})
 	}
 }

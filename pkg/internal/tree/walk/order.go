@@ -17,7 +17,8 @@ func parting(a, b *App) (ours, theirs *App, areOrdered bool) {
 // their lines part, a's is in a later wave. Nothing waits for what an ApplicationSet generates.
 func (t *Tree) ComesAfter(a, other *App) bool {
 	ours, theirs, areOrdered := parting(a, other)
-	if areOrdered && ours.IsRelease() && t.Tool().IgnoresWaves {
+	// Nothing needs a held one, yet its place is meant as before.
+	if areOrdered && ours.IsRelease() && t.Tool().IgnoresWaves && theirs.Definition.Annotation(application.HeldAnnotation) == "" {
 		return ours.Definition.release.Awaits(theirs.Definition.release)
 	}
 	return areOrdered && theirs.Set == nil && ours.Wave > theirs.Wave
