@@ -94,6 +94,7 @@ func TestPinsOutliveAMerge(t *testing.T) {
 	repository.Add(changed)
 	start, _, _ := strings.Cut(w.read("bundle")["provenance.yaml"], "pins:")
 	for _, damage := range []func(){
+		func() { w.write(fixture.Files{"bundle/provenance.yaml": "<<<<<<< HEAD\n=======\n>>>>>>> other\n"}) },
 		func() { w.write(fixture.Files{"bundle/provenance.yaml": start}) },
 		func() { w.write(fixture.Files{"bundle/provenance.yaml": "pins: [\n"}) },
 		func() { w.write(fixture.Files{"bundle/provenance.yaml": ""}) },

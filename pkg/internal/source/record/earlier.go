@@ -39,7 +39,7 @@ func ReadEarlier(dir string, lenient bool) (Earlier, error) {
 	at := problem.Position{File: filepath.Join(dir, ProvenanceFile)}
 	text, err := os.ReadFile(at.File)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return Earlier{PinsLost: checksumsIn(dir)[ProvenanceFile] != nil}, nil
+		return Earlier{PinsLost: differsFromListed(dir, nil)}, nil
 	}
 	var ours, theirs provenance
 	hasConflict := yamldoc.CheckConflict(at.File, text) != nil
@@ -57,17 +57,17 @@ func ReadEarlier(dir string, lenient bool) (Earlier, error) {
 	case err != nil && !lenient:
 		return Earlier{}, problem.New(at, "is damaged, so its pins cannot be checked", "restore it from Git, or pass --force and --update-pins to replace it")
 	}
-	// A record that was cut short is still YAML.
-	sums := checksumsIn(dir)
-	isDamaged := err != nil || (!hasConflict && len(ours.Pins) == 0 && sums[ProvenanceFile] != nil && !sums.Matches(ProvenanceFile, text))
+	// A record that has lost its start or its end is still YAML.
+	isDamaged := err != nil || ((ours.Kind != kind || (!hasConflict && len(ours.Pins) == 0)) && differsFromListed(dir, text))
 	return Earlier{ //nolint:nilerr // a lenient caller learns of the damage by PinsLost
 		Deployer: ours.Deployer, IsSite: slices.ContainsFunc(ours.Inputs, func(i input) bool { return i.Name == SiteInput }),
 		Pins: slices.Concat(ours.Pins, theirs.Pins), PinsLost: isDamaged,
 	}, nil
 }
 
-func checksumsIn(dir string) Checksums {
+// differsFromListed reports whether the checksums.txt in dir knows of another provenance.yaml than this.
+func differsFromListed(dir string, provenance []byte) bool {
 	text, _ := os.ReadFile(filepath.Join(dir, ChecksumsFile)) // no list is an empty one
 	sums, _ := ParseChecksums(text)
-	return sums
+	return sums[ProvenanceFile] != nil && !sums.Matches(ProvenanceFile, provenance)
 }
