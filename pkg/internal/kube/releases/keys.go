@@ -22,8 +22,9 @@ func KeysOf(text []byte) (keys Keys) {
 // A reader lists those that it follows and those that change no object, so that a new one of the tool's is never passed over.
 func (k Keys) Besides(prefix, known string) []string {
 	var others []string
+	words := strings.Fields(known)
 	for _, key := range slices.Sorted(maps.Keys(k)) {
-		if !slices.Contains(strings.Fields(known), key) {
+		if !slices.Contains(words, key) {
 			others = append(others, prefix+key)
 		}
 	}

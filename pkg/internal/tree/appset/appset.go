@@ -87,13 +87,14 @@ func expand(request Request, git func(Query) ([]File, error)) (Result, error) {
 
 func (e expansion) applicationsOf(generator object) ([][]byte, error) {
 	var applications [][]byte
+	kinds := kindsOf(generator)
 	for _, key := range slices.Sorted(maps.Keys(generator)) {
 		// The API server drops a null, and the controller passes over what is left.
-		if generator[key] == nil && len(kindsOf(generator)) == 0 {
+		if generator[key] == nil && len(kinds) == 0 {
 			return nil, UnavailableError(fmt.Sprintf("its %s generator is null, and so gives none; write at least %[1]s: {}", key))
 		}
 	}
-	for _, kind := range kindsOf(generator) {
+	for _, kind := range kinds {
 		sets, err := e.generate(kind, generator, 0)
 		if err != nil {
 			return nil, err

@@ -30,9 +30,9 @@ func (d *descent) guess(ctx context.Context, file string, names []string) []seed
 		seeds[0].assumption = chart + "its defaults, and not with " + path.Base(files[0]) + "; choose with --root"
 	}
 	if len(files) > 1 || !seeds[0].definesApps() || (len(files) == 1 && d.apart[files[0]]) {
-		variants := make([]seed, len(files))
+		variants, defaultsSuffice := make([]seed, len(files)), defaults.definesApps() && unsetValue(defaults.Charts) == ""
 		parallel.Each(len(files), func(i int) error {
-			if variants[i] = d.grow(ctx, files[i]); defaults.definesApps() && unsetValue(defaults.Charts) == "" {
+			if variants[i] = d.grow(ctx, files[i]); defaultsSuffice {
 				variants[i].assumption = chart + "each of its value files, and not with its defaults alone; choose with --root"
 			}
 			return nil
