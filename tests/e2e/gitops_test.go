@@ -29,12 +29,12 @@ func newGitOps(t *testing.T, argo *lab.ArgoCD, root string) *gitOps {
 }
 
 // startPatchedArgoCD returns an Argo CD with the health check that bundles ship.
-func startPatchedArgoCD(t *testing.T) *lab.ArgoCD {
+func startPatchedArgoCD(t *testing.T, controllerFlags ...string) *lab.ArgoCD {
 	t.Helper()
 	shell := lab.NewShell(t)
 	recipe := writeRecipe(t, fixture.Files{"any.yaml": configMap("any", "any")}, component{Name: "any", Namespace: "any", Manifests: []string{"any.yaml"}})
 	shell.Run(t, "aicr", "bundle", "--deployer=argocd", "--recipe="+recipe)
-	argo := lab.StartArgoCD(t)
+	argo := lab.StartArgoCD(t, controllerFlags...)
 	argo.Configure(t, filepath.Join(shell.Dir, "argocd-cm-patch.yaml"))
 	return argo
 }

@@ -4,7 +4,7 @@
 // Helm, and asserts on the live objects.
 //
 // AICR_E2E_ARGOCD picks another version of Argo CD, and AICR_E2E_FULL=1 adds the
-// reference stacks. go test -artifacts keeps the servers' logs.
+// slow tests, such as the reference stacks. go test -artifacts keeps the servers' logs.
 package e2e
 
 import (

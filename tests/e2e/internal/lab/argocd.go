@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,13 +57,13 @@ func (a *ArgoCD) startRepoServer(t *testing.T) (shell Shell, redis, repoServer s
 }
 
 // StartArgoCD starts a cluster and an Argo CD for it.
-func StartArgoCD(t *testing.T) *ArgoCD {
+func StartArgoCD(t *testing.T, controllerFlags ...string) *ArgoCD {
 	t.Helper()
 	a := &ArgoCD{Cluster: StartCluster(t)}
 	a.install(t)
 	shell, redis, repoServer := a.startRepoServer(t)
 	shell.With("ARGOCD_BINARY_NAME=argocd-application-controller").serve(t, "argocd-application-controller", "argocd",
-		append(a.clientFlags(t, redis, repoServer), "--app-resync="+resyncSeconds, "--app-resync-jitter=0")...)
+		slices.Concat(a.clientFlags(t, redis, repoServer), []string{"--app-resync=" + resyncSeconds, "--app-resync-jitter=0"}, controllerFlags)...)
 	a.startAPI(t, shell, redis, repoServer)
 	return a
 }
