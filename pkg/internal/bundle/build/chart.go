@@ -74,6 +74,8 @@ func (c component) fetchChart(ctx context.Context, from remote, out *content) (w
 	})
 	if violations, ok := errors.AsType[helmchart.SchemaError](err); ok {
 		return nil, c.refusedValues(violations, out.values)
+	} else if problem.Is(err) {
+		return nil, c.naming(err)
 	} else if err != nil {
 		return nil, problem.Remedied(fmt.Errorf("%s: the chart cannot be used: %w", c.Name, err), "mend the chart or its values, or choose another version")
 	}

@@ -143,6 +143,16 @@ func (d *draft) makeFolders(from *content) (err error) {
 	return problem.At(d.Place.At("name"), err)
 }
 
+// naming starts the message of each problem in err with the component's name.
+func (c component) naming(err error) error {
+	var problems problem.List
+	problems.Collect(err)
+	for i := range problems {
+		problems[i].Message = c.Name + ": " + problems[i].Message
+	}
+	return problems.Err()
+}
+
 // rendering names the component for a render that is slow, or must be stopped.
 func (c component) rendering(ctx context.Context) context.Context {
 	if entry := c.cluster.Entry; entry != nil {

@@ -44,15 +44,12 @@ func (c component) relocate(ctx context.Context, from remote, out *content) (rep
 			problems.Collect(c.addValues(out))
 		}
 	}
-	for i := range problems {
-		problems[i].Message = c.Name + ": " + problems[i].Message
-	}
 	for i, warning := range report.Warnings {
 		report.Warnings[i] = c.Name + ": " + warning
 	}
 	slices.Sort(report.Warnings)
 	report.Warnings = slices.Compact(report.Warnings)
-	return report, problems.Err()
+	return report, c.naming(problems.Err())
 }
 
 // relocateChart needs the chart's files even if it stays upstream.

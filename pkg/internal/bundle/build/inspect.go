@@ -32,6 +32,9 @@ func inspect(ctx context.Context, files filetree.Tree, asked inspected, valuesTe
 	if err := yaml.Unmarshal(valuesText, &release.Values); err != nil {
 		return inspection{}, err
 	}
+	if err := helmchart.CheckSubcharts(files); err != nil {
+		return inspection{}, err
+	}
 	if knownOversized {
 		return inspection{oversized: true}, helmchart.Check(ctx, files, release)
 	}

@@ -3,10 +3,6 @@ package helmchart
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"path"
-	"slices"
-	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -36,24 +32,23 @@ func Defaults(files filetree.Tree) (*values.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	subcharts, err := unpackedSubcharts(files)
+	packed, err := subcharts(files)
 	if err != nil {
 		return nil, err
 	}
-	for _, subchart := range subcharts {
-		inner, err := Defaults(subchart)
+	for _, subchart := range packed {
+		inner, err := Defaults(subchart.files)
 		if err != nil {
 			return nil, err
 		}
-		about, _ := Metadata(subchart) // Defaults has read it
 		var keys []string
 		for _, dependency := range metadata.Dependencies {
-			if dependency.Name == about.Name {
+			if dependency.Name == subchart.Name {
 				keys = append(keys, cmp.Or(dependency.Alias, dependency.Name))
 			}
 		}
 		if len(keys) == 0 {
-			keys = []string{about.Name}
+			keys = []string{subchart.Name}
 		}
 		for _, key := range keys {
 			if inner != nil && key != "" {
@@ -62,26 +57,4 @@ func Defaults(files filetree.Tree) (*values.Value, error) {
 		}
 	}
 	return own, nil
-}
-
-func unpackedSubcharts(files filetree.Tree) ([]filetree.Tree, error) {
-	var subcharts []filetree.Tree
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if matched, _ := path.Match("charts/[^_.]*.tgz", name); matched {
-			subchart, err := Unpack(files[name].Data)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			subcharts = append(subcharts, subchart)
-		} else if matched, _ := path.Match("charts/[^_.]*/"+MetadataFile, name); matched {
-			subchart := filetree.Tree{}
-			for other, file := range files {
-				if within, ok := strings.CutPrefix(other, path.Dir(name)+"/"); ok {
-					subchart[within] = file
-				}
-			}
-			subcharts = append(subcharts, subchart)
-		}
-	}
-	return subcharts, nil
 }

@@ -76,24 +76,22 @@ func MissingDependencies(files filetree.Tree) ([]Dependency, error) {
 	if err != nil || len(metadata.Dependencies) == 0 {
 		return nil, err
 	}
-	var lock chart.Lock
-	for _, name := range []string{"requirements.lock", "Chart.lock"} {
-		if err := decode(files, name, &lock); err != nil {
-			return nil, fmt.Errorf("its %s is not valid: %w", name, err)
-		}
+	_, lock, err := readLock(files)
+	if err != nil {
+		return nil, err
 	}
-	packed, err := packedNames(files)
+	packed, err := subcharts(files)
 	if err != nil {
 		return nil, err
 	}
 	missing := map[Dependency]bool{}
 	for _, wanted := range metadata.Dependencies {
-		if packed[wanted.Name] {
+		if slices.ContainsFunc(packed, func(s subchart) bool { return s.Name == wanted.Name }) {
 			continue
 		}
 		dependency := Dependency{Name: wanted.Name, Repository: wanted.Repository, Version: wanted.Version}
 		for _, locked := range lock.Dependencies {
-			if locked != nil && locked.Name == wanted.Name && admits(wanted.Version, locked.Version) {
+			if locked.Name == wanted.Name && admits(wanted.Version, locked.Version) {
 				dependency.Version, dependency.Locked = locked.Version, true
 			}
 		}
@@ -102,25 +100,4 @@ func MissingDependencies(files filetree.Tree) ([]Dependency, error) {
 	return slices.SortedFunc(maps.Keys(missing), func(a, b Dependency) int {
 		return strings.Compare(a.Name+" "+a.Version, b.Name+" "+b.Version)
 	}), nil
-}
-
-func packedNames(files filetree.Tree) (map[string]bool, error) {
-	names := map[string]bool{}
-	for name, file := range files {
-		subchart := filetree.Tree{MetadataFile: file}
-		if matched, _ := path.Match("charts/[^_.]*.tgz", name); matched {
-			var err error
-			if subchart, err = Unpack(file.Data); err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-		} else if matched, _ := path.Match("charts/[^_.]*/"+MetadataFile, name); !matched {
-			continue
-		}
-		metadata, err := Metadata(subchart)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		names[metadata.Name] = true
-	}
-	return names, nil
 }

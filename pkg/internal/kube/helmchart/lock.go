@@ -2,6 +2,7 @@ package helmchart
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +10,19 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 )
+
+// readLock returns the chart's lock file, whose name is empty if there is none.
+func readLock(files filetree.Tree) (name string, lock chart.Lock, err error) {
+	for _, candidate := range []string{"requirements.lock", "Chart.lock"} {
+		if err := decode(files, candidate, &lock); err != nil {
+			return "", lock, fmt.Errorf("its %s is not valid: %w", candidate, err)
+		} else if files.Has(candidate) {
+			name = candidate
+		}
+	}
+	lock.Dependencies = slices.DeleteFunc(lock.Dependencies, func(d *chart.Dependency) bool { return d == nil })
+	return name, lock, nil
+}
 
 // HasStaleLock reports whether the digest in the chart's lock file is not that of its dependencies.
 func HasStaleLock(files filetree.Tree) bool {
