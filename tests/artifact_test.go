@@ -69,7 +69,8 @@ func TestBundleAsAnArtifact(t *testing.T) {
 	push(0, repo+":v2", "--vendor-charts", "--update-pins", "--argocd-ordered-upgrades")
 	run(0, "verify", repo+":v2")
 
-	assert.Contains(t, push(0, repo+":v0", "--update-pins", "--revision=main").stderr, "warning: the Applications read the tag main, and this bundle goes to v0")
+	assert.Contains(t, push(2, repo+":v0", "--update-pins", "--revision=main").stderr, "--revision: the Applications would deploy the tag main, and this bundle goes to v0")
+	assert.Contains(t, push(0, repo+":v0", "--update-pins", "--revision=main", "--repo", repo+"-copy").stderr, "warning: the Applications read the tag main, and this bundle goes to v0")
 	assert.NotContains(t, push(0, "oci-layout:other", "--repo", repo, "--revision=v1").stderr, "read the tag")
 
 	for message, args := range map[string][]string{

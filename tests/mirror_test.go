@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -128,9 +129,9 @@ func TestMirrorCrossesOnADisk(t *testing.T) {
 	w := relocatedBundle(t, source, mirror, "index:1", "pinned@"+pinned)
 
 	w.exits(0, mirrorArgs("--to=oci-layout:disk", "--dry-run")...)
+	assert.Contains(t, w.exits(2, mirrorArgs("--to=oci-layout:disk", "--platform=linux/s390x")...).stderr, "not built for linux/s390x, only for linux/amd64, linux/arm64")
 	assert.NoDirExists(t, w.path("disk"))
-	assert.Contains(t, w.exits(3, mirrorArgs("--to=oci-layout:disk", "--platform=linux/s390x")...).stderr, "not built for linux/s390x, only for linux/amd64, linux/arm64")
-	assert.Contains(t, w.exits(0, mirrorArgs("--to=oci-layout:disk", "--platform=linux/arm64")...).stdout, "1 there already")
+	w.exits(0, mirrorArgs("--to=oci-layout:disk", "--platform=linux/arm64")...)
 	source.guard(func(http.ResponseWriter, *http.Request) bool { return assert.Fail(t, "the far side asks the source") })
 	w.exits(0, mirrorArgs("--from=oci-layout:disk")...)
 
@@ -222,4 +223,107 @@ func TestMirrorSendsEachLoginToItsOwnRegistry(t *testing.T) {
 	fixture.Files{".docker/config.json": string(config)}.Write(t, w.home)
 	w.exits(0, mirrorArgs()...)
 	assert.Equal(t, digest, mirror.digest(t, "m/app:1"))
+}
+
+func TestMirrorMovesNoTagUnlessForced(t *testing.T) {
+	t.Parallel()
+	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)
+	first := source.push(t, "app:1")
+	source.push(t, "other:1")
+	w := relocatedBundle(t, source, mirror, "app:1")
+	w.exits(0, mirrorArgs()...)
+	w.exits(0, mirrorArgs("--to=oci-layout:disk")...)
+	second, err := fixture.Image{Layers: [][]byte{[]byte("rebuilt")}}.Push(t.Context(), source.direct+"/app:1")
+	require.NoError(t, err)
+	w.write(fixture.Files{"pod.yaml": podWith(source.host+"/app:1", source.host+"/other:1")})
+	w.bundle("--image-mirror", source.host+"="+mirror.host+"/m")
+
+	disk := w.read("disk")
+	mirror.uploads.Store(0)
+	for _, more := range [][]string{nil, {"--dry-run"}, {"--to=oci-layout:disk"}} {
+		assert.Contains(t, w.exits(2, mirrorArgs(more...)...).stderr, " holds other bytes\n  there: "+first+"\n  new:   "+second)
+	}
+	assert.Equal(t, first, mirror.digest(t, "m/app:1"))
+	assert.Zero(t, mirror.uploads.Load(), "nor is the other image copied")
+	assert.Equal(t, disk, w.read("disk"))
+
+	w.exits(0, mirrorArgs("--to=oci-layout:disk", "--force")...)
+	w.exits(2, mirrorArgs("--from=oci-layout:disk")...)
+	w.exits(0, mirrorArgs("--from=oci-layout:disk", "--force")...)
+	assert.Equal(t, second, mirror.digest(t, "m/app:1"))
+}
+
+func TestMirrorLeavesATagThatWasTakenWhileItCopied(t *testing.T) {
+	t.Parallel()
+	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)
+	source.push(t, "app:1")
+	w := relocatedBundle(t, source, mirror, "app:1")
+	theirs := sync.OnceValue(func() string { return mirror.push(t, "m/app:1") })
+	mirror.guard(func(_ http.ResponseWriter, r *http.Request) bool {
+		return r.Method == http.MethodPut && theirs() == ""
+	})
+	assert.Contains(t, w.exits(3, mirrorArgs()...).stderr, "another writer has moved the tag")
+	assert.Equal(t, theirs(), mirror.digest(t, "m/app:1"))
+}
+
+func TestAMirroredTagOnlyGainsPlatforms(t *testing.T) {
+	t.Parallel()
+	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)
+	whole := source.push(t, "app:1", "amd64", "arm64", "s390x")
+	w := relocatedBundle(t, source, mirror, "app:1")
+	step := func(code int, args string, want ...string) outcome {
+		t.Helper()
+		got := w.exits(code, mirrorArgs(strings.Fields(args)...)...)
+		_, architectures := mirror.pull(t, "m/app:1")
+		assert.Equal(t, want, architectures, args)
+		return got
+	}
+	step(0, "--platform=linux/amd64", "amd64")
+	step(0, "--platform=linux/arm64 --to=oci-layout:disk", "amd64")
+	assert.Contains(t, step(2, "--from=oci-layout:disk", "amd64").stderr, "would lose linux/amd64")
+	step(0, "--platform=linux/arm64", "amd64", "arm64")
+	assert.Contains(t, step(0, "--platform=linux/amd64", "amd64", "arm64").stdout, "1 there already")
+	assert.Contains(t, step(0, "--from=oci-layout:disk", "amd64", "arm64").stdout, "1 there already")
+	step(0, "", "amd64", "arm64", "s390x")
+	assert.Equal(t, whole, mirror.digest(t, "m/app:1"))
+
+	source.push(t, "app:1", "amd64", "riscv64")
+	assert.Contains(t, step(2, "", "amd64", "arm64", "s390x").stderr, "would lose linux/arm64, linux/s390x")
+	step(0, "--platform=linux/amd64 --force", "amd64")
+}
+
+func TestMirrorRefusesAnImageThatLacksAPlatform(t *testing.T) {
+	t.Parallel()
+	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)
+	source.push(t, "both:1", "amd64", "arm64")
+	source.push(t, "single:1")
+	source.push(t, "index:1", "amd64")
+	w := relocatedBundle(t, source, mirror, "both:1", "single:1", "index:1", "pinned@"+source.push(t, "pinned:1", "amd64"))
+	for _, platforms := range []string{"linux/arm64", "linux/amd64,linux/arm64/v8"} {
+		said := w.exits(2, mirrorArgs("--force", "--platform", platforms)...).stderr
+		assert.Len(t, regexp.MustCompile(`(?m)/(single|index|pinned)\S+ is not built for linux/arm64(/v8)?, only for linux/amd64$`).FindAllString(said, -1), 3, said)
+	}
+	assert.Zero(t, mirror.uploads.Load())
+	w.exits(0, mirrorArgs("--platform=linux/amd64")...)
+}
+
+func TestARerunMendsEachBlobOfALayout(t *testing.T) {
+	t.Parallel()
+	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)
+	source.push(t, "app:1", "amd64", "arm64")
+	w := relocatedBundle(t, source, mirror, "app:1")
+	for dir, args := range map[string][]string{
+		"images": mirrorArgs("--to=oci-layout:images"),
+		"stack":  {"bundle", "-r", "recipe.yaml", "--repo=oci://registry.example.com/stack", "-o", "oci-layout:stack:v1"},
+	} {
+		w.exits(0, args...)
+		whole := w.read(dir)
+		for name, data := range whole {
+			if strings.HasPrefix(name, "blobs/") {
+				w.write(fixture.Files{dir + "/" + name: data[:len(data)/2]})
+				w.exits(0, args...)
+				require.Equal(t, whole, w.read(dir), name)
+			}
+		}
+	}
 }

@@ -30,6 +30,9 @@ func newMirror() *cobra.Command {
 the mirror, with Docker's credentials. What is there already is skipped, so a run that
 was cut off resumes. DIR may be oci://HOST/REPO:TAG or oci-layout:PATH[:TAG].
 
+A tag that is there may gain platforms, and changes in no other way without --force. If
+one would, or an image lacks a --platform, it exits 2 and copies nothing.
+
 One image that fails stops no other. Exits 3 if any did, and lists them all.`,
 		Example: `  aicr mirror bundle --dry-run
   aicr mirror bundle --to oci-layout:/media/disk/images --platform linux/amd64
@@ -58,6 +61,7 @@ One image that fails stops no other. Exits 3 if any did, and lists them all.`,
 	flags.Var(layoutFlag{&mirroring.From}, "from", "read from `oci-layout:PATH` instead of the sources")
 	flags.StringSliceVar(&mirroring.Platforms, "platform", nil, "copy only this `OS/ARCH` of each index that no digest pins (default all)")
 	addNodeOS(flags, &nodeOS)
+	flags.BoolVar(&mirroring.Force, "force", false, "move tags that hold other bytes, even if they lose platforms")
 	flags.BoolVar(&mirroring.DryRun, "dry-run", false, "write nothing, and print what would be copied, with sizes")
 	addRegistryFlags(flags, &options)
 	return command

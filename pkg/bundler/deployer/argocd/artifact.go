@@ -29,15 +29,19 @@ func (d Deployer) Into(artifact deploy.Artifact) (deploy.Deployer, error) {
 		problems.Add(problem.Flag("repo-path"), "a bundle lies at the top of its artifact", "leave it out")
 	}
 	s.Repo, s.Revision, s.RepoPath = cmp.Or(s.Repo, address.OCIScheme+artifact.Repository), cmp.Or(s.Revision, artifact.Tag), "."
+	if s.Repo == address.OCIScheme+artifact.Repository && s.Revision != artifact.Tag && s.checkArtifact() == nil {
+		problems.Add(problem.Flag("revision"), fmt.Sprintf("the Applications would deploy the tag %s, and this bundle goes to %s", s.Revision, artifact.Tag),
+			"make the two agree; to give one bundle both tags, write it to oci-layout:PATH and push that")
+	}
 	return Deployer{Settings: s, artifact: &artifact}, problems.Err()
 }
 
-// tagWarnings passes over a layout, whose tag is no more than a label on the disk.
+// tagWarnings are for a bundle that is to be copied to another repository. A layout's tag is no more than a label on the disk.
 func (d Deployer) tagWarnings() []string {
 	if d.artifact == nil || d.artifact.Repository == "" || d.artifact.Tag == d.Settings.Revision {
 		return nil
 	}
-	return []string{fmt.Sprintf("the Applications read the tag %s, and this bundle goes to %s; leave out --revision, unless you will tag it so too", d.Settings.Revision, d.artifact.Tag)}
+	return []string{fmt.Sprintf("the Applications read the tag %s, and this bundle goes to %s; give it that tag when you copy it", d.Settings.Revision, d.artifact.Tag)}
 }
 
 // isArtifact reports whether Argo CD will read the bundle from a registry, as it can from 3.1 on.

@@ -88,13 +88,13 @@ func (t Target) Write(ctx context.Context, files filetree.Tree, options Options)
 		changes.Written, changes.Removed = artifact.Files.Paths(), nil
 	}
 	switch {
-	case isCheck || t.held == artifact.Digest:
+	case isCheck || (t.held == artifact.Digest && t.Artifact.Layout == ""): // a layout may need mending
 		return changes, nil
-	case t.held != "" && !options.Force:
+	case t.held != "" && t.held != artifact.Digest && !options.Force:
 		return Changes{}, problem.New(problem.Flag("output"), fmt.Sprintf("%s holds other bytes\n  there: %s\n  new:   %s", t.Artifact, t.held, artifact.Digest),
 			"push to a new tag, or pass --force to move this one, which each Argo CD that follows it will then deploy")
 	}
-	if err := oci.Push(ctx, t.network, *t.Artifact, artifact); err != nil {
+	if err := oci.Push(ctx, t.network, *t.Artifact, artifact, t.held); err != nil {
 		return Changes{}, fmt.Errorf("writing %s: %w", t.Artifact, err)
 	}
 	return changes, nil

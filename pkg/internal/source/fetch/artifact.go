@@ -81,6 +81,8 @@ func explainTransfer(err error) error {
 		return advise(login, "%s", statusText(http.StatusUnauthorized))
 	case errors.Is(err, content.ErrMismatchedDigest), errors.Is(err, content.ErrTrailingData):
 		return advise("run again; if it stays so, the source is damaged or has been tampered with", "the bytes do not match their digest")
+	case errors.Is(err, oci.ErrDamaged):
+		return advised{err, "run the command that wrote it to the layout again, which mends it"}
 	case isLookup && lookup.IsNotFound:
 		return advised{lookup, "check the host's name, or set HTTPS_PROXY"}
 	case isOnDisk:

@@ -52,16 +52,20 @@ func Pack(files filetree.Tree) (Artifact, error) {
 	return Artifact{Digest: "sha256:" + filetree.Sum(manifest), Files: files, manifest: manifest, layer: layer}, err
 }
 
-// Push puts a packed artifact at a tag, whatever is there.
-func Push(ctx context.Context, network Network, at Location, artifact Artifact) error {
-	target, err := at.openToWrite(ctx, network)
+// Push puts a packed artifact at a tag, which must still hold the digest before, as Earlier gave it.
+// It mends what a layout has of the artifact.
+func Push(ctx context.Context, network Network, at Location, artifact Artifact, before string) error {
+	target, release, err := at.openToWrite(ctx, network)
 	if err != nil {
 		return err
 	}
-	defer at.tidy()
+	defer release()
+	if err := checkUnmoved(ctx, network, target, at.Tag, at.String(), before, artifact.Digest); err != nil {
+		return err
+	}
 	return network.Retry(ctx, at.String(), func() error {
 		for mediaType, data := range map[string][]byte{ocispec.MediaTypeEmptyJSON: ocispec.DescriptorEmptyJSON.Data, ocispec.MediaTypeImageLayerGzip: artifact.layer} {
-			if err := target.Push(ctx, content.NewDescriptorFromBytes(mediaType, data), bytes.NewReader(data)); err != nil && !errors.Is(err, errdef.ErrAlreadyExists) {
+			if err := target.Push(ctx, content.NewDescriptorFromBytes(mediaType, data), bytes.NewReader(data)); err != nil {
 				return err
 			}
 		}
@@ -72,7 +76,7 @@ func Push(ctx context.Context, network Network, at Location, artifact Artifact) 
 
 // Pull returns what Argo CD unpacks from a location: a chart without its folder, and anything else as it is.
 func Pull(ctx context.Context, network Network, at Location) (Artifact, error) {
-	from, err := at.openToRead(ctx, network)
+	from, err := at.openToRead(network)
 	if err != nil {
 		return Artifact{}, err
 	}
@@ -112,22 +116,30 @@ func (m *manifest) unpack(ctx context.Context, network Network, from source, wha
 
 // Earlier returns the digest that a tag holds, if any, and the files of the bundle that a push
 // to it follows: the one at that tag or else, if there is one, at the highest tag beside it.
-func Earlier(ctx context.Context, network Network, at Location) (held string, files filetree.Tree, err error) {
-	from, err := at.openToRead(ctx, network)
+// A tag that is damaged in a layout has no files, so that a rerun can mend it.
+func Earlier(ctx context.Context, network Network, at Location) (digest string, files filetree.Tree, err error) {
+	from, err := at.openToRead(network)
 	if err != nil {
 		return "", nil, unlessNotFound(err)
 	}
 	root, err := readManifest(ctx, network, from, at.Tag, at.String())
-	if err == nil {
-		held = root.self.Digest.String()
-	} else if errors.Is(err, ErrNotFound) {
+	switch {
+	case err == nil:
+		digest = root.self.Digest.String()
+	case errors.Is(err, ErrDamaged):
+		digest, err = held(ctx, network, from, at.Tag, at.String())
+		return digest, nil, err
+	case errors.Is(err, ErrNotFound):
 		root, err = highestBundle(ctx, network, from, at.String())
 	}
 	if err != nil || root.ArtifactType != bundleType {
-		return held, nil, unlessNotFound(err)
+		return digest, nil, unlessNotFound(err)
 	}
 	artifact, err := root.unpack(ctx, network, from, at.String())
-	return held, artifact.Files, err
+	if digest != "" && errors.Is(err, ErrDamaged) {
+		err = nil
+	}
+	return digest, artifact.Files, err
 }
 
 func unlessNotFound(err error) error {

@@ -3,15 +3,11 @@ package oci
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
-	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2"
-	layout "oras.land/oras-go/v2/content/oci"
+	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry"
 	"oras.land/oras-go/v2/registry/remote"
 
@@ -83,30 +79,36 @@ type source interface {
 	registry.TagLister
 }
 
-func (l Location) openToRead(ctx context.Context, network Network) (source, error) {
+func (l Location) openToRead(network Network) (source, error) {
 	if l.Layout == "" {
 		return network.Repository(l.Repository)
 	}
-	if _, err := os.Stat(filepath.Join(l.Layout, ocispec.ImageIndexFile)); errors.Is(err, fs.ErrNotExist) {
-		return nil, ErrNotFound
-	}
-	return layout.NewFromFS(ctx, os.DirFS(l.Layout))
+	return readLayout(l.Layout)
 }
 
-func (l Location) openToWrite(ctx context.Context, network Network) (oras.Target, error) {
+func (l Location) openToWrite(ctx context.Context, network Network) (target oras.Target, release func(), err error) {
 	if l.Layout == "" {
-		return network.Repository(l.Repository)
+		target, err = network.Repository(l.Repository)
+		return target, func() {}, err
 	}
-	entries, _ := os.ReadDir(l.Layout) // what cannot be read cannot be written either, which is said below
-	if _, err := os.Stat(filepath.Join(l.Layout, ocispec.ImageLayoutFile)); err != nil && len(entries) > 0 {
-		return nil, problem.New(problem.Position{File: l.Layout}, "holds other files, and is no OCI layout", "name a new or an empty folder")
-	}
-	return layout.NewWithContext(ctx, l.Layout)
+	return lockLayout(ctx, l.Layout)
 }
 
-// tidy removes the parts of blobs that cut-off runs have left in a layout.
-func (l Location) tidy() {
-	if l.Layout != "" {
-		_ = os.RemoveAll(filepath.Join(l.Layout, "ingest")) // they only take room
+// held returns the digest that a target has under a name, or "".
+func held(ctx context.Context, network Network, target content.Resolver, name, what string) (digest string, err error) {
+	err = network.Retry(ctx, what, func() error {
+		described, err := target.Resolve(ctx, name)
+		digest = described.Digest.String()
+		return unlessNotFound(err)
+	})
+	return digest, err
+}
+
+// checkUnmoved refuses a name that another writer has taken or moved since it held before, unless to wanted.
+func checkUnmoved(ctx context.Context, network Network, target content.Resolver, name, what, before, wanted string) error {
+	now, err := held(ctx, network, target, name, what)
+	if err != nil || now == before || now == wanted || now == "" {
+		return err
 	}
+	return problem.New(problem.Position{}, "another writer has moved the tag of "+what+" to "+now+" meanwhile", "run again, to compare with what is there now")
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2"
@@ -51,20 +50,31 @@ func (m *manifest) parse() error {
 	return nil
 }
 
+// readSmall reads a manifest or a configuration.
+func readSmall(ctx context.Context, network Network, from content.Fetcher, described ocispec.Descriptor, what string) (text []byte, err error) {
+	if described.Size > maxManifestSize {
+		return nil, errors.New("a manifest or a configuration is larger than the limit of 4 MiB")
+	}
+	err = network.Retry(ctx, what, func() (err error) {
+		text, err = content.FetchAll(ctx, from, described)
+		return err
+	})
+	return text, err
+}
+
+func readChild(ctx context.Context, network Network, from content.Fetcher, described ocispec.Descriptor, what string) (*manifest, error) {
+	text, err := readSmall(ctx, network, from, described, what)
+	if err != nil {
+		return nil, err
+	}
+	child := &manifest{self: described, text: text}
+	return child, child.parse()
+}
+
 // readChildren reads the manifests that an index lists, and theirs.
-func (m *manifest) readChildren(ctx context.Context, network Network, from oras.ReadOnlyTarget, what string) error {
+func (m *manifest) readChildren(ctx context.Context, network Network, from content.Fetcher, what string) error {
 	for _, described := range m.Manifests {
-		if described.Size > maxManifestSize {
-			return errors.New("a manifest is larger than the limit of 4 MiB")
-		}
-		child := &manifest{self: described}
-		err := network.Retry(ctx, what, func() (err error) {
-			child.text, err = content.FetchAll(ctx, from, described)
-			return err
-		})
-		if err == nil {
-			err = child.parse()
-		}
+		child, err := readChild(ctx, network, from, described, what)
 		if err == nil {
 			err = child.readChildren(ctx, network, from, what)
 		}
@@ -91,38 +101,4 @@ func (m *manifest) all() (all []*manifest) {
 		all = append(all, child.all()...)
 	}
 	return append(all, m)
-}
-
-// narrowed returns an index with only the given platforms, which are os/architecture[/variant].
-func (m *manifest) narrowed(platforms []string) (*manifest, error) {
-	if len(platforms) == 0 || m.Manifests == nil {
-		return m, nil
-	}
-	var kept []ocispec.Descriptor
-	var offered []string
-	for _, described := range m.Manifests {
-		name := ""
-		if p := described.Platform; p != nil {
-			name = strings.TrimSuffix(p.OS+"/"+p.Architecture+"/"+p.Variant, "/")
-			offered = append(offered, name)
-		}
-		// An arm64 that states no variant is v8.
-		if name == "" || slices.ContainsFunc(platforms, func(wanted string) bool {
-			return strings.HasPrefix(name+"/", strings.Replace(wanted, "arm64/v8", "arm64", 1)+"/")
-		}) {
-			kept = append(kept, described)
-		}
-	}
-	if len(kept) == len(m.Manifests) {
-		return m, nil
-	} else if len(kept) == 0 {
-		return nil, fmt.Errorf("it is not built for %s, only for %s", strings.Join(platforms, " or "), strings.Join(offered, ", "))
-	}
-	var index ocispec.Index
-	if err := json.Unmarshal(m.text, &index); err != nil {
-		return nil, err
-	}
-	index.Manifests = kept
-	text, err := json.Marshal(index)
-	return &manifest{Manifests: kept, self: content.NewDescriptorFromBytes(m.self.MediaType, text), text: text}, err
 }

@@ -9,9 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"oras.land/oras-go/v2"
-	"oras.land/oras-go/v2/content/memory"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -29,8 +26,10 @@ type Mirroring struct {
 	// From is a layout that stands in for the sources, and To one that stands in
 	// for the mirror. In a layout an image goes by its source's name.
 	From, To string
-	// Platforms, if any, narrow each index that no digest pins.
+	// Platforms, if any, are what each image must be built for. They narrow each index that no digest pins.
 	Platforms []string
+	// Force lets a tag move to other bytes, or lose platforms.
+	Force bool
 	// DryRun only finds out what is missing.
 	DryRun bool
 	// Done is told of each image as it ends, and Sent of each blob. Both may be called from many goroutines.
@@ -48,19 +47,10 @@ type Outcome struct {
 	Err      error
 }
 
-// ends are where an image is read and written.
-type ends struct {
-	from, to oras.ReadOnlyTarget
-	// writable is to, and is not used in a dry run.
-	writable oras.Target
-}
-
 // run is the state that the images of one Copy share.
 type run struct {
 	Mirroring
-	// layouts has the ends that are on a disk.
-	layouts ends
-	slots   chan struct{}
+	slots chan struct{}
 	// tagClaims counts the routes that lead to each name:tag.
 	tagClaims map[string]int
 	// holders has, by registry and digest, the first repository that got a blob.
@@ -81,47 +71,63 @@ func (m Mirroring) Check() error {
 	return problems.Err()
 }
 
-// Copy returns an outcome for each route. One that fails stops no other.
+// Copy returns an outcome for each route. One that fails stops no other. But all are
+// surveyed first, and if any must not be copied, nothing is, and the error lists the problems.
 func (m Mirroring) Copy(ctx context.Context, routes []Route) ([]Outcome, error) {
-	r := &run{Mirroring: m, slots: make(chan struct{}, transfers), tagClaims: map[string]int{}}
-	if err := r.openLayouts(ctx); err != nil {
+	from, to, err := m.readLayouts()
+	if err != nil {
 		return nil, err
 	}
-	for _, route := range routes {
+	r := &run{Mirroring: m, slots: make(chan struct{}, transfers), tagClaims: map[string]int{}}
+	all := make([]transfer, len(routes))
+	for i, route := range routes {
 		r.tagClaims[route.Mirror.Name()+":"+route.Mirror.Tag]++
+		all[i] = transfer{run: r, Route: route, what: route.Source.String()}
 	}
-	outcomes := make([]Outcome, len(routes))
-	parallel.Limited(transfers, len(routes), func(i int) error {
-		outcomes[i].Route = routes[i]
-		if outcomes[i].Err = r.image(ctx, &outcomes[i]); ctx.Err() == nil {
+	errs := parallel.Limited(transfers, len(all), func(i int) error {
+		if err := all[i].open(from, to); err != nil {
+			return err
+		}
+		return all[i].survey(ctx)
+	})
+	if err := cmp.Or(ctx.Err(), problem.Join(slices.DeleteFunc(slices.Clone(errs), func(err error) bool { return !problem.Is(err) })...)); err != nil {
+		return nil, err
+	}
+	if to != nil && !m.DryRun {
+		locked, release, err := lockLayout(ctx, m.To)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		for i := range all {
+			all[i].to = locked
+		}
+	}
+	outcomes := make([]Outcome, len(all))
+	parallel.Limited(transfers, len(all), func(i int) error {
+		if outcomes[i] = (Outcome{Route: routes[i], Err: errs[i]}); errs[i] == nil {
+			outcomes[i].Err = all[i].writeFailure(all[i].copy(ctx, &outcomes[i]))
+		}
+		if ctx.Err() == nil {
 			m.Done(outcomes[i])
 		}
 		return nil
 	})
-	if !m.DryRun {
-		Location{Layout: m.To}.tidy()
-	}
 	return outcomes, ctx.Err()
 }
 
-func (r *run) openLayouts(ctx context.Context) (err error) {
-	if r.From != "" {
-		if r.layouts.from, err = (Location{Layout: r.From}).openToRead(ctx, r.Network); errors.Is(err, ErrNotFound) {
-			return problem.New(problem.Position{File: r.From}, "is no OCI layout", "name the folder that aicr mirror --to wrote")
+// readLayouts returns nil for an end that is in registries.
+func (m Mirroring) readLayouts() (from, to *layout, err error) {
+	if m.From != "" {
+		if from, err = readLayout(m.From); errors.Is(err, ErrNotFound) {
+			err = problem.New(problem.Position{File: m.From}, "is no OCI layout", "name the folder that aicr mirror --to wrote")
 		}
 	}
-	if r.To == "" || err != nil {
-		return err
+	if m.To != "" && err == nil {
+		to, err = readLayout(m.To)
+		err = cmp.Or(checkFolder(m.To), unlessNotFound(err))
 	}
-	if !r.DryRun {
-		r.layouts.writable, err = Location{Layout: r.To}.openToWrite(ctx, r.Network)
-		r.layouts.to = r.layouts.writable
-		return err
-	}
-	if r.layouts.to, err = (Location{Layout: r.To}).openToRead(ctx, r.Network); err != nil {
-		r.layouts.to = memory.New()
-	}
-	return unlessNotFound(err)
+	return from, to, err
 }
 
 // inLayout returns the name by which a layout knows an image.
@@ -130,39 +136,4 @@ func inLayout(ref image.Reference) string {
 		return ref.Name() + "@" + ref.Digest
 	}
 	return ref.Name() + ":" + cmp.Or(ref.Tag, "latest")
-}
-
-func (r *run) image(ctx context.Context, outcome *Outcome) (err error) {
-	source, mirror := outcome.Source, outcome.Mirror
-	t := transfer{run: r, what: source.String(), ends: r.layouts}
-	reference, name := inLayout(source), inLayout(source)
-	if t.from == nil {
-		reference = cmp.Or(source.Digest, source.Tag, "latest")
-		if t.from, err = r.Network.Repository(source.Name()); err != nil {
-			return err
-		}
-	}
-	if t.to == nil {
-		name, t.registry, t.repository = cmp.Or(mirror.Digest, mirror.Tag, "latest"), mirror.Registry, mirror.Repository
-		if t.writable, err = r.Network.Repository(mirror.Name()); err != nil {
-			return err
-		}
-		t.to = t.writable
-	}
-	root, err := t.read(ctx, reference, source.Digest)
-	if err != nil {
-		return fmt.Errorf("reading it from %s: %w", cmp.Or(r.From, source.Registry), err)
-	}
-	err = t.write(ctx, root, name, outcome)
-	// Registries clean away what has no tag. But a pinned image never takes its tag from another.
-	if err == nil && r.To == "" && !r.DryRun && mirror.Digest != "" && mirror.Tag != "" && r.tagClaims[mirror.Name()+":"+mirror.Tag] == 1 {
-		var held string
-		if held, err = t.held(ctx, mirror.Tag); err == nil && held == "" {
-			err = t.putManifest(ctx, root, mirror.Tag)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("copying it to %s: %w", cmp.Or(r.To, mirror.Name()), err)
-	}
-	return nil
 }

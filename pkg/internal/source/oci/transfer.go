@@ -11,7 +11,6 @@ import (
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2"
-	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
@@ -20,48 +19,77 @@ import (
 // transfer is the copying of one image. Each request is retried by itself, so a busy registry costs no finished work.
 type transfer struct {
 	*run
-	ends
+	Route
 	what string
+
+	from oras.ReadOnlyTarget
+	to   oras.Target
+	// reference is what the image goes by in from, and name in to.
+	reference, name string
 	// registry and repository are the destination's, and empty for a layout.
 	registry, repository string
+
+	// root is what the survey chose to copy, and before the digest that name then held, if any.
+	root   *manifest
+	before string
+	// keepsName is set if before is another manifest than root, which has all of root's images.
+	keepsName bool
 }
 
-func (t transfer) read(ctx context.Context, reference, pin string) (*manifest, error) {
-	root, err := readManifest(ctx, t.Network, t.from, reference, t.what)
-	if err == nil && pin == "" {
-		root, err = root.narrowed(t.Platforms)
-	} else if err == nil && root.self.Digest.String() != pin {
-		err = fmt.Errorf("it has the digest %s", root.self.Digest)
+// open finds the image's ends: in the layouts, where there are some.
+func (t *transfer) open(from, to *layout) (err error) {
+	t.from, t.reference, t.to, t.name = from, inLayout(t.Source), to, inLayout(t.Source)
+	if from == nil {
+		t.reference = cmp.Or(t.Source.Digest, t.Source.Tag, "latest")
+		t.from, err = t.Network.Repository(t.Source.Name())
 	}
-	if err != nil {
-		return nil, err
+	if to == nil && err == nil {
+		t.name, t.registry, t.repository = cmp.Or(t.Mirror.Digest, t.Mirror.Tag, "latest"), t.Mirror.Registry, t.Mirror.Repository
+		t.to, err = t.Network.Repository(t.Mirror.Name())
 	}
-	return root, root.readChildren(ctx, t.Network, t.from, t.what)
+	return err
+}
+
+func (t *transfer) copy(ctx context.Context, outcome *Outcome) error {
+	err := t.write(ctx, outcome)
+	// Registries clean away what has no tag. But a pinned image never takes its tag from another.
+	if mirror := t.Mirror; err == nil && t.To == "" && !t.DryRun && mirror.Digest != "" && mirror.Tag != "" && t.tagClaims[mirror.Name()+":"+mirror.Tag] == 1 {
+		var digest string
+		if digest, err = held(ctx, t.Network, t.to, mirror.Tag, t.what); err == nil && digest == "" {
+			err = t.putManifest(ctx, t.root, mirror.Tag)
+		}
+	}
+	return err
 }
 
 // write sends each blob before its manifest, and the name last. So an image that has its name is whole.
-func (t transfer) write(ctx context.Context, root *manifest, name string, outcome *Outcome) error {
-	manifests := root.all()
+func (t *transfer) write(ctx context.Context, outcome *Outcome) error {
+	manifests := t.root.all()
 	var blobs []ocispec.Descriptor
-	var missing atomic.Int64
 	for _, m := range manifests {
 		blobs = append(blobs, m.blobs()...)
-		missing.Add(m.self.Size)
+		outcome.Size += m.self.Size
 	}
 	slices.SortFunc(blobs, func(a, b ocispec.Descriptor) int {
 		return cmp.Or(cmp.Compare(b.Size, a.Size), cmp.Compare(a.Digest, b.Digest))
 	})
 	blobs = slices.CompactFunc(blobs, func(a, b ocispec.Descriptor) bool { return a.Digest == b.Digest })
-	outcome.Size = missing.Load()
 	for _, blob := range blobs {
 		outcome.Size += blob.Size
 	}
-	held, err := t.held(ctx, name)
+	isNamed := t.keepsName || t.before == t.root.self.Digest.String()
 	// A registry sees to it that a manifest's blobs stay, and a disk does not.
-	if outcome.WasThere = held == root.self.Digest.String(); err != nil || (outcome.WasThere && t.registry != "") {
-		return err
-	} else if outcome.WasThere {
-		missing.Store(0)
+	if outcome.WasThere = isNamed && t.registry != ""; outcome.WasThere {
+		return nil
+	}
+	if t.keepsName && t.root.Manifests != nil {
+		manifests = manifests[:len(manifests)-1]
+	}
+	var missing atomic.Int64
+	for _, m := range manifests {
+		if !isNamed || !t.has(ctx, m) {
+			missing.Add(m.self.Size)
+		}
 	}
 	errs := parallel.Limited(transfers, len(blobs), func(i int) error {
 		wasThere, err := t.blob(ctx, blobs[i])
@@ -75,33 +103,40 @@ func (t transfer) write(ctx context.Context, root *manifest, name string, outcom
 	if err := cmp.Or(errs...); err != nil || t.DryRun || outcome.WasThere {
 		return err
 	}
-	for _, m := range manifests[:len(manifests)-1] {
-		if err := t.putManifest(ctx, m, m.self.Digest.String()); err != nil {
+	return t.putManifests(ctx, manifests)
+}
+
+func (t *transfer) has(ctx context.Context, m *manifest) bool {
+	isThere, _ := t.to.Exists(ctx, m.self) // a fault shows again when it is written
+	return isThere
+}
+
+func (t *transfer) putManifests(ctx context.Context, manifests []*manifest) error {
+	for _, m := range manifests {
+		name := m.self.Digest.String()
+		if m == t.root && !t.keepsName {
+			if err := checkUnmoved(ctx, t.Network, t.to, t.name, t.what, t.before, name); err != nil {
+				// As a problem it would be all that the run reports, though other images may have failed.
+				return errors.New(err.Error())
+			}
+			name = t.name
+		}
+		if err := t.putManifest(ctx, m, name); err != nil {
 			return err
 		}
 	}
-	return t.putManifest(ctx, root, name)
+	return nil
 }
 
-// held returns the digest that the destination has under a name, or "".
-func (t transfer) held(ctx context.Context, name string) (digest string, err error) {
-	err = t.Network.Retry(ctx, t.what, func() error {
-		described, err := t.to.Resolve(ctx, name)
-		digest = described.Digest.String()
-		return unlessNotFound(err)
-	})
-	return digest, err
-}
-
-func (t transfer) putManifest(ctx context.Context, m *manifest, name string) error {
+func (t *transfer) putManifest(ctx context.Context, m *manifest, name string) error {
 	return t.Network.Retry(ctx, t.what, func() error {
-		_, err := oras.TagBytes(ctx, t.writable, m.self.MediaType, m.text, name)
+		_, err := oras.TagBytes(ctx, t.to, m.self.MediaType, m.text, name)
 		return err
 	})
 }
 
 // blob sends a layer that images share once to each registry, which is then asked to link it.
-func (t transfer) blob(ctx context.Context, blob ocispec.Descriptor) (wasThere bool, err error) {
+func (t *transfer) blob(ctx context.Context, blob ocispec.Descriptor) (wasThere bool, err error) {
 	err = t.request(ctx, func() (err error) {
 		wasThere, err = t.to.Exists(ctx, blob)
 		return err
@@ -122,10 +157,7 @@ func (t transfer) blob(ctx context.Context, blob ocispec.Descriptor) (wasThere b
 			return err
 		}
 		defer body.Close()
-		if err := t.writable.Push(ctx, blob, body); !errors.Is(err, errdef.ErrAlreadyExists) {
-			return err
-		}
-		return nil
+		return t.to.Push(ctx, blob, body)
 	}
 	isFirst := false
 	holder, err := t.holders.Do([2]string{t.registry, blob.Digest.String()}, func() (string, error) {
@@ -141,7 +173,7 @@ func (t transfer) blob(ctx context.Context, blob ocispec.Descriptor) (wasThere b
 	return false, t.request(ctx, send)
 }
 
-func (t transfer) request(ctx context.Context, step func() error) error {
+func (t *transfer) request(ctx context.Context, step func() error) error {
 	t.slots <- struct{}{}
 	defer func() { <-t.slots }()
 	return t.Network.Retry(ctx, t.what, step)

@@ -1,0 +1,102 @@
+package oci
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+// survey settles what is to be copied, and writes nothing. What must not be copied gives a problem.
+func (t *transfer) survey(ctx context.Context) error {
+	whole, err := readManifest(ctx, t.Network, t.from, t.reference, t.what)
+	if err == nil && t.Source.Digest != "" && whole.self.Digest.String() != t.Source.Digest {
+		err = fmt.Errorf("it has the digest %s", whole.self.Digest)
+	}
+	if err == nil {
+		err = t.checkPlatforms(ctx, whole)
+	}
+	if t.root = whole; err == nil && t.Source.Digest == "" {
+		t.root, err = whole.narrowed(t.Platforms, func(ocispec.Descriptor) bool { return false })
+	}
+	if err != nil {
+		return t.readFailure(err)
+	}
+	if t.before, err = held(ctx, t.Network, t.to, t.name, t.what); err == nil && t.before != "" && t.before != t.root.self.Digest.String() && !t.Force {
+		err = t.keepWhatIsThere(ctx, whole)
+	}
+	if err != nil {
+		return t.writeFailure(err)
+	}
+	return t.readFailure(t.root.readChildren(ctx, t.Network, t.from, t.what))
+}
+
+func (t *transfer) checkPlatforms(ctx context.Context, whole *manifest) error {
+	if len(t.Platforms) == 0 {
+		return nil
+	}
+	offered, err := t.platformsOf(ctx, whole)
+	lacking := slices.DeleteFunc(slices.Clone(t.Platforms), func(wanted string) bool {
+		return slices.ContainsFunc(offered, func(platform string) bool { return isFor(wanted, platform) })
+	})
+	if err != nil || len(offered) == 0 || len(lacking) == 0 {
+		return err
+	}
+	return problem.New(problem.Flag("platform"), fmt.Sprintf("%s is not built for %s, only for %s", t.Source, strings.Join(lacking, " or "), strings.Join(offered, ", ")),
+		"choose an image that is; or if no such node runs it, leave out --platform, which copies all that each image has")
+}
+
+// keepWhatIsThere sees to it that each node pulls from a taken tag what it did before. The tag may only gain platforms.
+func (t *transfer) keepWhatIsThere(ctx context.Context, whole *manifest) (err error) {
+	there := whole
+	if t.before != whole.self.Digest.String() {
+		there, err = readManifest(ctx, t.Network, t.to, t.name, t.what)
+	}
+	switch {
+	case errors.Is(err, ErrDamaged):
+		return t.refuse("is damaged")
+	case err != nil:
+		return err
+	case len(whole.lacks(there)) == 0:
+		t.root, err = whole.narrowed(t.Platforms, there.has)
+		t.keepsName = err == nil && t.root.self.Digest != there.self.Digest && len(there.lacks(t.root)) == 0
+		return err
+	case len(there.lacks(t.root)) == 0:
+		t.keepsName = true
+		return nil
+	}
+	staying := namesOf(t.root.images())
+	if lost := slices.DeleteFunc(namesOf(there.images()), func(name string) bool { return slices.Contains(staying, name) }); len(lost) > 0 && len(staying) > 0 {
+		return t.refuse("holds other bytes, and would lose " + strings.Join(lost, ", "))
+	}
+	return t.refuse("holds other bytes")
+}
+
+func (t *transfer) refuse(reason string) error {
+	tag := t.Mirror.String()
+	if t.To != "" {
+		tag = t.name + " in " + t.To
+	}
+	return problem.New(problem.Position{}, fmt.Sprintf("%s %s\n  there: %s\n  new:   %s", tag, reason, t.before, t.root.self.Digest),
+		"pin the image by its digest, or pass --force to move the tag, which each node that pulls it will then run")
+}
+
+func (t *transfer) readFailure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("reading it from %s: %w", cmp.Or(t.From, t.Source.Registry), err)
+}
+
+func (t *transfer) writeFailure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("copying it to %s: %w", cmp.Or(t.To, t.Mirror.Name()), err)
+}
