@@ -2,6 +2,7 @@ package tests
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -110,16 +111,15 @@ func TestUpdateNamesTheValuesThatTheNewChartLost(t *testing.T) {
 			},
 				version("1.0.0", "{driver: {version: 0, kept: 0}, legacy: {}, labels: {}, limits: {cpu: 0}, replicas: 1}", "a: '{{ .Values.undeclared }}'", cache("{size: 0, ttl: 0}")),
 				version("2.0.0", "{driver: {tag: 0, kept: 0}, labels: {app: a}, limits: {}}", "a: '{{ .Values.undeclared }}'", cache("{size: 0}")))
-			var warnings []string
-			for line := range strings.Lines(run(0, "update app -r recipe.yaml --set app:replicas=2").stderr) {
-				if warning, found := strings.CutPrefix(line, "warning: "); found {
-					warnings = append(warnings, strings.TrimSpace(warning))
-				}
-			}
-			assert.Equal(t, []string{
+			lost := []string{
 				"values.yaml:8: app 2.0.0 no longer knows cache.ttl", "values.yaml:2: app 2.0.0 no longer knows driver.version",
 				"values.yaml:4: app 2.0.0 no longer knows legacy.a", "--set app:replicas: app 2.0.0 no longer knows replicas",
-			}, warnings)
+			}
+			refused := run(2, "update app -r recipe.yaml --set app:replicas=2")
+			assert.ElementsMatch(t, lost, said("error", refused))
+			assert.Contains(t, refused.stderr, "aicr update app --to 2.0.0")
+			assert.Contains(t, readFile(t, w.path("recipe.yaml")), "version: 1.0.0")
+			assert.Equal(t, lost, said("warning", run(0, "update app -r recipe.yaml --set app:replicas=2 --to 2.0.0")))
 			assert.Contains(t, readFile(t, w.path("recipe.yaml")), "version: 2.0.0")
 		})
 	}
@@ -133,7 +133,35 @@ func TestUpdateTrustsTheRenderAndTheSchema(t *testing.T) {
 		fixture.NewChart(t, "app", "1.1.0", merged(template, fixture.Files{"values.yaml": "driver: {other: 0}"})),
 		fixture.NewChart(t, "app", "2.0.0", merged(template, fixture.Files{"values.schema.json": `{"properties": {"driver": {"type": "string"}}}`})))
 	assert.NotContains(t, run(0, "update app -r recipe.yaml --minor").stderr, "warning")
-	assert.Contains(t, run(0, "update app -r recipe.yaml").stderr, "warning: the schema of app 2.0.0 refuses driver")
+	assert.Contains(t, run(2, "update app -r recipe.yaml").stderr, "error: the schema of app 2.0.0 refuses driver")
+	assert.Contains(t, run(0, "update app -r recipe.yaml --to 2.0.0").stderr, "warning: the schema of app 2.0.0 refuses driver")
+}
+
+func TestUpdateStopsAtAChartThatNoLongerRenders(t *testing.T) {
+	t.Parallel()
+	failing := fixture.Files{"templates/cm.yaml": `{{ fail "use storage instead" }}`}
+	_, run := updater(t, fixture.Files{"recipe.yaml": "componentRefs: [{name: app, " + chartFields + ", version: 1.0.0}]"},
+		fixture.NewChart(t, "app", "1.0.0", fixture.Files{"templates/cm.yaml": configMap("app", "a: b")}),
+		fixture.NewChart(t, "app", "1.0.1", failing), fixture.NewChart(t, "app", "2.0.0", failing))
+	assert.Contains(t, run(2, "update app -r recipe.yaml --patch").stderr, "use storage instead")
+	run(0, "update app -r recipe.yaml --to 1.0.1")
+	assert.Contains(t, run(0, "update app -r recipe.yaml").stderr, "warning: app 2.0.0 does not render", "nor did the one before")
+}
+
+func TestUpdateKeepsAnEditThatIsMadeWhileItWaits(t *testing.T) {
+	t.Parallel()
+	for _, awaited := range []string{"index.yaml", ".tgz"} {
+		repository, _ := serveCharts(t, append(releases(t, "web", "1.2.3", "1.2.4"), releases(t, "db", "1.2.3", "1.2.4")...)...)
+		files := fixture.Files{"site.yaml": "{pins: pins.yaml, clusters: [{name: a, destination: {name: a}, recipe: recipe.yaml}]}", "recipe.yaml": twoCharts, "pins.yaml": "versions: {web: 1.2.3}"}
+		w := newWorkspace(t, files)
+		files["recipe.yaml"] = strings.Replace(twoCharts, "\n", "\n  - {name: api, "+chartFields+", version: 1.2.3}\n", 1)
+		url := serve(t, onPath(awaited, func(response http.ResponseWriter, request *http.Request) {
+			assert.NoError(t, os.WriteFile(w.path("recipe.yaml"), []byte(files["recipe.yaml"]), 0o600))
+			repository.ServeHTTP(response, request)
+		}, repository))
+		assert.Contains(t, w.exits(2, "update", "web", "db", "--site=site.yaml", "--chart-mirror=https://charts.example.com="+url).stderr, "recipe.yaml: was edited while aicr ran")
+		assert.Equal(t, files, w.read("."), awaited)
+	}
 }
 
 func TestACanaryMovesAlone(t *testing.T) {
@@ -200,7 +228,7 @@ func TestUpdateMovesNoClusterThroughAnAlias(t *testing.T) {
 func TestUpdateSaysThatComposingAgainUndoesIt(t *testing.T) {
 	t.Parallel()
 	_, run := updater(t, fixture.Files{"composed.yaml": "metadata: {appliedOverlays: [base]}\n" + twoCharts, "typed.yaml": twoCharts})
-	assert.Equal(t, []string{"composed.yaml was composed from overlays, and composing it again undoes this; to keep a version, set it in an overlay"},
+	assert.Equal(t, []string{"composed.yaml was composed from overlays, and aicr recipe now replaces it only with --force, which undoes this; to keep a version, set it in an overlay"},
 		said("note", run(0, "update web db -r composed.yaml")))
 	assert.Empty(t, said("note", run(0, "update web db -r typed.yaml")))
 }

@@ -17,12 +17,12 @@ func newUpdate() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "update COMPONENT... [--to VERSION | --patch | --minor]",
 		Short: "Move a component to another version",
-		Long: `Change a component's version, by default to the newest, in the file that pins it, and warn
-of each of your values that the new chart no longer knows. It takes the inputs of aicr
-bundle. Run that command afterwards.
+		Long: `Change a component's version, by default to the newest, in the file that pins it. A version
+that no longer knows one of your values, or refuses them, is taken only if --to names it.
+It takes the inputs of aicr bundle. Run that command afterwards.
 
-Exits 2 if the source lacks the version or the pin is in --data, and 3 if a source cannot
-be read. Nothing is written then.`,
+Exits 2 for such a version, if the source lacks the version, if the pin is in --data, or if
+the file is edited meanwhile, and 3 if a source cannot be read. Nothing is written then.`,
 		Example: `  aicr update cert-manager gpu-operator --patch
   aicr update gpu-operator --site site.yaml --cluster canary --to v25.10.1`,
 		Args: cobra.MinimumNArgs(1),
@@ -38,7 +38,7 @@ be read. Nothing is written then.`,
 		},
 	}
 	flags := command.Flags()
-	flags.Var(&once{target: &goal.To}, "to", "move to this `VERSION` or Git tag, even an older one")
+	flags.Var(&once{target: &goal.To}, "to", "move to this `VERSION` or Git tag, even an older one or one that loses values")
 	flags.BoolVar(&goal.Patch, "patch", false, "move to the newest version with the same major and minor number")
 	flags.BoolVar(&goal.Minor, "minor", false, "move to the newest version with the same major number")
 	file := addInputFlags(command, &options)

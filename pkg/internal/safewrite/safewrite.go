@@ -2,6 +2,7 @@
 package safewrite
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -19,33 +20,54 @@ func File(name string, data []byte) error {
 	if (err == nil && !old.Mode().IsRegular()) || (err != nil && noEntry == nil) {
 		return os.WriteFile(name, data, 0o644) // a device, a pipe or a link to nothing has nothing to lose
 	}
-	target := name
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		target = resolved
-	}
-	if err := replace(target, data, old); err != nil {
-		if cause := errors.Unwrap(err); cause != nil {
-			err = cause // without the temporary file's name
-		}
-		return Failed(name, err, "nothing was changed")
+	if err := replace(Resolve(name), data); err != nil {
+		return Failed(name, withoutPath(err), unchanged)
 	}
 	return nil
 }
 
-func replace(name string, data []byte, old fs.FileInfo) error {
-	mode := fs.FileMode(0o644)
-	if old != nil {
-		mode = old.Mode().Perm()
+const unchanged = "nothing was changed"
+
+// Resolve returns the one name of a file, whatever links lead to it.
+func Resolve(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		name = resolved
 	}
-	staged := filepath.Join(filepath.Dir(name), ".aicr-"+rand.Text())
-	defer os.RemoveAll(staged)
-	if err := os.WriteFile(staged, data, mode); err != nil {
+	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(name) {
+		// A name that starts with .. counts from where the working directory really is.
+		name = filepath.Join(Resolve(here), name)
+	}
+	return name
+}
+
+// withoutPath drops the name of the temporary file.
+func withoutPath(err error) error { return cmp.Or(errors.Unwrap(err), err) }
+
+func replace(name string, data []byte) error {
+	staged, err := stage(name, data)
+	if err != nil {
 		return err
 	}
-	if old != nil {
+	defer os.RemoveAll(staged)
+	return os.Rename(staged, name)
+}
+
+// stage writes data to a new file beside name, with the permissions that name has.
+func stage(name string, data []byte) (staged string, err error) {
+	mode := fs.FileMode(0o644)
+	old, absent := os.Stat(name)
+	if absent == nil {
+		mode = old.Mode().Perm()
+	}
+	staged = filepath.Join(filepath.Dir(name), ".aicr-"+rand.Text())
+	if err := os.WriteFile(staged, data, mode); err != nil {
+		_ = os.Remove(staged) // it may not have been made
+		return "", err
+	}
+	if absent == nil {
 		_ = os.Chmod(staged, mode) // only the umask is undone, and not every file system has modes
 	}
-	return os.Rename(staged, name)
+	return staged, nil
 }
 
 // Failed words an error of writing, and the state in which it left things.

@@ -19,6 +19,8 @@ import (
 type File struct {
 	Name, Text string
 	encoding   encoding.Encoding
+	// read is what Read found.
+	read []byte
 }
 
 // New returns a file that has yet to be written.
@@ -31,6 +33,7 @@ func Read(name string) (*File, error) {
 		return nil, err
 	}
 	file := New(name)
+	file.read = data
 	for mark, marked := range map[string]encoding.Encoding{
 		"\ufeff":   unicode.UTF8BOM,
 		"\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
@@ -58,6 +61,12 @@ func (f *File) LineEnd() string {
 func (f *File) Lines() []string { return line.FindAllString(f.Text, -1) }
 
 var line = regexp.MustCompile(`[^\r\n]*(?:\r\n?|\n)|[^\r\n]+`)
+
+// Edit returns the change from the file as it was read to Text.
+func (f *File) Edit() (safewrite.Edit, error) {
+	data, err := f.encoding.NewEncoder().Bytes([]byte(f.Text))
+	return safewrite.Edit{Name: f.Name, Old: f.read, New: data}, err
+}
 
 // Write replaces the file in one step, so that it is never half-written.
 func (f *File) Write() error {

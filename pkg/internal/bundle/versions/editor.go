@@ -15,7 +15,7 @@ type editor struct {
 	plan             *plan.Plan
 	clustersAreNamed bool
 	steps            []step
-	files            files
+	files            *files
 }
 
 func (e *editor) edit(updated *Updated) error {
@@ -40,10 +40,10 @@ func (e *editor) edit(updated *Updated) error {
 			problems.Add(pin.Place.Position(), fmt.Sprintf("%s shares this pin with %s, which would move to %s too", first.Name, describe(others[0]), first.to),
 				"name both, with a version that both have, or give each a pin of its own")
 		default:
-			line, err := e.files.replace(first.spot(), first.to)
+			line, err := e.files.replace(first.spot(), pin.Place.Node.Value, first.to)
 			problems.Collect(err)
 			if recipe := first.cluster.Recipe.Place; recipe.File == pin.Place.File && yamldoc.Lookup(recipe.Node, "metadata", "appliedOverlays") != nil {
-				updated.note("%s was composed from overlays, and composing it again undoes this; to keep a version, set it in an overlay", recipe.File)
+				updated.note("%s was composed from overlays, and aicr recipe now replaces it only with --force, which undoes this; to keep a version, set it in an overlay", recipe.File)
 			}
 			for _, component := range groupBy(group, func(s step) string { return s.Name }) {
 				moved = append(moved, func() Move { return moveOf(component, first.spot().file, line()) })

@@ -1,6 +1,7 @@
 package versions
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"path/filepath"
@@ -11,7 +12,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
 	"github.com/aicr-bundler/aicr/pkg/internal/textfile"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -27,38 +30,59 @@ type file struct {
 	first, root *yaml.Node
 }
 
+// readFor reads the files that an update of uses may edit. It comes before anything that takes time,
+// while they are as the plan found them, so that write knows of each edit that is made meanwhile.
+func readFor(asked *plan.Plan, uses []use) *files {
+	f := &files{open: map[string]*file{}}
+	for _, u := range uses {
+		_, _ = f.get(u.spot().file) // a fault shows again if the file is to be edited
+	}
+	if asked.Site != nil {
+		_, _ = f.get(asked.Site.Place.File) // likewise
+	}
+	return f
+}
+
 func (f *files) get(name string) (*file, error) {
-	if name = filepath.Clean(name); f.open[name] != nil {
-		return f.open[name], nil
+	name = filepath.Clean(name)
+	key := safewrite.Resolve(name)
+	if f.open[key] != nil {
+		return f.open[key], nil
 	}
 	text, err := textfile.Read(name)
 	if err != nil {
 		return nil, problem.New(problem.Position{File: name}, "cannot be edited: "+err.Error(), "name a file, not standard input")
 	}
-	if f.open == nil {
-		f.open = map[string]*file{}
-	}
 	root := read(text.Text)
-	f.open[name] = &file{File: text, first: root, root: root}
-	return f.open[name], nil
+	f.open[key] = &file{File: text, first: root, root: root}
+	return f.open[key], nil
 }
 
-func (f *files) write() error {
-	for _, name := range slices.Sorted(maps.Keys(f.open)) {
-		if err := f.open[name].Write(); err != nil {
-			return err
+// write changes all the files that were edited, or none.
+func (f *files) write(ctx context.Context) error {
+	var edits []safewrite.Edit
+	for _, key := range slices.Sorted(maps.Keys(f.open)) {
+		if edited := f.open[key]; edited.root != edited.first {
+			edit, err := edited.Edit()
+			if err != nil {
+				return err
+			}
+			edits = append(edits, edit)
 		}
 	}
-	return nil
+	return safewrite.Edits(ctx, edits)
 }
 
 // replace gives a scalar another text. Its line is known once all edits are made.
-func (f *files) replace(at spot, text string) (line func() int, err error) {
+func (f *files) replace(at spot, from, text string) (line func() int, err error) {
 	edited, err := f.get(at.file)
 	if err != nil {
 		return nil, err
 	}
 	path, found := pathTo(edited.first, at)
+	if found && follow(edited.first, path).Value != from {
+		return nil, safewrite.Changed(at.file)
+	}
 	old := follow(edited.root, path)
 	if !found || !edited.try(old, func(start, end int) string { return edited.Text[:start] + text + edited.Text[end:] }, func(root *yaml.Node) bool {
 		now := follow(root, path)
@@ -77,6 +101,9 @@ func (f *files) addVersion(name, cluster, component, version string) (line func(
 	}
 	entries := yamldoc.Items(site.root, "clusters")
 	i := slices.IndexFunc(entries, func(entry *yaml.Node) bool { return yamldoc.Scalar(entry, "name") == cluster })
+	if i < 0 {
+		return nil, safewrite.Changed(name)
+	}
 	path := []string{"clusters", strconv.Itoa(i), "versions", component}
 
 	wanted := yamldoc.WritableTree(site.root)

@@ -43,7 +43,7 @@ type step struct {
 }
 
 // Update moves pins in their files. With clustersAreNamed, no other cluster moves.
-// Nothing is written unless every component can be moved.
+// Nothing is written unless every component can be moved, and no file to be changed was edited meanwhile.
 func Update(ctx context.Context, asked *plan.Plan, client *fetch.Client, goal Goal, clustersAreNamed bool) (*Updated, error) {
 	updated := &Updated{}
 	var uses []use
@@ -59,20 +59,30 @@ func Update(ctx context.Context, asked *plan.Plan, client *fetch.Client, goal Go
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
+	editor := editor{plan: asked, clustersAreNamed: clustersAreNamed, files: readFor(asked, uses)}
 	steps, err := updated.choose(uses, list(ctx, client, uses), goal)
 	if err != nil {
 		return nil, err
 	}
-	editor := editor{plan: asked, clustersAreNamed: clustersAreNamed, steps: steps}
+	editor.steps = steps
 	if err := editor.edit(updated); err != nil {
 		return nil, err
 	}
-	warnings, err := compareCharts(ctx, client, steps)
+	misfits, err := compareCharts(ctx, client, steps)
 	if err != nil {
 		return nil, err
 	}
-	updated.Warnings = warnings
-	return updated, editor.files.write()
+	for _, m := range misfits {
+		if m.isLoss && goal.To == "" {
+			problems.Add(m.At, m.Message, m.Remedy)
+		} else {
+			updated.Warnings = append(updated.Warnings, problem.Problem{At: m.At, Message: m.Message}.String())
+		}
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return updated, editor.files.write(ctx)
 }
 
 // find leaves a cluster with a version of its own alone unless it is named: it may be a canary, or held back.

@@ -26,8 +26,15 @@ type upgrade struct {
 	values *values.Value
 }
 
-// compareCharts fetches each new chart, and warns of what in the user's input no longer fits it.
-func compareCharts(ctx context.Context, client *fetch.Client, steps []step) ([]string, error) {
+// misfit is something in the user's input that does not fit a new chart.
+type misfit struct {
+	problem.Problem
+	// isLoss is set if the chart would ignore or refuse values that are in effect now.
+	isLoss bool
+}
+
+// compareCharts fetches each new chart, and holds the user's input against it.
+func compareCharts(ctx context.Context, client *fetch.Client, steps []step) ([]misfit, error) {
 	var upgrades []upgrade
 	for _, s := range steps {
 		if s.Shape().IsChart() {
@@ -47,16 +54,16 @@ func compareCharts(ctx context.Context, client *fetch.Client, steps []step) ([]s
 	distinct := groupBy(upgrades, func(u upgrade) likeness {
 		return likeness{u.origin(), u.Name, u.Pin().Version, u.to, yamldoc.Fingerprint(u.values.Node())}
 	})
-	found := make([][]string, len(distinct))
+	found := make([][]misfit, len(distinct))
 	errs := parallel.Limited(parallel.Downloads, len(distinct), func(i int) (err error) {
 		found[i], err = distinct[i][0].compare(ctx, client)
 		return err
 	})
-	var warnings []string
-	for _, group := range groupBy(slices.Concat(found...), func(warning string) string { return warning }) {
-		warnings = append(warnings, group[0])
+	var misfits []misfit
+	for _, group := range groupBy(slices.Concat(found...), func(m misfit) misfit { return m }) {
+		misfits = append(misfits, group[0])
 	}
-	return warnings, problem.Join(errs...)
+	return misfits, problem.Join(errs...)
 }
 
 func (u upgrade) chart(ctx context.Context, client *fetch.Client, version string) (files filetree.Tree, vocabulary helmchart.Vocabulary, err error) {
@@ -73,23 +80,31 @@ func (u upgrade) chart(ctx context.Context, client *fetch.Client, version string
 	return files, vocabulary, err
 }
 
-func (u upgrade) compare(ctx context.Context, client *fetch.Client) (warnings []string, err error) {
+func (u upgrade) compare(ctx context.Context, client *fetch.Client) (misfits []misfit, err error) {
 	files, next, err := u.chart(ctx, client, u.to)
 	if err != nil {
 		return nil, err
 	}
+	// A version that is gone from its source leaves only the new chart to go by.
+	oldFiles, previous, gone := u.chart(ctx, client, u.Pin().Version)
 	subject := u.Name + " " + u.to
+	add := func(isLoss bool, at problem.Position, format string, args ...any) {
+		remedy := fmt.Sprintf("stay below that version, or take it with aicr update %s --to %s, and change your values as its release notes say", u.Name, u.to)
+		misfits = append(misfits, misfit{problem.Problem{At: at, Message: fmt.Sprintf(format, args...), Remedy: remedy}, isLoss})
+	}
 	if metadata, err := helmchart.Metadata(files); err == nil && u.Shape() == recipe.GitChart && u.Version != "" &&
 		helmchart.WithoutV(metadata.Version) != helmchart.WithoutV(u.Version) {
-		warnings = append(warnings, fmt.Sprintf("%s: the chart of %s has version %s; change this too, or remove it", u.Place.At("version"), subject, metadata.Version))
+		add(false, u.Place.At("version"), "the chart of %s has version %s; change this too, or remove it", subject, metadata.Version)
 	}
 	rendered, renderErr := u.render(ctx, files, u.values)
 	if violations, ok := errors.AsType[helmchart.SchemaError](renderErr); ok {
 		for _, violation := range violations {
-			warnings = append(warnings, fmt.Sprintf("the schema of %s refuses %s", subject, violation))
+			add(true, problem.Position{}, "the schema of %s refuses %s", subject, violation)
 		}
 	} else if renderErr != nil {
-		warnings = append(warnings, fmt.Sprintf("%s does not render with your values, unless that depends on the cluster: %v", subject, renderErr))
+		// A chart that did not render before either most likely needs a cluster.
+		_, oldErr := u.render(ctx, oldFiles, u.values)
+		add(gone != nil || oldErr == nil, problem.Position{}, "%s does not render with your values, unless that depends on the cluster: %v", subject, renderErr)
 	}
 	rendersAlike := func(other *values.Value) bool {
 		documents, err := u.render(ctx, files, other)
@@ -98,17 +113,15 @@ func (u upgrade) compare(ctx context.Context, client *fetch.Client) (warnings []
 	// A render proves that a value is read, unless any key at all changes it, as with a checksum of the values.
 	rendersTell := renderErr == nil && rendersAlike(u.values.With(values.Keys("aicrProbe"), values.String("probe", values.Origin{})))
 
-	// A version that is gone from its source leaves only the new chart to go by.
-	_, previous, gone := u.chart(ctx, client, u.Pin().Version)
 	isLost := func(keys []string) bool {
 		return (gone != nil || previous.Names(keys)) && !next.Names(keys) && !next.LeavesOpen(keys) &&
 			(!rendersTell || rendersAlike(u.values.Without(values.Keys(keys...))))
 	}
 	for _, keys := range lostValues(u.values, nil, isLost) {
 		at := u.values.Get(values.Keys(keys...)).Origin().At
-		warnings = append(warnings, fmt.Sprintf("%s: %s no longer knows %s", at, subject, values.Keys(keys...)))
+		add(true, at, "%s no longer knows %s", subject, values.Keys(keys...))
 	}
-	return warnings, nil
+	return misfits, nil
 }
 
 // lostValues returns the user's own values that are lost, or lie below one that is.
