@@ -63,7 +63,7 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	replacedErr := identity.CheckReplaced(target.Dir, asked, identity.Run{Deployer: deployer.Name, IsDefault: options.Deployer == "", Lenient: lenient})
 	draft, draftErr := build.Prepare(ctx, asked, build.Options{
 		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, Parallel: options.Parallel,
-		OutputDir: target.Dir, UpdatePins: options.UpdatePins, Lenient: lenient,
+		OutputDir: target.Dir, Records: target.Records(), UpdatePins: options.UpdatePins, Lenient: lenient,
 		Releases: identity.PrefixedReleases(os.DirFS(target.Dir), options.ArgoCD.NamePrefix),
 	})
 	request := draft.Request()

@@ -30,6 +30,8 @@ type Options struct {
 	Mirror func(source string) string
 	// OutputDir holds the pins of the earlier bundle. It must not be a local chart's folder.
 	OutputDir string
+	// Records have the pins of the bundles before that one.
+	Records record.Records
 	// UpdatePins sets those pins aside. Lenient goes on where their record is damaged.
 	UpdatePins, Lenient bool
 	// Parallel has the components that do not depend on each other share waves.

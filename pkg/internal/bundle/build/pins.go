@@ -13,6 +13,7 @@ import (
 func readPins(asked *plan.Plan, options Options) (map[string]*fetch.Pins, error) {
 	var problems problem.List
 	pins := map[string]*fetch.Pins{}
+	history := &record.History{Records: options.Records}
 	for _, cluster := range asked.Selected() {
 		earlier, err := record.ReadEarlier(filepath.Join(options.OutputDir, cluster.Dir), options.Lenient)
 		problems.Collect(err)
@@ -22,7 +23,7 @@ func readPins(asked *plan.Plan, options Options) (map[string]*fetch.Pins, error)
 		case earlier.PinsLost:
 			pins[cluster.Dir] = fetch.LostPins()
 		default:
-			pins[cluster.Dir] = fetch.NewPins(earlier.Pins)
+			pins[cluster.Dir] = fetch.NewPins(earlier.Pins).WithHistory(history.Of(cluster.Dir))
 		}
 	}
 	return pins, problems.Err()

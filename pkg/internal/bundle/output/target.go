@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
 
 // Target is where a bundle goes. An artifact is made in a folder that holds the
@@ -59,6 +62,26 @@ func (t Target) Open(ctx context.Context, network oci.Network) (Target, error) {
 	t.network, t.held = network, held
 	t.Dir, err = oci.TempFolder(earlier)
 	return t, err
+}
+
+// Records returns those of the bundles that the target has held: in Git's history, or at an artifact's other tags.
+func (t Target) Records() record.Records {
+	if t.Artifact == nil {
+		return record.InGit(t.Dir, site.ClustersDir)
+	}
+	return func(ctx context.Context, take func(string, []byte)) error {
+		err := oci.Recent(ctx, t.network, *t.Artifact, func(files filetree.Tree) {
+			for _, name := range files.Paths() {
+				if isOfCluster, _ := path.Match(path.Join(site.ClustersDir, "*", record.ProvenanceFile), name); isOfCluster || name == record.ProvenanceFile {
+					take(name, files[name].Data)
+				}
+			}
+		})
+		if err != nil {
+			return fmt.Errorf("reading the tags beside %s: %w", t.Artifact, err)
+		}
+		return nil
+	}
 }
 
 // Close removes an artifact's folder.

@@ -68,6 +68,12 @@ func (a assembly) remote(ctx context.Context, ref Reference) (filetree.Tree, err
 	if err != nil {
 		return nil, c.failure(ref, advise("choose another version, or tell the chart's publisher", "the archive is refused: %w", err))
 	}
+	// The first release took another build, which a pin or the cache may still give. A registry goes by the tag alone.
+	if strings.Contains(ref.Version, "+") && !address.IsOCI(c.Mirror(ref.Source)) {
+		if metadata, err := helmchart.Metadata(files); err == nil && isOtherBuild(ref.Version, metadata.Version) {
+			return nil, c.failure(ref, advise("name a build that the repository has; --update-pins fetches it anew", "the archive is that of %s", metadata.Version))
+		}
+	}
 	a.pins.record(Pin{Reference: ref, SHA256: archive.Sum})
 	return a.complete(ctx, files, nil, "")
 }

@@ -169,6 +169,10 @@ func (c *Client) failure(ref Reference, cause error) error {
 // there, else what the source has now, which must match the pin.
 func (c *Client) archive(ctx context.Context, ref Reference, pins *Pins, download func(context.Context) (blob, error)) (blob, error) {
 	pinned, err := pins.pinned(ref)
+	isFormer := err == nil && pinned == ""
+	if isFormer {
+		pinned, err = pins.former(ctx, ref)
+	}
 	if err != nil {
 		return blob{}, err
 	}
@@ -191,6 +195,10 @@ func (c *Client) archive(ctx context.Context, ref Reference, pins *Pins, downloa
 		return fetched, err
 	})
 	if err == nil && pinned != "" && fetched.Sum != pinned {
+		if isFormer {
+			return blob{}, unusable(fmt.Sprintf("%s has other bytes than when the bundle last had it\n  pinned: sha256:%s\n  found:  sha256:%s", ref, pinned, fetched.Sum),
+				"restore that bundle, or use a cache or a mirror that has its bytes; --update-pins accepts the new ones")
+		}
 		err = advise("find out why a published version changed; --update-pins accepts the new bytes",
 			"the bytes are not the pinned ones\n  pinned: sha256:%s\n  found:  sha256:%s", pinned, fetched.Sum)
 	}

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -16,12 +17,16 @@ type Pin struct {
 	SHA256 string `yaml:"sha256"`
 }
 
+// History returns the hash that a reference had when it was last pinned, or "".
+type History func(context.Context, Reference) (string, error)
+
 // Pins are one bundle's earlier pins, and those that this run uses. A nil
 // *Pins has none and records nothing.
 type Pins struct {
 	// earlier has several hashes for a reference after a merge of branches that pinned it differently.
 	earlier map[Reference][]string
 	lost    bool
+	history History
 
 	mutex sync.Mutex
 	used  map[Reference]Pin
@@ -36,6 +41,12 @@ func NewPins(earlier []Pin) *Pins {
 		}
 	}
 	return pins
+}
+
+// WithHistory has p ask history of each reference that has no earlier pin, and returns p.
+func (p *Pins) WithHistory(history History) *Pins {
+	p.history = history
+	return p
 }
 
 // LostPins returns the pins of a bundle whose record cannot be read. They let nothing be fetched.
@@ -57,6 +68,13 @@ func (p *Pins) pinned(ref Reference) (string, error) {
 		return sums[0], nil
 	}
 	return "", nil
+}
+
+func (p *Pins) former(ctx context.Context, ref Reference) (string, error) {
+	if p == nil || p.history == nil {
+		return "", nil
+	}
+	return p.history(ctx, ref)
 }
 
 func (p *Pins) record(pin Pin) {

@@ -11,6 +11,7 @@ import (
 // chooseVersion picks from an index the exact text, else the highest version
 // that wanted admits as a constraint. Among builds of that version, Argo CD
 // settles a range by the index's order, and leaves the rest to Helm's.
+// Helm would also take one build for another, which is refused.
 func chooseVersion(wanted string, versions []string) (int, error) {
 	if i := slices.Index(versions, wanted); i >= 0 {
 		return i, nil
@@ -26,7 +27,17 @@ func chooseVersion(wanted string, versions []string) (int, error) {
 	if candidates = slices.DeleteFunc(candidates, func(v *semver.Version) bool { return !constraint.Check(v) }); len(candidates) == 0 {
 		return 0, noSuchVersion(wanted, versions)
 	}
-	return slices.Index(versions, slices.MaxFunc(candidates, (*semver.Version).Compare).Original()), nil
+	chosen := slices.MaxFunc(candidates, (*semver.Version).Compare).Original()
+	if isOtherBuild(wanted, chosen) {
+		return 0, noSuchVersion(wanted, versions)
+	}
+	return slices.Index(versions, chosen), nil
+}
+
+// isOtherBuild reports whether wanted is a version that names a build, and found is not that build.
+func isOtherBuild(wanted, found string) bool {
+	version, err := semver.NewVersion(wanted)
+	return err == nil && version.Metadata() != "" && !strings.HasSuffix(found, "+"+version.Metadata())
 }
 
 func parseVersions(texts []string) []*semver.Version {

@@ -25,3 +25,13 @@ func TestAVersionWithoutItsBuildTakesHelms(t *testing.T) {
 		assert.Equal(t, want, index[chosen])
 	}
 }
+
+func TestABuildIsNeverTakenForAnother(t *testing.T) {
+	for _, index := range [][]string{{"1.0.0+8"}, {"1.0.0"}, {"1.0.0+17", "1.0.0+7.1"}} {
+		_, err := chooseVersion("1.0.0+7", index)
+		require.ErrorContains(t, err, "there is no version 1.0.0+7", index)
+	}
+	chosen, err := chooseVersion("v1.0.0+7", []string{"2.0.0", "1.0.0+7"})
+	require.NoError(t, err)
+	assert.Equal(t, 1, chosen)
+}

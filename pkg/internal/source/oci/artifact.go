@@ -149,23 +149,51 @@ func unlessNotFound(err error) error {
 	return err
 }
 
-func highestBundle(ctx context.Context, network Network, from source, what string) (*manifest, error) {
-	var tags []string
-	if err := network.Retry(ctx, what, func() (err error) {
-		tags, err = registry.Tags(ctx, from)
-		return err
-	}); err != nil {
-		return nil, err
+// Recent gives take the files of the bundles at the highest tags beside a location, the highest first.
+// Each is pulled whole, so their number is limited. One that is damaged is passed over.
+func Recent(ctx context.Context, network Network, at Location, take func(filetree.Tree)) error {
+	const limit = 20
+	from, err := at.openToRead(network)
+	if err != nil {
+		return unlessNotFound(err)
 	}
-	// Signatures and attestations are tagged by the digest that they are about.
-	tags = slices.DeleteFunc(tags, func(tag string) bool { return strings.HasPrefix(tag, "sha256-") })
-	slices.SortFunc(tags, compareTags)
-	for _, tag := range slices.Backward(tags) {
+	tags, err := highestFirst(ctx, network, from, at.String())
+	if err != nil {
+		return unlessNotFound(err)
+	}
+	for _, tag := range tags[:min(limit, len(tags))] {
+		root, err := readManifest(ctx, network, from, tag, at.String())
+		if err == nil && root.ArtifactType == bundleType {
+			var artifact Artifact
+			artifact, err = root.unpack(ctx, network, from, at.String())
+			take(artifact.Files)
+		}
+		if unlessNotFound(err) != nil && !errors.Is(err, ErrDamaged) {
+			return err
+		}
+	}
+	return nil
+}
+
+func highestBundle(ctx context.Context, network Network, from source, what string) (*manifest, error) {
+	tags, err := highestFirst(ctx, network, from, what)
+	for _, tag := range tags {
 		if root, err := readManifest(ctx, network, from, tag, what); unlessNotFound(err) != nil || (err == nil && root.ArtifactType == bundleType) {
 			return root, err
 		}
 	}
-	return nil, ErrNotFound
+	return nil, cmp.Or(err, ErrNotFound)
+}
+
+func highestFirst(ctx context.Context, network Network, from source, what string) (tags []string, err error) {
+	err = network.Retry(ctx, what, func() (err error) {
+		tags, err = registry.Tags(ctx, from)
+		return err
+	})
+	// Signatures and attestations are tagged by the digest that they are about.
+	tags = slices.DeleteFunc(tags, func(tag string) bool { return strings.HasPrefix(tag, "sha256-") })
+	slices.SortFunc(tags, func(a, b string) int { return compareTags(b, a) })
+	return tags, err
 }
 
 // compareTags puts versions in their order, after all other tags.
