@@ -180,7 +180,7 @@ func TestEveryCriteriaRowGivesItsRecipe(t *testing.T) {
 	rows, err := table.ReadAll()
 	require.NoError(t, err)
 	require.Len(t, rows[1:], 1619)
-	catalog, err := recipe.LoadCatalog(fixture.Shared(t, "aicr", "data"))
+	catalog, err := recipe.LoadLayers(fixture.Shared(t, "aicr", "data"))
 	require.NoError(t, err)
 	listed := map[string]object{}
 	for _, file := range referenceRecipes(t) {
@@ -189,7 +189,7 @@ func TestEveryCriteriaRowGivesItsRecipe(t *testing.T) {
 	// Most rows share their components, which are parsed once.
 	parsed := map[string]object{}
 	for _, row := range rows[1:] {
-		composed, _, err := catalog.Match(recipe.Criteria{Accelerator: row[0], Service: row[1], OS: row[2], Intent: row[3], Platform: row[4]})
+		composed, _, err := catalog.Compose(recipe.Query{Criteria: recipe.Criteria{Accelerator: row[0], Service: row[1], OS: row[2], Intent: row[3], Platform: row[4]}})
 		require.NoError(t, err, row)
 		composed.Criteria = nil
 		text, err := yaml.Marshal(composed)

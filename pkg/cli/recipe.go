@@ -1,19 +1,14 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
-
-	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/recipefile"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
@@ -21,6 +16,7 @@ func newRecipe() *cobra.Command {
 	var query recipe.Query
 	var dataDirs []string
 	var file string
+	var force bool
 	var format *string
 	command := &cobra.Command{
 		Use:   "recipe --data DIR (CRITERION... | --overlay NAME)",
@@ -32,19 +28,28 @@ settings are those of aicr.yaml in the working directory.`,
   aicr recipe --data recipes --overlay eks-training | aicr bundle -r - --data recipes -o bundle`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			composed, warnings, err := compose(dataDirs, query)
+			catalog, err := loadCatalog(dataDirs, query)
+			if err != nil {
+				return err
+			}
+			composed, warnings, err := catalog.Compose(query)
 			if err != nil {
 				return err
 			}
 			tell(command, "warning", warnings)
-			text, err := encodeRecipe(composed, *format)
+			text, err := recipefile.Encode(composed, *format)
 			if err != nil {
 				return err
 			}
 			if file == "" || file == "-" {
-				return printText(command, string(text))
+				return printText(command, text)
 			}
-			return safewrite.File(file, text)
+			if !force {
+				if err := checkReplaceable(file, catalog); err != nil {
+					return err
+				}
+			}
+			return recipefile.Write(file, text)
 		},
 	}
 	flags := command.Flags()
@@ -58,6 +63,7 @@ settings are those of aicr.yaml in the working directory.`,
 	flags.StringVar(&query.Profile, "profile", "", profileUsage)
 	flags.StringVar(&query.Overlay, "overlay", "", "take the overlay `NAME` and its ancestors, in place of criteria")
 	flags.StringVarP(&file, "output", "o", "", "write to `FILE` instead of standard output")
+	flags.BoolVar(&force, "force", false, "replace the output file even if it was written or edited by hand")
 	format = addFormat(command, "t", "yaml", "json")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "gpu" {
@@ -77,30 +83,19 @@ settings are those of aicr.yaml in the working directory.`,
 	return command
 }
 
-func compose(dataDirs []string, query recipe.Query) (*recipe.Recipe, []string, error) {
+func loadCatalog(dataDirs []string, query recipe.Query) (*recipe.Catalog, error) {
 	if len(dataDirs) == 0 || slices.Contains(dataDirs, "") {
-		return nil, nil, problem.New(problem.Flag("data"), "is needed, since aicr ships no overlays", "pass the recipes/ folder of an AICR checkout, or one laid out like it")
+		return nil, problem.New(problem.Flag("data"), "is needed, since aicr ships no overlays", "pass the recipes/ folder of an AICR checkout, or one laid out like it")
 	}
 	if query.Overlay != "" && query.Criteria != (recipe.Criteria{}) {
-		return nil, nil, problem.New(problem.Flag("overlay"), "cannot be combined with criteria", "give one or the other")
+		return nil, problem.New(problem.Flag("overlay"), "cannot be combined with criteria", "give one or the other")
 	}
-	catalog, err := recipe.LoadLayers(dataDirs...)
-	if err != nil {
-		return nil, nil, err
-	}
-	return catalog.Compose(query)
+	return recipe.LoadLayers(dataDirs...)
 }
 
-func encodeRecipe(composed *recipe.Recipe, format string) ([]byte, error) {
-	text, err := yamldoc.Encode("", composed)
-	if err != nil || format == "yaml" {
-		return text, err
-	}
-	compact, err := yaml.YAMLToJSON(text)
-	if err != nil {
-		return nil, err
-	}
-	var indented bytes.Buffer
-	err = json.Indent(&indented, append(compact, '\n'), "", "  ")
-	return indented.Bytes(), err
+func checkReplaceable(file string, catalog *recipe.Catalog) error {
+	return recipefile.CheckReplaceable(file, func(origin recipefile.Origin) (*recipe.Recipe, error) {
+		composed, _, err := catalog.Compose(recipe.Query{Criteria: origin.Criteria, Overlay: origin.Overlay, Profile: origin.Profile})
+		return composed, err
+	})
 }

@@ -54,16 +54,7 @@ type overlay struct {
 	Place yamldoc.Place `yaml:"-"`
 }
 
-// LoadCatalog reads every overlay in dataDir.
-func LoadCatalog(dataDir string) (*Catalog, error) {
-	catalog, err := LoadLayers(dataDir)
-	if err == nil {
-		err = catalog.checkHasOverlays()
-	}
-	return catalog, err
-}
-
-// LoadLayers is LoadCatalog for any number of folders, which need not hold an overlay. A later
+// LoadLayers reads the overlays, the mixins and the registry of data folders, which need not hold any. A later
 // one replaces files, overlays, mixins and registry entries of the earlier ones, each whole.
 func LoadLayers(dataDirs ...string) (*Catalog, error) {
 	folders, err := input.Open(dataDirs, "")
@@ -96,13 +87,6 @@ func LoadLayers(dataDirs ...string) (*Catalog, error) {
 	}
 	catalog.dirs = dataDirs
 	return catalog, problems.Err()
-}
-
-func (c *Catalog) checkHasOverlays() error {
-	if len(c.overlays) > 0 {
-		return nil
-	}
-	return problem.New(problem.Position{File: strings.Join(c.dirs, ", ")}, "the folder holds no overlays", "--data takes the recipes/ folder of an AICR checkout, or one laid out like it")
 }
 
 func newCatalog() *Catalog {

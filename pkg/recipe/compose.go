@@ -29,23 +29,15 @@ type Query struct {
 	Profile string
 }
 
-// Match composes the overlays that fit the criteria: the less specific first,
-// equally specific ones by name, each after its ancestors. A criterion that
-// none of them uses gets a warning, or with overlays of aicr.run an error.
-func (c *Catalog) Match(query Criteria) (recipe *Recipe, warnings []string, err error) {
-	return c.Compose(Query{Criteria: query})
-}
-
-// Chain composes the named overlay and its ancestors.
-func (c *Catalog) Chain(name string) (*Recipe, error) { return c.chain(name, "") }
-
-// Compose is Match or Chain, with a choice of profile.
+// Compose returns the recipe that a query asks for. For criteria it takes the overlays that fit: the less specific
+// first, equally specific ones by name, each after its ancestors. A value that neither the overlays nor AICR know
+// is an error. Any other that no overlay uses gets a warning, or with overlays of aicr.run an error.
 func (c *Catalog) Compose(query Query) (recipe *Recipe, warnings []string, err error) {
 	switch {
 	case query.File != "":
 		return c.composeFile(query)
 	case len(c.overlays) == 0:
-		return nil, nil, c.checkHasOverlays()
+		return nil, nil, problem.New(problem.Position{File: strings.Join(c.dirs, ", ")}, "the folder holds no overlays", "--data takes the recipes/ folder of an AICR checkout, or one laid out like it")
 	case query.Overlay != "":
 		recipe, err = c.chain(query.Overlay, query.Profile)
 		return recipe, nil, err
@@ -82,8 +74,13 @@ func (c *Catalog) composeFile(query Query) (*Recipe, []string, error) {
 	}
 	joined := &Catalog{overlays: map[string]*overlay{}, mixins: c.mixins, registry: c.registry}
 	maps.Copy(joined.overlays, c.overlays)
-	maps.Copy(joined.overlays, own)
 	leaf := own[yamldoc.Scalar(place.Node, "metadata", "name")]
+	// The catalogue may have been read from the file's own folder.
+	delete(joined.overlays, leaf.Metadata.Name)
+	if err := leaf.Spec.Criteria.CheckStated(place.Field("spec").Field("criteria"), joined.Choices); err != nil {
+		return nil, nil, err
+	}
+	maps.Copy(joined.overlays, own)
 	next := Query{Overlay: leaf.Metadata.Name, Profile: query.Profile}
 	if len(withoutNodes(leaf.specific())) > 0 {
 		next = Query{Criteria: *leaf.Spec.Criteria, Profile: query.Profile}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/criteria"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
@@ -36,9 +37,22 @@ func (c *Catalog) match(asked Criteria) (applied []*overlay, warnings []string, 
 		}
 	}
 	if !isStrict {
-		return applied, warnings, nil
+		return applied, warnings, c.checkSpelling(wanted)
 	}
 	return applied, nil, cmp.Or(c.checkOS(wanted, applied), problems.Err())
+}
+
+// checkSpelling refuses each value that no overlay has. One that AICR takes may be
+// without an overlay: it describes a cluster that needs nothing of its own.
+func (c *Catalog) checkSpelling(wanted map[string]string) error {
+	var problems problem.List
+	for _, name := range slices.Sorted(maps.Keys(withoutNodes(wanted))) {
+		known := criteria.Known(name, c.Choices(name))
+		if !slices.Contains(known, wanted[name]) {
+			problems.Add(problem.Position{}, fmt.Sprintf("unknown %s %q: no overlay has it", name, wanted[name]), problem.Suggest(wanted[name], known))
+		}
+	}
+	return problems.Err()
 }
 
 // fitting returns the overlays whose criteria, as far as they count, are all wanted: the less specific first, then by name.

@@ -96,6 +96,7 @@ func Parse(name string, data []byte) (*Recipe, error) {
 	recipe := &Recipe{Place: place}
 	var problems problem.List
 	problems.Collect(yamldoc.Decode(place, recipe))
+	problems.Collect(recipe.Criteria.CheckStated(place.Field("criteria"), nil))
 	switch count := len(recipe.Components); {
 	case count == 0:
 		problems.Add(place.At("componentRefs"), "the recipe has no components", "list them under componentRefs; aicr init writes an example")

@@ -51,6 +51,7 @@ func table() []row {
 		{key: "recipe.profile", flag: "profile"},
 		{key: recipeOutput, flag: "output", path: whole},
 		{key: "recipe.output.format", flag: "format"},
+		{key: "recipe.output.force", flag: "force", shape: boolean, isForOneRun: true},
 
 		{key: bundleInput, flag: "recipe", path: whole, displaces: []string{"site"}},
 		{key: "bundle.input.site", flag: "site", path: whole, displaces: []string{"recipe"}},

@@ -24,7 +24,7 @@ func listAPI() {
 		"bundler.Bundle": bundler.Bundle, "bundler.Components": bundler.Components, "bundler.Deployers": bundler.Deployers, "bundler.Explain": bundler.Explain,
 		"localformat.Assemble": localformat.Assemble, "localformat.Folders": localformat.Folders, "localformat.Number": localformat.Number,
 		"argocd.Files": argocd.Files, "helm.Files": helm.Files, "terraform.Module": terraform.Module, "terraform.Parent": terraform.Parent,
-		"recipe.LoadCatalog": recipe.LoadCatalog, "recipe.Parse": recipe.Parse, "cli.Main": cli.Main,
+		"recipe.Parse": recipe.Parse, "cli.Main": cli.Main,
 	} {
 		api.member(name, reflect.TypeOf(function))
 	}
