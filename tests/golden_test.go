@@ -129,7 +129,7 @@ func TestVendoringChangesNoObjectAndCanBeUndone(t *testing.T) {
 	first.Write(t, w.path("upstream"))
 	w.bundle(append(flags, "--vendor-charts")...)
 	assert.NotEqual(t, first, w.read("bundle"))
-	assert.Equal(t, "No object changes.\n", w.exits(0, "diff", "upstream", "bundle", "--plain-http").stdout)
+	assert.Equal(t, "No object changes.\n", w.exits(0, append([]string{"diff", "upstream", "bundle"}, flags...)...).stdout)
 	assert.Empty(t, w.verdict("bundle", "--offline"), "a vendored bundle needs nothing else")
 	w.bundle(flags...)
 	assert.Equal(t, first, w.read("bundle"))

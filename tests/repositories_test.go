@@ -180,12 +180,13 @@ func TestRemoteBasesComeThroughTheCache(t *testing.T) {
 	defer server.Close()
 	w := newWorkspace(t, fixture.Files{
 		"root.yaml":              appWith("app", "in-cluster", ownSource("path: app")),
-		"app/kustomization.yaml": fmt.Sprintf("resources: ['file://%s//base?ref=main', '%s/install.yaml']\npatches: [{path: '%[2]s/patch.yaml'}]", vendor.dir, server.URL),
+		"app/kustomization.yaml": fmt.Sprintf("resources: ['https://git.example.com/vendor.git//base?ref=main', '%s/install.yaml']\npatches: [{path: '%[1]s/patch.yaml'}]", server.URL),
 	})
 	assert.Contains(t, w.exits(3, "render", ".", "--offline").stderr, "1 of 1 Application not checked")
-	assert.Equal(t, []string{"git", "http"}, w.said())
+	mirror := "--chart-mirror=https://git.example.com/vendor.git=file://" + vendor.dir
+	assert.Equal(t, []string{"git", "http"}, w.said(mirror))
 	server.Close()
-	assert.Equal(t, []string{"git", "http"}, w.said("--offline"))
+	assert.Equal(t, []string{"git", "http"}, w.said(mirror, "--offline"))
 }
 
 // The chart on the cluster "broken" fails to render, so a command that passes has not rendered it.

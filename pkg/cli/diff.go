@@ -80,7 +80,7 @@ func (d *diffing) check(command *cobra.Command, args []string) error {
 }
 
 func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string) error {
-	current, err := walk.Open(dirs[len(dirs)-1], deployers.Formats(), d.roots...)
+	current, err := walk.Open(command.Context(), dirs[len(dirs)-1], deployers.Formats(), d.roots...)
 	if err != nil {
 		return err
 	}
@@ -112,15 +112,15 @@ func (d *diffing) openOld(ctx context.Context, dir string) (*walk.Checkout, erro
 	if d.base != "" {
 		return walk.OpenAt(ctx, dir, d.base, deployers.Formats(), d.roots...)
 	}
-	return walk.Open(dir, deployers.Formats(), d.roots...)
+	return walk.Open(ctx, dir, deployers.Formats(), d.roots...)
 }
 
 func (d *diffing) print(command *cobra.Command, report *diff.Report) error {
 	switch *d.format {
 	case "json":
-		return printJSON(command, report)
+		return printReportJSON(command, report)
 	case "markdown":
-		return printText(command, d.layout.Markdown(report))
+		return printReport(command, d.layout.Markdown(report))
 	}
-	return printText(command, d.layout.Text(report))
+	return printReport(command, d.layout.Text(report))
 }

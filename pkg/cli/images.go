@@ -57,16 +57,17 @@ func printImages(command *cobra.Command, listing images.Listing, format string) 
 	uses := listing.Images
 	switch format {
 	case "json":
-		return printJSON(command, listing)
+		return printReportJSON(command, listing)
 	case "plain":
 		lines := make([]string, len(uses))
 		for i, use := range uses {
 			lines[i] = use.Image + "\n"
 		}
 		slices.Sort(lines)
-		return printText(command, strings.Join(slices.Compact(lines), ""))
+		return printReport(command, strings.Join(slices.Compact(lines), ""))
 	}
-	table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for i, use := range uses {
 		if uses[0].Cluster != uses[len(uses)-1].Cluster && (i == 0 || use.Cluster != uses[i-1].Cluster) {
 			fmt.Fprintf(table, "# cluster %s\n", markup.Printable(use.Cluster))
@@ -79,5 +80,5 @@ func printImages(command *cobra.Command, listing images.Listing, format string) 
 		}
 		fmt.Fprintln(table, use.Image+separator+markup.Printable(strings.Join(use.Applications, ",")))
 	}
-	return table.Flush()
+	return cmp.Or(table.Flush(), printReport(command, text.String()))
 }

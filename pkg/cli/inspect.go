@@ -37,7 +37,7 @@ func printTree(command *cobra.Command, tree *walk.Tree, format string) error {
 	rows, unselected := tree.Rows(), tree.Unselected()
 	switch format {
 	case "json":
-		return printJSON(command, struct {
+		return printReportJSON(command, struct {
 			Applications []overview.Row `json:"applications"`
 			Unselected   []string       `json:"unselected"`
 		}{rows, unselected})
@@ -45,7 +45,7 @@ func printTree(command *cobra.Command, tree *walk.Tree, format string) error {
 		for _, row := range rows {
 			tell(command, row.Name, row.Remarks)
 		}
-		return printText(command, overview.Mermaid(rows))
+		return printReport(command, overview.Mermaid(rows))
 	}
 	lines := []string{overview.Table(rows)}
 	if len(unselected) > 0 {
@@ -57,5 +57,5 @@ func printTree(command *cobra.Command, tree *walk.Tree, format string) error {
 	if coverage := walk.Coverage(tree.Apps); coverage != "" {
 		lines = append(lines, "\n"+coverage+"\n")
 	}
-	return printText(command, strings.Join(lines, ""))
+	return printReport(command, strings.Join(lines, ""))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
@@ -35,6 +36,9 @@ Exits 3 if an Application fails to render or cannot be checked; the rest is stil
 				}
 				if outputDir == "" {
 					return cmp.Or(walk.WriteYAML(command.OutOrStdout(), apps), incomplete(apps))
+				}
+				if err := git.CheckLinks(command.Context(), outputDir); err != nil {
+					return err
 				}
 				return cmp.Or(walk.WriteObjects(outputDir, apps), incomplete(apps))
 			})

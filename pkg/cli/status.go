@@ -40,9 +40,9 @@ has. Exits 1 when one is not, and 3 when the cluster cannot be reached or forbid
 				return err
 			}
 			if *format == "json" {
-				err = printJSON(command, report)
+				err = printReportJSON(command, report)
 			} else {
-				err = printText(command, report.Text())
+				err = printReport(command, report.Text())
 			}
 			if !report.Done {
 				return cmp.Or(err, errNo)

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
@@ -31,7 +33,10 @@ Exits 1 on an error, and with --strict on a warning too.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			collectOften()
-			crds, crdsErr := verify.LoadCRDs(crdPaths)
+			if err := git.CheckLinks(command.Context(), acceptFile); err != nil {
+				return err
+			}
+			crds, crdsErr := verify.LoadCRDs(command.Context(), crdPaths)
 			allowed, allowedErr := verify.ParseRegistries(registries)
 			acceptances, err := verify.LoadAcceptances(acceptFile)
 			if err := problem.Join(crdsErr, allowedErr, err); err != nil {
@@ -43,11 +48,11 @@ Exits 1 on an error, and with --strict on a warning too.`,
 				report := verify.Run(command.Context(), tree, options)
 				switch *format {
 				case "json":
-					err = printJSON(command, report)
+					err = printReportJSON(command, report)
 				case "github":
-					err = printText(command, report.GitHub(command.Context(), args[0]))
+					_, err = io.WriteString(command.OutOrStdout(), report.GitHub(command.Context(), args[0]))
 				default:
-					err = printText(command, report.Text())
+					err = printReport(command, report.Text())
 				}
 				if report.Errors > 0 || (strict && report.Warnings > 0) {
 					return cmp.Or(err, errNo)

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"os/exec"
 	"slices"
@@ -12,8 +14,10 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
@@ -52,7 +56,7 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 	if _, err := exec.LookPath(w.options.HelmBinary); w.options.HelmBinary != "" && err != nil {
 		problems.Add(problem.Flag("helm-binary"), "no such program", "give the name or the path of helm")
 	}
-	if w.clusters != "" {
+	if w.clusters != "" && problems.Collect(git.CheckLinks(command.Context(), w.clusters)) {
 		var err error
 		w.options.Clusters, err = appset.LoadClusters(w.clusters)
 		problems.Collect(err)
@@ -82,7 +86,7 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 // withTree runs use with the tree of the checkout in dir.
 func (w *walking) withTree(command *cobra.Command, dir string, use func(*walk.Tree) error) error {
 	return w.with(command, []string{dir}, func(walker *walk.Walker, dirs []string) error {
-		checkout, err := walk.Open(dirs[0], deployers.Formats(), w.roots...)
+		checkout, err := walk.Open(command.Context(), dirs[0], deployers.Formats(), w.roots...)
 		if err != nil {
 			return err
 		}
@@ -94,6 +98,19 @@ func (w *walking) withTree(command *cobra.Command, dir string, use func(*walk.Tr
 		tell(command, "note", tree.Assumptions)
 		return use(tree)
 	})
+}
+
+// printReport prints what holds the text of charts and manifests, which may be anyone's.
+func printReport(command *cobra.Command, text string) error {
+	return printText(command, markup.Inert(text))
+}
+
+func printReportJSON[T any](command *cobra.Command, document T) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return cmp.Or(encoder.Encode(document), printText(command, markup.InertJSON(text.String())))
 }
 
 // incomplete is the error for a result that lacks what some Applications deploy.

@@ -83,6 +83,7 @@ func (c *Client) clone(ctx context.Context, url, revision string) (blob, error) 
 }
 
 func (c *Client) emptyRepository(ctx context.Context) (repository git.Repository, err error) {
+	repository.IsBare = true
 	if repository.Dir, err = c.tempDir(); err != nil {
 		return repository, err
 	}

@@ -3,21 +3,27 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 )
 
-// Repository is a folder to run git in.
+// Repository is a folder to run git in. Git heeds only the repository whose .git lies
+// at or above it, and never takes a folder of committed files for one.
 type Repository struct {
 	Dir string
+	// IsBare says that Dir is itself a repository, which aicr has made.
+	IsBare bool
 	// Env adds to the environment.
 	Env []string
 }
@@ -30,8 +36,27 @@ func (r Repository) command(ctx context.Context, args ...string) *exec.Cmd {
 		name, _, _ := strings.Cut(setting, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX"}, name)
 	})
-	command.Env = slices.Concat([]string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=30"}, inherited, []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, r.Env)
+	command.Env = slices.Concat([]string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=30"}, inherited, []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, r.pinned(ctx), r.Env)
 	return command
+}
+
+// pinned returns the settings that keep git's search for its repository from ending at a folder with a file
+// named HEAD, whose config it would then obey. Where there is none, git searches, and checks the owner of what it finds.
+func (r Repository) pinned(ctx context.Context) []string {
+	top, within, found := Locate(r.Dir)
+	switch {
+	case r.IsBare:
+		return []string{"GIT_DIR=."}
+	case !found:
+		return []string{"GIT_DIR=.git"} // there is none, as git will say
+	}
+	for ; within != "."; within = path.Dir(within) {
+		if _, err := os.Lstat(filepath.Join(top, within, "HEAD")); err == nil {
+			dir, _ := Repository{Dir: top}.Run(ctx, nil, "rev-parse", "--absolute-git-dir") // without one, git refuses to go on
+			return []string{"GIT_DIR=" + cmp.Or(strings.TrimSuffix(string(dir), "\n"), os.DevNull), "GIT_WORK_TREE=" + top}
+		}
+	}
+	return nil
 }
 
 // Run returns what git prints, or an error with what it complains of.

@@ -53,6 +53,22 @@ func (r Repository) Snapshot(ctx context.Context, revision string) (*Snapshot, e
 	return s, errors.Join(inErr, outErr, s.reader.Start())
 }
 
+// Published is Snapshot for a revision that Argo CD could ask a remote for: a tag, a branch or a commit's id, and
+// no stash or reflog, which hold what was never committed. A local branch comes first: it is what would be pushed.
+func (r Repository) Published(ctx context.Context, revision string) (*Snapshot, error) {
+	branch := strings.TrimPrefix(revision, "refs/heads/")
+	names := []string{"refs/tags/" + strings.TrimPrefix(revision, "refs/tags/"), "refs/heads/" + branch, "refs/remotes/origin/" + branch}
+	if strings.Trim(strings.ToLower(revision), "0123456789abcdef") == "" {
+		names = append(names, revision)
+	}
+	for i := 0; i < len(names) && !strings.ContainsAny(revision, "^~:{"); i++ {
+		if snapshot, err := r.Snapshot(ctx, names[i]); err == nil {
+			return snapshot, nil
+		}
+	}
+	return nil, fmt.Errorf("%q names no commit", revision)
+}
+
 func modeOf(gitMode string) fs.FileMode {
 	switch gitMode {
 	case "040000", "160000":
@@ -80,29 +96,17 @@ func (s *Snapshot) content(e *entry) ([]byte, error) {
 	return data[:e.size], err
 }
 
-// find follows links, but not one at the end of name unless told to.
 func (s *Snapshot) find(name string, followLast bool) (*entry, error) {
-	const maxLinks = 40
-	if e := s.entries[name]; e != nil && (e.mode != fs.ModeSymlink || !followLast) {
-		return e, nil
-	}
-	at, rest := ".", strings.Split(name, "/")
-	for links := 0; len(rest) > 0; {
-		next := path.Join(at, rest[0])
-		e := s.entries[next]
-		if rest = rest[1:]; e == nil || links > maxLinks || !fs.ValidPath(name) {
-			return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
-		} else if e.mode != fs.ModeSymlink || (len(rest) == 0 && !followLast) {
-			at = next
-			continue
+	found, err := follow(name, followLast, func(name string) (fs.FileMode, bool) {
+		if e := s.entries[name]; e != nil {
+			return e.mode, true
 		}
-		target, err := s.content(e)
-		if err != nil || path.IsAbs(string(target)) {
-			return nil, &fs.PathError{Op: "open", Path: name, Err: errors.Join(err, errors.New("its link leaves the repository"))}
-		}
-		rest, links = append(strings.Split(string(target), "/"), rest...), links+1
+		return 0, false
+	}, s.ReadLink)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
 	}
-	return s.entries[at], nil
+	return s.entries[found], nil
 }
 
 // Open implements fs.FS.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"strings"
 	"time"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -63,7 +64,7 @@ func unpack(packed []byte) (filetree.Tree, error) {
 			return nil, fmt.Errorf("it holds %q, which lies outside its top", header.Name)
 		case header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink:
 			return nil, fmt.Errorf("it holds the link %q, and links are not followed", header.Name)
-		case header.Typeflag != tar.TypeReg:
+		case header.Typeflag != tar.TypeReg, strings.Contains("/"+strings.ToLower(name)+"/", "/.git/"): // git would obey a .git
 			continue
 		}
 		data := make([]byte, header.Size)

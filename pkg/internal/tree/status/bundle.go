@@ -36,7 +36,7 @@ func Open(ctx context.Context, dir, digest string) (*Bundle, error) {
 	if _, err := os.Stat(filepath.Join(dir, application.RootFile)); err != nil {
 		return nil, problem.New(problem.Position{File: dir}, "is no folder with an "+application.RootFile, "name a bundle or a site made with --deployer argocd")
 	}
-	checkout, err := walk.Open(dir, nil)
+	checkout, err := walk.Open(ctx, dir, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func Open(ctx context.Context, dir, digest string) (*Bundle, error) {
 	} else if b.commit, warning = commitOf(ctx, dir); warning != "" {
 		b.warnings = append(b.warnings, warning)
 	}
-	b.healthScript, err = readHealthScript(filepath.Join(dir, application.HealthPatchFile))
+	b.healthScript, err = readHealthScript(checkout)
 	problems.Collect(err)
 	return b, problems.Err()
 }
@@ -92,8 +92,9 @@ func isPlain(checkout *walk.Checkout, app *walk.App) bool {
 }
 
 // readHealthScript returns "" if the file is not there.
-func readHealthScript(file string) (string, error) {
-	text, err := os.ReadFile(file)
+func readHealthScript(checkout *walk.Checkout) (string, error) {
+	file := filepath.Join(checkout.Dir, application.HealthPatchFile)
+	text, err := fs.ReadFile(checkout.FS, path.Join(checkout.Base, application.HealthPatchFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}

@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"path"
@@ -10,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
@@ -42,9 +42,9 @@ func (v *verifier) checkFiles(ctx context.Context) {
 
 	needed := maps.Clone(users)
 	for _, bundle := range checkout.Bundles {
-		if journal := path.Join(bundle.Path, record.JournalFile); filetree.Exists(checkout.FS, journal) {
+		if journal := path.Join(bundle.Path, record.JournalFile); checkout.IsOnDisk(journal) {
 			report("half-written", journal, "a run of aicr bundle was cut off", regenerate)
-		} else if staging := path.Join(bundle.Path, safewrite.StagingDir); filetree.Exists(checkout.FS, staging) {
+		} else if staging := path.Join(bundle.Path, safewrite.StagingDir); checkout.IsOnDisk(staging) {
 			report("half-written", staging, "a run of aicr bundle was cut off before it replaced anything, and left this folder", regenerate)
 		}
 		if bundle.Err != nil {
@@ -54,7 +54,9 @@ func (v *verifier) checkFiles(ctx context.Context) {
 		for _, relative := range slices.Sorted(maps.Keys(bundle.Checksums)) {
 			name := path.Join(bundle.Path, relative)
 			needed[name] = nil
-			if data, err := fs.ReadFile(checkout.FS, name); err != nil {
+			if data, err := fs.ReadFile(checkout.FS, name); errors.Is(err, git.ErrIgnored) {
+				continue
+			} else if err != nil {
 				report("file-missing", name, "checksums.txt lists it, but it is not there", regenerate)
 			} else if !bundle.Checksums.Matches(relative, data) {
 				report("file-changed", name, "it differs from checksums.txt", "make the change in the inputs, and "+regenerate+" with --force")

@@ -45,9 +45,9 @@ func (r Report) GitHub(ctx context.Context, dir string) string {
 		if f.Line > 0 {
 			properties += ",line=" + strconv.Itoa(f.Line)
 		}
-		fmt.Fprintf(&out, "::%s %s::%s\n", f.Severity, properties, data.Replace(f.Message+"\nfix: "+f.Remedy))
+		fmt.Fprintf(&out, "::%s %s::%s\n", f.Severity, markup.Inert(properties), data.Replace(markup.Inert(f.Message+"\nfix: "+f.Remedy)))
 	}
-	return out.String() + r.summary()
+	return out.String() + markup.Inert(r.summary())
 }
 
 func pathFrom(top, name string) string {

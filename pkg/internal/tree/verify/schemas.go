@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
@@ -53,11 +55,11 @@ func lineOf(object walk.Object, field string) int {
 }
 
 // LoadCRDs reads the CRDs in YAML and JSON files at or below paths, and passes over other objects.
-func LoadCRDs(paths []string) ([]manifest.Object, error) {
+func LoadCRDs(ctx context.Context, paths []string) ([]manifest.Object, error) {
 	var crds []manifest.Object
 	var problems problem.List
 	for _, top := range paths {
-		found, err := crdsBelow(top)
+		found, err := crdsBelow(ctx, top)
 		if errors.Is(err, fs.ErrNotExist) || (err == nil && len(found) == 0) {
 			problems.Add(problem.Flag("crds"), "there is no CRD in "+top, "save the output of kubectl get crds -o yaml there")
 		} else {
@@ -68,13 +70,19 @@ func LoadCRDs(paths []string) ([]manifest.Object, error) {
 	return crds, problems.Err()
 }
 
-func crdsBelow(top string) ([]manifest.Object, error) {
+func crdsBelow(ctx context.Context, top string) ([]manifest.Object, error) {
+	if err := git.CheckLinks(ctx, top); err != nil {
+		return nil, err
+	}
 	if info, err := os.Stat(top); err == nil && info.IsDir() {
 		top += string(filepath.Separator) // to follow a link
 	}
 	var crds []manifest.Object
 	err := filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+			return err
+		}
+		if err := git.CheckLinks(ctx, name); err != nil {
 			return err
 		}
 		file, err := input.Load(name, nil)

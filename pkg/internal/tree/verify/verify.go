@@ -5,7 +5,6 @@ package verify
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"path/filepath"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
@@ -57,6 +56,7 @@ func Run(ctx context.Context, tree *walk.Tree, options Options) Report {
 	}
 	v.checkNamesakes()
 	v.checkValues()
+	v.checkSubcharts()
 	v.checkOwners()
 	v.checkOrder()
 	v.checkNamespaces()
@@ -91,7 +91,7 @@ func (v *verifier) add(app *walk.App, file string, finding Finding) {
 	finding.Cluster, finding.Application, finding.File = app.Cluster(), app.Name, checkout.Display(file)
 	finding.Message = redact.URLs(finding.Message)
 	for _, name := range []string{file, app.Definition.File} {
-		if _, err := fs.Stat(checkout.FS, name); err == nil && finding.onDisk == "" {
+		if finding.onDisk == "" && checkout.IsOnDisk(name) {
 			finding.onDisk = filepath.Join(checkout.Dir, checkout.Display(name))
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -45,8 +44,10 @@ type Checkout struct {
 	starts      []string
 	// isSearched is true if the user has named no root.
 	isSearched bool
-	root       *os.Root
-	clone      clone
+	// above is the path of the repository's top among the files at hand.
+	above string
+	root  *os.Root
+	clone clone
 
 	pulled parallel.Memo[fetch.Reference, folder]
 	charts parallel.Memo[[2]string, *loadedChart]
@@ -86,21 +87,41 @@ func (c *Checkout) Close() {
 	c.clone.close()
 }
 
-// mount takes in the folders above a bundle if it lies where its root says,
-// since hand-owned Applications may read from there.
-func (c *Checkout) mount() error {
-	absolute, err := filepath.Abs(c.Dir)
-	if err != nil {
-		return err
+// mount takes in the folders above a bundle if it lies where its root says, since hand-owned Applications
+// may read from there. The root's word never takes in more than whole, in which the bundle lies at within.
+func (c *Checkout) mount(whole fs.FS, within string) (err error) {
+	top, inPlace := strings.CutSuffix("/"+within, "/"+c.Base)
+	if c.above = path.Join(".", top); !inPlace {
+		c.above = within
 	}
-	top, inPlace := strings.CutSuffix(absolute, filepath.FromSlash("/"+c.Base))
-	if c.root, err = os.OpenRoot(top + string(filepath.Separator)); err != nil {
-		return err
-	}
-	if c.FS = input.AsPushed(c.root.FS(), c.root.Name()); !inPlace && c.Base != "." {
+	if c.FS, err = fs.Sub(whole, c.above); !inPlace && c.Base != "." {
 		c.FS = mounted{base: c.Base, files: c.FS}
 	}
-	return nil
+	return err
+}
+
+// ignored names the files in a folder of the checkout that are on disk, but that Git ignores.
+func (c *Checkout) ignored(dir string, recurse bool) []string {
+	base := "."
+	if _, isMounted := c.FS.(mounted); isMounted {
+		base = c.Base
+	}
+	relative, isAtHand := below(base, dir)
+	if c.clone.workTree == nil || !isAtHand {
+		return nil
+	}
+	names := c.clone.workTree.Ignored(path.Join(c.above, relative), recurse)
+	for i, name := range names {
+		relative, _ = below(c.above, name)
+		names[i] = path.Join(base, relative)
+	}
+	return names
+}
+
+// IsOnDisk reports whether anything is at name, even if Git ignores it.
+func (c *Checkout) IsOnDisk(name string) bool {
+	_, err := fs.Stat(c.FS, name)
+	return err == nil || errors.Is(err, git.ErrIgnored)
 }
 
 // addBundle reads the record of the bundle in dir, if there is one. A generated root is a sign of one only if trustMarker.
@@ -117,7 +138,7 @@ func (c *Checkout) addBundle(dir string, trustMarker bool) {
 	if trustMarker {
 		root, _ = fs.ReadFile(c.FS, path.Join(dir, application.RootFile)) // it was read a moment ago
 	}
-	if bundle.Checksums.IsBundle() || filetree.Exists(c.FS, path.Join(dir, record.JournalFile)) || strings.HasPrefix(string(root), yamldoc.MarkerStart) {
+	if bundle.Checksums.IsBundle() || c.IsOnDisk(path.Join(dir, record.JournalFile)) || strings.HasPrefix(string(root), yamldoc.MarkerStart) {
 		c.Bundles = append(c.Bundles, bundle)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -19,7 +18,8 @@ import (
 // clone is what Git knows of a checkout. Git is asked only when the walk needs to know.
 type clone struct {
 	// base is set if the checkout is a commit rather than the work tree.
-	base *git.Snapshot
+	base     *git.Snapshot
+	workTree *git.WorkTree
 
 	answers   parallel.Memo[string, string]
 	revisions parallel.Memo[string, folder]
@@ -30,6 +30,9 @@ type clone struct {
 }
 
 func (c *clone) close() {
+	if c.workTree != nil {
+		_ = c.workTree.Close() // it only reads
+	}
 	for _, snapshot := range append(c.opened, c.base) {
 		if snapshot != nil {
 			_ = snapshot.Close() // it only reads
@@ -108,14 +111,10 @@ func (c *Checkout) standsFor(ctx context.Context, revision string) bool {
 	return !isKnown && len(c.remoteURLs(ctx)) == 0
 }
 
-// otherRevision reads a branch, tag or commit from the clone. A local branch comes first: it is what would be pushed.
+// otherRevision reads a branch, tag or commit from the clone.
 func (c *Checkout) otherRevision(ctx context.Context, revision string) (folder, bool) {
 	at, err := c.clone.revisions.Do(revision, func() (folder, error) {
-		repository := git.Repository{Dir: c.Dir}
-		snapshot, err := repository.Snapshot(context.WithoutCancel(ctx), revision)
-		if err != nil {
-			snapshot, err = repository.Snapshot(context.WithoutCancel(ctx), "refs/remotes/origin/"+strings.TrimPrefix(revision, "refs/heads/"))
-		}
+		snapshot, err := git.Repository{Dir: c.Dir}.Published(context.WithoutCancel(ctx), revision)
 		if err != nil {
 			return folder{}, err
 		}
@@ -133,8 +132,9 @@ type listing struct{ files, links []string }
 // list leaves out what Git would not commit.
 func (c *Checkout) list(ctx context.Context, at folder) (listing, error) {
 	return c.clone.listings.Do(at.id, func() (found listing, err error) {
-		if at.inCheckout && c.clone.base == nil && c.isClone(ctx) {
-			return c.listWorkTree(ctx)
+		if at.inCheckout && c.clone.workTree != nil && c.isClone(ctx) {
+			found.files, found.links = c.clone.workTree.Files()
+			return found, nil
 		}
 		start := "."
 		if _, isMounted := at.fsys.(mounted); isMounted {
@@ -160,36 +160,12 @@ func (c *Checkout) list(ctx context.Context, at folder) (listing, error) {
 	})
 }
 
-func (c *Checkout) listWorkTree(ctx context.Context) (found listing, err error) {
-	// Each line is a tag, for a tracked file its mode and more, and the name. R tags one that has been deleted.
-	out, err := c.git(ctx, "ls-files", "-z", "-t", "--stage", "--deleted", "--others", "--exclude-standard", "--full-name", "--", ":/")
-	isLink := map[string]bool{}
-	for line := range strings.SplitSeq(out, "\x00") {
-		about, name, _ := strings.Cut(line, "\t")
-		if untracked, ok := strings.CutPrefix(line, "? "); ok {
-			info, err := c.root.Lstat(untracked)
-			isLink[strings.TrimSuffix(untracked, "/")] = err == nil && info.Mode().Type() == fs.ModeSymlink
-		} else if isLink[name] = strings.Contains(about, " 120000 "); name == "" || about[0] == 'R' {
-			delete(isLink, name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(isLink)) {
-		if found.files = append(found.files, name); isLink[name] {
-			found.links = append(found.links, name)
-		}
-	}
-	return found, err
-}
-
 // checkLinks fails as the repo-server does on a link, anywhere in the repository, that leaves it.
 func (c *Checkout) checkLinks(ctx context.Context, at folder) error {
 	if at.inCheckout && !c.isClone(ctx) {
 		return nil // nothing says which of these files are committed
 	}
 	found, err := c.list(ctx, at)
-	if at.inCheckout && c.root != nil {
-		at.fsys = c.root.FS()
-	}
 	for _, link := range found.links {
 		if target, err := fs.ReadLink(at.fsys, link); err == nil && (path.IsAbs(target) || !fs.ValidPath(path.Join(path.Dir(link), target))) {
 			return fmt.Errorf("%w: the link %s leaves the repository, so Argo CD reads nothing from it", ErrBadPath, link)

@@ -66,15 +66,19 @@ func (r *resolver) directory(source Source, at folder) directoryInput {
 	}
 	included, excluded := Matcher(options.Include), Matcher(options.Exclude)
 	input := directoryInput{source: source, at: at, program: r.program(source, at, options)}
+	selects := func(name string) bool {
+		relative, _ := below(at.dir, name)
+		return isManifestName(name) && (options.Exclude == "" || !excluded(relative)) && (options.Include == "" || included(relative))
+	}
+	r.noteIgnored(at, options.Recurse, selects)
 	size := 0
 	r.record(fs.WalkDir(at.fsys, at.dir, func(name string, entry fs.DirEntry, err error) error {
-		relative, _ := below(at.dir, name)
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir() && name != at.dir && (!options.Recurse || entry.Name() == ".git"):
 			return fs.SkipDir
-		case entry.IsDir() || !isManifestName(name) || (options.Exclude != "" && excluded(relative)) || (options.Include != "" && !included(relative)):
+		case entry.IsDir() || !selects(name):
 			return nil
 		}
 		data, err := r.read(at, name)
@@ -97,6 +101,13 @@ func (r *resolver) directory(source Source, at folder) directoryInput {
 		return nil
 	}))
 	return input
+}
+
+// noteIgnored counts as read the files that the source would take if Git did not ignore them, so that verify can say so.
+func (r *resolver) noteIgnored(at folder, recurse bool, selects func(name string) bool) {
+	if at.inCheckout {
+		r.Read = append(r.Read, slices.DeleteFunc(r.checkout.ignored(at.dir, recurse), func(name string) bool { return !selects(name) })...)
+	}
 }
 
 type fileKey struct {

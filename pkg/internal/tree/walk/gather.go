@@ -139,7 +139,7 @@ func (g *gatherer) fetch(ctx context.Context, remote kustomize.Remote, dir strin
 // remoteBase reads a base in this very repository as it would a source, so that an edit shows before it is pushed.
 func (g *gatherer) remoteBase(ctx context.Context, remote kustomize.Remote) (fs.FS, error) {
 	if !g.resolver.checkout.IsOwn(remote.URL) {
-		return g.fetcher.Checkout(ctx, remote.URL, remote.Revision, nil)
+		return g.fetchRepository(ctx, remote.URL, remote.Revision, nil)
 	}
 	at, err := g.revision(ctx, Source{RepoURL: remote.URL, TargetRevision: remote.Revision, Path: remote.Dir})
 	return at.fsys, err

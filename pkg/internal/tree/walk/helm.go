@@ -82,6 +82,10 @@ func (r *resolver) loadChart(ctx context.Context, at folder) (*loadedChart, erro
 		for _, name := range names {
 			r.Read = append(r.Read, path.Join(at.dir, name))
 		}
+		r.noteIgnored(at, true, func(name string) bool {
+			relative, _ := below(at.dir, name)
+			return relative == "values.yaml" || (isManifestName(name) && (strings.HasPrefix(relative, "templates/") || strings.HasPrefix(relative, "crds/")))
+		})
 	}
 	return chart, err
 }

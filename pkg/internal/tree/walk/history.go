@@ -3,7 +3,6 @@ package walk
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
@@ -15,6 +14,9 @@ import (
 
 // OpenAt is Open for the state at a Git revision, whose files it reads as they are needed.
 func OpenAt(ctx context.Context, dir, revision string, formats []releases.Format, roots ...string) (*Checkout, error) {
+	if err := git.CheckLinks(ctx, dir); err != nil {
+		return nil, err
+	}
 	repository := git.Repository{Dir: dir}
 	out, err := repository.Run(ctx, nil, "rev-parse", "--show-prefix")
 	if err != nil {
@@ -26,19 +28,7 @@ func OpenAt(ctx context.Context, dir, revision string, formats []releases.Format
 	}
 	prefix := path.Clean(strings.TrimSuffix(string(out), "\n"))
 	checkout := &Checkout{Dir: dir, Base: ".", clone: clone{base: snapshot}}
-	inDir, err := fs.Sub(snapshot, prefix)
-	if err == nil {
-		err = checkout.open(inDir, formats, roots, func() (err error) {
-			checkout.FS = mounted{base: checkout.Base, files: inDir}
-			if top, inPlace := strings.CutSuffix("/"+prefix, "/"+checkout.Base); inPlace {
-				checkout.FS, err = fs.Sub(snapshot, path.Join(".", top))
-			} else if checkout.Base == "." {
-				checkout.FS = inDir
-			}
-			return err
-		})
-	}
-	if err != nil {
+	if err := checkout.open(ctx, snapshot, prefix, formats, roots); err != nil {
 		checkout.Close()
 		return nil, err
 	}

@@ -89,8 +89,16 @@ func (r *resolver) revision(ctx context.Context, source Source) (folder, error) 
 	if IsRange(revision) {
 		return folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
 	}
-	fsys, err := r.fetcher.Checkout(ctx, source.RepoURL, revision, r.checkout.pins)
+	fsys, err := r.fetchRepository(ctx, source.RepoURL, revision, r.checkout.pins)
 	return folder{id: source.RepoURL + " " + revision, fsys: fsys, dir: "."}, err
+}
+
+// fetchRepository keeps a branch from naming another repository on this machine. A bundle in memory has the user's own URLs.
+func (r *resolver) fetchRepository(ctx context.Context, url, revision string, pins *fetch.Pins) (fs.FS, error) {
+	if !r.checkout.isPartial && r.fetcher.IsUnaskedLocal(url) {
+		return nil, notCheckedError("the repository " + address.Redact(url) + ", which may be on this machine, and to which no --chart-mirror leads")
+	}
+	return r.fetcher.Checkout(ctx, url, revision, pins)
 }
 
 // isPlaceholder is true for a URL that someone, or some script, has yet to fill in.

@@ -2,6 +2,8 @@ package walk
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -14,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -21,20 +24,52 @@ import (
 // Open opens the bundle in dir, or else the checkout whose top is dir. Roots name files of
 // Applications, folders, kustomizations or charts; with none, the walk finds them.
 // A bundle without a root Application must be of one of the formats. The caller must close the checkout.
-func Open(dir string, formats []releases.Format, roots ...string) (*Checkout, error) {
+func Open(ctx context.Context, dir string, formats []releases.Format, roots ...string) (*Checkout, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, problem.New(problem.Position{File: dir}, "is not a folder", "name a bundle's folder, or the top of a checkout")
 	}
 	checkout := &Checkout{Dir: dir, Base: "."}
-	if err := checkout.open(os.DirFS(dir), formats, roots, checkout.mount); err != nil {
+	whole, within, err := checkout.openFolder(ctx)
+	if err == nil {
+		err = checkout.open(ctx, whole, within, formats, roots)
+	}
+	if err != nil {
+		checkout.Close()
 		return nil, err
 	}
 	return checkout, nil
 }
 
-// open reads the roots from inDir, which stands for Dir. Once Base is known, mount must set FS.
-func (c *Checkout) open(inDir fs.FS, formats []releases.Format, roots []string, mount func() error) error {
-	isBundle := len(roots) == 0 && filetree.Exists(inDir, application.RootFile)
+// openFolder returns all that may be read, and Dir's path in it: the work tree that holds Dir, or else the
+// current folder if that holds it, or else Dir.
+func (c *Checkout) openFolder(ctx context.Context) (whole fs.FS, within string, err error) {
+	if err := git.CheckLinks(ctx, c.Dir); err != nil {
+		return nil, "", err
+	}
+	if c.clone.workTree, err = git.OpenWorkTree(ctx, c.Dir); err == nil {
+		return input.AsPushed(c.clone.workTree, c.clone.workTree.Top), c.clone.workTree.Within, nil
+	} else if !errors.Is(err, git.ErrNoWorkTree) {
+		return nil, "", err
+	}
+	top, within := c.Dir, "."
+	real, _ := filepath.EvalSymlinks(c.Dir) // it was found a moment ago
+	if relative, isBelow := relativeTo(".", real); isBelow {
+		top, within = ".", filepath.ToSlash(relative)
+	}
+	if c.root, err = os.OpenRoot(top); err != nil {
+		return nil, "", err
+	}
+	return c.root.FS(), within, nil
+}
+
+// open reads the roots from Dir, which is at within in whole.
+func (c *Checkout) open(ctx context.Context, whole fs.FS, within string, formats []releases.Format, roots []string) error {
+	inDir, err := fs.Sub(whole, within)
+	if err != nil {
+		return err
+	}
+	_, noRoot := fs.Lstat(inDir, application.RootFile)
+	isBundle := len(roots) == 0 && (noRoot == nil || errors.Is(noRoot, git.ErrIgnored))
 	if isBundle {
 		roots = []string{application.RootFile}
 	} else if len(roots) == 0 {
@@ -45,11 +80,11 @@ func (c *Checkout) open(inDir fs.FS, formats []releases.Format, roots []string, 
 		}
 	}
 	for _, root := range roots {
-		if err := c.addRoot(inDir, root, isBundle); err != nil {
+		if err := c.addRoot(ctx, inDir, root, isBundle); err != nil {
 			return err
 		}
 	}
-	if err := mount(); err != nil {
+	if err := c.mount(whole, within); err != nil {
 		return err
 	}
 	c.addBundle(c.Base, isBundle)
@@ -61,7 +96,7 @@ func (c *Checkout) open(inDir fs.FS, formats []releases.Format, roots []string, 
 	return nil
 }
 
-func (c *Checkout) addRoot(inDir fs.FS, root string, isBundle bool) error {
+func (c *Checkout) addRoot(ctx context.Context, inDir fs.FS, root string, isBundle bool) error {
 	if joined := filepath.Join(c.Dir, root); exists(joined) || isBundle {
 		root = joined
 	}
@@ -75,13 +110,17 @@ func (c *Checkout) addRoot(inDir fs.FS, root string, isBundle bool) error {
 	case inside && needsWalker(inDir, relative):
 		c.starts = append(c.starts, relative)
 		return nil
-	case inside && c.clone.base != nil:
+	case inside && (c.clone.base != nil || isBundle):
 		file.Name = root
 		if file.Text, err = yamldoc.ReadFile(inDir, relative); err == nil {
 			file.Text, err = yamldoc.Text(root, file.Text)
+		} else if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = problem.New(problem.Position{File: root}, "cannot be read: "+cause.Err.Error(), "make it a file that can be committed")
 		}
 	default:
-		file, err = input.Load(root, nil)
+		if err = git.CheckLinks(ctx, root); err == nil {
+			file, err = input.Load(root, nil)
+		}
 	}
 	if err != nil {
 		return err

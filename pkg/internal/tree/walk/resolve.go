@@ -19,6 +19,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -153,7 +154,7 @@ func (r *resolver) withOverrides(source Source, at folder) (Source, error) {
 
 func (r *resolver) read(at folder, name string) ([]byte, error) {
 	text, err := yamldoc.ReadFile(at.fsys, name)
-	if err == nil && at.inCheckout {
+	if (err == nil || errors.Is(err, git.ErrIgnored)) && at.inCheckout {
 		r.Read = append(r.Read, name)
 	}
 	return text, cmp.Or(err, checkUnlocked(name, text))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
 // valueFile is a file that an entry of valueFiles names.
@@ -79,7 +80,9 @@ func (r *resolver) valueFile(ctx context.Context, source Source, at folder, entr
 
 func (r *resolver) readValues(file valueFile) ([]byte, error) {
 	text, err := r.read(file.at, file.name)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, git.ErrIgnored) {
+		err = git.ErrIgnored
+	} else if errors.Is(err, fs.ErrNotExist) {
 		err = fs.ErrNotExist
 	}
 	if err != nil && !problem.Is(err) {

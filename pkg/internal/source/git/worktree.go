@@ -1,0 +1,208 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+)
+
+// ErrIgnored is the error for what is on disk but would be in no commit. It is an fs.ErrNotExist too.
+var ErrIgnored error = ignoredError{}
+
+type ignoredError struct{}
+
+func (ignoredError) Error() string        { return "Git ignores it" }
+func (ignoredError) Is(target error) bool { return target == fs.ErrNotExist }
+
+// ErrNoWorkTree is the error for a folder that lies in no work tree.
+var ErrNoWorkTree = errors.New("it is in no Git work tree")
+
+// WorkTree is a work tree as a commit of all its changes would hold it. No path and no link
+// reaches .git, an ignored file, or anything outside. It is safe for concurrent use.
+type WorkTree struct {
+	// Top is its folder, and Within the path from there to the folder that it was opened for.
+	Top, Within string
+
+	root *os.Root
+	// modes has the type of all that may be read, and own lists what a commit would hold: a submodule as one name.
+	modes map[string]fs.FileMode
+	own   []string
+}
+
+// OpenWorkTree opens the work tree that holds dir. If Git holds nothing below dir and would add
+// nothing, no branch has a say there, and all of dir may be read. The caller must close it.
+func OpenWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
+	top, within, found := Locate(dir)
+	if !found {
+		return nil, ErrNoWorkTree
+	}
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return nil, err
+	}
+	w := &WorkTree{Top: top, Within: within, root: root, modes: map[string]fs.FileMode{".": fs.ModeDir}}
+	if w.own, err = w.list(ctx, "."); err != nil {
+		err = problem.New(problem.Position{File: dir}, "cannot tell which files Git ignores: "+err.Error(), "see that git is installed, and that git status works in "+top)
+	} else if _, isHeld := w.modes[within]; !isHeld {
+		err = w.admitAll(within)
+	}
+	if err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// Close releases the folder.
+func (w *WorkTree) Close() error { return w.root.Close() }
+
+// list admits and returns the files of the repository in dir. Those of its submodules are only admitted.
+func (w *WorkTree) list(ctx context.Context, dir string) ([]string, error) {
+	// Each line is a tag, for a tracked file its mode and more, and the name. R tags one that has been deleted.
+	out, err := Repository{Dir: filepath.Join(w.Top, dir)}.Run(ctx, nil, "ls-files", "-z", "-t", "--stage", "--deleted", "--others", "--exclude-standard")
+	modes := map[string]fs.FileMode{}
+	for line := range strings.SplitSeq(string(out), "\x00") {
+		about, name, _ := strings.Cut(line, "\t")
+		if untracked, ok := strings.CutPrefix(line, "? "); ok {
+			// A folder here is another clone.
+			if info, err := w.root.Lstat(path.Join(dir, untracked)); err == nil && !info.IsDir() {
+				modes[untracked] = info.Mode().Type()
+			}
+		} else if name == "" || about[0] == 'R' {
+			delete(modes, name)
+		} else if modes[name] = modeOf(strings.Fields(about)[1]).Type(); modes[name] == fs.ModeSymlink {
+			// Without core.symlinks, Git checks a link out as a file.
+			if info, err := w.root.Lstat(path.Join(dir, name)); err == nil {
+				modes[name] &= info.Mode()
+			}
+		}
+	}
+	for name, mode := range modes {
+		if w.admit(path.Join(dir, name), mode); mode.IsDir() && err == nil && w.isOnDisk(path.Join(dir, name, ".git")) {
+			_, err = w.list(ctx, path.Join(dir, name))
+		}
+	}
+	return slices.Sorted(maps.Keys(modes)), err
+}
+
+func (w *WorkTree) admit(name string, mode fs.FileMode) {
+	w.modes[name] = mode
+	for dir := path.Dir(name); !w.has(dir); dir = path.Dir(dir) {
+		w.modes[dir] = fs.ModeDir
+	}
+}
+
+func (w *WorkTree) admitAll(dir string) error {
+	return w.onDisk(dir, func(name string, entry fs.DirEntry) bool {
+		w.admit(name, entry.Type())
+		return true
+	})
+}
+
+// onDisk visits all below dir but .git, and enters a folder if visit says so.
+func (w *WorkTree) onDisk(dir string, visit func(name string, entry fs.DirEntry) bool) error {
+	return fs.WalkDir(w.root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && (isGitDir(name) || !visit(name, entry)) && entry.IsDir() {
+			return fs.SkipDir
+		}
+		return err
+	})
+}
+
+func isGitDir(name string) bool { return strings.Contains("/"+strings.ToLower(name)+"/", "/.git/") }
+
+func (w *WorkTree) has(name string) bool {
+	_, found := w.modes[name]
+	return found
+}
+
+func (w *WorkTree) isOnDisk(name string) bool {
+	_, err := w.root.Lstat(name)
+	return err == nil
+}
+
+// Files returns what a commit would hold, sorted, and the links among that.
+func (w *WorkTree) Files() (files, links []string) {
+	return w.own, slices.DeleteFunc(slices.Clone(w.own), func(name string) bool { return w.modes[name] != fs.ModeSymlink })
+}
+
+// Ignored names the files in dir, or at any depth below it, that cannot be read because Git ignores them.
+func (w *WorkTree) Ignored(dir string, recurse bool) (names []string) {
+	_ = w.onDisk(dir, func(name string, entry fs.DirEntry) bool { // what cannot be listed has no name to give
+		if !entry.IsDir() && !w.has(name) {
+			names = append(names, name)
+		}
+		return recurse || name == dir
+	})
+	return names
+}
+
+// find returns the path that name comes to once its links are followed.
+func (w *WorkTree) find(name string, followLast bool) (string, error) {
+	found, err := follow(name, followLast, func(name string) (fs.FileMode, bool) {
+		mode, ok := w.modes[name]
+		return mode, ok
+	}, w.root.Readlink)
+	if errors.Is(err, fs.ErrNotExist) && fs.ValidPath(name) && !isGitDir(name) && w.isOnDisk(name) {
+		err = ErrIgnored
+	}
+	if err != nil {
+		return "", &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	return found, nil
+}
+
+// Open implements fs.FS.
+func (w *WorkTree) Open(name string) (fs.File, error) {
+	found, err := w.find(name, true)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := w.root.Open(found)
+	if err != nil {
+		return nil, err
+	} else if w.modes[found].IsDir() {
+		return &workTreeDir{File: opened, tree: w, name: found}, nil
+	}
+	return opened, nil
+}
+
+// Stat implements fs.StatFS.
+func (w *WorkTree) Stat(name string) (fs.FileInfo, error) { return onFound(w, name, true, w.root.Stat) }
+
+// Lstat implements fs.ReadLinkFS.
+func (w *WorkTree) Lstat(name string) (fs.FileInfo, error) { return onFound(w, name, false, w.root.Lstat) }
+
+// ReadLink implements fs.ReadLinkFS.
+func (w *WorkTree) ReadLink(name string) (string, error) { return onFound(w, name, false, w.root.Readlink) }
+
+func onFound[T any](w *WorkTree, name string, followLast bool, do func(string) (T, error)) (result T, err error) {
+	if name, err = w.find(name, followLast); err != nil {
+		return result, err
+	}
+	return do(name)
+}
+
+// workTreeDir is an open folder that lists only what may be read.
+type workTreeDir struct {
+	fs.File
+	tree *WorkTree
+	name string
+}
+
+func (d *workTreeDir) ReadDir(count int) ([]fs.DirEntry, error) {
+	for {
+		entries, err := d.File.(fs.ReadDirFile).ReadDir(count)
+		entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !d.tree.has(path.Join(d.name, entry.Name())) })
+		if len(entries) > 0 || err != nil || count <= 0 {
+			return entries, err
+		}
+	}
+}
