@@ -77,7 +77,7 @@ func TestABranchReadsOnlyWhatACommitWouldHold(t *testing.T) {
 
 func TestABranchReadsNoOtherRepositoryOrStash(t *testing.T) {
 	t.Parallel()
-	other := newClone(t, fixture.Files{"m/map.yaml": mapSaying(private)})
+	other := newClone(t, fixture.Files{"m/map.yaml": mapSaying(private), "m/kustomization.yaml": "resources: [map.yaml]"})
 	w := newClone(t, fixture.Files{".gitignore": "m/", "m/map.yaml": mapSaying(private), "k/kustomization.yaml": "resources: ['file://" + other.dir + "//m?ref=main']"})
 	w.runGit("stash -q --all")
 	for _, source := range []string{ownSource("path: k"), "source: {repoURL: 'file://" + other.dir + "', path: m}"} {
