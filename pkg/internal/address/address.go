@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/credential"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
@@ -17,8 +18,7 @@ import (
 const OCIScheme = "oci://"
 
 var (
-	scpLike     = regexp.MustCompile(`^\w[\w.-]*@\w[\w.-]*:[\w./~][\w./~-]*$`)
-	tokenAsUser = regexp.MustCompile(`^(gh[pousr]_|github_pat_|gl[a-z]+-)|^\w{32,}$`)
+	scpLike = regexp.MustCompile(`^\w[\w.-]*@\w[\w.-]*:[\w./~][\w./~-]*$`)
 	// slashInPassword finds what parses as a host and a port, since the password goes on with a slash.
 	slashInPassword = regexp.MustCompile(`^\w+://[^/.:@]+:\d*/[^@]*@([\w-]+\.)+[a-z]+(:\d+)?/`)
 	secretQuery     = regexp.MustCompile(`(?i)(token|password|secret|sig|signature|key|credential)=`)
@@ -34,12 +34,7 @@ func CheckChartRepository(raw string) error { return check(raw, "https", "http",
 func CheckServer(raw string) error { return check(raw, "https", "http") }
 
 // CheckGit accepts the URL of a Git repository, user@host:path included.
-func CheckGit(raw string) error {
-	if isSCPLike(raw) {
-		return nil
-	}
-	return check(raw, "https", "http", "ssh", "git", "file")
-}
+func CheckGit(raw string) error { return check(asURL(raw), "https", "http", "ssh", "git", "file") }
 
 // CheckRemoteGit is CheckGit for a URL from a recipe, which may come from
 // anyone. It is no file:// URL, and stays within one that a mirror puts before its path.
@@ -48,7 +43,7 @@ func CheckRemoteGit(raw string) error {
 		return problem.New(problem.Position{}, "a recipe cannot read a repository on this machine",
 			"give the repository's URL, and pass --chart-mirror URL=file:///PATH to read a local clone")
 	}
-	if err := check(raw, "https", "http", "ssh", "git"); err != nil && !isSCPLike(raw) {
+	if err := check(asURL(raw), "https", "http", "ssh", "git"); err != nil {
 		return err
 	}
 	_, path, _ := strings.Cut(strings.Replace(raw, "://", "", 1), "/")
@@ -59,7 +54,13 @@ func CheckRemoteGit(raw string) error {
 	return nil
 }
 
-func isSCPLike(raw string) bool { return !strings.Contains(raw, "://") && scpLike.MatchString(raw) }
+// asURL gives user@host:path the form of a URL.
+func asURL(raw string) string {
+	if scpLike.MatchString(raw) {
+		return "ssh://" + strings.Replace(raw, ":", "/", 1)
+	}
+	return raw
+}
 
 // check never repeats raw, which may hold a secret.
 func check(raw string, schemes ...string) error {
@@ -69,7 +70,7 @@ func check(raw string, schemes ...string) error {
 		!strings.HasPrefix(raw, parsed.Scheme+"://") || (parsed.Host == "" && parsed.Scheme != "file") || strings.HasPrefix(parsed.Host, "-"):
 		return problem.New(problem.Position{}, "this is not a URL that can be used here",
 			fmt.Sprintf("start it with %s://, and write a space as %%20", strings.Join(schemes, "://, ")))
-	case holdsSecret(parsed) || slashInPassword.MatchString(raw):
+	case holdsSecret(parsed) || slashInPassword.MatchString(raw) || credential.InText(raw) != "":
 		return problem.New(problem.Position{}, "the URL holds a password or a token, which would end up in Git",
 			"remove it; Argo CD takes credentials from a repository Secret, and aicr from Helm's, Docker's and Git's settings")
 	}
@@ -78,7 +79,7 @@ func check(raw string, schemes ...string) error {
 
 func holdsSecret(u *url.URL) bool {
 	_, hasPassword := u.User.Password()
-	return hasPassword || tokenAsUser.MatchString(u.User.Username()) || secretQuery.MatchString(u.RawQuery)
+	return hasPassword || credential.IsTokenUser(u.User.Username(), u.Scheme == "ssh") || secretQuery.MatchString(u.RawQuery)
 }
 
 // Redact returns raw without the parts that may hold a secret.

@@ -3,11 +3,13 @@ package redact
 import (
 	"regexp"
 	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/credential"
 )
 
 var (
 	// A URL that was taken for a path has lost a slash.
-	user = regexp.MustCompile(`(?i)\b(https?:/{1,2})[^\s/:"']+@`)
+	user = regexp.MustCompile(`(?i)\b((?:https?|oci):/{1,2})[^\s/:"']+@`)
 	// A password may hold anything, but a number and a slash is a port.
 	password = regexp.MustCompile(`(?i)(\w:/{1,2})[^\s/:"'\[]*:(?:\d*[^\s\d/]\S*|\d*)@`)
 	// One that starts like a port, or has no scheme before it, shows by the host that follows.
@@ -24,5 +26,5 @@ func URLs(text string) string {
 	if strings.Contains(text, "=") {
 		text = query.ReplaceAllString(text, "${1}"+mask)
 	}
-	return text
+	return credential.MaskTokens(text, mask)
 }

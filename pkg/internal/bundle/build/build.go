@@ -69,7 +69,7 @@ type memo struct {
 	valueFiles   parallel.Memo[*values.Value, valueFile]
 	encoded      parallel.Memo[[sha256.Size]byte, []byte]
 	localCharts  parallel.Memo[[2]string, filetree.Tree]
-	privateFiles parallel.Memo[string, struct{}]
+	chartSources parallel.Memo[[2]string, []source]
 	inspections  parallel.Memo[inspected, inspection]
 	relocations  parallel.Memo[[5]string, relocate.Values]
 	files        parallel.Memo[string, filetree.File]
@@ -99,6 +99,7 @@ func Prepare(ctx context.Context, asked *plan.Plan, options Options) (*Draft, er
 	for _, err := range parallel.Each(len(drafts), func(i int) error { return drafts[i].prepare(ctx) }) {
 		problems.Collect(err)
 	}
+	problems.Collect(checkIgnored(ctx, drafts, options.OutputDir))
 	return d, problems.Err()
 }
 

@@ -19,9 +19,9 @@ import (
 )
 
 // addValues gives a chart its values file.
-func (c component) addValues(out *content) error {
+func (c component) addValues(out *content) (valueFile, error) {
 	if err := secrets.CheckValuesNotEncrypted(out.values); err != nil {
-		return err
+		return valueFile{}, err
 	}
 	// Encoding is the dearest step for a component, and clusters mostly have the very same values, or equal ones.
 	file, err := c.memo.valueFiles.Do(out.values, func() (valueFile, error) {
@@ -29,10 +29,10 @@ func (c component) addValues(out *content) error {
 		text, err := c.memo.encoded.Do(yamldoc.Fingerprint(node), func() ([]byte, error) { return yamldoc.Encode("", node) })
 		return valueFile{text: text, secrets: secrets.CheckValues(out.values, node)}, err
 	})
-	if out.Values = append([]byte(out.Marker), file.text...); err != nil || c.AllowSecrets {
-		return err
+	if out.Values = append([]byte(out.Marker), file.text...); c.AllowSecrets {
+		file.secrets = nil
 	}
-	return file.secrets
+	return file, err
 }
 
 // valueFile is encoded values, and the secrets that they hold.
@@ -42,14 +42,14 @@ type valueFile struct {
 }
 
 // addChart says where the chart is upstream, or else gives its folder what is at hand.
-func (c component) addChart(ctx context.Context, out *content) error {
+func (c component) addChart(out *content) error {
 	out.Oversized = c.Quirk.Oversized
 	switch source := c.options.Mirror(c.Source); {
 	case c.needsFetch():
 		// Until the chart is fetched, checks need to know only that the folder will be one.
 		out.Chart = filetree.Tree{helmchart.MetadataFile: {}}
 		if c.Shape() == recipe.LocalChart {
-			return c.readLocalChart(ctx, out)
+			return c.readLocalChart(out)
 		}
 	case c.Shape() == recipe.GitChart:
 		out.Upstream = &localformat.Upstream{Source: source, Path: path.Clean(c.Path), Version: c.Tag}

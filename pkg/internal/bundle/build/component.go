@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -36,6 +37,7 @@ type content struct {
 	omitted []string
 	// patches are for a kustomization.
 	patches []string
+	sources []source
 }
 
 // draft is a component and what has come of it.
@@ -45,6 +47,7 @@ type draft struct {
 	pins            *fetch.Pins
 	folders         []localformat.Folder
 	warnings, notes []string
+	sources         []source
 	// folderNotes are made anew with the folders.
 	folderNotes []string
 	// images are those that it takes from a mirror.
@@ -81,18 +84,23 @@ func (d *draft) prepare(ctx context.Context) error {
 		Component: localformat.Component{Name: d.Name, Release: d.ReleaseName, Namespace: d.Namespace, Marker: yamldoc.Marker(d.Name + " in " + d.cluster.Input)},
 		values:    resolved.Values, omitted: resolved.Omitted,
 	}
+	for _, name := range resolved.Files {
+		out.sources = append(out.sources, source{name: name})
+	}
 	// A template without its values would fail for no fault of its own.
 	problems.Collect(d.addManifests(out, hasValues))
 	problems.Collect(d.addCriticalQuota(out))
 	if isSound && d.Shape().IsChart() {
-		problems.Collect(d.addValues(out))
-		problems.CollectAt(d.Place.Position(), d.addChart(ctx, out))
+		found, err := d.addValues(out)
+		problems.Collect(cmp.Or(err, found.secrets))
+		problems.CollectAt(d.Place.Position(), d.addChart(out))
 	} else if isSound {
 		problems.Collect(d.CheckValuesAreUsed(d.cluster.Rules))
+		problems.Collect(d.checkTemplateValues(out.values))
 		problems.CollectAt(d.Place.Position(), d.addKustomization(ctx, out))
 	}
 	problems.Collect(d.makeFolders(out))
-	if d.needsFetch() || d.relocates() {
+	if d.sources = out.sources; d.needsFetch() || d.relocates() {
 		d.unfetched = out
 	}
 	return problems.Err()

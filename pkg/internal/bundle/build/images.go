@@ -41,7 +41,8 @@ func (c component) relocate(ctx context.Context, from remote, out *content) (rep
 		}
 		report.Add(found.Report)
 		if out.values = found.Over(out.values); problems.Collect(err) {
-			problems.Collect(c.addValues(out))
+			_, err = c.addValues(out) // all that is new in them is public: a mirror, or the chart's own defaults
+			problems.Collect(err)
 		}
 	}
 	for i, warning := range report.Warnings {
@@ -96,9 +97,9 @@ func relocated(ctx context.Context, client *fetch.Client, cluster *plan.Cluster,
 		return own, nil
 	}
 	out, from := &content{values: own}, remote{client: client, pins: fetch.NewPins(nil)}
-	err := problem.Join(c.Check(), c.addValues(out))
-	if err == nil {
-		err = c.addChart(ctx, out)
+	_, err := c.addValues(out)
+	if err = problem.Join(c.Check(), err); err == nil {
+		err = c.addChart(out)
 	}
 	if err == nil && c.Shape() == recipe.LocalChart {
 		out.Chart, err = c.chartFiles(ctx, from, out.Chart)

@@ -19,6 +19,7 @@ func (c component) addKustomization(ctx context.Context, out *content) error {
 	for i, name := range c.Patches {
 		file, err := c.cluster.Inputs.Read(name)
 		if problems.CollectAt(c.Place.AtItem("patches", i), err) {
+			out.sources = append(out.sources, source{name: file.Name})
 			patches, err := manifest.ParseLeniently(file.Name, file.Text)
 			err = cmp.Or(yamldoc.CheckInvisible(file.Name, file.Text), err)
 			if problems.Collect(err) && len(patches) > 0 {
@@ -53,6 +54,9 @@ func (c component) buildKustomization(ctx context.Context, dir input.Dir, out *c
 	}
 	if dir.Label != "" {
 		c.cluster.Inputs.Record(dir.Label+"/", built.Read.Digest())
+		for _, name := range built.Read.Paths() {
+			out.sources = append(out.sources, source{name: dir.NameOf(name)})
+		}
 	}
 	out.Objects, err = manifest.Parse(dir.Name+" (as built)", built.YAML)
 	return problem.Join(err, c.checkSecrets(out.Objects, input.File{}))

@@ -1,10 +1,10 @@
 package build
 
 import (
-	"context"
+	"io/fs"
+	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,11 +12,11 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 )
 
 // readLocalChart reads the user's own chart, which is an input like any other.
-func (c component) readLocalChart(ctx context.Context, out *content) error {
+func (c component) readLocalChart(out *content) error {
 	dir, err := c.localDir()
 	if err != nil {
 		return err
@@ -37,7 +37,12 @@ func (c component) readLocalChart(ctx context.Context, out *content) error {
 	if c.AllowSecrets {
 		return c.checkVersion(files)
 	}
-	_, private := c.memo.privateFiles.Do(dir.Name, func() (struct{}, error) { return struct{}{}, checkPrivateFiles(ctx, dir.Name, files) })
+	sources, private := c.memo.chartSources.Do([2]string{dir.Name, dir.Path}, func() ([]source, error) {
+		search := chartSearch{dir: dir, seen: map[string]bool{}}
+		search.chart(dir.Path, files)
+		return search.sources, search.problems.Err()
+	})
+	out.sources = append(out.sources, sources...)
 	return problem.Join(c.checkVersion(files), private)
 }
 
@@ -47,28 +52,52 @@ func sameFolder(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-// checkPrivateFiles refuses what the user keeps out of Git, or should: the
-// bundle makes sure that each file of a chart is committed.
-func checkPrivateFiles(ctx context.Context, dir string, files filetree.Tree) error {
-	var problems problem.List
-	var own []string
-	for _, name := range files.Paths() {
-		check := secrets.CheckText
-		// Dependencies and their lock are often ignored, and what templates render is the chart's business.
-		if !strings.HasPrefix(name, "charts/") && path.Ext(name) != ".lock" {
-			if own = append(own, "./"+name); !strings.HasPrefix(name, "templates/") {
-				check = secrets.CheckFile
+// chartSearch looks for secrets in a local chart and in the local charts that it depends on, and lists the user's own files.
+type chartSearch struct {
+	dir      input.Dir
+	seen     map[string]bool
+	sources  []source
+	problems problem.List
+}
+
+// chart searches the chart at a path within dir.FS.
+func (s *chartSearch) chart(at string, files filetree.Tree) {
+	s.seen[at] = true
+	metadata, err := helmchart.Metadata(files)
+	if err != nil {
+		return // checkVersion, or the fetch of the dependencies, reports it
+	}
+	published, subcharts := map[string]bool{}, map[string]filetree.Tree{}
+	for _, dependency := range metadata.Dependencies {
+		relative, isLocal := strings.CutPrefix(dependency.Repository, "file://")
+		published[dependency.Name] = !isLocal && dependency.Repository != ""
+		if target := path.Join(at, relative); isLocal && fs.ValidPath(target) && !s.seen[target] && !strings.HasPrefix(target, path.Join(at, "charts")+"/") {
+			if inner, err := helmchart.ReadFolder(s.dir.FS, target); err == nil {
+				s.chart(target, inner)
 			}
 		}
-		problems.Collect(check(filepath.Join(dir, name), files[name].Data))
 	}
-	ignored, _ := git.Repository{Dir: dir}.Ignored(ctx, own) // outside a work tree, nothing is
-	if slices.Contains(ignored, "./"+helmchart.MetadataFile) {
-		ignored = nil // the whole chart is, which says nothing about single files
+	for _, name := range files.Paths() {
+		shown, check := s.dir.NameOf(path.Join(at, name)), secrets.CheckFile
+		below, isDependency := strings.CutPrefix(name, "charts/")
+		switch folder, within, _ := strings.Cut(below, "/"); {
+		case isDependency && !published[folder] && files.Has(path.Join("charts", folder, helmchart.MetadataFile)):
+			if subcharts[folder] == nil {
+				subcharts[folder] = filetree.Tree{}
+			}
+			subcharts[folder][within] = files[name]
+			continue
+		case isDependency || path.Ext(name) == ".lock":
+			// What Helm fetches and locks is often ignored, and a published chart's defaults are no secret.
+			s.problems.Collect(secrets.CheckText(shown, files[name].Data))
+			continue
+		case strings.HasPrefix(name, "templates/"):
+			check = secrets.CheckTemplate
+		}
+		s.sources = append(s.sources, source{name: shown, chart: s.dir.NameOf(at)})
+		s.problems.Collect(check(shown, files[name].Data))
 	}
-	for _, name := range ignored {
-		problems.Add(problem.Position{File: filepath.Join(dir, name)}, "Git ignores this file, but its copy in the bundle would be committed",
-			"list it in the chart's .helmignore, or set allowSecrets: true on the component")
+	for _, folder := range slices.Sorted(maps.Keys(subcharts)) {
+		s.chart(path.Join(at, "charts", folder), subcharts[folder])
 	}
-	return problems.Err()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/secrets"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
@@ -23,6 +24,7 @@ func (c component) addManifests(out *content, render bool) error {
 			}
 			file, err := c.cluster.Inputs.Read(name)
 			if problems.CollectAt(c.Place.AtItem(field, i), err) {
+				out.sources = append(out.sources, source{name: file.Name})
 				objects, err := parse(file.Name, file.Text)
 				problems.Collect(err)
 				problems.Collect(c.checkSecrets(objects, file))
@@ -52,6 +54,14 @@ func (c component) addManifests(out *content, render bool) error {
 		out.Post = objects
 	}
 	return problems.Err()
+}
+
+// checkTemplateValues refuses the secrets in values that no chart gets, since a template may print one under any key.
+func (c component) checkTemplateValues(v *values.Value) error {
+	if c.AllowSecrets || len(c.ManifestFiles)+len(c.PreManifestFiles) == 0 {
+		return nil
+	}
+	return secrets.CheckValues(v, v.Node())
 }
 
 // checkSecrets also looks at the objects' file, since its comments go into the bundle too.

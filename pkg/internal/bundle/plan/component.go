@@ -28,6 +28,8 @@ type Component struct {
 	siteValues *values.Value
 	valueFiles []*values.Value
 	settings   []values.Setting
+	// flagFiles are the files that flags name for it.
+	flagFiles []string
 	// switched is set by a flag or a site's list, and wins over the recipe.
 	switched *values.Value
 	// decidedBy is the switch that Enabled comes from, if there is one.

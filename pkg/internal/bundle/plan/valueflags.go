@@ -53,6 +53,7 @@ func (c *Cluster) addValueFile(text string) error {
 		return err
 	}
 	component.valueFiles = append(component.valueFiles, parsed)
+	component.flagFiles = append(component.flagFiles, file.Name)
 	c.Inputs.Record(fmt.Sprintf("values:%s:%d", component.Name, len(component.valueFiles)), filetree.Sum(file.Text))
 	return nil
 }
@@ -70,6 +71,9 @@ func (c *Cluster) addFileSetting(text string) error {
 		return problem.At(setting.At(), err)
 	}
 	c.Inputs.Record(fmt.Sprintf("set-file:%s:%s", setting.Component, setting.Path), filetree.Sum(file.Text))
+	if component, err := c.Find(setting.Component); err == nil {
+		component.flagFiles = append(component.flagFiles, file.Name)
+	}
 	return c.addSettings([]values.Setting{setting})
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // valueFiles holds parsed values files by name.
@@ -26,6 +28,8 @@ type Resolved struct {
 	Values *values.Value
 	// Omitted are files among its manifests that the values switch off.
 	Omitted []string
+	// Files are the files that its values come from.
+	Files []string
 	Remarks
 }
 
@@ -66,6 +70,7 @@ func (c *Cluster) stack(component *Component) *stack {
 	s := &stack{component: component, target: scheduling.Target{Entry: component.entry, Rules: c.Rules}}
 	addFile := func(layer, name string) {
 		parsed, err := c.readValues(name)
+		s.addOrigins(parsed)
 		s.add(layer, c.Rules.Merge(s.Values, parsed), err)
 	}
 	if component.ValuesFile != "" {
@@ -76,6 +81,13 @@ func (c *Cluster) stack(component *Component) *stack {
 	}
 	s.add("overrides", c.Rules.Merge(s.Values, s.withoutOffSwitches(component.Overrides)), nil)
 	stated := s.Values
+
+	// A composed recipe is often ignored for being generated, and its overrides are the catalogue's.
+	if yamldoc.Lookup(c.Recipe.Metadata, "appliedOverlays") == nil || c.Recipe.Place.File == "" {
+		s.addOrigins(component.Overrides)
+	}
+	s.addOrigins(component.siteValues)
+	s.Files = append(s.Files, component.flagFiles...)
 
 	s.addExplicit("site", s.withoutOffSwitches(component.siteValues))
 	for _, file := range component.valueFiles {
@@ -99,6 +111,15 @@ func (c *Cluster) stack(component *Component) *stack {
 func (s *stack) add(name string, next *values.Value, err error) {
 	s.problems.CollectAt(s.component.Place.At("valuesFile"), err)
 	s.Values, s.layers = next, append(s.layers, layer{name: name, values: next})
+}
+
+// addOrigins notes the files that set the top keys of v.
+func (s *stack) addOrigins(v *values.Value) {
+	for _, field := range v.Fields() {
+		if name := field.Origin().At.File; name != input.StdinName && !slices.Contains(s.Files, name) {
+			s.Files = append(s.Files, name)
+		}
+	}
 }
 
 func (s *stack) addExplicit(name string, upper *values.Value) {

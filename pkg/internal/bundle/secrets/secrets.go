@@ -1,17 +1,16 @@
-// Package secrets finds private material that must not be committed: PEM
-// private keys, kubeconfigs, and Secret objects with data. It does not guess
-// from key names, so an ordinary value such as adminPassword passes.
+// Package secrets refuses the credentials in what a bundle would commit. Its
+// messages say where one is, and never what it is.
 package secrets
 
 import (
-	"bytes"
-	"encoding/base64"
 	"fmt"
-	"regexp"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/credential"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -19,39 +18,38 @@ import (
 
 const remedy = "keep it out of Git with a SealedSecret or an ExternalSecret, or set allowSecrets: true on the component"
 
-type finding struct {
-	what string
-	path values.Path
-	line int
-}
-
-// CheckDocument refuses private material in a YAML document, naming the key
-// and never the value.
-func CheckDocument(place yamldoc.Place) error {
-	return report(find(place.Node), func(f finding) problem.Position { return problem.Position{File: place.File, Line: f.line} })
-}
+// CheckDocument refuses the credentials in a YAML document.
+func CheckDocument(place yamldoc.Place) error { return inFile(place.File, credential.Find(place.Node)) }
 
 // CheckValues is CheckDocument for merged values; node is v.Node().
 func CheckValues(v *values.Value, node *yaml.Node) error {
-	return report(find(node), func(f finding) problem.Position {
-		for v.Get(f.path) == nil {
-			f.path = f.path[:len(f.path)-1]
+	return report(credential.Find(node), func(path values.Path, _ int) problem.Position {
+		for v.Get(path) == nil {
+			path = path[:len(path)-1]
 		}
-		return v.Get(f.path).Origin().At
+		return v.Get(path).Origin().At
 	})
 }
 
-// CheckText refuses a private key anywhere in a file, comments included.
+// CheckText refuses a private key, a token or a URL's password anywhere in a file, comments included.
 func CheckText(name string, data []byte) error {
-	// The first test spares most files a copy.
-	if data = yamldoc.Normalize(data); bytes.Contains(data, []byte("PRIVATE KEY")) && holdsPrivateKey(string(data)) {
-		return problem.New(problem.Position{File: name}, "the file holds a PEM private key", remedy)
-	}
-	return nil
+	return inWholeFile(name, credential.InProse(string(yamldoc.Normalize(data))))
 }
 
-// CheckFile is CheckDocument for a file that is YAML, and CheckText for any.
+// CheckTemplate is CheckText, and refuses the credentials that are written out in a Helm template.
+func CheckTemplate(name string, data []byte) error {
+	if err := inFile(name, credential.FindInTemplate(data)); err != nil {
+		return err
+	}
+	return CheckText(name, data)
+}
+
+// CheckFile is for a file of any kind: YAML, documentation, or settings such as a .env.
 func CheckFile(name string, data []byte) error {
+	extension := strings.ToLower(filepath.Ext(name))
+	if slices.Contains([]string{".md", ".rst", ".gotmpl"}, extension) {
+		return CheckText(name, data)
+	}
 	documents, err := yamldoc.Salvage(name, data)
 	if err != nil {
 		message, _ := problem.Split(err)
@@ -62,132 +60,35 @@ func CheckFile(name string, data []byte) error {
 			return err
 		}
 	}
-	return CheckText(name, data)
+	if slices.Contains([]string{".yaml", ".yml", ".json"}, extension) {
+		return CheckText(name, data)
+	}
+	return inWholeFile(name, credential.InText(string(yamldoc.Normalize(data))))
 }
 
-func report(findings []finding, at func(finding) problem.Position) error {
+func inWholeFile(name string, kind credential.Kind) error {
+	if kind == "" {
+		return nil
+	}
+	return problem.New(problem.Position{File: name}, "the file holds "+string(kind), remedy)
+}
+
+func inFile(name string, findings []credential.Finding) error {
+	return report(findings, func(_ values.Path, line int) problem.Position { return problem.Position{File: name, Line: line} })
+}
+
+func report(findings []credential.Finding, at func(path values.Path, line int) problem.Position) error {
 	var problems problem.List
 	for _, f := range findings {
-		problems.Add(at(f), fmt.Sprintf("%s holds %s", f.path, f.what), remedy)
+		var path values.Path
+		for _, step := range slices.Backward(f.Path) {
+			if step.Key == "" {
+				path = path.UnderIndex(step.Index)
+			} else {
+				path = path.Under(step.Key)
+			}
+		}
+		problems.Add(at(path, f.Line), fmt.Sprintf("%s holds %s", path, f.Kind), remedy)
 	}
 	return problems.Err()
-}
-
-func find(node *yaml.Node) []finding {
-	var findings []finding
-	switch node.Kind {
-	case yaml.ScalarNode:
-		if what := inText(node.Value); what != "" {
-			findings = append(findings, finding{what: what, line: node.Line})
-		}
-	case yaml.SequenceNode:
-		for i, item := range node.Content {
-			for _, f := range find(item) {
-				f.path = f.path.UnderIndex(i)
-				findings = append(findings, f)
-			}
-		}
-	default:
-		if findings = inObject(node); len(findings) > 0 {
-			return findings
-		}
-		for key, value := range yamldoc.Entries(node) {
-			for _, f := range find(value) {
-				f.path = f.path.Under(key.Value)
-				findings = append(findings, f)
-			}
-		}
-	}
-	return findings
-}
-
-func inObject(node *yaml.Node) []finding {
-	var findings []finding
-	switch kind := yamldoc.Scalar(node, "kind"); {
-	case kind == "Secret" && !strings.Contains(yamldoc.Scalar(node, "apiVersion"), "/"):
-		for _, field := range []string{"data", "stringData"} {
-			for key, value := range yamldoc.Entries(yamldoc.Lookup(node, field)) {
-				if value.Value != "" && value.Value != action && !yamldoc.IsNull(value) {
-					findings = append(findings, finding{"the data of a Secret", values.Keys(field, key.Value), key.Line})
-				}
-			}
-		}
-	case kind == "Config" || kind == "":
-		users, clusters := yamldoc.Lookup(node, "users"), yamldoc.Lookup(node, "clusters")
-		if users != nil && clusters != nil && len(users.Content) > 0 && yamldoc.Lookup(users.Content[0], "user") != nil &&
-			(kind == "Config" || yamldoc.Lookup(node, "contexts") != nil) {
-			findings = append(findings, finding{"a kubeconfig", values.Keys("users"), users.Line})
-		}
-	}
-	return findings
-}
-
-// inText also looks into base64, and into YAML or JSON held as a string.
-func inText(text string) string {
-	const shortest = 32
-	if len(text) < shortest {
-		return ""
-	}
-	if holdsPrivateKey(text) {
-		return "a PEM private key"
-	}
-	if !strings.Contains(text, " ") {
-		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
-			return inText(string(yamldoc.Normalize(decoded)))
-		}
-	}
-	// However it is laid out, a document has these words, or an escape that may spell them.
-	has := func(word string) bool { return strings.Contains(text, word) }
-	if (has("kind") && has("Secret")) || (has("clusters") && has("users")) || has(`\x`) || has(`\u`) || has(`\U`) {
-		documents, _ := yamldoc.Salvage("", withoutActions(text)) // what is past the limits is no object that a cluster takes
-		for _, document := range documents {
-			if document.Kind == yaml.ScalarNode {
-				continue
-			}
-			if findings := find(document); len(findings) > 0 {
-				return findings[0].what
-			}
-		}
-	}
-	return ""
-}
-
-// action stands for a template's action, which a chart fills in later.
-const action = "ACTION"
-
-var (
-	actionLine = regexp.MustCompile(`(?m)^[ \t]*\{\{[^\n]*\}\}[ \t]*$`)
-	anyAction  = regexp.MustCompile(`\{\{.*?\}\}`)
-)
-
-// withoutActions makes YAML of a template, as charts take them in values.
-func withoutActions(text string) []byte {
-	text = actionLine.ReplaceAllString(string(yamldoc.Normalize([]byte(text))), "")
-	return []byte(anyAction.ReplaceAllString(text, action))
-}
-
-// holdsPrivateKey wants a body after the first line, since documentation often
-// quotes that line alone.
-func holdsPrivateKey(text string) bool {
-	for _, label := range []string{"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"} {
-		for rest := text; ; {
-			before, after, found := strings.Cut(rest, label)
-			if !found {
-				break
-			}
-			if strings.Contains(before[max(len(before)-30, 0):], "-----BEGIN") && startsWithBody(after) {
-				return true
-			}
-			rest = after
-		}
-	}
-	return false
-}
-
-func startsWithBody(text string) bool {
-	body := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(text, `\r`), `\n`), " \t\r\n#")
-	if body == "" || !strings.ContainsRune("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", rune(body[0])) {
-		return false
-	}
-	return strings.ContainsAny(text[:len(text)-len(body)], "\n\\") || strings.Contains(body, "-----END")
 }

@@ -2,10 +2,9 @@ package settings
 
 import (
 	"cmp"
-	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/credential"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
@@ -15,7 +14,7 @@ import (
 func checkCredentials(flag, value string, beside ...string) error {
 	const remedy = "keep it in a Secret and give the chart that Secret's name, or leave this flag out of the run that saves"
 	parsed := parseValue(flag, value)
-	if len(parsed) == 0 && looksSecret(value) {
+	if len(parsed) == 0 && holdsLogin(value) {
 		return problem.New(problem.Flag(flag), "holds a credential, which --save-config would put in Git", "remove it; aicr takes credentials from Helm's, Docker's and Git's settings")
 	}
 	var problems problem.List
@@ -36,30 +35,17 @@ func checkCredentials(flag, value string, beside ...string) error {
 	return problems.Err()
 }
 
+// holdsLogin is for a flag that sets no value, where token=a is a label.
+func holdsLogin(text string) bool {
+	kind := credential.InText(text)
+	return kind != "" && (kind != credential.Named || strings.Contains(text, "://"))
+}
+
+// holdsCredential reports whether value, at a dotted path or under the name of a variable, is one.
 func holdsCredential(path string, value *values.Value) bool {
-	// As in a container's env.
-	if name := value.Field("name").Text(); name != "" && holdsCredential(name, value.Field("value")) {
-		return true
+	_, at, err := values.ParseTarget("any:" + path)
+	if err != nil {
+		at = values.Keys(path)
 	}
-	for key, field := range value.Fields() {
-		if holdsCredential(path+"."+key, field) {
-			return true
-		}
-	}
-	_, isBool := value.Bool()
-	return looksSecret(value.Text()) || (value.Text() != "" && !isBool && namesCredential(path)) ||
-		slices.ContainsFunc(value.Items(), func(item *values.Value) bool { return holdsCredential(path, item) })
-}
-
-// namesCredential tells adminPassword from existingSecret and passwordSecretKey, which only say where one is.
-func namesCredential(path string) bool {
-	credential := regexp.MustCompile(`(?i)(pass(word|wd|phrase)|token|(api|access|private|secret|license|auth|encryption)[_-]?key|(client|shared|webhook|jwt)[_-]?secret)$`)
-	reference := regexp.MustCompile(`(?i)existing|secret(key)?ref|secretkeys\.|(password|token)secretkey$`)
-	return credential.MatchString(path) && !reference.MatchString(path)
-}
-
-// looksSecret knows a URL with a password or a token, a private key, and tokens that say what they are.
-func looksSecret(text string) bool {
-	return regexp.MustCompile(`://([^/@\s]*:[^/@\s]+|\w{32,})@|://\S*[?&]\w*(?i:token|password|secret|sig|signature|key|credential)=|PRIVATE KEY( BLOCK)?-----|` +
-		`\b(gh[pousr]_|github_pat_|glpat-|nvapi-|hf_|xox[abp]-)[\w-]{16,}|\bAKIA[A-Z0-9]{16}\b|\beyJ[\w-]+\.eyJ[\w-]+\.`).MatchString(text)
+	return value != nil && len(credential.Find((*values.Value)(nil).With(at, value).Node())) > 0
 }

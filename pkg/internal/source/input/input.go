@@ -28,11 +28,14 @@ type File struct {
 	FromData bool
 }
 
+// StdinName is the Name of what was read from standard input.
+const StdinName = "<stdin>"
+
 // Load reads a file that the user named on the command line; "-" is stdin.
 func Load(name string, stdin io.Reader) (File, error) {
 	if name == "-" && stdin != nil {
-		text, err := yamldoc.ReadText("<stdin>", stdin)
-		return File{Name: "<stdin>", Text: text}, err
+		text, err := yamldoc.ReadText(StdinName, stdin)
+		return File{Name: StdinName, Text: text}, err
 	}
 	if scheme, _, isURL := strings.Cut(name, "://"); isURL {
 		return File{}, problem.New(problem.Position{}, scheme+":// is not supported", "save it to a file, or pipe it in with -")
@@ -134,6 +137,12 @@ type Dir struct {
 	Path  string // within FS
 	Name  string // for messages
 	Label string // for provenance
+}
+
+// NameOf returns, for a folder on this machine, the name of a file that is given by its path within FS.
+func (d Dir) NameOf(name string) string {
+	relative, _ := filepath.Rel(d.Path, name) // both are paths within FS
+	return filepath.Join(d.Name, relative)
 }
 
 // Dir returns the first folder at name.

@@ -1,0 +1,121 @@
+package credential
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+)
+
+// InText returns the first credential in a value or in a file of settings. A line that is a comment counts as prose.
+func InText(text string) Kind {
+	if kind := scan(text, false); kind != "" {
+		return kind
+	}
+	for at := range indexes(text, "=") {
+		if assignsCredential(text, at) && !isCommented(text, at) {
+			return Named
+		}
+	}
+	return ""
+}
+
+// InProse is InText for documentation, which may show a shortened or made-up example.
+func InProse(text string) Kind { return scan(text, true) }
+
+func scan(text string, isProse bool) Kind {
+	isExample := func(at int, secret string) bool { return (isProse || isCommented(text, at)) && isStub(secret) }
+	if holdsPrivateKey(text) {
+		return PrivateKey
+	}
+	for at := range indexes(text, "://") {
+		if secret := secretOfURL(text[:at], text[at+len("://"):]); secret != "" && !isExample(at, secret) {
+			return InURL
+		}
+	}
+	for start, end := range tokens(text) {
+		if !isExample(start, text[start:min(end+len("..."), len(text))]) {
+			return Token
+		}
+	}
+	return ""
+}
+
+func indexes(text, part string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for from := 0; ; from += len(part) {
+			next := strings.Index(text[from:], part)
+			if from += next; next < 0 || !yield(from) {
+				return
+			}
+		}
+	}
+}
+
+// nearby bounds how far from a match its context is read, so that one long line takes linear time.
+const nearby = 1024
+
+func isCommented(text string, at int) bool {
+	line := text[max(at-nearby, 0):at]
+	line = line[strings.LastIndexByte(line, '\n')+1:]
+	start := strings.TrimLeft(line, " \t")
+	return strings.HasPrefix(start, "#") || strings.HasPrefix(start, ";") || strings.HasPrefix(start, "// ") || strings.Contains(line, " # ")
+}
+
+// upTo returns the start of text, up to the first of the characters in ends.
+func upTo(text, ends string) string {
+	if text = text[:min(len(text), nearby)]; strings.ContainsAny(text, ends) {
+		return text[:strings.IndexAny(text, ends)]
+	}
+	return text
+}
+
+var (
+	// login is the user, the password and the host. A password may hold a slash, but a number before one is a port.
+	login = regexp.MustCompile(`^([^/:@?#\[]*)(?::([^/]*|\d*[^\d/][^@]*))?@([^@/]*)`)
+	// signedURL grants access to whoever has it.
+	signedURL = regexp.MustCompile(`(?i)(?:[?&](?:[\w-]*signature|sig|key|code)=|^hooks\.slack\.com/services/\w+/\w+/)([\w%+/=-]{16,})`)
+)
+
+// secretOfURL returns the part of a URL that is secret, given the text on each side of its "://".
+func secretOfURL(before, after string) string {
+	after = upTo(after, " \t\r\n\"'`\\,")
+	if !strings.ContainsAny(after, "@=") && !strings.HasPrefix(after, "hooks.") {
+		return ""
+	}
+	if match := login.FindStringSubmatch(after); match != nil && !strings.HasPrefix(match[3], "sha256:") {
+		user, password := match[1], match[2]
+		if password != "" && !placeholder.MatchString(password) && !strings.HasPrefix(password, "$") {
+			return password
+		} else if IsTokenUser(user, strings.HasSuffix(before, "ssh")) && !placeholder.MatchString(user) {
+			return user
+		}
+	}
+	if match := signedURL.FindStringSubmatch(after); match != nil && looksRandom(match[1]) {
+		return match[1]
+	}
+	return ""
+}
+
+// expression is what a program assigns, where a file of settings has a value.
+var expression = regexp.MustCompile(`[(\[$\\]|^[=~>]|[,)]$|^\w+(\.\w+)+$`)
+
+// assignsCredential reports whether the "=" at this index gives a credential to a variable, a flag or a parameter.
+func assignsCredential(text string, at int) bool {
+	before := strings.TrimRight(text[max(at-nearby, 0):at], " ")
+	if !hasTellingEnd(before) {
+		return false
+	}
+	lead := strings.TrimRightFunc(before, func(r rune) bool { return r == '.' || (r <= 'z' && isWordByte(byte(r))) })
+	key, value := before[len(lead):], text[at+1:]
+	if text[at-1] == ' ' {
+		value = strings.TrimLeft(value, " ")
+	}
+	if strings.HasPrefix(value, `"`) || strings.HasPrefix(value, "'") {
+		value = upTo(value[1:], value[:1]+"\n")
+		return !strings.Contains(value, "$") && place{key: strings.TrimLeft(key, "-")}.holds(value)
+	}
+	value = upTo(value, " \t\r\n&;\"'`")
+	// In a program, token = other names a variable.
+	isSetting := key == strings.ToUpper(key) || strings.HasPrefix(key, "-") || strings.TrimRight(lead, "?&;") != lead || strings.ContainsAny(value, "0123456789")
+	return isSetting && !expression.MatchString(value) && place{key: strings.TrimLeft(key, "-")}.holds(value)
+}

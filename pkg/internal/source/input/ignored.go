@@ -1,0 +1,77 @@
+package input
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+)
+
+// Ignored returns those of the files that Git would leave out of a commit. A link counts
+// as what it leads to. Git runs once for each work tree, and not at all outside of one.
+func Ignored(ctx context.Context, names []string) map[string]bool {
+	asked := map[string]map[string][]string{} // by work tree and path within it
+	tops := workTrees{}
+	for _, name := range names {
+		resolved := resolve(name)
+		if top := tops.holding(filepath.Dir(resolved)); top != "" {
+			if asked[top] == nil {
+				asked[top] = map[string][]string{}
+			}
+			below, _ := filepath.Rel(top, resolved) // both are absolute
+			below = "./" + filepath.ToSlash(below)
+			asked[top][below] = append(asked[top][below], name)
+		}
+	}
+	ignored := map[string]bool{}
+	for top, byPath := range asked {
+		found, _ := git.Repository{Dir: top}.Ignored(ctx, slices.Collect(maps.Keys(byPath))) // where Git does not work, nothing is committed either
+		for _, path := range found {
+			for _, name := range byPath[path] {
+				ignored[name] = true
+			}
+		}
+	}
+	return ignored
+}
+
+// DataFolderOf returns the data folder in which a file lies, given by its File.Name, or "".
+func (f *Folders) DataFolderOf(name string) string {
+	for _, r := range f.roots {
+		if below, err := filepath.Rel(r.Name(), name); r.isData && err == nil && filepath.IsLocal(below) {
+			return r.Name()
+		}
+	}
+	return ""
+}
+
+// resolve returns the absolute path without links. The file itself need not exist.
+func resolve(name string) string {
+	absolute, _ := filepath.Abs(name) // without a working directory, no relative input could be read
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		return resolved
+	} else if dir := filepath.Dir(absolute); dir != absolute {
+		return filepath.Join(resolve(dir), filepath.Base(absolute))
+	}
+	return absolute
+}
+
+// workTrees has, for each folder that was asked about, the top of the nearest work tree, or "".
+type workTrees map[string]string
+
+func (w workTrees) holding(dir string) string {
+	top, isKnown := w[dir]
+	if isKnown {
+		return top
+	}
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		top = dir
+	} else if parent := filepath.Dir(dir); parent != dir {
+		top = w.holding(parent)
+	}
+	w[dir] = top
+	return top
+}
