@@ -33,7 +33,9 @@ func TestTodaysCatalogueBundles(t *testing.T) {
 			t.Parallel()
 			w := newWorkspace(t, nil)
 			w.exits(0, "recipe", "--data", data, "--overlay", c.overlay, "--profile", c.profile, "-o", "recipe.yaml")
-			warnings := said("warning", w.bundle("--data", data))
+			// On AKS the registry refuses the default, which tolerates every taint.
+			const toleration = "--accelerated-node-toleration=nvidia.com/gpu:NoSchedule"
+			warnings := said("warning", w.bundle("--data", data, toleration))
 			assert.LessOrEqual(t, len(warnings), 5, warnings)
 			assert.NotContains(t, strings.Join(warnings, "\n"), "is unknown")
 			stepwise := valuesByFolder(w)
@@ -41,7 +43,7 @@ func TestTodaysCatalogueBundles(t *testing.T) {
 				assert.Equal(t, c.devicePlugin, dig(stepwise["gpu-operator"], "devicePlugin", "enabled"))
 				assert.Contains(t, folderOrder(w), "gpu-operator-pre")
 			}
-			w.exits(0, "bundle", "-r", filepath.Join(data, "overlays", c.overlay+".yaml"), "--data", data, "--profile", c.profile, "-d", "argocd", "--repo", repoURL, "-o", "bundle")
+			w.exits(0, "bundle", "-r", filepath.Join(data, "overlays", c.overlay+".yaml"), "--data", data, "--profile", c.profile, toleration, "-d", "argocd", "--repo", repoURL, "-o", "bundle")
 			assert.Equal(t, stepwise, valuesByFolder(w))
 		})
 	}

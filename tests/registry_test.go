@@ -167,8 +167,9 @@ func TestTelemetryScopesPrometheus(t *testing.T) {
   monitors: {matchExpressions: []}
   classes: [{name: aicr-promql-consumers, default: true, metricRelabelings: [{action: keep, sourceLabels: [__name__], regex: "^(?:(?:app_.*)|(?:gpu_util))$"}]}]`), valuesByFolder(w)["prom"])
 
-	assert.Equal(t, []string{"prom keeps no series, since no component reads any; name yours with --runtime-metrics-series, which takes '.+' for all"},
-		said("warning", w.bundle("--set", "adapter:enabled=false")))
+	assert.Equal(t, []string{"prom keeps all series of the monitors in apps; --runtime-metrics-namespace adds a namespace"},
+		said("note", w.exits(0, "bundle", "-r", "recipe.yaml", "-o", "unscoped", "--set", "adapter:enabled=false")))
+	assert.NotContains(t, w.read("unscoped")["001-prom/bundle-values.yaml"], "keep")
 	assert.Equal(t, []string{`--runtime-metrics-series: "(" is not a pattern for series`, "--set prom:spec.monitors.a: spec.monitors is derived from the component registry's telemetry"},
 		said("error", w.exits(2, bundleArgs("--runtime-metrics-series", "(", "--set", "prom:spec.monitors.a=b")...)))
 	assert.Equal(t, []string{"--runtime-metrics-series and --runtime-metrics-namespace have no effect: no component here is a telemetry.promqlServer"},

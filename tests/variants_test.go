@@ -85,11 +85,11 @@ func TestABlockScalarOnAnUnendedLastLine(t *testing.T) {
 	t.Parallel()
 	files := freshBundle(t, fixture.Files{
 		"recipe.yaml": "componentRefs: [{name: a, namespace: a, source: 'https://charts.example.com', version: 1.0.0, valuesFile: v.yaml, rawManifestFiles: [m.yaml]}]",
-		"v.yaml":      "token: |\n  abc",
-		"m.yaml":      "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  token: |\n    abc",
+		"v.yaml":      "text: |\n  abc",
+		"m.yaml":      "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  text: |\n    abc",
 	})
-	assert.Equal(t, object{"token": "abc"}, parse(t, files["001-a/bundle-values.yaml"]))
-	assert.Equal(t, object{"token": "abc\n"}, parse(t, files["002-a-post/templates/configmap-a.yaml"])["data"])
+	assert.Equal(t, object{"text": "abc"}, parse(t, files["001-a/bundle-values.yaml"]))
+	assert.Equal(t, object{"text": "abc\n"}, parse(t, files["002-a-post/templates/configmap-a.yaml"])["data"])
 }
 
 func TestLimitsGiveAClearRefusal(t *testing.T) {

@@ -265,15 +265,15 @@ func TestChartAtHandIsChecked(t *testing.T) {
 	repository, url := serveCharts(t)
 	repository.Add(fixture.NewChart(t, "web", "1.0.0", fixture.Files{
 		"values.yaml": "size: 1",
-		"values.schema.json": `{"additionalProperties": false, "properties": {"size": {"type": "integer"}, "token": {"pattern": "^t-"},` +
+		"values.schema.json": `{"additionalProperties": false, "properties": {"size": {"type": "integer"}, "user": {"pattern": "^t-"},` +
 			`"remote": {"$ref": "` + url + `/schema.json"}}}`,
 		"templates/cm.yaml": configMap("web", `text: {{ repeat (int .Values.size) "x" }}`),
 	}))
 	w := newWorkspace(t, fixture.Files{"recipe.yaml": chartRecipe(url, "1.0.0") + "    overrides:\n      sise: 2\n      remote: {}\n"})
 	const remedy = "  fix: correct the value; the chart's values.schema.json says what it takes\n"
 	assert.Equal(t, "error: recipe.yaml:7: web: the chart's schema refuses sise: no such value\n"+remedy+
-		"error: --set web:token: web: the chart's schema refuses token: does not match ^t-\n"+remedy+"2 problems\n",
-		errorsOf(w.exits(2, bundleArgs("--vendor-charts", "--set", "web:token=hunter2")...)))
+		"error: --set web:user: web: the chart's schema refuses user: does not match ^t-\n"+remedy+"2 problems\n",
+		errorsOf(w.exits(2, bundleArgs("--vendor-charts", "--set", "web:user=hunter2")...)))
 
 	for size, want := range map[string][]any{"200000": {"CreateNamespace=true"}, "300000": {"CreateNamespace=true", "ServerSideApply=true"}} {
 		w.bundle("--vendor-charts", "--unset", "web:sise", "--set", "web:size="+size)

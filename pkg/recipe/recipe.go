@@ -32,7 +32,7 @@ const (
 // are AICR's, and have no effect on a bundle but for the profile in Metadata.
 type Recipe struct {
 	Kind            string             `yaml:"kind" examples:"RecipeResult"`
-	APIVersion      string             `yaml:"apiVersion" examples:"aicr.nvidia.com/v1alpha1" doc:"aicr.nvidia.com/v1alpha1, or for the meaning that AICR has since 1.0, a version of aicr.run."`
+	APIVersion      string             `yaml:"apiVersion,omitempty" examples:"aicr.nvidia.com/v1alpha1" doc:"aicr.nvidia.com/v1alpha1, or for the meaning that AICR has since 1.0, a version of aicr.run."`
 	Metadata        *yaml.Node         `yaml:"metadata,omitempty"`
 	Criteria        *criteria.Criteria `yaml:"criteria,omitempty" doc:"What the recipe is for. It decides which of the registry's validations apply."`
 	Constraints     *yaml.Node         `yaml:"constraints,omitempty"`
@@ -64,7 +64,7 @@ type Component struct {
 	RawManifestFiles    []string             `yaml:"rawManifestFiles,omitempty" doc:"Like manifestFiles, but taken verbatim."`
 	Path                string               `yaml:"path,omitempty" doc:"The folder of the chart or kustomization: in Git, or local if there is no source."`
 	ArgoCD              application.Override `yaml:"argocd,omitempty" doc:"Settings for the component's Applications."`
-	AllowSecrets        bool                 `yaml:"allowSecrets,omitempty" doc:"Let private keys, kubeconfigs and Secret data into the bundle."`
+	AllowSecrets        bool                 `yaml:"allowSecrets,omitempty" doc:"Let secrets, and files that Git ignores, into the bundle."`
 
 	Cleanup            *yaml.Node `yaml:"cleanup,omitempty"`
 	ExpectedResources  *yaml.Node `yaml:"expectedResources,omitempty"`

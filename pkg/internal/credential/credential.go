@@ -78,6 +78,9 @@ func (s search) in(node *yaml.Node, at place) (findings []Finding) {
 			}
 		}
 		for key, value := range yamldoc.Entries(node) {
+			if kind := InText(key.Value); kind == Token {
+				findings = append(findings, Finding{kind, []Step{{Key: MaskTokens(key.Value, "***")}}, key.Line})
+			}
 			descend(value, Step{Key: key.Value}, at.below(node, key.Value))
 		}
 	}

@@ -29,7 +29,7 @@ func kindIn(t *testing.T, text string) Kind {
 func TestCredentialsAreFound(t *testing.T) {
 	for kind, texts := range map[Kind][]string{
 		Token: {
-			"a: hf_" + random, "a: [--login, nvapi-" + random + "]", "a: use glpat-" + random + " here", "a: AKIA" + strings.ToUpper(random[:16]),
+			"a: hf_" + random, "hf_" + random + ": a", "a: [--login, nvapi-" + random + "]", "a: use glpat-" + random + " here", "a: AKIA" + strings.ToUpper(random[:16]),
 			"a: Bearer " + random, "a: " + base64.StdEncoding.EncodeToString([]byte("me:ghp_"+random)), "a: eyJhbGciOi.eyJzdWIiOi." + random,
 		},
 		InURL: {

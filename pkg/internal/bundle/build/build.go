@@ -70,6 +70,7 @@ type memo struct {
 	encoded      parallel.Memo[[sha256.Size]byte, []byte]
 	localCharts  parallel.Memo[[2]string, filetree.Tree]
 	chartSources parallel.Memo[[2]string, []source]
+	ownVersions  parallel.Memo[[2]string, struct{}]
 	inspections  parallel.Memo[inspected, inspection]
 	relocations  parallel.Memo[[5]string, relocate.Values]
 	files        parallel.Memo[string, filetree.File]
@@ -154,6 +155,7 @@ func (d *Draft) Fetch(ctx context.Context, client *fetch.Client) ([]Cluster, err
 		problems.Collect(err)
 		built = append(built, cluster)
 	}
+	problems.Collect(d.checkMirrorsAreUsed())
 	return built, problems.Err()
 }
 

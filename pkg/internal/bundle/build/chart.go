@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
@@ -14,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
@@ -27,7 +30,7 @@ func (c component) addValues(out *content) (valueFile, error) {
 	file, err := c.memo.valueFiles.Do(out.values, func() (valueFile, error) {
 		node := out.values.Node()
 		text, err := c.memo.encoded.Do(yamldoc.Fingerprint(node), func() ([]byte, error) { return yamldoc.Encode("", node) })
-		return valueFile{text: text, secrets: secrets.CheckValues(out.values, node)}, err
+		return valueFile{text: text, secrets: secrets.CheckValues(out.values, node), versions: out.values.CheckVersions(node)}, err
 	})
 	if out.Values = append([]byte(out.Marker), file.text...); c.AllowSecrets {
 		file.secrets = nil
@@ -35,10 +38,10 @@ func (c component) addValues(out *content) (valueFile, error) {
 	return file, err
 }
 
-// valueFile is encoded values, and the secrets that they hold.
+// valueFile is encoded values, and what is wrong with them.
 type valueFile struct {
-	text    []byte
-	secrets error
+	text              []byte
+	secrets, versions error
 }
 
 // addChart says where the chart is upstream, or else gives its folder what is at hand.
@@ -109,11 +112,31 @@ func (c component) chartFiles(ctx context.Context, from remote, local filetree.T
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkSubmodules(dir); err != nil {
+		return nil, err
+	}
 	files, err := from.client.ChartIn(ctx, dir.FS, dir.Path, from.pins)
 	if err != nil {
 		return nil, err
 	}
 	return files, c.checkVersion(files)
+}
+
+var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)
+
+// checkSubmodules refuses a chart in Git that would lack a part of itself: Argo CD fetches submodules, and aicr does not.
+func (c component) checkSubmodules(dir input.Dir) error {
+	var problems problem.List
+	listing, _ := fs.ReadFile(dir.FS, ".gitmodules") // most repositories have none
+	for _, match := range submodulePath.FindAllStringSubmatch(string(listing), -1) {
+		for _, part := range []string{"templates", "crds", "charts", "files"} {
+			if strings.HasPrefix(match[1]+"/", path.Join(dir.Path, part)+"/") {
+				problems.Add(c.Place.At("path"), fmt.Sprintf("the chart of %s would lack %s, which is a Git submodule", c.Name, match[1]),
+					"leave the chart upstream, take it from a chart repository, or copy it whole into a local chart")
+			}
+		}
+	}
+	return problems.Err()
 }
 
 // checkVersion holds the recipe's version, if it has one, against a chart in a folder.

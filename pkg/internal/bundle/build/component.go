@@ -1,7 +1,6 @@
 package build
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -15,7 +14,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
@@ -50,8 +48,8 @@ type draft struct {
 	sources         []source
 	// folderNotes are made anew with the folders.
 	folderNotes []string
-	// images are those that it takes from a mirror.
-	images []record.Image
+	// relocated says which images it takes from a mirror.
+	relocated relocate.Report
 	// unfetched is kept only while something is left to fetch or to relocate.
 	unfetched *content
 }
@@ -92,7 +90,9 @@ func (d *draft) prepare(ctx context.Context) error {
 	problems.Collect(d.addCriticalQuota(out))
 	if isSound && d.Shape().IsChart() {
 		found, err := d.addValues(out)
-		problems.Collect(cmp.Or(err, found.secrets))
+		if problems.Collect(err) && hasValues {
+			problems.Collect(problem.Join(found.secrets, found.versions))
+		}
 		problems.CollectAt(d.Place.Position(), d.addChart(out))
 	} else if isSound {
 		problems.Collect(d.CheckValuesAreUsed(d.cluster.Rules))
@@ -116,9 +116,8 @@ func (d *draft) fetch(ctx context.Context, client *fetch.Client) (err error) {
 		err = d.fetchKustomization(ctx, from, out)
 	}
 	if err == nil && d.relocates() {
-		var report relocate.Report
-		report, err = d.relocate(ctx, from, out)
-		d.images, d.warnings = report.Images, append(d.warnings, report.Warnings...)
+		d.relocated, err = d.relocate(ctx, from, out)
+		d.warnings = append(d.warnings, d.relocated.Warnings...)
 	}
 	if err == nil {
 		return d.makeFolders(out)

@@ -71,7 +71,7 @@ func (c component) relocateChart(ctx context.Context, from remote, out *content)
 func (c draftCluster) relocation() (record.Relocation, error) {
 	distinct, isPerOS := map[record.Image]bool{}, false
 	for _, d := range c.components {
-		for _, moved := range d.images {
+		for _, moved := range d.relocated.Images {
 			distinct[moved], isPerOS = true, isPerOS || moved.PerOS
 		}
 	}
@@ -82,6 +82,28 @@ func (c draftCluster) relocation() (record.Relocation, error) {
 		relocation.NodeOS = c.Images.NodeOS
 	}
 	return relocation, record.CheckSources(relocation.Images)
+}
+
+// checkMirrorsAreUsed refuses a mirror that covers no image in any cluster: it is misspelt,
+// and the images that it was meant for would be pulled from outside.
+func (d *Draft) checkMirrorsAreUsed() error {
+	used := map[string]bool{}
+	for _, cluster := range d.clusters {
+		for from := range cluster.Images.Mirrors {
+			// The images of a cluster that is not selected are not known.
+			used[from] = used[from] || !cluster.Selected || slices.ContainsFunc(cluster.components, func(c draft) bool { return slices.Contains(c.relocated.Used, from) })
+		}
+	}
+	var problems problem.List
+	for _, cluster := range d.clusters {
+		for _, from := range slices.Sorted(maps.Keys(cluster.Images.Mirrors)) {
+			if !used[from] {
+				problems.Add(cluster.Images.At[from], fmt.Sprintf("the mirror for %s moves nothing, since no image comes from there", from),
+					"correct it, or remove it; aicr images lists the images of a bundle")
+			}
+		}
+	}
+	return problems.Err()
 }
 
 // ImageLayer returns the layer of values that puts a chart's images in the mirror. It fetches and renders the chart.

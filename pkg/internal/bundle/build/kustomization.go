@@ -21,7 +21,7 @@ func (c component) addKustomization(ctx context.Context, out *content) error {
 		if problems.CollectAt(c.Place.AtItem("patches", i), err) {
 			out.sources = append(out.sources, source{name: file.Name})
 			patches, err := manifest.ParseLeniently(file.Name, file.Text)
-			err = cmp.Or(yamldoc.CheckInvisible(file.Name, file.Text), err)
+			err = cmp.Or(yamldoc.CheckInvisible(file.Name, file.Text), err, checkVersionsIn(file.Name, file.Text))
 			if problems.Collect(err) && len(patches) > 0 {
 				out.patches = append(out.patches, string(file.Text))
 			}
@@ -52,12 +52,14 @@ func (c component) buildKustomization(ctx context.Context, dir input.Dir, out *c
 	} else if err != nil {
 		return problem.At(c.Place.At("path"), problem.Remedied(err, "mend it so that kustomize build "+dir.Name+" works; plugins and helmCharts are off"))
 	}
+	var problems problem.List
 	if dir.Label != "" {
 		c.cluster.Inputs.Record(dir.Label+"/", built.Read.Digest())
 		for _, name := range built.Read.Paths() {
 			out.sources = append(out.sources, source{name: dir.NameOf(name)})
+			problems.Collect(checkVersionsIn(dir.NameOf(name), built.Read[name].Data))
 		}
 	}
 	out.Objects, err = manifest.Parse(dir.Name+" (as built)", built.YAML)
-	return problem.Join(err, c.checkSecrets(out.Objects, input.File{}))
+	return problem.Join(err, problems.Err(), c.checkSecrets(out.Objects, input.File{}))
 }

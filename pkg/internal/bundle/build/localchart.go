@@ -34,8 +34,11 @@ func (c component) readLocalChart(out *content) error {
 	}
 	out.Chart = files
 	c.cluster.Inputs.Record(dir.Label+"/", files.Digest())
+	_, misread := c.memo.ownVersions.Do([2]string{dir.Name, string(out.Values[min(len(out.Marker), len(out.Values)):])}, func() (struct{}, error) {
+		return struct{}{}, checkOwnVersions(dir.Name, files, out.values)
+	})
 	if c.AllowSecrets {
-		return c.checkVersion(files)
+		return problem.Join(c.checkVersion(files), misread)
 	}
 	sources, private := c.memo.chartSources.Do([2]string{dir.Name, dir.Path}, func() ([]source, error) {
 		search := chartSearch{dir: dir, seen: map[string]bool{}}
@@ -43,7 +46,7 @@ func (c component) readLocalChart(out *content) error {
 		return search.sources, search.problems.Err()
 	})
 	out.sources = append(out.sources, sources...)
-	return problem.Join(c.checkVersion(files), private)
+	return problem.Join(c.checkVersion(files), misread, private)
 }
 
 func sameFolder(a, b string) bool {

@@ -26,7 +26,11 @@ func (c component) addManifests(out *content, render bool) error {
 			if problems.CollectAt(c.Place.AtItem(field, i), err) {
 				out.sources = append(out.sources, source{name: file.Name})
 				objects, err := parse(file.Name, file.Text)
-				problems.Collect(err)
+				if problems.Collect(err) {
+					for _, object := range objects {
+						problems.Collect(values.Cluster.CheckVersions(object.Place))
+					}
+				}
 				problems.Collect(c.checkSecrets(objects, file))
 				all = append(all, objects...)
 			}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"maps"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
@@ -13,7 +12,9 @@ import (
 // Images says where a cluster pulls from. Without Mirrors it is empty.
 type Images struct {
 	Mirrors image.Mirrors
-	Finder  image.Finder
+	// At says where each FROM was given.
+	At     map[string]problem.Position
+	Finder image.Finder
 	// NodeOS names the operating systems that the recipe allows its nodes, as a driver's tag does.
 	NodeOS []string
 }
@@ -22,14 +23,20 @@ type Images struct {
 func (l *loader) planImages(cluster *Cluster) {
 	mirrors, err := image.ParseMirrors(l.ImageMirrors)
 	l.problems.CollectAt(problem.Flag("image-mirror"), err)
+	at := map[string]problem.Position{}
+	for from := range mirrors {
+		at[from] = problem.Flag("image-mirror")
+	}
 	if entry := cluster.Entry; entry != nil {
 		own, err := image.ParseMirrors(entry.ImageMirrors)
 		l.problems.CollectAt(entry.Place.At("imageMirrors"), err)
-		maps.Copy(mirrors, own)
+		for from, to := range own {
+			mirrors[from], at[from] = to, entry.Place.At("imageMirrors")
+		}
 	}
 	if len(mirrors) > 0 {
 		known := l.quirks.Images
-		cluster.Images = Images{Mirrors: mirrors, Finder: known.Finder, NodeOS: cluster.nodeOS(known)}
+		cluster.Images = Images{Mirrors: mirrors, At: at, Finder: known.Finder, NodeOS: cluster.nodeOS(known)}
 	}
 }
 

@@ -127,7 +127,7 @@ func (l *loader) applyFlags(cluster *Cluster, own ...scheduling.Flags) {
 		l.problems.Collect(component.decideEnabled(cluster.Rules))
 	}
 	l.problems.Collect(cluster.checkPresence())
-	cluster.settleFacts()
+	l.problems.Collect(cluster.settleFacts(l.quirks))
 	l.planImages(cluster)
 	l.problems.Collect(cluster.scopeMetrics(l.Metrics))
 }

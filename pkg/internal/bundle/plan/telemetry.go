@@ -13,7 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// Metrics say what Prometheus collects: the series that match these patterns, from the monitors in these namespaces.
+// Metrics say what Prometheus collects: the series that match these patterns, or without any all series, from the monitors in these namespaces.
 type Metrics struct {
 	Series, Namespaces []string
 }
@@ -64,12 +64,14 @@ func (c *Cluster) scopeMetrics(asked Metrics) error {
 			if source := c.byName[name]; source != nil && source.Namespace != "" {
 				namespaces = append(namespaces, source.Namespace)
 			} else if len(asked.Namespaces) == 0 {
-				c.warn(fmt.Sprintf("%s reads series of %s, whose namespace the recipe does not have; give it with --runtime-metrics-namespace", component.Name, name))
+				problems.Add(component.Place.Position(), fmt.Sprintf("%s reads series of %s, whose namespace the recipe does not have, so %s would not collect them", component.Name, name, server.Name),
+					"give that namespace with --runtime-metrics-namespace")
 			}
 		}
 	}
 	if len(series) == 0 {
-		c.warn(server.Name + " keeps no series, since no component reads any; name yours with --runtime-metrics-series, which takes '.+' for all")
+		c.remarks.Notes = append(c.remarks.Notes, fmt.Sprintf("%s keeps all series of the monitors in %s; --runtime-metrics-namespace adds a namespace",
+			server.Name, strings.Join(sortedSet(namespaces), ", ")))
 	}
 	c.metrics = Metrics{Series: sortedSet(series), Namespaces: sortedSet(namespaces)}
 	return problems.Err()
@@ -131,6 +133,8 @@ func (m Metrics) apply(v *values.Value, server *registry.MetricsServer) (*values
 	}
 	write("namespaces", server.NamespaceSelectorPaths...)
 	write("monitors", server.MonitorSelectorPaths...)
-	write("classes", server.ScrapeClassesPath)
+	if len(m.Series) > 0 {
+		write("classes", server.ScrapeClassesPath)
+	}
 	return v, problems.Err()
 }

@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
@@ -74,7 +76,9 @@ func (c *Cluster) stack(component *Component) *stack {
 		s.add(layer, c.Rules.Merge(s.Values, parsed), err)
 	}
 	if component.ValuesFile != "" {
-		if base := path.Join("components", component.Name, "values.yaml"); path.Clean(component.ValuesFile) != base && c.Inputs.Has(base) {
+		if base := baseValues(component.Name); !c.Inputs.Has(base) {
+			s.problems.Collect(c.checkNotRenamed(component))
+		} else if path.Clean(component.ValuesFile) != base {
 			addFile("base values", base)
 		}
 		addFile("valuesFile", component.ValuesFile)
@@ -106,6 +110,30 @@ func (c *Cluster) stack(component *Component) *stack {
 	s.problems.Collect(c.checkLocks(component, stated, s.Values))
 	s.add("chart fix", component.Quirk.Apply(s.Values), nil)
 	return s
+}
+
+func baseValues(component string) string { return path.Join("components", component, "values.yaml") }
+
+// checkNotRenamed is for a component that has no base values. It refuses one whose valuesFile
+// or releaseName shows that it was written for another name, under which it would have them.
+func (c *Cluster) checkNotRenamed(component *Component) error {
+	file := path.Clean(component.ValuesFile)
+	var former []string
+	if below, ok := strings.CutPrefix(file, "components/"); ok {
+		folder, _, _ := strings.Cut(below, "/")
+		former = append(former, folder)
+	}
+	if component.ReleaseName != "" && c.byName[component.ReleaseName] == nil {
+		former = append(former, component.ReleaseName)
+	}
+	for _, name := range former {
+		if lost := baseValues(name); lost != file && c.Inputs.Has(lost) {
+			return problem.New(component.Place.At("valuesFile"),
+				fmt.Sprintf("%s would not get the base values in %s, which are found by the component's name", component.Name, lost),
+				fmt.Sprintf("name the component %s, or copy that file to %s beside the recipe; an empty file there does without them", name, baseValues(component.Name)))
+		}
+	}
+	return nil
 }
 
 func (s *stack) add(name string, next *values.Value, err error) {

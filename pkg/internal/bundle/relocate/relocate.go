@@ -23,11 +23,14 @@ type Relocator struct {
 type Report struct {
 	Images   []record.Image
 	Warnings []string
+	// Used has the FROM of each mirror that covers an image.
+	Used []string
 }
 
 // Add takes in another report.
 func (r *Report) Add(other Report) {
 	r.Images, r.Warnings = append(r.Images, other.Images...), append(r.Warnings, other.Warnings...)
+	r.Used = append(r.Used, other.Used...)
 }
 
 // sighting is an image in an object.
@@ -87,6 +90,7 @@ func inFull(text string) string {
 
 func (r Relocator) report(objects []manifest.Object, before []sighting) (report Report) {
 	for _, seen := range before {
+		report.Used = append(report.Used, r.Mirrors.Covering(seen.Image)...)
 		_, isImage := image.Parse(seen.Image)
 		switch target, isMirrored := r.Mirrors.Apply(seen.Image); {
 		case !isImage:

@@ -12,7 +12,7 @@ import (
 
 // Rules say what a recipe of one generation means.
 type Rules struct {
-	// APIVersion is that of a composed recipe, and WithProfile that of one with a profile.
+	// APIVersion is that of a composed recipe, and WithProfile that of one with a profile. Both are empty if no file states one.
 	APIVersion, WithProfile string
 
 	// StrictMatching keeps nodes from selecting overlays, applies an ancestor only
@@ -36,6 +36,9 @@ type Rules struct {
 	// files, and leaves a path alone that is emptied inline.
 	AppendsScheduling bool
 
+	// SystemToleratesAll has system Pods tolerate every taint unless a flag names some, as AICR's users expect.
+	SystemToleratesAll bool
+
 	// Derives is true if the registry and the rules for named components add to what the recipe states.
 	Derives bool
 	// ServerSideApply is true if Argo CD applies every component that way.
@@ -48,8 +51,12 @@ const Current = "aicr.run/v1"
 // Of returns the rules for files that are used together, which are the later ones if any file asks for them.
 func Of(apiVersions ...string) Rules {
 	if !slices.ContainsFunc(apiVersions, func(version string) bool { return strings.HasPrefix(version, "aicr.run/") }) {
+		stated := ""
+		if slices.Contains(apiVersions, input.APIVersion) {
+			stated = input.APIVersion
+		}
 		return Rules{
-			APIVersion: input.APIVersion, WithProfile: input.APIVersion,
+			APIVersion: stated, WithProfile: stated, SystemToleratesAll: stated != "",
 			Dependencies: replace,
 			Switches:     []string{"enabled"},
 			Merge:        values.Merge,
@@ -62,7 +69,7 @@ func Of(apiVersions ...string) Rules {
 		Switches: []string{"enabled", "install"}, ExcludedIsMet: true,
 		Merge:      values.Patch,
 		EarlyFlags: []values.Flag{values.Set, values.SetString}, LateFlags: []values.Flag{values.SetFile, values.SetJSON},
-		AppendsScheduling: true, Derives: true, ServerSideApply: true,
+		AppendsScheduling: true, SystemToleratesAll: true, Derives: true, ServerSideApply: true,
 	}
 }
 

@@ -10,14 +10,16 @@ import (
 
 // replaceTolerations writes what each class of nodes needs: its flag's
 // tolerations, else the user's own at the path, else tolerate-everything.
+// Where the rules deny system Pods that default, their path keeps what it has.
 func (w *writer) replaceTolerations(classes []tolerations, path values.Path) {
 	origin, fallback := originOf(classes), tolerations{}.items()
-	if current := w.values.Get(path); isUsers(current) {
+	isDenied := !w.Rules.SystemToleratesAll && slices.ContainsFunc(w.Entry.NodeScheduling.System.TolerationPaths, func(dotted string) bool { return slices.Equal(values.Dotted(dotted), path) })
+	if current := w.values.Get(path); isUsers(current) || isDenied {
 		if origin.Stock {
 			w.refuseScalar(current, path)
 			return
 		}
-		if fallback = current.Items(); !slices.ContainsFunc(classes, tolerations.isDefault) {
+		if fallback = current.Items(); isUsers(current) && !slices.ContainsFunc(classes, tolerations.isDefault) {
 			w.warnOfReplacing(current, origin, path)
 		}
 	}

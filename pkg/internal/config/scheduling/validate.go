@@ -35,8 +35,10 @@ func (p *Plan) Validate(entry registry.Entry, recipe *criteria.Criteria) (Findin
 			flag, holds = "--accelerated-node-selector", len(p.accelerated.selector.labels) > 0
 		case "CheckWildcardAcceleratedToleration":
 			flag, holds = "--accelerated-node-toleration", !slices.Contains(p.accelerated.tolerations.orEverything(), taint{})
-			// It fails on the default settings, with which scripts must keep working.
-			fault, severity = "is not set to named taints", "warning"
+			// It fails on the default settings, so it stops a run only where its conditions are sure to hold.
+			if fault = "is not set to named taints"; severity == "error" && !statesConditions(recipe, validation) {
+				severity = "warning"
+			}
 		default:
 			found.NotRun, holds = append(found.NotRun, validation.Function), true
 		}
@@ -59,6 +61,16 @@ func applies(validation registry.Validation, recipe *criteria.Criteria) bool {
 	}
 	for name, value := range recipe.Specific() {
 		if wanted, conditional := validation.Conditions[name]; conditional && name != "nodes" && !slices.Contains(wanted, value) {
+			return false
+		}
+	}
+	return true
+}
+
+// statesConditions reports whether the recipe has a value for each criterion that the validation asks about.
+func statesConditions(recipe *criteria.Criteria, validation registry.Validation) bool {
+	for name := range validation.Conditions {
+		if recipe == nil || recipe.Specific()[name] == "" {
 			return false
 		}
 	}

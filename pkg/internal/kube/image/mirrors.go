@@ -65,6 +65,17 @@ func (m Mirrors) Apply(text string) (mirrored string, isMirrored bool) {
 	return text, false
 }
 
+// Covering returns each FROM that an image is under, the longest or not.
+func (m Mirrors) Covering(text string) (froms []string) {
+	ref, ok := Parse(text)
+	for from := range m {
+		if ok && (from == everyRegistry || ref.IsUnder(from)) {
+			froms = append(froms, from)
+		}
+	}
+	return froms
+}
+
 // Respell takes the parts with which an image is written, from its start, such
 // as a registry and a repository. It changes as few as it can for the image to
 // read target, and fails if that takes more than these parts.

@@ -1,30 +1,43 @@
 package manifest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 const hookAnnotation = "helm.sh/hook"
 
-// withoutHooks returns the object with only its delete hooks left. Any other
-// hook makes Argo CD skip the object or delete it, and makes Helm leave it out
-// of the release.
-func (o Object) withoutHooks() Object {
+// withoutHooks returns the object without its install and upgrade hooks, which make Argo CD delete
+// it, and make Helm leave it out of the release. The hooks of a deletion, a rollback or a test stay,
+// since an ordinary object would run at the first sync.
+func (o Object) withoutHooks() (Object, error) {
 	metadata := yamldoc.Lookup(o.Place.Node, "metadata")
 	annotations := yamldoc.Lookup(metadata, "annotations")
 	if yamldoc.Lookup(annotations, hookAnnotation) == nil {
-		return o
+		return o, nil
 	}
 	var kept []string
+	var ofInstall, ofRollbackOrTest string
 	for hook := range strings.SplitSeq(yamldoc.Scalar(annotations, hookAnnotation), ",") {
-		if hook = strings.TrimSpace(hook); hook == "pre-delete" || hook == "post-delete" {
+		switch hook = strings.ToLower(strings.TrimSpace(hook)); hook {
+		case "pre-delete", "post-delete":
 			kept = append(kept, hook)
+		case "pre-rollback", "post-rollback", "test", "test-success", "test-failure":
+			kept, ofRollbackOrTest = append(kept, hook), hook
+		case "pre-install", "post-install", "pre-upgrade", "post-upgrade":
+			ofInstall = hook
 		}
+	}
+	if ofInstall != "" && ofRollbackOrTest != "" {
+		return o, problem.New(o.Place.Field("metadata").Field("annotations").At(hookAnnotation),
+			fmt.Sprintf("%s %s is a %s hook, which becomes an ordinary object, and a %s hook, which must not", o.Kind, o.Name, ofInstall, ofRollbackOrTest),
+			"remove one of the two, or give each an object of its own")
 	}
 	if len(kept) > 0 {
 		annotations = replaced(annotations, hookAnnotation, yamldoc.String(strings.Join(kept, ",")))
@@ -41,7 +54,7 @@ func (o Object) withoutHooks() Object {
 	}
 	o.Place.Node = replaced(o.Place.Node, "metadata", replaced(metadata, "annotations", annotations))
 	o.text = ""
-	return o
+	return o, nil
 }
 
 // replaced returns a copy of mapping with key set to value, or removed if

@@ -63,7 +63,11 @@ func Wrap(objects []Object, header string) (Wrapped, error) {
 
 // template renders to the object; if guarded, only where SkipUnserved allows.
 func (o Object) template(header string, guarded bool) (filetree.File, error) {
-	text, err := o.withoutHooks().helmProofText()
+	o, err := o.withoutHooks()
+	if err != nil {
+		return filetree.File{}, err
+	}
+	text, err := o.helmProofText()
 	if err != nil {
 		return filetree.File{}, err
 	}

@@ -131,7 +131,10 @@ func (s *Setting) parseText(text string) (rest string, err error) {
 	origin := Origin{At: s.At()}
 	scalar := func(escaped string) *Value {
 		if s.Flag == Set && printsBack(escaped) {
-			return Plain(escaped, origin)
+			// A tag such as 20240101 is a number that a chart prints with an exponent.
+			if number := (*Value)(nil).With(s.Path, Plain(escaped, origin)); number.CheckVersions(number.Node()) == nil {
+				return Plain(escaped, origin)
+			}
 		}
 		return String(unescape(escaped), origin)
 	}
