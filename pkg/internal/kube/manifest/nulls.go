@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -12,9 +11,7 @@ import (
 // HoldsNull reports whether the object is a custom resource with a null in it.
 // Client-side apply drops such a null, and server-side apply may refuse it.
 func (o Object) HoldsNull() bool {
-	group := o.Group()
-	isAddOn := group == "gateway.networking.k8s.io" || strings.HasSuffix(group, "snapshot.storage.k8s.io") || group == "autoscaling.k8s.io"
-	if !isAddOn && (!strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")) {
+	if !IsCustom(o.Group()) {
 		return false
 	}
 	found := false

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 )
 
@@ -43,9 +44,9 @@ func builtIn(o Object) string {
 	}[o.Group+"/"+o.Kind]
 }
 
-// mayHaveConditions is true of operators' kinds, and of the Gateway API's.
+// mayHaveConditions is true of operators' kinds.
 func (o Object) mayHaveConditions() bool {
-	return o.Group == "gateway.networking.k8s.io" || (strings.Contains(o.Group, ".") && !strings.HasSuffix(o.Group, ".k8s.io") && !o.isApplication())
+	return manifest.IsCustom(o.Group) && !o.isApplication()
 }
 
 // examine reads an Application's objects, since Argo CD 3 does not record in

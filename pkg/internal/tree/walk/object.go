@@ -57,15 +57,7 @@ func (o Object) IsHook() bool {
 }
 
 // IsCustom reports whether the object is a custom resource.
-func (o Object) IsCustom() bool {
-	builtIn := []string{
-		"admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization", "certificates", "coordination",
-		"discovery", "events", "flowcontrol.apiserver", "internal.apiserver", "networking", "node", "rbac.authorization", "resource",
-		"scheduling", "storage", "storagemigration",
-	}
-	name, isKubernetes := strings.CutSuffix(o.Group(), ".k8s.io")
-	return strings.Contains(o.Group(), ".") && (!isKubernetes || !slices.Contains(builtIn, name))
-}
+func (o Object) IsCustom() bool { return manifest.IsCustom(o.Group()) }
 
 // Identity tells objects apart, across clusters.
 type Identity struct {
