@@ -143,9 +143,10 @@ type SyncPolicy struct {
 
 // Automated turns on automatic sync.
 type Automated struct {
-	Enabled  *bool `yaml:"enabled,omitempty"`
-	Prune    bool  `yaml:"prune,omitempty"`
-	SelfHeal bool  `yaml:"selfHeal,omitempty"`
+	Enabled    *bool `yaml:"enabled,omitempty"`
+	Prune      bool  `yaml:"prune,omitempty"`
+	SelfHeal   bool  `yaml:"selfHeal,omitempty"`
+	AllowEmpty bool  `yaml:"allowEmpty,omitempty"`
 }
 
 // NamespaceMetadata is put on the namespace that Argo CD creates.

@@ -213,3 +213,14 @@ func HoldsOversized(document []byte) bool {
 	objects, _ := ParseLeniently("", document) // what does not parse is not applied
 	return slices.ContainsFunc(objects, Object.Oversized)
 }
+
+// Annotations returns the object's annotations, or nil.
+func (o Object) Annotations() (annotations map[string]string) {
+	for key, value := range yamldoc.Entries(yamldoc.Lookup(o.Place.Node, "metadata", "annotations")) {
+		if annotations == nil {
+			annotations = map[string]string{}
+		}
+		annotations[key.Value] = yamldoc.Scalar(value)
+	}
+	return annotations
+}

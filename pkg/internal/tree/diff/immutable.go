@@ -26,7 +26,7 @@ func (c *comparison) judgeUpdate(change *Change) []Hazard {
 		hazards = append(hazards, change.hazard(immutable,
 			"the API server will refuse the update: "+firstFew(refusal.Fields)+" "+refusal.Reason, cmp.Or(refusal.Remedy, replaceIt)))
 	}
-	if current := change.current; !current.isForced() || (len(hazards) == 0 && current.method() != update.Replace) {
+	if current := change.current; !current.treatment().Recreates || (len(hazards) == 0 && current.treatment().Method != update.Replace) {
 		change.Restarts = outcome.Restarts && len(hazards) == 0
 		return hazards
 	}
@@ -46,7 +46,7 @@ func (c *comparison) builtInOutcome(change Change) update.Outcome {
 	}
 	return update.Request{
 		Kind: kind, Old: decode(change.old.Place.Node), New: decode(current.Place.Node),
-		Method: current.method(), Kept: current.keptFields(change.Object), FixedSize: c.hasFixedSize(change),
+		Method: current.treatment().Method, Kept: current.keptFields(change.Object), FixedSize: c.hasFixedSize(change),
 	}.Outcome()
 }
 

@@ -8,8 +8,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -29,23 +29,7 @@ func (o *owned) hasOption(app *walk.App, option string) bool {
 	return o.asksFor(option) || slices.Contains(app.Spec.SyncPolicy.SyncOptions, option)
 }
 
-func (o *owned) method() update.Method {
-	switch {
-	case o.hasOption(o.app, "Replace=true"):
-		return update.Replace
-	case o.hasOption(o.app, application.ServerSideApply) && !o.asksFor("ServerSideApply=false"):
-		return update.ServerSide
-	}
-	return update.ClientSide
-}
-
-// isForced reports whether Argo CD deletes the object and creates it again: with Replace at each sync, and
-// otherwise when an update is refused. Force means nothing in an Application's options, and fails with server-side apply.
-func (o *owned) isForced() bool {
-	_, _, isCRD := o.Defines()
-	spared := o.method() == update.Replace && (isCRD || o.Kind == "Namespace")
-	return o.asksFor("Force=true") && o.method() != update.ServerSide && !spared
-}
+func (o *owned) treatment() apply.Treatment { return o.app.Treat(o.Object) }
 
 // isGoneBeforeUpdate reports whether a hook of the new version finds no object of the old one in its way.
 func isGoneBeforeUpdate(old, current *owned) bool {
@@ -95,7 +79,7 @@ func (o *owned) keptFields(object Object) []fields.Path {
 
 func selects(entry *yaml.Node, object Object) bool {
 	name, namespace := yamldoc.Scalar(entry, "name"), yamldoc.Scalar(entry, "namespace")
-	return walk.Matcher(yamldoc.Scalar(entry, "group"))(object.Group) && walk.Matcher(yamldoc.Scalar(entry, "kind"))(object.Kind) &&
+	return application.Matcher(yamldoc.Scalar(entry, "group"))(object.Group) && application.Matcher(yamldoc.Scalar(entry, "kind"))(object.Kind) &&
 		(name == "" || name == object.Name) && (namespace == "" || namespace == object.Namespace)
 }
 

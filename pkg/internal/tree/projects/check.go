@@ -87,14 +87,14 @@ func (n needs) beyond(project application.ProjectSpec, app *walk.App) []string {
 
 func lists(entries []application.GroupKind, kind application.GroupKind) bool {
 	return slices.ContainsFunc(entries, func(entry application.GroupKind) bool {
-		return walk.Matcher(entry.Group)(kind.Group) && walk.Matcher(entry.Kind)(kind.Kind) && (entry.Name == "" || walk.Matcher(entry.Name)(kind.Name))
+		return application.Matcher(entry.Group)(kind.Group) && application.Matcher(entry.Kind)(kind.Kind) && (entry.Name == "" || application.Matcher(entry.Name)(kind.Name))
 	})
 }
 
 // matches reads a pattern in which a leading ! means anything but.
 func matches(pattern, text string, separators ...rune) bool {
 	positive, negated := strings.CutPrefix(pattern, "!")
-	return pattern == "*" || (positive == text || walk.Matcher(positive, separators...)(text)) != negated
+	return pattern == "*" || (positive == text || application.Matcher(positive, separators...)(text)) != negated
 }
 
 func allowsRepository(patterns []string, url string) bool {

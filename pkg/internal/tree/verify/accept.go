@@ -7,9 +7,9 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -61,7 +61,7 @@ func (a Acceptance) covers(finding Finding) bool {
 
 // matches knows only *, since a field's path is full of brackets.
 func matches(pattern, text string) bool {
-	return walk.Matcher(strings.ReplaceAll(glob.QuoteMeta(pattern), `\*`, "*"))(text)
+	return application.Matcher(strings.ReplaceAll(glob.QuoteMeta(pattern), `\*`, "*"))(text)
 }
 
 // accept gives each accepted finding its reason, and adds a warning for each acceptance that is of no use.

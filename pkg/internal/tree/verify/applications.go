@@ -136,7 +136,7 @@ func (v *verifier) checkTakenFiles(app *walk.App) {
 		isBundleRoot := v.tree.Checkout.IsGenerated(app.Definition.File)
 		var reason string
 		switch {
-		case strings.Contains(include, "/") && !walk.Matcher(include, '/')(file.Relative):
+		case strings.Contains(include, "/") && !application.Matcher(include, '/')(file.Relative):
 			reason = "in Argo CD's globs * crosses /"
 		case strings.HasPrefix(folder, ".") && folder != ".":
 			reason = "Argo CD reads hidden folders too"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
@@ -45,7 +46,7 @@ func (v *verifier) examine(ctx context.Context, checker *schema.Checker) walk.Pe
 			var verdict schema.Verdict
 			if object.IsApplied() {
 				crd, _ := v.tree.CRD(app, object)
-				asked, isKnown := question{crd.Place.Node, isServerSide(app, object)}, false
+				asked, isKnown := question{crd.Place.Node, app.Treat(object).Method == update.ServerSide}, false
 				if verdict, isKnown = verdicts[asked]; !isKnown {
 					verdict = checker.Check(schema.Request{Object: whole, CRD: crd, ServerSide: asked.serverSide})
 					verdicts[asked] = verdict

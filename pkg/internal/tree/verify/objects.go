@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -20,7 +20,7 @@ func (v *verifier) checkObject(ctx context.Context, app *walk.App, object walk.O
 	report := func(severity Severity, rule, message, remedy string) {
 		v.reportObject(severity, rule, app, object, v.name(app, object)+" "+message, remedy)
 	}
-	serverSide, isReplaced := isServerSide(app, object), hasOption(app, object, "Replace")
+	serverSide, isReplaced := app.Treat(object).Method == update.ServerSide, app.Treat(object).Method == update.Replace
 	if !serverSide && !isReplaced && object.Oversized() {
 		report(Error, "oversized-object", "is too large for client-side apply", "add "+application.ServerSideApply+" to the sync options (argocd.syncOptions in a recipe)")
 	}
@@ -45,8 +45,9 @@ func (v *verifier) checkApplying(app *walk.App, object walk.Object) {
 	report := func(severity Severity, rule, message, remedy string) {
 		v.reportObject(severity, rule, app, object, v.name(app, object)+" "+message, remedy)
 	}
-	isReplaced, isForced := hasOption(app, object, "Replace"), slices.Contains(ownOptions(object), "Force=true")
-	if isForced && isServerSide(app, object) {
+	treatment := app.Treat(object)
+	isReplaced, isForced := treatment.Method == update.Replace, treatment.IsForced
+	if isForced && treatment.Method == update.ServerSide {
 		report(Error, "sync-options", "has Force=true, which cannot go with server-side apply", "add Replace=true or ServerSideApply=false to its sync-options")
 	}
 	if object.IsHook() {
@@ -59,27 +60,13 @@ func (v *verifier) checkApplying(app *walk.App, object walk.Object) {
 		return
 	}
 	spec := yamldoc.Lookup(object.Place.Node, "spec")
-	if isReplaced && !hasOption(app, object, "Force") && object.Name != "" && yamldoc.Lookup(spec, "selector") == nil {
+	if isReplaced && !isForced && object.Name != "" && yamldoc.Lookup(spec, "selector") == nil {
 		report(Warning, "sync-options", "has Replace=true, with which each sync after its creation fails", "add Force=true to its sync-options")
 	}
 	if yamldoc.Scalar(spec, "ttlSecondsAfterFinished") != "" {
 		report(Warning, "expiring-job", "deletes itself after its ttlSecondsAfterFinished, so Argo CD will find it missing and run it again",
 			"remove ttlSecondsAfterFinished, or make the Job a hook with argocd.argoproj.io/hook")
 	}
-}
-
-func ownOptions(object walk.Object) []string {
-	return strings.Split(strings.ReplaceAll(object.Annotation("argocd.argoproj.io/sync-options"), " ", ""), ",")
-}
-
-func isServerSide(app *walk.App, object walk.Object) bool {
-	return hasOption(app, object, "ServerSideApply") && !hasOption(app, object, "Replace")
-}
-
-// hasOption lets an object's own sync options win over its Application's.
-func hasOption(app *walk.App, object walk.Object, name string) bool {
-	own := ownOptions(object)
-	return slices.Contains(own, name+"=true") || (slices.Contains(app.Spec.SyncPolicy.SyncOptions, name+"=true") && !slices.Contains(own, name+"=false"))
 }
 
 func (v *verifier) refusedNulls(app *walk.App, object walk.Object) []string {

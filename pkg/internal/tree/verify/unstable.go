@@ -29,7 +29,7 @@ func (v *verifier) keepsDrifting(ctx context.Context, app *walk.App, object walk
 	first, second := asCompared(object), asCompared(walk.Object{Object: *object.Again})
 	identity := v.tree.Identify(app, object)
 	for _, entry := range whole.Spec.IgnoreDifferences {
-		if walk.Matcher(entry.Group)(identity.Group) && walk.Matcher(entry.Kind)(identity.Kind) &&
+		if application.Matcher(entry.Group)(identity.Group) && application.Matcher(entry.Kind)(identity.Kind) &&
 			(entry.Name == "" || entry.Name == identity.Name) && (entry.Namespace == "" || entry.Namespace == identity.Namespace) {
 			first, second = without(ctx, first, entry), without(ctx, second, entry)
 		}

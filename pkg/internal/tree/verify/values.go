@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
@@ -63,7 +64,7 @@ func (v *verifier) holdsAnchors(app *walk.App, valuePath []string) bool {
 		}
 	}
 	for _, name := range app.Read {
-		if slices.ContainsFunc(valueFilesOf(app), func(entry string) bool { return walk.Matcher(path.Base(entry))(path.Base(name)) }) {
+		if slices.ContainsFunc(valueFilesOf(app), func(entry string) bool { return application.Matcher(path.Base(entry))(path.Base(name)) }) {
 			text, _ := fs.ReadFile(v.tree.Checkout.FS, name) // what cannot be read has failed the render
 			texts = append(texts, string(text))
 		}

@@ -10,8 +10,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/gobwas/glob"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/jsonnet"
@@ -37,13 +35,6 @@ func isManifestName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name))
 }
 
-// Matcher compiles one of Argo CD's globs, in which * crosses all but the
-// given separators. One that does not compile matches nothing.
-func Matcher(pattern string, separators ...rune) func(string) bool {
-	compiled, err := glob.Compile(pattern, separators...)
-	return func(text string) bool { return err == nil && compiled.Match(text) }
-}
-
 // directoryInput is the files that a directory source selects.
 type directoryInput struct {
 	source Source
@@ -64,7 +55,7 @@ func (r *resolver) directory(source Source, at folder) directoryInput {
 	if source.Directory != nil {
 		options = *source.Directory
 	}
-	included, excluded := Matcher(options.Include), Matcher(options.Exclude)
+	included, excluded := application.Matcher(options.Include), application.Matcher(options.Exclude)
 	input := directoryInput{source: source, at: at, program: r.program(source, at, options)}
 	selects := func(name string) bool {
 		relative, _ := below(at.dir, name)

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -148,3 +149,15 @@ func servedBy(o manifest.Object) []string {
 	}
 	return apis
 }
+
+// Subject returns what a policy goes by.
+func (o Object) Subject() apply.Object {
+	inCRDs := strings.Contains(o.File, "/crds/") && !strings.Contains(o.File, "/templates/")
+	return apply.Object{Group: o.Group(), Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Annotations: o.Annotations(), InCRDsFolder: inCRDs}
+}
+
+// Policy returns how the Application handles its objects.
+func (a *App) Policy() apply.Policy { return a.Spec.ArgoCD }
+
+// Treat says when and how the Application applies an object.
+func (a *App) Treat(o Object) apply.Treatment { return a.Policy().Treat(o.Subject()) }

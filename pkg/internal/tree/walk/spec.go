@@ -9,6 +9,8 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // Spec is an Application's spec, as far as it bears on what is deployed.
@@ -21,6 +23,8 @@ type Spec struct {
 	// SourceHydrator has Argo CD commit what its dry source renders, and deploy that.
 	SourceHydrator *struct{ DrySource Source }
 
+	// ArgoCD is how the Application applies its objects.
+	ArgoCD apply.ArgoCD `json:"-"`
 	// digest identifies the whole spec.
 	digest string
 }
@@ -83,6 +87,14 @@ func specOf(definition Object) (Spec, error) {
 	}
 	if err != nil {
 		return Spec{}, fmt.Errorf("the API server would refuse the Application: %w", err)
+	}
+	var ignoring struct {
+		IgnoreDifferences []application.IgnoreDifference
+	}
+	_ = json.Unmarshal(text, &ignoring) // an entry that cannot be read ignores nothing
+	spec.ArgoCD = apply.ArgoCD{Sync: spec.SyncPolicy, Ignores: ignoring.IgnoreDifferences}
+	for _, finalizer := range yamldoc.Items(definition.Whole().Place.Node, "metadata", "finalizers") {
+		spec.ArgoCD.Cascades = spec.ArgoCD.Cascades || strings.HasPrefix(finalizer.Value, application.CascadeFinalizer)
 	}
 	spec.digest = filetree.Sum(text)
 	return spec, nil

@@ -1,0 +1,102 @@
+package apply
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
+)
+
+const (
+	argoHook         = "argocd.argoproj.io/hook"
+	argoDeletePolicy = "argocd.argoproj.io/hook-delete-policy"
+	syncOptions      = "argocd.argoproj.io/sync-options"
+)
+
+// ArgoCD is the policy of an Application. It follows pkg/sync of Argo CD's gitops-engine.
+type ArgoCD struct {
+	Sync application.SyncPolicy
+	// Cascades is true if deleting the Application deletes what it deployed.
+	Cascades bool
+	Ignores  []application.IgnoreDifference
+}
+
+// Applier implements Policy.
+func (ArgoCD) Applier() string { return "Argo CD" }
+
+// CreatesNamespace implements Policy.
+func (a ArgoCD) CreatesNamespace() bool { return a.has(application.CreateNamespace) }
+
+// SyncsByItself reports whether a new commit is applied with nobody asking.
+func (a ArgoCD) SyncsByItself() bool {
+	automated := a.Sync.Automated
+	return automated != nil && (automated.Enabled == nil || *automated.Enabled)
+}
+
+// AllowsEmpty reports whether the Application may prune its last object.
+func (a ArgoCD) AllowsEmpty() bool { return a.Sync.Automated != nil && a.Sync.Automated.AllowEmpty }
+
+func (a ArgoCD) has(option string) bool { return slices.Contains(a.Sync.SyncOptions, option) }
+
+// Treat implements Policy.
+func (a ArgoCD) Treat(object Object) Treatment {
+	t := Treatment{Phases: Sync}
+	// An object can turn server-side apply off, but not Replace. Force means nothing among an Application's options.
+	switch own := object.listed(syncOptions); {
+	case a.has("Replace=true") || slices.Contains(own, "Replace=true"):
+		t.Method = update.Replace
+	case (a.has(application.ServerSideApply) || slices.Contains(own, application.ServerSideApply)) && !slices.Contains(own, "ServerSideApply=false"):
+		t.Method = update.ServerSide
+	}
+	isSpared := t.Method == update.Replace && (object.isCRD() || object.isNamespace())
+	t.IsForced = object.lists(syncOptions, "Force=true")
+	t.Recreates = t.IsForced && t.Method != update.ServerSide && !isSpared
+	t.Wave = firstNumber(object, application.WaveAnnotation, helmWeight)
+	_, isArgoHook := object.Annotations[argoHook]
+	if hooks, isHelmHook := object.Annotations[helmHook]; isArgoHook || (isHelmHook && hooks != "crd-install") {
+		t.IsHook, t.Phases = true, argoPhases(object)
+		t.IsDeletedAfter = object.lists(argoDeletePolicy, "HookSucceeded") || object.lists(helmDeletePolicy, "hook-succeeded")
+		t.IsDeletedBefore = object.lists(argoDeletePolicy, "BeforeHookCreation") || object.lists(helmDeletePolicy, "before-hook-creation") ||
+			(!t.IsDeletedAfter && !object.lists(argoDeletePolicy, "HookFailed") && !object.lists(helmDeletePolicy, "hook-failed"))
+	}
+	return t
+}
+
+// argoPhases heeds Helm's hooks of a sync only where Argo CD's annotation names none. Hooks of deletion count from both.
+func argoPhases(object Object) (phases Phases) {
+	for _, phase := range (^CRDs).Each() {
+		if object.lists(argoHook, phase.String()) {
+			phases |= phase
+		}
+	}
+	ofHelm := helmPhases(object.listed(helmHook))
+	if phases&^atDeletion != 0 || object.lists(argoHook, "Skip") {
+		ofHelm &= atDeletion
+	}
+	return phases | ofHelm
+}
+
+// firstNumber returns that of the first annotation that holds one, or 0.
+func firstNumber(object Object, annotations ...string) int {
+	for _, name := range annotations {
+		if text := object.Annotations[name]; text != "" {
+			if number, err := strconv.Atoi(text); err == nil {
+				return number
+			}
+		}
+	}
+	return 0
+}
+
+// Argo CD has Helm's order of kinds, from before that had PriorityClass.
+func (ArgoCD) compare(a, b Object, _ bool) int {
+	rank := func(o Object) int {
+		if o.Kind == "PriorityClass" {
+			return InstallRank("")
+		}
+		return InstallRank(o.Kind)
+	}
+	return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Name, b.Name))
+}

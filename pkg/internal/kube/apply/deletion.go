@@ -1,0 +1,112 @@
+package apply
+
+import (
+	"slices"
+	"strings"
+)
+
+// Fate is what becomes of an object that is no longer wanted.
+type Fate int
+
+// The fates.
+const (
+	// Deleted is for what goes with nobody asking.
+	Deleted Fate = iota
+	// Prunable is for what goes once a person syncs with pruning, or confirms.
+	Prunable
+	// Left is for what stays in the cluster.
+	Left
+)
+
+// Deletion is a fate, with a reason that can follow "since" unless that is Deleted.
+type Deletion struct {
+	Fate   Fate
+	Reason string
+}
+
+const (
+	resourcePolicy = "helm.sh/resource-policy"
+	keepPolicy     = resourcePolicy + ": keep"
+)
+
+// Protection implements Policy.
+func (ArgoCD) Protection() string { return syncOptions + ": Prune=false,Delete=false" }
+
+// option returns the value of a sync option that an object's own annotation overrides.
+func (a ArgoCD) option(object Object, key string) string {
+	for _, option := range slices.Concat(object.listed(syncOptions), a.Sync.SyncOptions) {
+		if value, found := strings.CutPrefix(option, key+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// Prune implements Policy.
+func (a ArgoCD) Prune(object Object, leavesNothing bool) Deletion {
+	switch option := a.option(object, "Prune"); {
+	case object.isCRD():
+		return Deletion{Left, "it is a CRD"}
+	case a.Treat(object).IsHook:
+		return Deletion{Left, "it is a hook"}
+	case option == "false":
+		return Deletion{Left, "it has Prune=false"}
+	case option == "confirm":
+		return Deletion{Prunable, "it has Prune=confirm"}
+	case !a.SyncsByItself() || !a.Sync.Automated.Prune:
+		return Deletion{Prunable, "its Application does not prune by itself"}
+	case leavesNothing && !a.AllowsEmpty():
+		return Deletion{Prunable, "its Application would be empty"}
+	}
+	return Deletion{}
+}
+
+// Delete implements Policy.
+func (a ArgoCD) Delete(object Object) Deletion {
+	switch option := a.option(object, "Delete"); {
+	case object.isCRD():
+		return Deletion{Left, "it is a CRD"}
+	case !a.Cascades:
+		return Deletion{Left, "its Application goes without cascade"}
+	case option == "false":
+		return Deletion{Left, "it has Delete=false"}
+	case object.lists(resourcePolicy, "keep"):
+		return Deletion{Left, "it has " + keepPolicy}
+	case option == "confirm":
+		return Deletion{Prunable, "it has Delete=confirm"}
+	}
+	return Deletion{}
+}
+
+// Protection implements Policy.
+func (Helm) Protection() string { return keepPolicy }
+
+// Prune implements Policy.
+func (h Helm) Prune(object Object, _ bool) Deletion {
+	switch {
+	case object.InCRDsFolder:
+		return Deletion{Left, "it comes from the chart's crds/"}
+	case h.Treat(object).IsHook:
+		return Deletion{Left, "it is a hook"}
+	case object.Annotations[resourcePolicy] == "keep":
+		return Deletion{Left, "it has " + keepPolicy}
+	}
+	return Deletion{}
+}
+
+// Delete implements Policy.
+func (h Helm) Delete(object Object) Deletion {
+	if spared := h.Prune(object, false); spared.Fate == Left {
+		return spared
+	}
+	return Deletion{Left, "its release is uninstalled by hand"}
+}
+
+// Delete implements Policy.
+func (f Flux) Delete(object Object) Deletion {
+	deletion := f.Prune(object, false)
+	if deletion.Fate == Deleted && object.isNamespace() && object.Name == f.Namespace {
+		return Deletion{Left, "it is its release's own namespace"}
+	}
+	return deletion
+}

@@ -1,0 +1,90 @@
+package apply
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+const (
+	helmHook         = "helm.sh/hook"
+	helmWeight       = "helm.sh/hook-weight"
+	helmDeletePolicy = "helm.sh/hook-delete-policy"
+)
+
+// Helm is the policy of a release that someone installs with Helm or helmfile. Argo CD's annotations mean nothing to it.
+type Helm struct{}
+
+// Flux is the policy of a HelmRelease. It is Helm's, but that Flux uninstalls a release that has gone.
+type Flux struct {
+	Helm
+	// Namespace is the release's own, which a bundle keeps from being deleted with it.
+	Namespace string
+}
+
+// Applier implements Policy.
+func (Helm) Applier() string { return "Helm" }
+
+// CreatesNamespace implements Policy. Every bundle's releases do.
+func (Helm) CreatesNamespace() bool { return true }
+
+// Treat implements Policy.
+func (Helm) Treat(object Object) Treatment {
+	if object.InCRDsFolder {
+		return Treatment{Phases: CRDs}
+	} else if !IsHelmHook(object.Annotations) {
+		return Treatment{Phases: Sync}
+	}
+	return Treatment{
+		IsHook: true, Phases: helmPhases(helmHooks(object.Annotations)), Wave: firstNumber(object, helmWeight),
+		IsDeletedAfter:  object.lists(helmDeletePolicy, "hook-succeeded"),
+		IsDeletedBefore: object.lists(helmDeletePolicy, "before-hook-creation") || len(object.listed(helmDeletePolicy)) == 0,
+	}
+}
+
+func (Helm) compare(a, b Object, areHooks bool) int {
+	if areHooks && a.Name != b.Name {
+		return cmp.Compare(a.Name, b.Name)
+	}
+	return InstallRank(a.Kind) - InstallRank(b.Kind)
+}
+
+// IsHelmHook reports whether annotations make a template's object a hook to Helm.
+func IsHelmHook(annotations map[string]string) bool { return annotations[helmHook] != "" }
+
+// IsHelmTest reports whether they make it a test.
+func IsHelmTest(annotations map[string]string) bool {
+	return strings.Contains(annotations[helmHook], "test")
+}
+
+// HasUnknownHelmHook reports whether they name a hook for which Helm drops the object.
+func HasUnknownHelmHook(annotations map[string]string) bool {
+	return IsHelmHook(annotations) && slices.ContainsFunc(helmHooks(annotations), func(hook string) bool {
+		return helmPhases([]string{hook}) == 0 && !slices.Contains([]string{"pre-rollback", "post-rollback", "test", "test-success"}, hook)
+	})
+}
+
+// helmHooks reads the annotation as Helm does, which unlike Argo CD takes any case.
+func helmHooks(annotations map[string]string) []string {
+	hooks := strings.Split(strings.ToLower(annotations[helmHook]), ",")
+	for i, hook := range hooks {
+		hooks[i] = strings.TrimSpace(hook)
+	}
+	return hooks
+}
+
+func helmPhases(hooks []string) (phases Phases) {
+	for _, hook := range hooks {
+		switch hook {
+		case "pre-install", "pre-upgrade":
+			phases |= PreSync
+		case "post-install", "post-upgrade":
+			phases |= PostSync
+		case "pre-delete":
+			phases |= PreDelete
+		case "post-delete":
+			phases |= PostDelete
+		}
+	}
+	return phases
+}
