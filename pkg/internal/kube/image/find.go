@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -85,7 +86,7 @@ type search struct {
 }
 
 func (f Finder) search(object manifest.Object, visit func(Mention) string) {
-	if object.IsApplied() {
+	if (apply.ArgoCD{}).Treat(apply.Object{Annotations: object.Annotations()}).IsApplied() {
 		search{finder: f, visit: visit}.object(object.Place.Node, "")
 	}
 }

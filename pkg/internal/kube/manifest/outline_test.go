@@ -41,6 +41,6 @@ spec:
 	crd := objects[1].Outline()
 	group, kind, _ := crd.Defines()
 	assert.Equal(t, "example.com/A", group+"/"+kind)
-	assert.False(t, crd.IsApplied())
+	assert.Equal(t, map[string]string{"helm.sh/hook": "test"}, crd.Annotations())
 	assert.Nil(t, yamldoc.Lookup(yamldoc.Items(crd.Place.Node, "spec", "versions")[0], "schema"))
 }

@@ -39,7 +39,7 @@ func (c *comparison) isDeletedOnTheWay(change Change) bool {
 		return cascades(former)
 	}
 	action, _ := c.deletion(change.old)
-	return action != Left && !change.old.IsHook() && (!remains || (action == Removed && isDurable(change.Object)))
+	return action != Left && !change.old.treatment().IsHook && (!remains || (action == Removed && isDurable(change.Object)))
 }
 
 func (c *comparison) handoverHazard(handover pair, objects []Object) Hazard {
@@ -68,7 +68,7 @@ func relocationHazards(p pair, old, current []Change) []Hazard {
 	var replaced []Object
 	fate := "stay behind"
 	for _, gone := range old {
-		if gone.current == nil && !gone.old.IsHook() && slices.ContainsFunc(current, func(added Change) bool {
+		if gone.current == nil && !gone.old.treatment().IsHook && slices.ContainsFunc(current, func(added Change) bool {
 			return added.Action == Added && added.Object.Group == gone.Object.Group && added.Object.Kind == gone.Object.Kind
 		}) {
 			if replaced = append(replaced, gone.Object); gone.Action == Removed {

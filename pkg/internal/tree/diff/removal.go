@@ -81,7 +81,7 @@ func pruning(object *owned, app *walk.App) (action Action, reason string) {
 	switch {
 	case app.Cluster() != object.app.Cluster():
 		return Left, "its Application moves to another cluster"
-	case object.IsHook():
+	case object.treatment().IsHook:
 		return Left, "it is a hook"
 	case object.hasOption(app, "Prune=false"):
 		return Left, "it has Prune=false"
@@ -89,7 +89,7 @@ func pruning(object *owned, app *walk.App) (action Action, reason string) {
 		return Prunable, "it has Prune=confirm"
 	case !syncsByItself(app) || !app.Spec.SyncPolicy.Automated.Prune:
 		return Prunable, "its Application does not prune by itself"
-	case !slices.ContainsFunc(app.Objects, func(o walk.Object) bool { return !o.IsHook() }) &&
+	case !slices.ContainsFunc(app.Objects, func(o walk.Object) bool { return !app.Treat(o).IsHook }) &&
 		decode(app.Definition.Place.Node).Get("spec.syncPolicy.automated.allowEmpty") != true:
 		return Prunable, "its Application would be empty"
 	}

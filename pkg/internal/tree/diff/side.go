@@ -73,7 +73,7 @@ func index(tree *walk.Tree, skipped map[string]bool, withoutMeans bool) side {
 			rendered = append([]walk.Object{app.Definition}, rendered...)
 		}
 		for _, object := range rendered {
-			if !skipped[app.Name] && object.IsApplied() && (!withoutMeans || !s.isMeans(app, object)) {
+			if !skipped[app.Name] && app.Treat(object).IsApplied() && (!withoutMeans || !s.isMeans(app, object)) {
 				s.objects[s.identify(app, object)] = &owned{Object: object, app: app, follows: follows[object.Place.Node]}
 			}
 		}

@@ -33,22 +33,7 @@ func (o *owned) treatment() apply.Treatment { return o.app.Treat(o.Object) }
 
 // isGoneBeforeUpdate reports whether a hook of the new version finds no object of the old one in its way.
 func isGoneBeforeUpdate(old, current *owned) bool {
-	policies := func(o *owned) []string {
-		return slices.Concat(o.listed("argocd.argoproj.io/hook-delete-policy"), o.listed("helm.sh/hook-delete-policy"))
-	}
-	has := func(o *owned, names ...string) bool {
-		return o.IsHook() && slices.ContainsFunc(policies(o), func(policy string) bool { return slices.Contains(names, policy) })
-	}
-	return (current.IsHook() && len(policies(current)) == 0) || has(current, "BeforeHookCreation", "before-hook-creation") ||
-		has(old, "HookSucceeded", "hook-succeeded") || old.runsOnlyAtDeletion() || current.runsOnlyAtDeletion() || old.Name != current.Name || old.Name == ""
-}
-
-func (o *owned) runsOnlyAtDeletion() bool {
-	phases := o.listed("argocd.argoproj.io/hook")
-	if len(phases) == 0 {
-		phases = o.listed("helm.sh/hook")
-	}
-	return len(phases) > 0 && !slices.ContainsFunc(phases, func(phase string) bool { return !strings.HasSuffix(strings.ToLower(phase), "delete") })
+	return !current.treatment().Updates(old.treatment()) || old.Name != current.Name || old.Name == ""
 }
 
 // keptFields returns the fields that a sync leaves as they are in the cluster.

@@ -29,7 +29,7 @@ func needsOf(tree *walk.Tree, app *walk.App) needs {
 		n.clusterScoped = append(n.clusterScoped, application.GroupKind{Kind: "Namespace", Name: destination.Namespace})
 	}
 	for _, object := range app.Objects {
-		if object.IsApplied() {
+		if app.Treat(object).IsApplied() {
 			n.add(tree, app, object)
 		}
 	}

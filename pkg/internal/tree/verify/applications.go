@@ -115,7 +115,7 @@ func (v *verifier) checkRendering(app *walk.App) {
 	case len(app.Remarks()) > 0, len(app.Objects) == 0 && allowsEmpty(app):
 	case len(app.Objects) == 0:
 		v.report(Error, "renders-nothing", app, "", "it renders no object, yet Argo CD will show it Synced and Healthy", "check its path and values, remove it, or set automated.allowEmpty")
-	case !slices.ContainsFunc(app.Objects, func(o walk.Object) bool { return !o.IsHook() }):
+	case !slices.ContainsFunc(app.Objects, func(o walk.Object) bool { return !app.Treat(o).IsHook }):
 		v.report(Error, "only-hooks", app, "", "it renders only hooks, which never start a sync", "remove the hook annotations, or add an object that is no hook")
 	}
 }

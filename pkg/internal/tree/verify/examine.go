@@ -44,7 +44,7 @@ func (v *verifier) examine(ctx context.Context, checker *schema.Checker) walk.Pe
 			own, app, object := &verifier{Options: v.Options, tree: v.tree}, use.App, use.App.Objects[use.Index]
 			object.Object = whole
 			var verdict schema.Verdict
-			if object.IsApplied() {
+			if app.Treat(object).IsApplied() {
 				crd, _ := v.tree.CRD(app, object)
 				asked, isKnown := question{crd.Place.Node, app.Treat(object).Method == update.ServerSide}, false
 				if verdict, isKnown = verdicts[asked]; !isKnown {
@@ -70,7 +70,7 @@ func (v *verifier) coverage() Coverage {
 			coverage.ApplicationsNotChecked++
 		}
 		for i, object := range app.Objects {
-			if !object.IsApplied() || object.IsArgo("Application") {
+			if !app.Treat(object).IsApplied() || object.IsArgo("Application") {
 				continue
 			}
 			if coverage.Objects++; v.examined[app][i].noSchema {

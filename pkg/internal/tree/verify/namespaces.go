@@ -40,7 +40,7 @@ func (v *verifier) checkNamespaces() {
 	for _, app := range v.tree.Apps {
 		for _, object := range app.Objects {
 			needed := place{app.Cluster(), v.tree.Identify(app, object).Namespace}
-			if !createsNamespace(app) || !object.IsApplied() || presumed[needed] || presumed[place{cluster: app.Cluster()}] ||
+			if !createsNamespace(app) || !app.Treat(object).IsApplied() || presumed[needed] || presumed[place{cluster: app.Cluster()}] ||
 				slices.Contains([]string{"", "default", "kube-system", "kube-public", "kube-node-lease"}, needed.namespace) {
 				continue
 			}
@@ -59,7 +59,7 @@ func (v *verifier) checkNamespaces() {
 func (v *verifier) checkNamespaceMetadata(app *walk.App) {
 	managed := app.Spec.SyncPolicy.ManagedNamespaceMetadata
 	i := slices.IndexFunc(app.Objects, func(o walk.Object) bool {
-		return isNamespace(o) && o.Name == app.Spec.Destination.Namespace && o.IsApplied()
+		return isNamespace(o) && o.Name == app.Spec.Destination.Namespace && app.Treat(o).IsApplied()
 	})
 	if managed == nil || i < 0 {
 		return

@@ -50,7 +50,7 @@ func (v *verifier) checkApplying(app *walk.App, object walk.Object) {
 	if isForced && treatment.Method == update.ServerSide {
 		report(Error, "sync-options", "has Force=true, which cannot go with server-side apply", "add Replace=true or ServerSideApply=false to its sync-options")
 	}
-	if object.IsHook() {
+	if app.Treat(object).IsHook {
 		return
 	}
 	if object.Name == "" && !isReplaced {

@@ -22,7 +22,7 @@ func (v *verifier) checkOwners() {
 	owners := map[walk.Identity]owned{}
 	for _, app := range v.tree.Apps {
 		for _, object := range app.Objects {
-			if object.IsHook() || object.Name == "" || object.IsArgo("Application") {
+			if app.Treat(object).IsHook || object.Name == "" || object.IsArgo("Application") {
 				continue
 			}
 			identity := v.tree.Identify(app, object)
@@ -47,7 +47,7 @@ func (v *verifier) checkOrder() {
 	providers := v.providers()
 	for _, app := range v.tree.Apps {
 		for i, object := range app.Objects {
-			if !object.IsApplied() {
+			if !app.Treat(object).IsApplied() {
 				continue
 			}
 			identity := v.tree.Identify(app, object)

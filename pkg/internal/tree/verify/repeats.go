@@ -2,9 +2,8 @@ package verify
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -17,12 +16,13 @@ func generateName(object walk.Object) string {
 func (v *verifier) checkRepeats(app *walk.App) {
 	type generated struct {
 		walk.Identity
-		prefix, phase string
+		prefix string
+		phase  apply.Phases
 	}
 	named, prefixed := map[walk.Identity]walk.Object{}, map[generated]bool{}
 	for _, object := range app.Objects {
 		identity := v.tree.Identify(app, object)
-		if !object.IsApplied() || object.IsArgo("Application") {
+		if !app.Treat(object).IsApplied() || object.IsArgo("Application") {
 			continue
 		}
 		if object.Name != "" {
@@ -33,7 +33,7 @@ func (v *verifier) checkRepeats(app *walk.App) {
 			named[identity] = object
 			continue
 		}
-		for _, phase := range phasesOf(object) {
+		for _, phase := range app.Treat(object).Phases.Each() {
 			key := generated{identity, generateName(object), phase}
 			if prefixed[key] {
 				v.reportObject(Error, "repeated-object", app, object,
@@ -42,24 +42,4 @@ func (v *verifier) checkRepeats(app *walk.App) {
 			prefixed[key] = true
 		}
 	}
-}
-
-// phasesOf returns the phases of a sync in which a hook runs. Argo CD's annotation wins over Helm's.
-func phasesOf(object walk.Object) []string {
-	listed := func(annotation string) []string {
-		return strings.FieldsFunc(object.Annotation(annotation), func(r rune) bool { return r == ',' || r == ' ' })
-	}
-	phases := listed("argocd.argoproj.io/hook")
-	if len(phases) == 0 {
-		ofHelm := map[string]string{
-			"pre-install": "PreSync", "pre-upgrade": "PreSync", "post-install": "PostSync", "post-upgrade": "PostSync", "pre-delete": "PreDelete", "post-delete": "PostDelete",
-		}
-		for _, hook := range listed("helm.sh/hook") {
-			if phase, runs := ofHelm[hook]; runs {
-				phases = append(phases, phase)
-			}
-		}
-	}
-	slices.Sort(phases)
-	return slices.Compact(phases)
 }

@@ -17,7 +17,7 @@ import (
 
 // keepsDrifting reports whether an object's two renders differ in something that Argo CD compares.
 func (v *verifier) keepsDrifting(ctx context.Context, app *walk.App, object walk.Object) bool {
-	if object.Again == nil || object.IsHook() {
+	if object.Again == nil || app.Treat(object).IsHook {
 		return false
 	}
 	var whole struct {

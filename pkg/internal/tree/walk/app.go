@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/overview"
 	"github.com/aicr-bundler/aicr/pkg/internal/redact"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -72,10 +72,7 @@ func namespaceOf(parent *App, object Object) string {
 	return cmp.Or(object.Namespace, parent.Spec.Destination.Namespace, usualNamespace)
 }
 
-func waveOf(object Object) int {
-	wave, _ := strconv.Atoi(object.Annotation(application.WaveAnnotation)) // as in Argo CD, no number is wave 0
-	return wave
-}
+func waveOf(object Object) int { return apply.ArgoCD{}.Treat(object.Subject()).Wave }
 
 // Sources returns the sources in effect.
 func (a *App) Sources() []Source { return a.Spec.sources() }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
@@ -156,7 +157,7 @@ func (h helmInput) render(ctx context.Context, w *Walker, known facts) (out Rend
 	rendered, err := w.renders.Do(fmt.Sprint(h.key, offered), func() ([]Object, error) { return w.renderChart(ctx, h.files, h.release) })
 	out.record(err)
 	for _, object := range rendered {
-		if h.skipTests && strings.Contains(object.Annotation(helmHook), "test") {
+		if h.skipTests && apply.IsHelmTest(object.Annotations()) {
 			continue
 		}
 		if _, inChart, _ := strings.Cut(object.File, "/"); h.dir != "" {

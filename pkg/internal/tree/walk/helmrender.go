@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"helm.sh/helm/v3/pkg/releaseutil"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
@@ -58,7 +57,7 @@ func (w *Walker) renderOnce(ctx context.Context, files filetree.Tree, release he
 		return err
 	})
 	objects := slices.DeleteFunc(slices.Concat(parsed...), hasUnknownHook)
-	slices.SortStableFunc(objects, func(a, b Object) int { return installRank(a) - installRank(b) })
+	slices.SortStableFunc(objects, func(a, b Object) int { return apply.InstallRank(a.Kind) - apply.InstallRank(b.Kind) })
 	return objects, errors.Join(errs...)
 }
 
@@ -75,17 +74,5 @@ func (w *Walker) parse(document helmchart.Document) ([]Object, error) {
 
 // hasUnknownHook selects what Helm drops from a chart's templates.
 func hasUnknownHook(o Object) bool {
-	hooks := o.Annotation(helmHook)
-	return hooks != "" && !strings.Contains(o.File, "/crds/") && slices.ContainsFunc(strings.Split(hooks, ","), func(hook string) bool {
-		return !slices.Contains([]string{
-			"pre-install", "post-install", "pre-delete", "post-delete", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback", "test", "test-success",
-		}, strings.ToLower(strings.TrimSpace(hook)))
-	})
-}
-
-func installRank(o Object) int {
-	if rank := slices.Index(releaseutil.InstallOrder, o.Kind); rank >= 0 {
-		return rank
-	}
-	return len(releaseutil.InstallOrder)
+	return !strings.Contains(o.File, "/crds/") && apply.HasUnknownHelmHook(o.Annotations())
 }

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -138,7 +139,7 @@ func (i inflation) inflate(ctx context.Context, w *Walker, known facts) ([]byte,
 	rendered := i.render(ctx, w, known)
 	var text []byte
 	for _, object := range rendered.Objects {
-		if i.skipHooks && object.Annotation(helmHook) != "" {
+		if i.skipHooks && apply.IsHelmHook(object.Annotations()) {
 			continue
 		}
 		if slices.Contains(i.amended, object.Kind+"/"+object.Name) {

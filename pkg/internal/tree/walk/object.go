@@ -49,14 +49,6 @@ func (o Object) IsArgo(kind string) bool { return o.Kind == kind && o.Group() ==
 // IsSecret reports whether the object is a Secret.
 func (o Object) IsSecret() bool { return o.Kind == "Secret" && o.Group() == "" }
 
-const argoHook, helmHook = "argocd.argoproj.io/hook", "helm.sh/hook"
-
-// IsHook reports whether Argo CD runs the object as a hook, or skips it,
-// rather than keeping it in sync.
-func (o Object) IsHook() bool {
-	return o.Annotation(argoHook) != "" || (o.Annotation(helmHook) != "" && o.Annotation(helmHook) != "crd-install")
-}
-
 // IsCustom reports whether the object is a custom resource.
 func (o Object) IsCustom() bool { return manifest.IsCustom(o.Group()) }
 
