@@ -46,7 +46,7 @@ func (c *comparison) builtInOutcome(change Change) update.Outcome {
 	}
 	return update.Request{
 		Kind: kind, Old: decode(change.old.Place.Node), New: decode(current.Place.Node),
-		Method: current.treatment().Method, Kept: current.keptFields(change.Object), FixedSize: c.hasFixedSize(change),
+		Method: current.treatment().Method, Kept: change.keptFields(), FixedSize: c.hasFixedSize(change),
 	}.Outcome()
 }
 
@@ -66,7 +66,7 @@ func (c *comparison) brokenTransitions(change Change) []Hazard {
 	}
 	var hazards []Hazard
 	for _, fault := range c.schemas.Transitions(definition, old.Object.Object, current.Object.Object) {
-		if !slices.ContainsFunc(current.keptFields(change.Object), fields.Split(strings.NewReplacer("[", ".", "]", "").Replace(fault.Field)).IsWithin) {
+		if !slices.ContainsFunc(change.keptFields(), fields.Split(strings.NewReplacer("[", ".", "]", "").Replace(fault.Field)).IsWithin) {
 			hazards = append(hazards, change.hazard(immutable,
 				"the API server will refuse the update: "+cmp.Or(fault.Field, "the object")+" breaks a rule of its CRD: "+fault.Message, replaceIt))
 		}

@@ -1,7 +1,7 @@
 package diff
 
 import (
-	"regexp"
+	"context"
 	"slices"
 	"strings"
 
@@ -37,35 +37,10 @@ func isGoneBeforeUpdate(old, current *owned) bool {
 }
 
 // keptFields returns the fields that a sync leaves as they are in the cluster.
-// Of a jq expression, all below the plain path that it starts with counts.
-func (o *owned) keptFields(object Object) []fields.Path {
-	if !slices.Contains(o.app.Spec.SyncPolicy.SyncOptions, "RespectIgnoreDifferences=true") {
-		return nil
-	}
-	var kept []fields.Path
-	for _, entry := range yamldoc.Items(o.app.Definition.Place.Node, "spec", "ignoreDifferences") {
-		if !selects(entry, object) {
-			continue
-		}
-		for _, pointer := range yamldoc.Items(entry, "jsonPointers") {
-			steps := strings.Split(strings.TrimPrefix(pointer.Value, "/"), "/")
-			for i, step := range steps {
-				steps[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(step)
-			}
-			kept = append(kept, steps)
-		}
-		for _, expression := range yamldoc.Items(entry, "jqPathExpressions") {
-			plain := regexp.MustCompile(`^(\.\w+\??|\[\d*\]\??)*`).FindString(strings.TrimSpace(expression.Value))
-			kept = append(kept, fields.Split(strings.TrimPrefix(strings.NewReplacer("?", "", "[]", ".*", "[", ".", "]", "").Replace(plain), ".")))
-		}
-	}
-	return kept
-}
-
-func selects(entry *yaml.Node, object Object) bool {
-	name, namespace := yamldoc.Scalar(entry, "name"), yamldoc.Scalar(entry, "namespace")
-	return application.Matcher(yamldoc.Scalar(entry, "group"))(object.Group) && application.Matcher(yamldoc.Scalar(entry, "kind"))(object.Kind) &&
-		(name == "" || name == object.Name) && (namespace == "" || namespace == object.Namespace)
+func (c Change) keptFields() []fields.Path {
+	subject := c.current.Subject()
+	subject.Namespace = c.Object.Namespace
+	return c.current.app.Spec.ArgoCD.Kept(context.Background(), subject, decode(c.old.Place.Node), decode(c.current.Place.Node))
 }
 
 func syncsByItself(app *walk.App) bool {
