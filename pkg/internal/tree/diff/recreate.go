@@ -36,7 +36,7 @@ func (c *comparison) isDeletedOnTheWay(change Change) bool {
 	former := change.old.app
 	remains := c.after.apps[former.Name] != nil
 	if !remains && former.Parent == nil && !c.after.Tool().RunsHelm {
-		return cascades(former)
+		return former.Spec.ArgoCD.Cascades
 	}
 	action, _ := c.deletion(change.old)
 	return action != Left && !change.old.treatment().IsHook && (!remains || (action == Removed && isDurable(change.Object)))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -40,11 +41,7 @@ func (c *comparison) deletion(object *owned) (action Action, reason string) {
 		return Left, "a root is deleted by hand"
 	case app != nil:
 		return pruning(object, app)
-	case object.app.Set != nil:
-	case object.app.IsRelease() && cascades(object.app):
-		return Removed, ""
-	case object.app.IsRelease():
-		return Left, "its Application goes without cascade"
+	case object.app.Set != nil, object.app.IsRelease():
 	case object.app.Parent == nil && c.hasNewRoot():
 		// The root of the old name is still there, and reads the same folder.
 		return pruning(object, object.app)
@@ -76,47 +73,31 @@ func (c *comparison) hasNewRoot() bool {
 	return slices.ContainsFunc(c.after.Apps, func(app *walk.App) bool { return app.Parent == nil && c.before.apps[app.Name] == nil })
 }
 
+func actionOf(deletion apply.Deletion) (action Action, reason string) {
+	return map[apply.Fate]Action{apply.Deleted: Removed, apply.Prunable: Prunable, apply.Left: Left}[deletion.Fate], deletion.Reason
+}
+
 // pruning is deletion by an Application that remains.
 func pruning(object *owned, app *walk.App) (action Action, reason string) {
-	switch {
-	case app.Cluster() != object.app.Cluster():
+	if app.Cluster() != object.app.Cluster() {
 		return Left, "its Application moves to another cluster"
-	case object.treatment().IsHook:
-		return Left, "it is a hook"
-	case object.hasOption(app, "Prune=false"):
-		return Left, "it has Prune=false"
-	case object.hasOption(app, "Prune=confirm"):
-		return Prunable, "it has Prune=confirm"
-	case !syncsByItself(app) || !app.Spec.SyncPolicy.Automated.Prune:
-		return Prunable, "its Application does not prune by itself"
-	case !slices.ContainsFunc(app.Objects, func(o walk.Object) bool { return !app.Treat(o).IsHook }) &&
-		decode(app.Definition.Place.Node).Get("spec.syncPolicy.automated.allowEmpty") != true:
-		return Prunable, "its Application would be empty"
 	}
-	return Removed, ""
+	return actionOf(app.Policy().Prune(object.Subject(), !slices.ContainsFunc(app.Objects, func(o walk.Object) bool { return !app.Treat(o).IsHook })))
 }
 
 // cascading is deletion along with an Application.
 func (c *comparison) cascading(object *owned) (action Action, reason string) {
-	switch {
-	case !cascades(object.app):
-		return Left, "its Application goes without cascade"
-	case object.hasOption(object.app, "Delete=false"):
-		return Left, "it has Delete=false"
-	case object.Annotation("helm.sh/resource-policy") == "keep":
-		return Left, "it has helm.sh/resource-policy: keep"
+	if action, reason = actionOf(object.app.Policy().Delete(object.Subject())); action == Left || object.app.IsRelease() {
+		return action, reason
 	}
 	holder := object.app.Parent
 	if object.app.Set != nil {
 		holder = object.app
 	}
-	switch action, _ := c.deletion(&owned{Object: object.app.Definition, app: holder}); {
-	case action != Removed:
+	if action, _ := c.deletion(&owned{Object: object.app.Definition, app: holder}); action != Removed {
 		return action, "it goes only with its Application"
-	case object.hasOption(object.app, "Delete=confirm"):
-		return Prunable, "it has Delete=confirm"
 	}
-	return Removed, ""
+	return action, reason
 }
 
 func (c *comparison) namespaceHazards(change Change) []Hazard {

@@ -32,7 +32,7 @@ func (c *comparison) skews(ctx context.Context, walker *walk.Walker, pairs []pai
 // canSkew is true if an Application follows the same revision by itself on both sides, and both its values
 // and a chart that it names outside the repository change.
 func (c *comparison) canSkew(p pair) bool {
-	if c.before.Tool().RunsHelm || c.after.Tool().RunsHelm || p.old.Name != p.current.Name || !syncsByItself(p.old) || p.old.Definition.Annotation(application.RevisionAnnotation) != "" ||
+	if c.before.Tool().RunsHelm || c.after.Tool().RunsHelm || p.old.Name != p.current.Name || !p.old.Spec.ArgoCD.SyncsByItself() || p.old.Definition.Annotation(application.RevisionAnnotation) != "" ||
 		!slices.Equal(c.before.followedBy(p.old), c.after.followedBy(p.current)) {
 		return false
 	}

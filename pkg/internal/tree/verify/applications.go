@@ -17,9 +17,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/projects"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 func (v *verifier) checkNamesakes() {
@@ -112,16 +110,12 @@ func (v *verifier) checkRendering(app *walk.App) {
 		v.report(Warning, notChecked, app, "", "not checked: "+what, remedy)
 	}
 	switch {
-	case len(app.Remarks()) > 0, len(app.Objects) == 0 && allowsEmpty(app):
+	case len(app.Remarks()) > 0, len(app.Objects) == 0 && app.Spec.ArgoCD.AllowsEmpty():
 	case len(app.Objects) == 0:
 		v.report(Error, "renders-nothing", app, "", "it renders no object, yet Argo CD will show it Synced and Healthy", "check its path and values, remove it, or set automated.allowEmpty")
 	case !slices.ContainsFunc(app.Objects, func(o walk.Object) bool { return !app.Treat(o).IsHook }):
 		v.report(Error, "only-hooks", app, "", "it renders only hooks, which never start a sync", "remove the hook annotations, or add an object that is no hook")
 	}
-}
-
-func allowsEmpty(app *walk.App) bool {
-	return schema.Value(yamldoc.Lookup(app.Definition.Whole().Place.Node, "spec", "syncPolicy", "automated", "allowEmpty")) == true
 }
 
 // checkTakenFiles finds what the glob of an app-of-apps takes beside its children.
