@@ -11,13 +11,14 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 )
 
 // Read returns the HelmReleases that the kustomization lists.
 func (Deployer) Read(fsys fs.FS, dir string) (releases.Bundle, bool, error) {
-	return releases.Read(fsys, dir, releases.Tool{Name: "Flux", RunsHelm: true, Uninstalls: true, IgnoresWaves: true}, kustomizationFile, readKustomization)
+	return releases.Read(fsys, dir, releases.Tool{Name: "Flux", RunsHelm: true, IgnoresWaves: true}, kustomizationFile, readKustomization)
 }
 
 // readObject is a HelmRelease or a source. It shares no type with what is written, so that a misspelt field there shows.
@@ -112,7 +113,7 @@ func releaseOf(r *releases.Reader, file string, object, source readObject, depth
 	}
 	release := releases.HelmRelease{
 		File: file, Folder: path.Dir(file), Name: object.Spec.ReleaseName, Namespace: object.Spec.TargetNamespace, Wave: depths.Add(object.Metadata.Name, needs),
-		ID: object.Metadata.Name, Needs: needs, Values: string(object.Spec.Values),
+		ID: object.Metadata.Name, Needs: needs, Values: string(object.Spec.Values), Policy: apply.Flux{Namespace: object.Spec.TargetNamespace},
 	}
 	chart, ref := object.Spec.Chart.Spec, source.Spec.Ref
 	own, _ := keepNamespace(release.Namespace) // without it, any post-renderer is another's

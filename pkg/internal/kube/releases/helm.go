@@ -8,6 +8,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -25,6 +26,8 @@ type HelmRelease struct {
 	Needs []string
 	// Upstream is zero if the folder is the chart.
 	Upstream application.Source
+	// Policy is by default Helm's own.
+	Policy apply.Policy
 	// Unfollowed is as in Release.
 	Unfollowed []string
 }
@@ -59,7 +62,7 @@ func (r *Reader) Add(release HelmRelease) {
 	}
 	text, err := yamldoc.Encode("", app)
 	r.problems.Collect(err)
-	r.AddRelease(Release{File: release.File, Dir: ".", Application: text, Unfollowed: release.Unfollowed}, release.ID, release.Needs)
+	r.AddRelease(Release{File: release.File, Dir: ".", Application: text, Policy: cmp.Or(release.Policy, apply.Policy(apply.Helm{})), Unfollowed: release.Unfollowed}, release.ID, release.Needs)
 }
 
 // Waves holds the depth of each release so far.

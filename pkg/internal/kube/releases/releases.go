@@ -5,6 +5,8 @@ package releases
 import (
 	"io/fs"
 	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 )
 
 // Format is the files of one deployer.
@@ -21,8 +23,6 @@ type Tool struct {
 	RunsHelm bool
 	// IsLocal is true if the tool reads the bundle where it lies, and not from Git.
 	IsLocal bool
-	// Uninstalls is true if it removes a Helm release that has left the bundle.
-	Uninstalls bool
 	// IgnoresWaves is true if it starts a release as soon as those that it needs are ready.
 	IgnoresWaves bool
 }
@@ -41,6 +41,8 @@ type Release struct {
 	File, Dir string
 	// Application is a YAML document.
 	Application []byte
+	// Policy is set for a Helm release.
+	Policy apply.Policy
 	// Unfollowed names the settings, added by hand, that may change what the release deploys and that Application lacks.
 	Unfollowed []string
 

@@ -13,7 +13,9 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-const replaceIt = "undo that, give the object a new name, or delete it once the change is pushed, so that Argo CD creates it again"
+func (c Change) replaceIt() string {
+	return "undo that, give the object a new name, or delete it once the change is pushed, so that " + c.current.app.Policy().Applier() + " creates it again"
+}
 
 // judgeUpdate returns the hazards of applying a changed object, and notes in the change whether Pods restart.
 func (c *comparison) judgeUpdate(change *Change) []Hazard {
@@ -24,7 +26,7 @@ func (c *comparison) judgeUpdate(change *Change) []Hazard {
 	hazards := c.brokenTransitions(*change)
 	for _, refusal := range outcome.Refusals {
 		hazards = append(hazards, change.hazard(immutable,
-			"the API server will refuse the update: "+firstFew(refusal.Fields)+" "+refusal.Reason, cmp.Or(refusal.Remedy, replaceIt)))
+			"the API server will refuse the update: "+firstFew(refusal.Fields)+" "+refusal.Reason, cmp.Or(refusal.Remedy, change.replaceIt())))
 	}
 	if current := change.current; !current.treatment().Recreates || (len(hazards) == 0 && current.treatment().Method != update.Replace) {
 		change.Restarts = outcome.Restarts && len(hazards) == 0
@@ -68,7 +70,7 @@ func (c *comparison) brokenTransitions(change Change) []Hazard {
 	for _, fault := range c.schemas.Transitions(definition, old.Object.Object, current.Object.Object) {
 		if !slices.ContainsFunc(change.keptFields(), fields.Split(strings.NewReplacer("[", ".", "]", "").Replace(fault.Field)).IsWithin) {
 			hazards = append(hazards, change.hazard(immutable,
-				"the API server will refuse the update: "+cmp.Or(fault.Field, "the object")+" breaks a rule of its CRD: "+fault.Message, replaceIt))
+				"the API server will refuse the update: "+cmp.Or(fault.Field, "the object")+" breaks a rule of its CRD: "+fault.Message, change.replaceIt()))
 		}
 	}
 	return hazards

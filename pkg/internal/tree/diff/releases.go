@@ -3,8 +3,8 @@ package diff
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
@@ -34,25 +34,16 @@ func (c *comparison) applier() string {
 
 // helmDeletion is deletion by a tool that runs Helm.
 func (c *comparison) helmDeletion(object *owned) (action Action, reason string) {
-	_, _, isCRD := object.Defines()
 	current := c.after.apps[object.app.Name]
 	remains := current != nil && releaseName(current) == releaseName(object.app) &&
 		current.Spec.Destination.Namespace == cmp.Or(object.app.Spec.Destination.Namespace, "default")
 	switch {
 	case c.before.Tool() != c.after.Tool() && !c.before.Tool().RunsHelm:
 		return Left, "no Helm release holds it"
-	case isCRD && strings.Contains(object.File, "/crds/") && !strings.Contains(object.File, "/templates/"):
-		return Left, "it comes from the chart's crds/"
-	case object.Annotation("helm.sh/hook") != "":
-		return Left, "it is a hook"
-	case object.Annotation("helm.sh/resource-policy") == "keep":
-		return Left, "it has helm.sh/resource-policy: keep"
 	case remains:
-		return Removed, ""
-	case !c.before.Tool().Uninstalls || !c.after.Tool().Uninstalls:
-		return Left, "its release is uninstalled by hand"
-	case object.Kind == "Namespace" && object.Name == object.app.Spec.Destination.Namespace:
-		return Left, "it is its release's own namespace"
+		return actionOf(apply.Helm{}.Prune(object.Subject(), false))
+	case c.before.Tool() != c.after.Tool():
+		return actionOf(apply.Helm{}.Delete(object.Subject()))
 	}
-	return Removed, ""
+	return actionOf(object.app.Policy().Delete(object.Subject()))
 }

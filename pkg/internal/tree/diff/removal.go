@@ -109,5 +109,5 @@ func (c *comparison) namespaceHazards(change Change) []Hazard {
 		return nil
 	}
 	return []Hazard{change.hazard(namespace, "deleting the namespace deletes all that is in it, whoever made it, volume claims included",
-		"to keep it, annotate it with argocd.argoproj.io/sync-options: Prune=false,Delete=false in an earlier commit")}
+		"to keep it, annotate it with "+change.old.app.Policy().Protection()+" in an earlier commit")}
 }

@@ -149,7 +149,12 @@ func (o Object) Subject() apply.Object {
 }
 
 // Policy returns how the Application handles its objects.
-func (a *App) Policy() apply.Policy { return a.Spec.ArgoCD }
+func (a *App) Policy() apply.Policy {
+	if release := a.Definition.release; release != nil && release.Policy != nil {
+		return release.Policy
+	}
+	return a.Spec.ArgoCD
+}
 
 // Treat says when and how the Application applies an object.
 func (a *App) Treat(o Object) apply.Treatment { return a.Policy().Treat(o.Subject()) }
