@@ -24,13 +24,13 @@ func Edits(ctx context.Context, edits []Edit) error { return applyEdits(ctx, edi
 func applyEdits(ctx context.Context, edits []Edit, rename func(from, to string) error) error {
 	targets, staged, dirs := make([]string, len(edits)), make([]string, len(edits)), make([]string, len(edits))
 	for i, edit := range edits {
-		var err error
-		targets[i] = Resolve(edit.Name)
-		if staged[i], err = stage(targets[i], edit.New); err != nil {
+		target := Resolve(edit.Name)
+		waiting, err := stage(target, edit.New)
+		if err != nil {
 			return Failed(edit.Name, withoutPath(err), unchanged)
 		}
-		defer os.RemoveAll(staged[i])
-		dirs[i] = filepath.Dir(targets[i])
+		defer os.RemoveAll(waiting)
+		targets[i], staged[i], dirs[i] = target, waiting, filepath.Dir(target)
 	}
 	// In one order, so that two runs do not wait for each other.
 	slices.Sort(dirs)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -14,7 +15,7 @@ func TestAFileMayStateNewCriteriaButNoSlips(t *testing.T) {
 		"gke": {Service: "gek"}, "eks": {Service: "EKSS"}, "metal": {Service: "meatl"},
 		"training": {Intent: "traning"}, "ubuntu": {OS: "ubunto"}, "h100": {Accelerator: "h010"},
 	} {
-		assert.ErrorContains(t, stated.CheckStated(yamldoc.Place{}, own), `did you mean "`+meant+`"`)
+		require.ErrorContains(t, stated.CheckStated(yamldoc.Place{}, own), `did you mean "`+meant+`"`)
 	}
 	for _, stated := range []Criteria{
 		{}, {Service: "GKE", OS: Any}, {Service: "metals"}, {Service: "rke", OS: "fcos", Accelerator: "h200"},

@@ -108,18 +108,19 @@ func (l *layout) put(name string, body io.Reader, verify func() error) error {
 	if err := errors.Join(os.MkdirAll(staging, 0o755), os.MkdirAll(filepath.Dir(name), 0o755)); err != nil {
 		return err
 	}
-	file, err := os.Create(filepath.Join(staging, filepath.Base(name)+"."+rand.Text()))
+	staged := filepath.Join(staging, filepath.Base(name)+"."+rand.Text())
+	file, err := os.Create(staged)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(file.Name())
+	defer os.RemoveAll(staged)
 	if _, err = io.Copy(file, body); err == nil {
 		err = errors.Join(verify(), file.Sync())
 	}
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), name)
+	return os.Rename(staged, name)
 }
 
 func (l *layout) blobPath(blob ocispec.Descriptor) (string, error) {
