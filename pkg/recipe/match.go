@@ -37,18 +37,19 @@ func (c *Catalog) match(asked Criteria) (applied []*overlay, warnings []string, 
 		}
 	}
 	if !isStrict {
-		return applied, warnings, c.checkSpelling(wanted)
+		return applied, warnings, c.checkSpelling(asked)
 	}
 	return applied, nil, cmp.Or(c.checkOS(wanted, applied), problems.Err())
 }
 
-// checkSpelling refuses each value that no overlay has. One that AICR takes may be
-// without an overlay: it describes a cluster that needs nothing of its own.
-func (c *Catalog) checkSpelling(wanted map[string]string) error {
+// checkSpelling refuses each value that no overlay has. One that AICR takes may be without an overlay: it describes a
+// cluster that needs nothing of its own. Where no overlay has the criterion at all, none can be missed, and only a slip counts.
+func (c *Catalog) checkSpelling(asked Criteria) error {
 	var problems problem.List
-	for _, name := range slices.Sorted(maps.Keys(withoutNodes(wanted))) {
-		known := criteria.Known(name, c.Choices(name))
-		if !slices.Contains(known, wanted[name]) {
+	wanted := withoutNodes(asked.Specific())
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		choices := c.Choices(name)
+		if known := criteria.Known(name, choices); !slices.Contains(known, wanted[name]) && (len(choices) > 0 || criteria.Meant(wanted[name], known) != "") {
 			problems.Add(problem.Position{}, fmt.Sprintf("unknown %s %q: no overlay has it", name, wanted[name]), problem.Suggest(wanted[name], known))
 		}
 	}

@@ -36,11 +36,19 @@ func (c *Criteria) CheckStated(place yamldoc.Place, own func(criterion string) [
 		if own != nil {
 			known = Known(name, own(name))
 		}
-		if i := slices.IndexFunc(known, func(meant string) bool { return isSlip(value, meant) }); i >= 0 && !slices.Contains(known, value) {
-			problems.Add(place.At(name), fmt.Sprintf("unknown %s %q", name, *stated), fmt.Sprintf("did you mean %q?", known[i]))
+		if meant := Meant(value, known); meant != "" {
+			problems.Add(place.At(name), fmt.Sprintf("unknown %s %q", name, *stated), fmt.Sprintf("did you mean %q?", meant))
 		}
 	}
 	return problems.Err()
+}
+
+// Meant returns the known value that value is a slip of, or "".
+func Meant(value string, known []string) string {
+	if i := slices.IndexFunc(known, func(meant string) bool { return isSlip(value, meant) }); i >= 0 && !slices.Contains(known, value) {
+		return known[i]
+	}
+	return ""
 }
 
 // isSlip reports whether value is meant with two characters swapped or a letter doubled, or in a long word with any one
