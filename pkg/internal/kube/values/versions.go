@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 
@@ -12,7 +13,7 @@ import (
 )
 
 var (
-	versionKey = regexp.MustCompile(`(?i:version|revision)s?$|(^|[._-])(?i:tags?|release|branch|channel|ref)$|[a-z\d](Tags?|Release|Branch|Channel)$`)
+	versionKey = regexp.MustCompile(`(?i:version|revision)s?$|(^|[./_-])(?i:tags?|release|branch|channel|ref)$|[a-z\d](Tags?|Release|Branch|Channel)$`)
 	// productKey takes a version in a GPU stack's values, if it takes a number.
 	productKey = regexp.MustCompile(`^(driver|cuda)$`)
 )
@@ -61,7 +62,7 @@ func (r Reader) check(root *yaml.Node, at func(path Path, line int) problem.Posi
 			for name, value := range yamldoc.Entries(node) {
 				label := name.Value
 				if label == "value" {
-					label = yamldoc.Scalar(node, "name") // as in a container's env
+					label = cmp.Or(yamldoc.Scalar(node, "name"), yamldoc.Scalar(node, "path")) // as in a container's env, or a JSON patch
 				}
 				visit(value, append(path, step{key: name.Value}), key, label)
 			}
