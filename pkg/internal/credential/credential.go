@@ -20,7 +20,7 @@ type Kind string
 const (
 	PrivateKey Kind = "a PEM private key"
 	Kubeconfig Kind = "a kubeconfig"
-	SecretData Kind = "the data of a Secret"
+	SecretData Kind = "the data of a Secret" //nolint:gosec // it names one, and is none
 	Token      Kind = "a token"
 	InURL      Kind = "a URL with a password or a token"
 	// Named is any value under a key such as password.
@@ -94,7 +94,9 @@ func (s search) inScalar(node *yaml.Node, at place) Kind {
 	if kind := s.inString(node.Value); kind != "" {
 		return kind
 	}
-	if at.holds(node.Value) && !yamldoc.IsNull(node) {
+	// A program's own tag, as in !env TOKEN, has it look the value up.
+	isLookedUp := strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!")
+	if at.holds(node.Value) && !yamldoc.IsNull(node) && !isLookedUp {
 		return Named
 	}
 	return ""
@@ -129,7 +131,7 @@ func mayBeDocument(text string) bool {
 	} else if (has("kind") && has("Secret")) || (has("clusters") && has("users")) || has(`\x`) || has(`\u`) || has(`\U`) {
 		return true
 	}
-	return (has("\n") || has("{")) && slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return r > 'z' || !isWordByte(byte(r)) }), hasTellingEnd)
+	return (has("\n") || has("{")) && slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return !isInWord(r) }), hasTellingEnd)
 }
 
 // documentsIn returns the maps and lists in text, which may be a template.

@@ -31,12 +31,12 @@ func (p place) below(holder *yaml.Node, key string) place {
 var (
 	credentialKey = regexp.MustCompile(`(pass_?(word|wd|phrase)|(^|_)(pass|pwd)|token|(api|access|private|secret|licen[sc]e|auth|encryption|account|master)_?key|(client|shared|webhook|jwt|cookie|signing)_?secret)$`)
 	// ordinaryKey is a switch or an amount, a token of a language model, or names an entry of a Secret.
-	ordinaryKey = regexp.MustCompile(`^(max|min|num|use|enable|require|generate|create|mount|automount)_|existing|` +
+	ordinaryKey = regexp.MustCompile(`^(max|min|num|use|enable|require|generate|create|mount|automount)_|existing.*secret|` +
 		`(^|_)(eos|bos|pad|unk|sep|cls|mask|stop|special|start|end|per|first|last|next|max)_token$|(proxy|first|second|render)_pass$|(password|token|key|secret|user|username|id)_secret_key$`)
 	// referenceParent holds names, labels or ciphertext under any key.
-	referenceParent = regexp.MustCompile(`existing|(ref|secret_keys|key_names|key_mappings?|labels|selector|encrypted_data)$`)
+	referenceParent = regexp.MustCompile(`existing.*secret|((^|_)ref|secret_keys|key_names|key_mappings?|labels|selector|encrypted_data)$`)
 	// nameOfKey and nameOfSecret are values that say that they are names.
-	nameOfKey    = regexp.MustCompile(`(?i)(key|secret|password|token|credentials|\.json|\.pem)$`)
+	nameOfKey    = regexp.MustCompile(`(^|[_.])(key|apikey|secret|password|token|credentials|json|pem)$`)
 	nameOfSecret = regexp.MustCompile(`[-.](tls|certs?|creds|credentials)$`)
 	wordStart    = regexp.MustCompile(`([a-z\d])([A-Z])`)
 )
@@ -88,9 +88,9 @@ func (p place) namesKey(parent, key, value string) bool {
 	case looksRandom(value):
 		return false
 	case isBesideName:
-		return nameOfKey.MatchString(value) || !strings.ContainsAny(value, "0123456789")
+		return nameOfKey.MatchString(snakeCase(value)) || !strings.ContainsAny(value, "0123456789")
 	}
-	return (strings.HasSuffix(key, "secret_key") || strings.Contains(value, ".")) && nameOfKey.MatchString(value)
+	return (strings.HasSuffix(key, "secret_key") || strings.Contains(value, ".")) && nameOfKey.MatchString(snakeCase(value))
 }
 
 // isLiteral is false for a value that is empty or a switch, or that stands for one which is kept elsewhere.

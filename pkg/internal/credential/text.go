@@ -105,7 +105,7 @@ func assignsCredential(text string, at int) bool {
 	if !hasTellingEnd(before) {
 		return false
 	}
-	lead := strings.TrimRightFunc(before, func(r rune) bool { return r == '.' || (r <= 'z' && isWordByte(byte(r))) })
+	lead := strings.TrimRightFunc(before, func(r rune) bool { return r == '.' || isInWord(r) })
 	key, value := before[len(lead):], text[at+1:]
 	if text[at-1] == ' ' {
 		value = strings.TrimLeft(value, " ")

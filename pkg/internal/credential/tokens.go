@@ -16,15 +16,15 @@ var (
 
 const shortestToken = 19
 
-func isWordByte(b byte) bool {
-	return ('a' <= b && b <= 'z') || ('A' <= b && b <= 'Z') || ('0' <= b && b <= '9') || b == '_' || b == '-'
+func isInWord(r rune) bool {
+	return ('a' <= r && r <= 'z') || ('A' <= r && r <= 'Z') || ('0' <= r && r <= '9') || r == '_' || r == '-'
 }
 
 // tokens yields the start and the end of each token in text. Files are large, so the pattern sees only long words.
 func tokens(text string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for start, end := 0, 0; start < len(text); start = end + 1 {
-			for end = start; end < len(text) && (isWordByte(text[end]) || text[end] == '.'); {
+			for end = start; end < len(text) && (isInWord(rune(text[end])) || text[end] == '.'); {
 				end++
 			}
 			if end-start < shortestToken {

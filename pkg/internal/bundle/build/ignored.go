@@ -19,28 +19,33 @@ type source struct {
 
 // checkIgnored refuses the inputs that the user keeps out of Git, since their text would be committed with the bundle.
 func checkIgnored(ctx context.Context, drafts []*draft, outputDir string) error {
-	// wholes has, for each file, probes for the folders that may be ignored whole, which says nothing about one file
-	// in them: a catalogue's checkout, or a place that holds the bundle too.
-	sources, wholes := map[string]source{}, map[string][]string{}
-	var names []string
+	// A folder that is ignored whole says nothing about one file in it, if it is a catalogue's checkout or holds the bundle too.
+	type asked struct {
+		source
+		inCatalogue, besideBundle string
+	}
+	sources, inBundle := map[string]asked{}, anyFileIn(outputDir)
+	names := []string{inBundle}
 	for _, d := range drafts {
 		for _, file := range d.sources {
 			if _, isKnown := sources[file.name]; isKnown || d.AllowSecrets {
 				continue
 			}
-			sources[file.name] = file
-			wholes[file.name] = []string{anyFileIn(commonFolder(file.name, outputDir))}
+			next := asked{source: file, besideBundle: anyFileIn(commonFolder(file.name, outputDir))}
 			if dir := d.cluster.Inputs.DataFolderOf(file.name); dir != "" {
-				wholes[file.name] = append(wholes[file.name], anyFileIn(dir))
+				next.inCatalogue = anyFileIn(dir)
+				names = append(names, next.inCatalogue)
 			}
-			names = append(append(names, file.name), wholes[file.name]...)
+			sources[file.name], names = next, append(names, file.name, next.besideBundle)
 		}
 	}
-	slices.Sort(names)
-	ignored := input.Ignored(ctx, slices.Compact(names))
+	if len(sources) == 0 {
+		return nil
+	}
+	ignored := input.Ignored(ctx, slices.Compact(slices.Sorted(slices.Values(names))))
 	var problems problem.List
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		if !ignored[name] || slices.ContainsFunc(wholes[name], func(probe string) bool { return ignored[probe] }) {
+		if file := sources[name]; !ignored[name] || ignored[file.inCatalogue] || (ignored[file.besideBundle] && ignored[inBundle]) {
 			continue
 		}
 		const allow = "set allowSecrets: true on the component"

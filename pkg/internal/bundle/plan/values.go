@@ -87,7 +87,7 @@ func (c *Cluster) stack(component *Component) *stack {
 	stated := s.Values
 
 	// A composed recipe is often ignored for being generated, and its overrides are the catalogue's.
-	if yamldoc.Lookup(c.Recipe.Metadata, "appliedOverlays") == nil || c.Recipe.Place.File == "" {
+	if yamldoc.Lookup(c.Recipe.Place.Node, "metadata", "appliedOverlays") == nil {
 		s.addOrigins(component.Overrides)
 	}
 	s.addOrigins(component.siteValues)
