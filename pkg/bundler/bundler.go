@@ -17,7 +17,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/projects"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
@@ -110,7 +109,7 @@ func withProjects(ctx context.Context, asked *plan.Plan, clusters []build.Cluste
 	if asked.Site == nil || !asked.Site.Projects {
 		return clusters
 	}
-	offered, deriver := slices.Clone(clusters), projects.NewDeriver(fetcher)
+	offered, deriver := slices.Clone(clusters), newDeriver(fetcher)
 	for i := range offered {
 		offered[i].Project = deriver.For(ctx, offered[i].Pins)
 	}

@@ -12,7 +12,9 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
@@ -26,7 +28,7 @@ type diffing struct {
 }
 
 func newDiff() *cobra.Command {
-	d := diffing{walking: walking{options: walk.Options{DetectUnstable: true}}}
+	d := diffing{walking: walking{options: walk.Options{Render: render.Options{Twice: true, KeepNodes: true}}}}
 	command := &cobra.Command{
 		Use:   "diff (OLD NEW | DIR --base GIT-REF)",
 		Short: "Show what changes in each cluster, and what is dangerous about it",
@@ -80,7 +82,7 @@ func (d *diffing) check(command *cobra.Command, args []string) error {
 }
 
 func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string) error {
-	current, err := walk.Open(command.Context(), dirs[len(dirs)-1], deployers.Formats(), d.roots...)
+	current, err := checkout.Open(command.Context(), dirs[len(dirs)-1], deployers.Formats(), d.roots...)
 	if err != nil {
 		return err
 	}
@@ -90,16 +92,16 @@ func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string
 		return err
 	}
 	defer old.Close()
-	before, after, err := walker.WalkChanges(command.Context(), old, current)
+	changes, err := walker.WalkChanges(command.Context(), old, current)
 	if err != nil {
 		return err
 	}
-	tell(command, "note", after.Assumptions)
-	report, err := diff.Compare(command.Context(), walker, before, after)
+	tell(command, "note", changes.After.Assumptions)
+	report, err := diff.Compare(command.Context(), changes.Before, changes.After, changes.Skewed)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(d.print(command, report), incomplete(slices.Concat(before.Apps, after.Apps))); err != nil {
+	if err := cmp.Or(d.print(command, report), incomplete(slices.Concat(changes.Before.Units, changes.After.Units))); err != nil {
 		return err
 	}
 	if report.Has(d.failOn) || (len(d.failOn) == 0 && len(report.Changes) > 0) {
@@ -108,11 +110,11 @@ func (d *diffing) run(command *cobra.Command, walker *walk.Walker, dirs []string
 	return nil
 }
 
-func (d *diffing) openOld(ctx context.Context, dir string) (*walk.Checkout, error) {
+func (d *diffing) openOld(ctx context.Context, dir string) (*checkout.Checkout, error) {
 	if d.base != "" {
-		return walk.OpenAt(ctx, dir, d.base, deployers.Formats(), d.roots...)
+		return checkout.OpenAt(ctx, dir, d.base, deployers.Formats(), d.roots...)
 	}
-	return walk.Open(ctx, dir, deployers.Formats(), d.roots...)
+	return checkout.Open(ctx, dir, deployers.Formats(), d.roots...)
 }
 
 func (d *diffing) print(command *cobra.Command, report *diff.Report) error {

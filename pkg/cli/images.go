@@ -12,11 +12,11 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/images"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 func newImages() *cobra.Command {
-	w := walking{options: walk.Options{Outlines: true}}
+	var w walking
 	var format *string
 	var nodeOS []string
 	command := &cobra.Command{
@@ -31,7 +31,7 @@ Exits 3 if an Application fails to render or cannot be checked; the rest is stil
   aicr images bundle --format plain > images.txt`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return w.withTree(command, args[0], func(tree *walk.Tree) error {
+			return w.withTree(command, args[0], func(tree *model.Tree) error {
 				listing, err := images.Find(tree, nodeOS)
 				if err != nil {
 					return err
@@ -39,7 +39,7 @@ Exits 3 if an Application fails to render or cannot be checked; the rest is stil
 				for _, unread := range listing.Unread {
 					tell(command, "warning", []string{unread.String()})
 				}
-				return cmp.Or(printImages(command, listing, *format), incomplete(tree.Apps))
+				return cmp.Or(printImages(command, listing, *format), incomplete(tree.Units))
 			})
 		},
 	}

@@ -7,11 +7,12 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/overview"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/inspect"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 func newInspect() *cobra.Command {
-	w := walking{options: walk.Options{Outlines: true}}
+	var w walking
 	var format *string
 	command := &cobra.Command{
 		Use:   "inspect DIR",
@@ -25,7 +26,7 @@ syncs. Then list the folders that no Application selects.
   aicr inspect . --root bootstrap/root.yaml --format mermaid`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return w.withTree(command, args[0], func(tree *walk.Tree) error { return printTree(command, tree, *format) })
+			return w.withTree(command, args[0], func(tree *model.Tree) error { return printTree(command, tree, *format) })
 		},
 	}
 	format = addFormat(command, "", "table", "json", "mermaid")
@@ -33,8 +34,8 @@ syncs. Then list the folders that no Application selects.
 	return command
 }
 
-func printTree(command *cobra.Command, tree *walk.Tree, format string) error {
-	rows, unselected := tree.Rows(), tree.Unselected()
+func printTree(command *cobra.Command, tree *model.Tree, format string) error {
+	rows, unselected := inspect.Rows(tree), inspect.Unselected(tree)
 	switch format {
 	case "json":
 		return printReportJSON(command, struct {
@@ -54,7 +55,7 @@ func printTree(command *cobra.Command, tree *walk.Tree, format string) error {
 	for _, dir := range unselected {
 		lines = append(lines, "  "+markup.Printable(dir)+"\n")
 	}
-	if coverage := walk.Coverage(tree.Apps); coverage != "" {
+	if coverage := model.Coverage(tree.Units); coverage != "" {
 		lines = append(lines, "\n"+coverage+"\n")
 	}
 	return printReport(command, strings.Join(lines, ""))

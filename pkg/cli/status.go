@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
@@ -10,7 +11,9 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/status"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 type statusFlags struct {
@@ -67,10 +70,29 @@ func (s statusFlags) open(command *cobra.Command, argument string) (bundle *stat
 	fetcher := fetch.New(s.fetch)
 	defer fetcher.Close()
 	err = withFolder(command, fetcher, argument, func(dir, digest string) (err error) {
-		bundle, err = status.Open(command.Context(), dir, digest)
+		bundle, err = expect(command.Context(), dir, digest)
 		return err
 	})
 	return bundle, err
+}
+
+// expect fetches nothing and renders no chart.
+func expect(ctx context.Context, dir, digest string) (*status.Bundle, error) {
+	if err := status.CheckFolder(dir); err != nil {
+		return nil, err
+	}
+	files, err := checkout.Open(ctx, dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	fetcher := fetch.New(fetch.Options{Offline: true})
+	defer fetcher.Close()
+	tree, err := walk.New(fetcher, walk.Options{PlainOnly: true}).Walk(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	return status.Expect(ctx, tree, digest)
 }
 
 func (s statusFlags) report(command *cobra.Command, dir string) (status.Report, error) {

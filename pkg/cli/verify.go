@@ -8,12 +8,14 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 func newVerify() *cobra.Command {
-	w := walking{options: walk.Options{DetectUnstable: true, Outlines: true}}
+	w := walking{options: walk.Options{Render: render.Options{Twice: true}}}
 	var strict bool
 	var crdPaths, registries []string
 	var acceptFile string
@@ -42,9 +44,9 @@ Exits 1 on an error, and with --strict on a warning too.`,
 			if err := problem.Join(crdsErr, allowedErr, err); err != nil {
 				return err
 			}
-			options := verify.Options{KubeVersion: w.options.KubeVersion, APIVersions: w.options.APIVersions, CRDs: crds, Acceptances: acceptances, AllowedRegistries: allowed}
-			w.options.Offer(crds)
-			return w.withTree(command, args[0], func(tree *walk.Tree) error {
+			options := verify.Options{Acceptances: acceptances, AllowedRegistries: allowed}
+			w.options.Cluster = w.options.Cluster.With(crds)
+			return w.withTree(command, args[0], func(tree *model.Tree) error {
 				report := verify.Run(command.Context(), tree, options)
 				switch *format {
 				case "json":

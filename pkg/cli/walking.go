@@ -19,6 +19,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
@@ -40,9 +42,9 @@ func (w *walking) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&w.roots, "root", nil, "start at the file, folder, kustomization or chart at `PATH` instead of searching for root Applications")
 	flags.StringVar(&w.clusters, "clusters", "", "let ApplicationSets see the clusters in `FILE` too: cluster Secrets, or what argocd cluster list -o yaml prints")
-	flags.StringVar(&w.options.KubeVersion, "kube-version", helmchart.DefaultKubeVersion, "the cluster's Kubernetes `VERSION`")
-	flags.StringSliceVar(&w.options.APIVersions, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and those of the CRDs that DIR installs")
-	flags.StringVar(&w.options.HelmBinary, "helm-binary", "", "render charts with this Helm `PROGRAM` instead of the built-in Helm 3.19")
+	flags.StringVar(&w.options.Cluster.Version, "kube-version", helmchart.DefaultKubeVersion, "the cluster's Kubernetes `VERSION`")
+	flags.StringSliceVar(&w.options.Cluster.APIs, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and those of the CRDs that DIR installs")
+	flags.StringVar(&w.options.Render.HelmBinary, "helm-binary", "", "render charts with this Helm `PROGRAM` instead of the built-in Helm 3.19")
 	addRenderTimeout(flags, &w.timeout)
 	addFetchFlags(flags, &w.fetch)
 }
@@ -50,10 +52,10 @@ func (w *walking) addFlags(command *cobra.Command) {
 // with runs use with a walker, and the folders that the arguments name.
 func (w *walking) with(command *cobra.Command, arguments []string, use func(walker *walk.Walker, dirs []string) error) error {
 	var problems problem.List
-	if _, err := semver.NewVersion(w.options.KubeVersion); err != nil {
+	if _, err := semver.NewVersion(w.options.Cluster.Version); err != nil {
 		problems.Add(problem.Flag("kube-version"), "is not a version", "write it like 1.34.2")
 	}
-	if _, err := exec.LookPath(w.options.HelmBinary); w.options.HelmBinary != "" && err != nil {
+	if _, err := exec.LookPath(w.options.Render.HelmBinary); w.options.Render.HelmBinary != "" && err != nil {
 		problems.Add(problem.Flag("helm-binary"), "no such program", "give the name or the path of helm")
 	}
 	if w.clusters != "" && problems.Collect(git.CheckLinks(command.Context(), w.clusters)) {
@@ -67,7 +69,7 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 	if problems.Collect(fetch.Check(w.fetch)); len(problems) > 0 {
 		return problems.Err()
 	}
-	if w.options.HelmBinary == "" && len(w.options.Only) == 0 {
+	if w.options.Render.HelmBinary == "" && len(w.options.Only) == 0 {
 		helmchart.Expect(command.Context(), 2)
 	}
 	fetcher := fetch.New(w.fetch)
@@ -84,14 +86,14 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 }
 
 // withTree runs use with the tree of the checkout in dir.
-func (w *walking) withTree(command *cobra.Command, dir string, use func(*walk.Tree) error) error {
+func (w *walking) withTree(command *cobra.Command, dir string, use func(*model.Tree) error) error {
 	return w.with(command, []string{dir}, func(walker *walk.Walker, dirs []string) error {
-		checkout, err := walk.Open(command.Context(), dirs[0], deployers.Formats(), w.roots...)
+		files, err := checkout.Open(command.Context(), dirs[0], deployers.Formats(), w.roots...)
 		if err != nil {
 			return err
 		}
-		defer checkout.Close()
-		tree, err := walker.Walk(command.Context(), checkout)
+		defer files.Close()
+		tree, err := walker.Walk(command.Context(), files)
 		if err != nil {
 			return err
 		}
@@ -114,9 +116,9 @@ func printReportJSON[T any](command *cobra.Command, document T) error {
 }
 
 // incomplete is the error for a result that lacks what some Applications deploy.
-func incomplete(apps []*walk.App) error {
-	if err := walk.Incomplete(apps); err != nil {
-		return errors.New(err.Error() + "\n" + strings.TrimSuffix("the result is incomplete: "+walk.Coverage(apps), ": "))
+func incomplete(units []*model.Unit) error {
+	if err := model.Incomplete(units); err != nil {
+		return errors.New(err.Error() + "\n" + strings.TrimSuffix("the result is incomplete: "+model.Coverage(units), ": "))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"testing/fstest"
 )
 
@@ -99,4 +100,15 @@ func (t Tree) FS() fs.FS {
 		files[name] = &fstest.MapFile{Data: file.Data, Mode: file.Mode()}
 	}
 	return files
+}
+
+// Below returns the path of name from dir, if it lies within.
+func Below(dir, name string) (string, bool) {
+	switch dir {
+	case ".":
+		return name, true
+	case name:
+		return ".", true
+	}
+	return strings.CutPrefix(name, dir+"/")
 }

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 )
@@ -122,13 +122,13 @@ func releaseOf(r *releases.Reader, file string, object, source readObject, depth
 	}
 	switch dir := path.Clean(chart.Chart); {
 	case source.Kind == "HelmRepository":
-		release.Upstream = application.Source{RepoURL: source.Spec.URL, Chart: chart.Chart, TargetRevision: chart.Version}
+		release.Upstream = declared.Source{RepoURL: source.Spec.URL, Chart: chart.Chart, TargetRevision: chart.Version}
 	case source.Kind == "" || r.Has(path.Join(release.Folder, helmchart.MetadataFile)):
 		if r.Repo, r.Base = cmp.Or(source.Spec.URL, "."), path.Dir(dir); !fs.ValidPath(dir) || path.Base(dir) != release.Folder {
 			r.Refuse(file, "the chart is neither this folder nor in one of the bundle's sources")
 		}
 	default:
-		release.Upstream = application.Source{RepoURL: source.Spec.URL, Path: dir, TargetRevision: cmp.Or(ref.Commit, ref.Name, ref.Tag, ref.Branch)}
+		release.Upstream = declared.Source{RepoURL: source.Spec.URL, Path: dir, TargetRevision: cmp.Or(ref.Commit, ref.Name, ref.Tag, ref.Branch)}
 	}
 	return release
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
@@ -46,15 +46,15 @@ func readFolders(r *releases.Reader) {
 	}
 }
 
-func upstreamOf(fields map[string]string) application.Source {
+func upstreamOf(fields map[string]string) declared.Source {
 	switch version := fields["VERSION"]; {
 	case fields["GIT_REPO"] != "":
-		return application.Source{RepoURL: fields["GIT_REPO"], Path: fields["GIT_PATH"], TargetRevision: version}
+		return declared.Source{RepoURL: fields["GIT_REPO"], Path: fields["GIT_PATH"], TargetRevision: version}
 	case fields["REPO"] != "":
-		return application.Source{RepoURL: fields["REPO"], Chart: fields["CHART"], TargetRevision: version}
+		return declared.Source{RepoURL: fields["REPO"], Chart: fields["CHART"], TargetRevision: version}
 	default:
 		registry, chart := path.Split(fields["CHART"])
-		return application.Source{RepoURL: strings.TrimSuffix(registry, "/"), Chart: chart, TargetRevision: version}
+		return declared.Source{RepoURL: strings.TrimSuffix(registry, "/"), Chart: chart, TargetRevision: version}
 	}
 }
 

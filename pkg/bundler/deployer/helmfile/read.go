@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 )
 
@@ -56,7 +56,7 @@ func readState(r *releases.Reader) {
 		case isGit:
 			release.Upstream = inGit
 		case urls[repository] != "":
-			release.Upstream = application.Source{RepoURL: urls[repository], Chart: chart, TargetRevision: entry.Version}
+			release.Upstream = declared.Source{RepoURL: urls[repository], Chart: chart, TargetRevision: entry.Version}
 		default:
 			r.Refuse(stateFile, "the chart of "+entry.Name+" is in none of the repositories")
 		}
@@ -65,11 +65,11 @@ func readState(r *releases.Reader) {
 }
 
 // parseGitChart reads git::REPOSITORY@PATH?ref=REVISION.
-func parseGitChart(chart string) (application.Source, bool) {
+func parseGitChart(chart string) (declared.Source, bool) {
 	rest, isGit := strings.CutPrefix(chart, "git::")
 	rest, revision, _ := strings.Cut(rest, "?ref=")
 	at := strings.LastIndex(rest, "@")
 	dir, dirErr := url.PathUnescape(rest[at+1:])
 	revision, revisionErr := url.QueryUnescape(revision)
-	return application.Source{RepoURL: rest[:max(at, 0)], Path: dir, TargetRevision: revision}, isGit && at > 0 && dirErr == nil && revisionErr == nil
+	return declared.Source{RepoURL: rest[:max(at, 0)], Path: dir, TargetRevision: revision}, isGit && at > 0 && dirErr == nil && revisionErr == nil
 }

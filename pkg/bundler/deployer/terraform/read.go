@@ -112,8 +112,7 @@ func addResource(r *releases.Reader, file string, block *hclsyntax.Block) {
 	if err != nil {
 		r.Refuse(file, err.Error())
 	}
-	release := releases.Release{File: file, Dir: path.Dir(file), Application: text, Unfollowed: unfollowed(block.Body, "")}
-	r.AddRelease(release, path.Join(file, block.Labels[len(block.Labels)-1]), needsOf(file, block.Body))
+	r.AddApplication(file, text, unfollowed(block.Body, ""), path.Join(file, block.Labels[len(block.Labels)-1]), needsOf(file, block.Body))
 }
 
 // needsOf returns the Applications of the same file that a resource depends on.

@@ -8,6 +8,8 @@ const (
 	APIVersion = "argoproj.io/v1alpha1"
 	// InCluster is the server of the cluster that runs Argo CD.
 	InCluster = "https://kubernetes.default.svc"
+	// UsualNamespace is where Argo CD is taken to run if nothing says.
+	UsualNamespace = "argocd"
 	// PlaceholderRepo stands in when no repository is given.
 	PlaceholderRepo = "https://github.com/YOUR-ORG/YOUR-REPO.git"
 	// WaveAnnotation holds an object's sync wave.
@@ -116,9 +118,9 @@ type Kustomize struct {
 
 // Destination names a cluster by Server or by Name.
 type Destination struct {
-	Server    string `yaml:"server,omitempty"`
-	Name      string `yaml:"name,omitempty"`
-	Namespace string `yaml:"namespace,omitempty"`
+	Server    string `json:"server" yaml:"server,omitempty"`
+	Name      string `json:"name" yaml:"name,omitempty"`
+	Namespace string `json:"namespace" yaml:"namespace,omitempty"`
 }
 
 // Cluster returns the cluster's name or server, and one text for both names
@@ -135,47 +137,47 @@ func (d Destination) Cluster() string {
 
 // SyncPolicy says when and how an Application syncs.
 type SyncPolicy struct {
-	Automated                *Automated         `yaml:"automated,omitempty"`
-	SyncOptions              []string           `yaml:"syncOptions,omitempty"`
-	ManagedNamespaceMetadata *NamespaceMetadata `yaml:"managedNamespaceMetadata,omitempty"`
-	Retry                    *Retry             `yaml:"retry,omitempty"`
+	Automated                *Automated         `json:"automated" yaml:"automated,omitempty"`
+	SyncOptions              []string           `json:"syncOptions" yaml:"syncOptions,omitempty"`
+	ManagedNamespaceMetadata *NamespaceMetadata `json:"managedNamespaceMetadata" yaml:"managedNamespaceMetadata,omitempty"`
+	Retry                    *Retry             `json:"retry" yaml:"retry,omitempty"`
 }
 
 // Automated turns on automatic sync.
 type Automated struct {
-	Enabled    *bool `yaml:"enabled,omitempty"`
-	Prune      bool  `yaml:"prune,omitempty"`
-	SelfHeal   bool  `yaml:"selfHeal,omitempty"`
-	AllowEmpty bool  `yaml:"allowEmpty,omitempty"`
+	Enabled    *bool `json:"enabled" yaml:"enabled,omitempty"`
+	Prune      bool  `json:"prune" yaml:"prune,omitempty"`
+	SelfHeal   bool  `json:"selfHeal" yaml:"selfHeal,omitempty"`
+	AllowEmpty bool  `json:"allowEmpty" yaml:"allowEmpty,omitempty"`
 }
 
 // NamespaceMetadata is put on the namespace that Argo CD creates.
 type NamespaceMetadata struct {
-	Labels      map[string]string `yaml:"labels,omitempty"`
-	Annotations map[string]string `yaml:"annotations,omitempty"`
+	Labels      map[string]string `json:"labels" yaml:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations" yaml:"annotations,omitempty"`
 }
 
 // Retry says how a failed sync is tried again.
 type Retry struct {
-	Limit   int     `yaml:"limit,omitempty"`
-	Refresh bool    `yaml:"refresh,omitempty"`
-	Backoff Backoff `yaml:"backoff"`
+	Limit   int     `json:"limit" yaml:"limit,omitempty"`
+	Refresh bool    `json:"refresh" yaml:"refresh,omitempty"`
+	Backoff Backoff `json:"backoff" yaml:"backoff"`
 }
 
 // Backoff spaces retries.
 type Backoff struct {
-	Duration    string `yaml:"duration"`
-	Factor      int    `yaml:"factor"`
-	MaxDuration string `yaml:"maxDuration"`
+	Duration    string `json:"duration" yaml:"duration"`
+	Factor      int    `json:"factor" yaml:"factor"`
+	MaxDuration string `json:"maxDuration" yaml:"maxDuration"`
 }
 
 // IgnoreDifference names fields that do not count as drift.
 type IgnoreDifference struct {
-	Group                 string   `yaml:"group,omitempty"`
-	Kind                  string   `yaml:"kind" required:"true"`
-	Name                  string   `yaml:"name,omitempty"`
-	Namespace             string   `yaml:"namespace,omitempty"`
-	JSONPointers          []string `yaml:"jsonPointers,omitempty"`
-	JQPathExpressions     []string `yaml:"jqPathExpressions,omitempty"`
-	ManagedFieldsManagers []string `yaml:"managedFieldsManagers,omitempty"`
+	Group                 string   `json:"group" yaml:"group,omitempty"`
+	Kind                  string   `json:"kind" yaml:"kind" required:"true"`
+	Name                  string   `json:"name" yaml:"name,omitempty"`
+	Namespace             string   `json:"namespace" yaml:"namespace,omitempty"`
+	JSONPointers          []string `json:"jsonPointers" yaml:"jsonPointers,omitempty"`
+	JQPathExpressions     []string `json:"jqPathExpressions" yaml:"jqPathExpressions,omitempty"`
+	ManagedFieldsManagers []string `json:"managedFieldsManagers" yaml:"managedFieldsManagers,omitempty"`
 }

@@ -27,8 +27,9 @@ type Program struct {
 
 // Variable is a string or, with Code, an expression.
 type Variable struct {
-	Name, Value string
-	Code        bool
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	Code  bool   `json:"code"`
 }
 
 // call is a worker's request for a file or, with none, the end of its work.

@@ -46,6 +46,16 @@ func IsKustomization(name string) bool {
 	return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization"
 }
 
+// In returns the kustomization of a folder, if it has one.
+func In(fsys fs.FS, dir string) (string, bool) {
+	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
+		if filetree.Exists(fsys, path.Join(dir, name)) {
+			return path.Join(dir, name), true
+		}
+	}
+	return "", false
+}
+
 // Parse reads a kustomization as Build does.
 func Parse(name string, data []byte) (*types.Kustomization, error) {
 	text, err := yamldoc.Text(name, data)

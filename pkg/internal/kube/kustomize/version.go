@@ -6,8 +6,8 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 )
 
-// version is the release of the Kustomize program that has the linked library.
-const version = "v5.8.1"
+// Version is the release of the Kustomize program that has the linked library.
+const Version = "v5.8.1"
 
 // nameVersion corrects the label of buildMetadata's managedByLabel. As a
 // library Kustomize calls itself (devel), which no label may hold.
@@ -15,7 +15,7 @@ func nameVersion(resources resmap.ResMap) error {
 	unnamed := "kustomize-" + provenance.GetProvenance().Semver()
 	for _, resource := range resources.Resources() {
 		if labels := resource.GetLabels(); labels[konfig.ManagedbyLabelKey] == unnamed {
-			labels[konfig.ManagedbyLabelKey] = "kustomize-" + version
+			labels[konfig.ManagedbyLabelKey] = "kustomize-" + Version
 			if err := resource.SetLabels(labels); err != nil {
 				return err
 			}

@@ -22,8 +22,6 @@ type Object struct {
 
 	// text is the object as written, or empty if Place.Node must be encoded.
 	text string
-	// isOutline is true if Place.Node holds only a part of text.
-	isOutline bool
 }
 
 // Group returns the object's API group; the core group is "".

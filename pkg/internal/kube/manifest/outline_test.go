@@ -5,8 +5,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 func TestAnOutlineDropsNodesAndWholeBringsThemBackOnTheirLines(t *testing.T) {
@@ -34,13 +32,15 @@ spec:
 	require.NoError(t, err)
 	require.Len(t, objects, 4)
 	for _, object := range objects {
-		assert.Equal(t, object, object.Outline().Whole())
+		assert.Equal(t, object, object.Outline(false).Whole())
+		assert.Same(t, object.Place.Node, object.Outline(true).Whole().Place.Node)
 	}
 
-	assert.Nil(t, yamldoc.Lookup(objects[0].Outline().Place.Node, "data"))
-	crd := objects[1].Outline()
-	group, kind, _ := crd.Defines()
-	assert.Equal(t, "example.com/A", group+"/"+kind)
-	assert.Equal(t, map[string]string{"helm.sh/hook": "test"}, crd.Annotations())
-	assert.Nil(t, yamldoc.Lookup(yamldoc.Items(crd.Place.Node, "spec", "versions")[0], "schema"))
+	outlines := Outlines(objects, false)
+	assert.Nil(t, outlines[0].node)
+	assert.Equal(t, &Definition{Group: "example.com", Kind: "A", APIs: []string{"example.com/v1", "example.com/v1/A", "example.com/v2", "example.com/v2/A"}}, outlines[1].Defines)
+	assert.Equal(t, map[string]string{"helm.sh/hook": "test"}, outlines[1].Annotations)
+	assert.Equal(t, "third-", outlines[2].GenerateName)
+	assert.NotEqual(t, outlines[0].Digest, outlines[3].Digest)
+	assert.Equal(t, outlines[3].Digest, objects[3].Outline(true).Digest)
 }

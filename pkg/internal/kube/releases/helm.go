@@ -2,14 +2,15 @@ package releases
 
 import (
 	"cmp"
+	"encoding/json"
 	"path"
-	"strconv"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 )
 
 // HelmRelease is a release of a tool that runs Helm.
@@ -25,44 +26,45 @@ type HelmRelease struct {
 	ID    string
 	Needs []string
 	// Upstream is zero if the folder is the chart.
-	Upstream application.Source
+	Upstream declared.Source
 	// Policy is by default Helm's own.
 	Policy apply.Policy
-	// Unfollowed is as in Release.
+	// Unfollowed is as in declared.Unit.
 	Unfollowed []string
 }
 
 // Add takes the bundle to be at the reader's Repo and Base.
 func (r *Reader) Add(release HelmRelease) {
-	_, name, _ := strings.Cut(release.Folder, "-")
-	app := application.Application{
-		APIVersion: application.APIVersion, Kind: "Application",
-		Metadata: application.Metadata{Name: cmp.Or(name, release.Name), Annotations: map[string]string{application.WaveAnnotation: strconv.Itoa(release.Wave)}},
-		Spec: application.Spec{
-			Project: "default", Destination: application.Destination{Server: application.InCluster, Namespace: release.Namespace},
-			SyncPolicy: application.SyncPolicy{Automated: &application.Automated{Prune: true}, SyncOptions: []string{application.CreateNamespace}},
-		},
+	unit := declared.Unit{
+		Sources: r.sourcesOf(release), IsMultiSource: release.Upstream.RepoURL != "", Unfollowed: release.Unfollowed,
+		Destination: application.Destination{Server: application.InCluster, Namespace: release.Namespace},
+		Policy:      cmp.Or(release.Policy, apply.Policy(apply.Helm{})),
 	}
-	chart, helm := release.Upstream, &application.Helm{ReleaseName: release.Name, Values: release.Values}
-	if chart.RepoURL == "" {
-		app.Spec.Source = &application.Source{RepoURL: r.Repo, Path: path.Join(r.Base, release.Folder), Helm: helm}
-		for _, file := range release.ValueFiles {
-			name, inFolder := strings.CutPrefix(file, release.Folder+"/")
-			if !inFolder {
-				name = path.Join("..", file)
-			}
-			helm.ValueFiles = append(helm.ValueFiles, name)
-		}
-	} else {
+	text, err := json.Marshal(unit)
+	r.problems.Collect(err)
+	_, name, _ := strings.Cut(release.Folder, "-")
+	unit.Name, unit.Digest = cmp.Or(name, release.Name), filetree.Sum(text)
+	r.add(Release{Unit: unit, File: release.File, Dir: ".", Wave: release.Wave}, release.ID, release.Needs)
+}
+
+// sourcesOf returns the release's folder, or else its upstream chart and the bundle that lends that its values.
+func (r *Reader) sourcesOf(release HelmRelease) []declared.Source {
+	chart, helm := release.Upstream, &declared.Helm{ReleaseName: release.Name, Values: release.Values}
+	if chart.RepoURL != "" {
 		chart.RepoURL, chart.Helm = strings.TrimPrefix(chart.RepoURL, address.OCIScheme), helm
 		for _, file := range release.ValueFiles {
 			helm.ValueFiles = append(helm.ValueFiles, path.Join("$values", r.Base, file))
 		}
-		app.Spec.Sources = &application.ChartWithValues{Chart: chart, Values: application.Ref{RepoURL: r.Repo, Ref: "values"}}
+		return []declared.Source{chart, {RepoURL: r.Repo, Ref: "values"}}
 	}
-	text, err := yamldoc.Encode("", app)
-	r.problems.Collect(err)
-	r.AddRelease(Release{File: release.File, Dir: ".", Application: text, Policy: cmp.Or(release.Policy, apply.Policy(apply.Helm{})), Unfollowed: release.Unfollowed}, release.ID, release.Needs)
+	for _, file := range release.ValueFiles {
+		name, inFolder := strings.CutPrefix(file, release.Folder+"/")
+		if !inFolder {
+			name = path.Join("..", file)
+		}
+		helm.ValueFiles = append(helm.ValueFiles, name)
+	}
+	return []declared.Source{{RepoURL: r.Repo, Path: path.Join(r.Base, release.Folder), Helm: helm}}
 }
 
 // Waves holds the depth of each release so far.

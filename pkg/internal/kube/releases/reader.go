@@ -1,12 +1,15 @@
 package releases
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -33,8 +36,23 @@ func Read(fsys fs.FS, dir string, tool Tool, entry string, read func(*Reader)) (
 	return r.Bundle, true, r.problems.Err()
 }
 
-// AddRelease adds one that the tool knows as id, and that needs earlier ones.
-func (r *Reader) AddRelease(release Release, id string, needs []string) {
+// AddApplication adds an Application, given as a document, that the tool knows as id, and that needs earlier ones.
+func (r *Reader) AddApplication(file string, text []byte, unfollowed []string, id string, needs []string) {
+	objects, err := manifest.ParseLeniently(file, text)
+	if !r.problems.Collect(cmp.Or(yamldoc.CheckInvisible(file, text), err)) || len(objects) == 0 {
+		return
+	}
+	// Its lines are not the file's.
+	objects[0].Place.File = ""
+	release := Release{File: file, Dir: path.Dir(file), Definition: objects[0].Outline(true)}
+	if release.Unit, err = declared.OfApplication(release.Definition); err != nil {
+		r.Refuse(file, err.Error())
+	}
+	release.Unit.Unfollowed = unfollowed
+	r.add(release, id, needs)
+}
+
+func (r *Reader) add(release Release, id string, needs []string) {
 	for _, need := range needs {
 		if earlier := r.byID[need]; earlier != nil {
 			release.needs = append(release.needs, earlier)

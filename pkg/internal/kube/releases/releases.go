@@ -1,12 +1,13 @@
 // Package releases is how a deployer tells the reading side what a bundle without a root
-// Application deploys: for each release, the Application that renders the same.
+// Application deploys: a unit for each Helm release, or for each Application that the tool creates.
 package releases
 
 import (
 	"io/fs"
 	"slices"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 )
 
 // Format is the files of one deployer.
@@ -35,16 +36,14 @@ type Bundle struct {
 	Releases   []*Release
 }
 
-// Release is one folder's.
+// Release is one folder's unit.
 type Release struct {
+	Unit declared.Unit
 	// File defines it, and Dir is the bundle of a site that it belongs to, or ".". Both are from the top.
 	File, Dir string
-	// Application is a YAML document.
-	Application []byte
-	// Policy is set for a Helm release.
-	Policy apply.Policy
-	// Unfollowed names the settings, added by hand, that may change what the release deploys and that Application lacks.
-	Unfollowed []string
+	// Definition is the object that the tool creates for an Application. A Helm release has none, and states its Wave.
+	Definition *manifest.Outline
+	Wave       int
 
 	needs []*Release
 }

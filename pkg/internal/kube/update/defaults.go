@@ -19,8 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// setDefaults fills in the server's defaults, as far as the rules look, and gives each quantity one spelling.
-func setDefaults(object runtime.Object) { visit(reflect.ValueOf(object)) }
+// SetDefaults fills in the server's defaults, as far as the rules look, and gives each quantity one spelling.
+func SetDefaults(object runtime.Object) { visit(reflect.ValueOf(object)) }
 
 func visit(value reflect.Value) {
 	if value = reflect.Indirect(value); !value.CanSet() {

@@ -109,7 +109,7 @@ func (a *attempt) stored(text []byte, finish func(runtime.Object)) (runtime.Obje
 	if err != nil {
 		return nil, err
 	}
-	setDefaults(object)
+	SetDefaults(object)
 	finish(object)
 	return object, nil
 }

@@ -124,3 +124,11 @@ func (e expansion) describe(cluster Cluster) object {
 	e.add(set, object{"metadata": metadata})
 	return set
 }
+
+// ClusterIn is ClusterOf for any object. It parses only a Secret that may be one.
+func ClusterIn(object *manifest.Outline) (Cluster, bool) {
+	if object.Kind != "Secret" || !object.MayHold(SecretTypeLabel) {
+		return Cluster{}, false
+	}
+	return ClusterOf(object.Whole())
+}

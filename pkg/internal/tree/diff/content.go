@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	yamlnode "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -21,17 +20,16 @@ type content struct {
 	labelOnly     bool
 }
 
-// contentKey holds all that a content follows from. Equal documents share their nodes.
+// contentKey holds the digests of all that a content follows from.
 type contentKey struct {
-	old, current           *yamlnode.Node
-	oldAgain, currentAgain *manifest.Object
+	old, current, oldAgain, currentAgain string
 }
 
 // compareContent takes nil for an object that is new.
 func (c *comparison) compareContent(old, current *owned) (content, error) {
-	key := contentKey{current: current.Place.Node, currentAgain: current.Again}
+	key := contentKey{current: current.Digest, currentAgain: digestOf(current.Again)}
 	if old != nil {
-		key.old, key.oldAgain = old.Place.Node, old.Again
+		key.old, key.oldAgain = old.Digest, digestOf(old.Again)
 	}
 	if key.old == key.current {
 		return content{}, nil
@@ -48,6 +46,13 @@ func (c *comparison) compareContent(old, current *owned) (content, error) {
 			labelOnly: len(differences) > 0 && !slices.ContainsFunc(differences, isMoreThanVersionLabel),
 		}, err
 	})
+}
+
+func digestOf(object *manifest.Outline) string {
+	if object == nil {
+		return ""
+	}
+	return object.Digest
 }
 
 func isMoreThanVersionLabel(d fields.Difference) bool {

@@ -1,25 +1,109 @@
 package diff
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-// The names of hazards.
-const (
-	immutable   = "immutable"
-	recreate    = "recreate"
-	crd         = "crd"
-	namespace   = "namespace"
-	versionSkew = "version-skew"
+// Rule is one kind of danger that diff looks for. Several may share a name, if users know them as one.
+type Rule struct {
+	Name string
+	// Meaning is a sentence of Markdown for the page of findings.
+	Meaning string
+	For     model.Audience
+
+	check check
+}
+
+// Rules returns all rules, in the order in which hazards are reported.
+func Rules() []Rule {
+	const all, argoCD = model.AnyUnit, model.Applications
+	return []Rule{
+		{"immutable", "An update breaks a rule of the object's CRD on what may change.", all, onChange(brokenTransitions)},
+		{"immutable", "The API server will [refuse the update](../accuracy.md#diff) of a built-in object.", all, onChange(refusedUpdate)},
+		{"recreate", "`Force=true` has a workload, a Service or a volume deleted and created again.", argoCD, onChange(forcedUpdate)},
+		{"recreate", "Objects move to another Application or release, and the former deletes them.", all, onAll(handovers)},
+		{"recreate", "A cluster, a namespace or a release's name changes, so the objects are created anew.", all, onPair(relocation)},
+		{"crd", "A CRD leaves Git, or is deleted.", all, onChange(lostCRD)},
+		{"crd", "A CRD stops serving a version, or drops a field that an object sets.", all, onChange(narrowedCRD)},
+		{"namespace", "A Namespace is deleted, with all that is in it.", all, onChange(deletedNamespace)},
+		{"version-skew", "A chart and its values [change in one commit](upgrades.md#without-ordered-upgrades), and the old chart with the new values would remove objects or fail.", argoCD, onPair(versionSkew)},
+	}
+}
+
+// check is a rule's function, whose type says what it is called with. The hazards that it returns have no name yet.
+type check interface {
+	run(ctx context.Context, c *comparison, audience model.Audience) []Hazard
+}
+
+// The first two are called from many goroutines.
+type (
+	onChange func(*comparison, *Change) []Hazard
+	onPair   func(context.Context, *comparison, pair) []Hazard
+	onAll    func(*comparison) []Hazard
 )
+
+// A change with a hazard is more than one of a label.
+func (f onChange) run(_ context.Context, c *comparison, audience model.Audience) []Hazard {
+	return gather(len(c.changes), func(i int) (found []Hazard) {
+		if change := &c.changes[i]; audience.Includes(c.after.tree, cmp.Or(change.current, change.old).unit) {
+			found = f(c, change)
+			change.LabelOnly = change.LabelOnly && len(found) == 0
+		}
+		return found
+	})
+}
+
+func (f onPair) run(ctx context.Context, c *comparison, audience model.Audience) []Hazard {
+	return gather(len(c.pairs), func(i int) []Hazard {
+		if p := c.pairs[i]; audience.Includes(c.before.tree, p.old) && audience.Includes(c.after.tree, p.current) {
+			return f(ctx, c, p)
+		}
+		return nil
+	})
+}
+
+func (f onAll) run(_ context.Context, c *comparison, _ model.Audience) []Hazard { return f(c) }
+
+func gather(count int, find func(i int) []Hazard) []Hazard {
+	found := make([][]Hazard, count)
+	parallel.Each(count, func(i int) error {
+		found[i] = find(i)
+		return nil
+	})
+	return slices.Concat(found...)
+}
+
+func (c *comparison) hazards(ctx context.Context) []Hazard {
+	hazards, names := []Hazard{}, HazardNames()
+	for _, rule := range Rules() {
+		for _, hazard := range rule.check.run(ctx, c, rule.For) {
+			hazard.Name = rule.Name
+			hazards = append(hazards, hazard)
+		}
+	}
+	slices.SortStableFunc(hazards, func(a, b Hazard) int {
+		return cmp.Or(slices.Index(names, a.Name)-slices.Index(names, b.Name), comparePlaces(a.Place, b.Place), compareObjects(a.Object, b.Object))
+	})
+	return hazards
+}
 
 // AnyHazard stands for every name.
 const AnyHazard = "any"
 
-// HazardNames returns the names, in the order in which hazards are reported.
-func HazardNames() []string { return []string{immutable, recreate, crd, namespace, versionSkew} }
+// HazardNames returns the names of the rules, in order.
+func HazardNames() (names []string) {
+	for _, rule := range Rules() {
+		names = append(names, rule.Name)
+	}
+	return slices.Compact(names)
+}
 
 // Hazard is a change that will fail, or destroy more than it seems to.
 type Hazard struct {
@@ -36,8 +120,8 @@ func (r *Report) Has(names []string) bool {
 	return slices.ContainsFunc(r.Hazards, func(h Hazard) bool { return slices.Contains(names, h.Name) || slices.Contains(names, AnyHazard) })
 }
 
-func (c Change) hazard(name, message, remedy string) Hazard {
-	return Hazard{Name: name, Place: c.Place, Object: c.Object, Message: message, Remedy: remedy}
+func (c *Change) hazard(message, remedy string) Hazard {
+	return Hazard{Place: c.Place, Object: c.Object, Message: message, Remedy: remedy}
 }
 
 // firstFew lists the start of what may be a long list.

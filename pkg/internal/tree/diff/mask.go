@@ -23,7 +23,7 @@ const (
 // without what must not or need not be shown.
 func masked(old, current *owned) (before, after fields.Object) {
 	before, after = shown(old), shown(current)
-	if current.IsSecret() {
+	if current.IsCore("Secret") {
 		maskSecret(before, after)
 	}
 	return before, after
@@ -33,9 +33,9 @@ func shown(object *owned) fields.Object {
 	if object == nil {
 		return nil
 	}
-	decoded := decode(object.Place.Node)
+	decoded := object.Whole().Fields()
 	if object.Again != nil {
-		maskRandom(map[string]any(decoded), map[string]any(decode(object.Again.Place.Node)))
+		maskRandom(map[string]any(decoded), map[string]any(object.Again.Whole().Fields()))
 	}
 	if object.IsArgo("Application") {
 		dropLayout(decoded, object)

@@ -5,26 +5,26 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // pair is an Application on both sides, perhaps under two names.
-type pair struct{ old, current *walk.App }
+type pair struct{ old, current *model.Unit }
 
 // pairApplications matches by name. One whose name is gone is matched with a new one that takes over an
 // object from it, or else that deploys the same chart to the same cluster.
 func (c *comparison) pairApplications(changes []Change) []pair {
-	newcomers := slices.DeleteFunc(slices.Clone(c.after.Apps), func(app *walk.App) bool { return c.before.apps[app.Name] != nil })
+	newcomers := slices.DeleteFunc(slices.Clone(c.after.tree.Units), func(unit *model.Unit) bool { return c.before.units[unit.Name] != nil })
 	moves := map[[2]string]bool{}
 	for _, change := range changes {
 		moves[[2]string{change.MovedFrom, change.Application}] = true
 	}
 	var pairs []pair
-	for _, old := range c.before.Apps {
-		current := c.after.apps[old.Name]
-		for _, succeeds := range []func(*walk.App) bool{
-			func(app *walk.App) bool { return moves[[2]string{old.Name, app.Name}] },
-			func(app *walk.App) bool { return app.Cluster() == old.Cluster() && sharesChart(old, app) },
+	for _, old := range c.before.tree.Units {
+		current := c.after.units[old.Name]
+		for _, succeeds := range []func(*model.Unit) bool{
+			func(unit *model.Unit) bool { return moves[[2]string{old.Name, unit.Name}] },
+			func(unit *model.Unit) bool { return unit.Cluster == old.Cluster && sharesChart(old, unit) },
 		} {
 			if current != nil {
 				break
@@ -41,7 +41,7 @@ func (c *comparison) pairApplications(changes []Change) []pair {
 	return pairs
 }
 
-func sharesChart(a, b *walk.App) bool {
+func sharesChart(a, b *model.Unit) bool {
 	others := chartVersions(b)
 	for name := range chartVersions(a) {
 		if others[name] != nil {
@@ -52,9 +52,9 @@ func sharesChart(a, b *walk.App) bool {
 }
 
 // chartVersions returns the versions of an Application's charts by name.
-func chartVersions(app *walk.App) map[string][]string {
+func chartVersions(unit *model.Unit) map[string][]string {
 	versions := map[string][]string{}
-	for _, chart := range app.Charts {
+	for _, chart := range unit.Charts {
 		if metadata, err := helmchart.Metadata(chart.Files); err == nil {
 			versions[metadata.Name] = append(versions[metadata.Name], metadata.Version)
 		}
@@ -63,22 +63,22 @@ func chartVersions(app *walk.App) map[string][]string {
 }
 
 // releaseName is empty for an Application without a chart.
-func releaseName(app *walk.App) string {
-	if len(app.Charts) == 0 {
+func releaseName(unit *model.Unit) string {
+	if len(unit.Charts) == 0 {
 		return ""
 	}
-	for _, source := range app.Sources() {
+	for _, source := range unit.Spec.Sources {
 		if source.Helm != nil && source.Helm.ReleaseName != "" {
 			return source.Helm.ReleaseName
 		}
 	}
-	return app.OwnName()
+	return unit.Spec.Name
 }
 
 // relocation says which of the settings that place and name an Application's objects changes, if any.
 func (p pair) relocation() (setting, from, to string) {
 	for _, s := range [][3]string{
-		{"cluster", p.old.Cluster(), p.current.Cluster()},
+		{"cluster", p.old.Cluster, p.current.Cluster},
 		{"namespace", p.old.Spec.Destination.Namespace, p.current.Spec.Destination.Namespace},
 		{"release name", cmp.Or(releaseName(p.old), releaseName(p.current)), cmp.Or(releaseName(p.current), releaseName(p.old))},
 	} {
@@ -87,4 +87,9 @@ func (p pair) relocation() (setting, from, to string) {
 		}
 	}
 	return "", "", ""
+}
+
+// isSameOwner also holds where a change of tool gives one Helm release another name as an Application.
+func (c *comparison) isSameOwner(old, current *model.Unit) bool {
+	return old.Name == current.Name || (c.before.tree.Tool() != c.after.tree.Tool() && releaseName(old) != "" && releaseName(old) == releaseName(current))
 }

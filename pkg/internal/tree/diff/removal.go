@@ -5,109 +5,126 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// removal says what becomes of an object that its Application no longer wants and, unless it is removed, why.
+// removal says what becomes of an object that its unit no longer wants and, unless it is removed, why.
 func (c *comparison) removal(object *owned) (action Action, reason string) {
-	action, reason = c.deletion(object)
-	project, found := c.projects.Of(cmp.Or(c.after.apps[object.app.Name], object.app))
+	deletion := c.deletion(object)
+	project, found := c.projects.Of(cmp.Or(c.after.units[object.unit.Name], object.unit))
 	switch {
-	case action == Left:
-		return Left, c.applier() + " will leave it in the cluster, since " + reason
-	case found && !project.Allows(c.before.Tree, object.app, object.Object):
+	case deletion.Fate == apply.Left:
+		return Left, c.deployerOf(object.unit) + " will leave it in the cluster, since " + deletion.Reason
+	case found && !project.Allows(object.unit, object.Object):
 		return Left, "Argo CD may leave it in the cluster, since the AppProject " + project.Name + " no longer allows it"
-	case action == Prunable:
-		return Prunable, "it stays until you prune it, since " + reason
+	case deletion.Fate == apply.Prunable:
+		return Prunable, "it stays until you prune it, since " + deletion.Reason
 	}
 	return Removed, ""
 }
 
-// deletion is removal, were every object allowed by its project.
-func (c *comparison) deletion(object *owned) (action Action, reason string) {
-	_, _, isCRD := object.Defines()
-	app := c.after.apps[object.app.Name]
-	switch {
-	case c.after.Tool().RunsHelm:
-		return c.helmDeletion(object)
-	case c.before.Tool().RunsHelm:
-		return Left, "it was installed by Helm"
-	case isCRD:
-		return Left, "it is a CRD"
-	case object.Place.Node == object.app.Definition.Place.Node && object.app.Set != nil:
-		return c.ungenerated(object.app)
-	case object.Place.Node == object.app.Definition.Place.Node:
-		return Left, "a root is deleted by hand"
-	case app != nil:
-		return pruning(object, app)
-	case object.app.Set != nil, object.app.IsRelease():
-	case object.app.Parent == nil && c.hasNewRoot():
-		// The root of the old name is still there, and reads the same folder.
-		return pruning(object, object.app)
-	case object.app.Parent == nil:
-		return Left, "its root is deleted by hand"
+// deployerOf names what will delete the objects of an old unit, or will not.
+func (c *comparison) deployerOf(unit *model.Unit) string {
+	if tool := c.after.tree.Tool(); tool.RunsHelm && (!unit.Spec.IsApplication() || !c.before.tree.Tool().RunsHelm) {
+		return tool.Name
 	}
-	return c.cascading(object)
+	return "Argo CD"
+}
+
+func left(reason string) apply.Deletion { return apply.Deletion{Fate: apply.Left, Reason: reason} }
+
+// deletion is removal, were every object allowed by its project. It finds out whether the object
+// is pruned or goes with its unit, and leaves the rest to the unit's policy.
+func (c *comparison) deletion(object *owned) apply.Deletion {
+	unit, current := object.unit, c.after.units[object.unit.Name]
+	switch wasHelm, isHelm := c.before.tree.Tool().RunsHelm, c.after.tree.Tool().RunsHelm; {
+	case isHelm && !wasHelm:
+		return left("no Helm release holds it")
+	case wasHelm && !isHelm:
+		return left("it was installed by Helm")
+	case !unit.Spec.IsApplication():
+		return c.leavingRelease(object, current)
+	case object.Defines != nil:
+		return unit.Spec.Policy.Prune(object.Subject(), false)
+	case defines(object.Object, unit) && unit.Set != nil:
+		return c.ungenerated(unit)
+	case defines(object.Object, unit):
+		return left("a root is deleted by hand")
+	case current != nil:
+		return pruning(object, current)
+	case unit.Release != nil:
+		return unit.Spec.Policy.Delete(object.Subject())
+	case unit.Set != nil || unit.Parent != nil:
+		return c.cascading(object)
+	case c.hasNewRoot():
+		// The root of the old name is still there, and reads the same folder.
+		return pruning(object, unit)
+	}
+	return left("its root is deleted by hand")
+}
+
+// leavingRelease is deletion from a Helm release. current has the release's name on the new side, or is nil.
+func (c *comparison) leavingRelease(object *owned, current *model.Unit) apply.Deletion {
+	old := object.unit
+	switch {
+	case current != nil && releaseName(current) == releaseName(old) && current.Spec.Destination.Namespace == cmp.Or(old.Spec.Destination.Namespace, "default"):
+		return current.Spec.Policy.Prune(object.Subject(), false)
+	case c.before.tree.Tool() != c.after.tree.Tool():
+		return apply.Helm{}.Delete(object.Subject()) // no tool uninstalls another's release
+	}
+	return old.Spec.Policy.Delete(object.Subject())
 }
 
 // ungenerated is deletion for an Application that its ApplicationSet no longer generates.
-func (c *comparison) ungenerated(app *walk.App) (action Action, reason string) {
-	isSet := func(o walk.Object) bool { return o.IsArgo("ApplicationSet") && o.Name == app.Set.Name }
-	objects := c.after.RootObjects[app.Installation]
-	if app.Parent != nil && c.after.apps[app.Parent.Name] != nil {
-		objects = c.after.apps[app.Parent.Name].Objects
+func (c *comparison) ungenerated(unit *model.Unit) apply.Deletion {
+	objects := c.after.tree.RootObjects[unit.Installation]
+	if unit.Parent != nil && c.after.units[unit.Parent.Name] != nil {
+		objects = c.after.units[unit.Parent.Name].Objects
 	}
-	switch i := slices.IndexFunc(objects, isSet); {
-	case i >= 0 && slices.Contains([]string{"create-only", "create-update"}, yamldoc.Scalar(objects[i].Place.Node, "spec", "syncPolicy", "applicationsSync")):
-		return Left, "its ApplicationSet deletes no Application"
+	switch i := slices.IndexFunc(objects, func(o model.Object) bool { return o.IsArgo("ApplicationSet") && o.Name == unit.Set.Name }); {
+	case i >= 0 && slices.Contains([]string{"create-only", "create-update"}, yamldoc.Scalar(objects[i].Whole().Place.Node, "spec", "syncPolicy", "applicationsSync")):
+		return left("its ApplicationSet deletes no Application")
 	case i >= 0:
-		return Removed, ""
-	case app.Parent == nil:
-		return Left, "its ApplicationSet is deleted by hand"
+		return apply.Deletion{Fate: apply.Deleted}
+	case unit.Parent == nil:
+		return left("its ApplicationSet is deleted by hand")
 	}
-	return c.deletion(&owned{Object: *app.Set, app: app.Parent})
+	return c.deletion(&owned{Object: *unit.Set, unit: unit.Parent})
 }
 
 func (c *comparison) hasNewRoot() bool {
-	return slices.ContainsFunc(c.after.Apps, func(app *walk.App) bool { return app.Parent == nil && c.before.apps[app.Name] == nil })
-}
-
-func actionOf(deletion apply.Deletion) (action Action, reason string) {
-	return map[apply.Fate]Action{apply.Deleted: Removed, apply.Prunable: Prunable, apply.Left: Left}[deletion.Fate], deletion.Reason
+	return slices.ContainsFunc(c.after.tree.Units, func(unit *model.Unit) bool { return unit.Parent == nil && c.before.units[unit.Name] == nil })
 }
 
 // pruning is deletion by an Application that remains.
-func pruning(object *owned, app *walk.App) (action Action, reason string) {
-	if app.Cluster() != object.app.Cluster() {
-		return Left, "its Application moves to another cluster"
+func pruning(object *owned, unit *model.Unit) apply.Deletion {
+	if unit.Cluster != object.unit.Cluster {
+		return left("its Application moves to another cluster")
 	}
-	return actionOf(app.Policy().Prune(object.Subject(), !slices.ContainsFunc(app.Objects, func(o walk.Object) bool { return !app.Treat(o).IsHook })))
+	return unit.Spec.Policy.Prune(object.Subject(), unit.IsEmpty())
 }
 
 // cascading is deletion along with an Application.
-func (c *comparison) cascading(object *owned) (action Action, reason string) {
-	if action, reason = actionOf(object.app.Policy().Delete(object.Subject())); action == Left || object.app.IsRelease() {
-		return action, reason
+func (c *comparison) cascading(object *owned) apply.Deletion {
+	unit, holder := object.unit, object.unit.Parent
+	own := unit.Spec.Policy.Delete(object.Subject())
+	if own.Fate == apply.Left {
+		return own
+	} else if unit.Set != nil {
+		holder = unit
 	}
-	holder := object.app.Parent
-	if object.app.Set != nil {
-		holder = object.app
+	if fate := c.deletion(&owned{Object: *unit.Definition, unit: holder}).Fate; fate != apply.Deleted {
+		return apply.Deletion{Fate: fate, Reason: "it goes only with its Application"}
 	}
-	if action, _ := c.deletion(&owned{Object: object.app.Definition, app: holder}); action != Removed {
-		return action, "it goes only with its Application"
-	}
-	return action, reason
+	return own
 }
 
-func (c *comparison) namespaceHazards(change Change) []Hazard {
-	if change.current != nil || change.Object.Group != "" || change.Object.Kind != "Namespace" {
-		return nil
-	}
+func deletedNamespace(c *comparison, change *Change) []Hazard {
 	// A project that no longer allows it may be updated too late to save it.
-	if action, _ := c.deletion(change.old); action == Left {
+	if change.current != nil || !change.old.IsCore("Namespace") || c.deletion(change.old).Fate == apply.Left {
 		return nil
 	}
-	return []Hazard{change.hazard(namespace, "deleting the namespace deletes all that is in it, whoever made it, volume claims included",
-		"to keep it, annotate it with "+change.old.app.Policy().Protection()+" in an earlier commit")}
+	return []Hazard{change.hazard("deleting the namespace deletes all that is in it, whoever made it, volume claims included",
+		"to keep it, annotate it with "+change.old.unit.Spec.Policy.Protection()+" in an earlier commit")}
 }

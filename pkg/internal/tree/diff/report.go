@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // Report is all that differs between two trees. It holds no Secret data. Its JSON form is that of aicr diff.
@@ -26,7 +26,7 @@ type Place struct {
 
 func (p Place) place() Place { return p }
 
-func placeOf(app *walk.App) Place { return Place{Cluster: app.Cluster(), Application: app.Name} }
+func placeOf(unit *model.Unit) Place { return Place{Cluster: unit.Cluster, Application: unit.Name} }
 
 // Object names an object within a cluster.
 type Object struct {
@@ -36,12 +36,12 @@ type Object struct {
 	Name      string `json:"name"`
 }
 
-func objectOf(i walk.Identity) Object {
+func objectOf(i model.Identity) Object {
 	return Object{Group: i.Group, Kind: i.Kind, Namespace: i.Namespace, Name: i.Name}
 }
 
 func (o Object) String() string {
-	return walk.Identity{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}.String()
+	return model.Identity{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}.String()
 }
 
 // Action says what happens to an object.
@@ -79,6 +79,7 @@ type Change struct {
 	// digest is equal for equal changes, whatever surrounds them.
 	digest       string
 	old, current *owned
+	update       judgedUpdate
 }
 
 // Application sums up what happens in one Application.

@@ -5,76 +5,73 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // side is one of the two trees, indexed.
 type side struct {
-	*walk.Tree
-	apps    map[string]*walk.App
-	objects map[walk.Identity]*owned
+	tree    *model.Tree
+	units   map[string]*model.Unit
+	objects map[model.Identity]*owned
 	skipped map[string]bool
 }
 
 // owned is an object with the Application that applies it. The definition of a root, or of a generated Application, is its own.
 type owned struct {
-	walk.Object
-	app *walk.App
+	model.Object
+	unit *model.Unit
 	// follows lists, for an Application, the revisions at which it reads the root's repository.
 	follows []string
 }
 
 // unrendered names the Applications of which one side does not show what they deploy, and all below them.
-func unrendered(before, after *walk.Tree) map[string]bool {
-	skipped, trees := map[string]bool{}, []*walk.Tree{before, after}
+func unrendered(before, after *model.Tree) map[string]bool {
+	skipped, trees := map[string]bool{}, []*model.Tree{before, after}
 	for i, tree := range trees {
 		mayHide := hiddenIn(trees[1-i])
-		for _, app := range tree.Apps {
-			skipped[app.Name] = skipped[app.Name] || mayHide(app) || (len(app.Remarks()) > 0 && len(app.Children) == 0)
+		for _, unit := range tree.Units {
+			skipped[unit.Name] = skipped[unit.Name] || mayHide(unit) || (len(unit.Remarks()) > 0 && len(unit.Children) == 0)
 		}
 	}
 	for _, tree := range trees {
-		for _, app := range tree.Apps {
-			skipped[app.Name] = skipped[app.Name] || (app.Parent != nil && skipped[app.Parent.Name])
+		for _, unit := range tree.Units {
+			skipped[unit.Name] = skipped[unit.Name] || (unit.Parent != nil && skipped[unit.Parent.Name])
 		}
 	}
 	return skipped
 }
 
 // hiddenIn picks the Applications that tree lacks only because it cannot tell what their parent or ApplicationSet gives.
-func hiddenIn(tree *walk.Tree) func(*walk.App) bool {
-	apps, openSets := map[string]*walk.App{}, tree.OpenSets()
-	for _, app := range tree.Apps {
-		apps[app.Name] = app
+func hiddenIn(tree *model.Tree) func(*model.Unit) bool {
+	units, openSets := map[string]*model.Unit{}, tree.OpenSets()
+	for _, unit := range tree.Units {
+		units[unit.Name] = unit
 	}
-	return func(app *walk.App) bool {
-		return apps[app.Name] == nil && ((app.Set != nil && slices.Contains(openSets, app.Set.Name)) ||
-			(app.Parent != nil && hasGaps(apps[app.Parent.Name])))
+	return func(unit *model.Unit) bool {
+		return units[unit.Name] == nil && ((unit.Set != nil && slices.Contains(openSets, unit.Set.Name)) ||
+			(unit.Parent != nil && hasGaps(units[unit.Parent.Name])))
 	}
 }
 
-func hasGaps(app *walk.App) bool { return app != nil && app.HasGaps }
+func hasGaps(unit *model.Unit) bool { return unit != nil && unit.HasGaps }
 
-func index(tree *walk.Tree, skipped map[string]bool, withoutMeans bool) side {
-	s := side{Tree: tree, apps: map[string]*walk.App{}, objects: map[walk.Identity]*owned{}, skipped: skipped}
-	follows := map[*yaml.Node][]string{}
-	for _, app := range tree.Apps {
-		s.apps[app.Name], follows[app.Definition.Place.Node] = app, s.followedBy(app)
+func index(tree *model.Tree, skipped map[string]bool, withoutMeans bool) side {
+	s := side{tree: tree, units: map[string]*model.Unit{}, objects: map[model.Identity]*owned{}, skipped: skipped}
+	follows := map[string][]string{}
+	for _, unit := range tree.Units {
+		if s.units[unit.Name] = unit; unit.Definition != nil {
+			follows[unit.Definition.Digest] = s.followedBy(unit)
+		}
 	}
-	for _, app := range tree.Apps {
-		rendered := app.Objects
-		if app.Parent == nil || app.Set != nil {
-			rendered = append([]walk.Object{app.Definition}, rendered...)
+	for _, unit := range tree.Units {
+		rendered := unit.Objects
+		if unit.Definition != nil && (unit.Parent == nil || unit.Set != nil) {
+			rendered = append([]model.Object{*unit.Definition}, rendered...)
 		}
 		for _, object := range rendered {
-			if !skipped[app.Name] && app.Treat(object).IsApplied() && (!withoutMeans || !s.isMeans(app, object)) {
-				s.objects[s.identify(app, object)] = &owned{Object: object, app: app, follows: follows[object.Place.Node]}
+			if !skipped[unit.Name] && object.IsApplied() && (!withoutMeans || !s.isMeans(unit, object)) {
+				s.objects[s.identify(unit, object)] = &owned{Object: object, unit: unit, follows: follows[object.Digest]}
 			}
 		}
 	}
@@ -86,17 +83,17 @@ func index(tree *walk.Tree, skipped map[string]bool, withoutMeans bool) side {
 func (s side) followAs(other side) {
 	for identity, object := range s.objects {
 		if counterpart := other.objects[identity]; counterpart != nil && object.follows == nil && counterpart.follows != nil &&
-			slices.Equal(counterpart.follows, other.followedBy(counterpart.app)) {
+			slices.Equal(counterpart.follows, other.followedBy(counterpart.unit)) {
 			object.follows = counterpart.follows
 		}
 	}
 }
 
-func (s side) followedBy(app *walk.App) []string {
+func (s side) followedBy(unit *model.Unit) []string {
 	var revisions []string
-	for _, source := range app.Sources() {
+	for _, source := range unit.Spec.Sources {
 		followed := address.Redact(source.RepoURL) + " at " + cmp.Or(source.TargetRevision, "HEAD")
-		if s.Checkout.IsOwn(source.RepoURL) && !slices.Contains(revisions, followed) {
+		if s.tree.Checkout.IsOwn(source.RepoURL) && !slices.Contains(revisions, followed) {
 			revisions = append(revisions, followed)
 		}
 	}
@@ -104,17 +101,17 @@ func (s side) followedBy(app *walk.App) []string {
 }
 
 // identify puts a star for the part of a name that is generated, and one more for each earlier object of that prefix.
-func (s side) identify(app *walk.App, object walk.Object) walk.Identity {
-	identity := s.Identify(app, object)
-	if object.Place.Node == app.Definition.Place.Node {
+func (s side) identify(unit *model.Unit, object model.Object) model.Identity {
+	identity := unit.Identify(object)
+	if defines(object, unit) {
 		// A root stands beside Argo CD, and a generated Application beside its ApplicationSet, wherever they deploy to.
-		if identity.Cluster = app.HomeCluster(); app.Parent != nil {
-			identity.Cluster = app.Parent.Cluster()
+		if identity.Cluster = unit.HomeCluster; unit.Parent != nil {
+			identity.Cluster = unit.Parent.Cluster
 		}
 	}
 	switch {
 	case object.Name == "":
-		identity.Name = yamldoc.Scalar(object.Place.Node, "metadata", "generateName")
+		identity.Name = object.GenerateName
 	case object.Again != nil && object.Again.Name != object.Name:
 		identity.Name = object.Name[:strings.LastIndex(object.Name, "-")+1]
 	default:
@@ -126,10 +123,20 @@ func (s side) identify(app *walk.App, object walk.Object) walk.Identity {
 	return identity
 }
 
-// decode returns a new copy of an object's fields.
-func decode(node *yaml.Node) fields.Object {
-	object, _ := schema.Value(node).(map[string]any)
-	return object
+// defines reports whether an object is the unit's own definition.
+func defines(object model.Object, unit *model.Unit) bool {
+	return unit.Definition != nil && object.Digest == unit.Definition.Digest
+}
+
+// hasReleases reports whether a tool other than Argo CD deploys either side. The
+// bundles' own Applications are then means, like that tool's files, and not objects to compare.
+func hasReleases(trees ...*model.Tree) bool {
+	return slices.ContainsFunc(trees, func(tree *model.Tree) bool { return tree.Tool().Name != "" })
+}
+
+func (s side) isMeans(unit *model.Unit, object model.Object) bool {
+	isDefinition := defines(object, unit)
+	return (isDefinition && unit.Release != nil) || ((isDefinition || len(unit.Charts) == 0) && object.Group() == "argoproj.io" && s.tree.Checkout.IsGenerated(object.File))
 }
 
 // isDurable reports whether deleting an object loses data or stops a service, even if it comes straight back.

@@ -1,12 +1,13 @@
 package diff
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/images"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // summarize returns the Applications in which an object or a chart's version changes.
@@ -43,16 +44,20 @@ func summarize(changes []Change, pairs []pair) []Application {
 
 func (v Version) isOnBothSides() bool { return v.From != "" && v.To != "" }
 
-// imageVersions returns the tags and digests of an Application's images by repository.
-func imageVersions(app *walk.App) map[string][]string {
-	versions := map[string][]string{}
-	for _, written := range images.Written(app) {
-		name, version := written, "latest"
-		lastPart := strings.LastIndex(name, "/") + 1
-		if i := strings.IndexAny(name[lastPart:], ":@"); i >= 0 {
-			name, version = name[:lastPart+i], name[lastPart+i+1:]
+// imageVersions returns the tags and digests of a unit's images, as its objects write them, by repository.
+func imageVersions(unit *model.Unit) map[string][]string {
+	written := map[string]bool{}
+	for _, object := range unit.Objects {
+		for _, mention := range image.Finder(nil).In(object.Whole()) {
+			if mention.Doubt == "" {
+				written[mention.Image] = true
+			}
 		}
-		versions[name] = append(versions[name], version)
+	}
+	versions := map[string][]string{}
+	for _, reference := range slices.Sorted(maps.Keys(written)) {
+		name, tag, digest := image.Split(reference)
+		versions[name] = append(versions[name], cmp.Or(strings.Trim(tag+"@"+digest, "@"), "latest"))
 	}
 	return versions
 }

@@ -9,13 +9,14 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 const needsOS = "its tag gets the nodes' operating system; pass --node-os, as in --node-os ubuntu24.04"
@@ -49,33 +50,34 @@ func (u Unread) String() string {
 }
 
 // Find lists a tree's images. Without nodeOS, the operating systems are those that each bundle records.
-func Find(tree *walk.Tree, nodeOS []string) (Listing, error) {
+func Find(tree *model.Tree, nodeOS []string) (Listing, error) {
 	known, err := quirks.Load()
 	if err := problem.Join(err, checkSystems(nodeOS)); err != nil {
 		return Listing{}, err
 	}
 	listing, users := Listing{Images: []Use{}}, map[[2]string][]string{}
-	mentions := walk.NewPerObject[[]image.Mention](tree)
-	tree.EachObject(func(whole manifest.Object, uses []walk.Use) {
+	var mutex sync.Mutex
+	mentions := map[string][]image.Mention{}
+	tree.EachObject(func(whole manifest.Object, uses []model.Use) {
 		found := known.Images.Finder.In(whole)
-		for _, use := range uses {
-			mentions[use.App][use.Index] = found
-		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		mentions[uses[0].Object().Digest] = found
 	})
-	for _, app := range tree.Apps {
-		for i, object := range app.Objects {
-			for _, mention := range mentions[app][i] {
+	for _, unit := range tree.Units {
+		for _, object := range unit.Objects {
+			for _, mention := range mentions[object.Digest] {
 				systems := nodeOS
 				if mention.PerOS && len(systems) == 0 {
-					systems = recordedSystems(tree.Checkout.FS, path.Dir(app.Definition.File))
+					systems = recordedSystems(tree.Checkout.FS, path.Dir(unit.File))
 				}
 				names, doubt := complete(mention, systems)
 				if doubt != "" {
-					listing.Unread = append(listing.Unread, Unread{Application: app.Name, Object: tree.Identify(app, object).String(), Field: mention.Field, Text: mention.Image, Reason: doubt})
+					listing.Unread = append(listing.Unread, Unread{Application: unit.Name, Object: unit.Identify(object).String(), Field: mention.Field, Text: mention.Image, Reason: doubt})
 				}
 				for _, name := range names {
-					key := [2]string{app.Cluster(), name}
-					users[key] = append(users[key], app.Name)
+					key := [2]string{unit.Cluster, name}
+					users[key] = append(users[key], unit.Name)
 				}
 			}
 		}
@@ -84,20 +86,6 @@ func Find(tree *walk.Tree, nodeOS []string) (Listing, error) {
 		listing.Images = append(listing.Images, Use{Cluster: key[0], Image: key[1], Applications: slices.Compact(slices.Sorted(slices.Values(users[key])))})
 	}
 	return listing, nil
-}
-
-// Written returns an Application's images as its objects write them, sorted.
-func Written(app *walk.App) []string {
-	var written []string
-	for _, object := range app.Objects {
-		for _, mention := range image.Finder(nil).In(object.Whole().Object) {
-			if mention.Doubt == "" {
-				written = append(written, mention.Image)
-			}
-		}
-	}
-	slices.Sort(written)
-	return slices.Compact(written)
 }
 
 // complete returns the images that the cluster will pull for a mention, or why that is not known.

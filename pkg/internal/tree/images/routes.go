@@ -30,13 +30,18 @@ func ReadCargo(dir, name string, nodeOS []string) (Cargo, error) {
 	if err := checkSystems(nodeOS); err != nil {
 		return Cargo{}, err
 	}
-	fsys := os.DirFS(dir)
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return Cargo{}, noRecord(name)
+	}
+	defer root.Close()
+	fsys := root.FS()
 	inClusters, _ := fs.Glob(fsys, path.Join(site.ClustersDir, "*", record.ProvenanceFile)) // the pattern is sound
 	var all []record.Image
 	for _, file := range append(inClusters, record.ProvenanceFile) {
 		relocation, err := record.ReadRelocation(fsys, path.Dir(file))
 		if err != nil && !problem.Is(err) {
-			return Cargo{}, problem.New(problem.Position{File: name}, "has no "+record.ProvenanceFile+" that can be read", "name a bundle or a site that aicr bundle wrote")
+			return Cargo{}, noRecord(name)
 		} else if err != nil {
 			return Cargo{}, err
 		}
@@ -67,6 +72,10 @@ func ReadCargo(dir, name string, nodeOS []string) (Cargo, error) {
 		}
 	}
 	return cargo, record.CheckSources(all)
+}
+
+func noRecord(name string) error {
+	return problem.New(problem.Position{File: name}, "has no "+record.ProvenanceFile+" that can be read", "name a bundle or a site that aicr bundle wrote")
 }
 
 // withSystems leaves PerOS set only where no operating system is known.

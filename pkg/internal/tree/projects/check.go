@@ -8,7 +8,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // Project is an AppProject that a tree holds.
@@ -21,9 +21,9 @@ type Project struct {
 type Set map[[2]string]Project
 
 // In returns the AppProjects of the trees. Of two with one name, the later wins.
-func In(trees ...*walk.Tree) Set {
+func In(trees ...*model.Tree) Set {
 	set := Set{}
-	add := func(installation string, objects []walk.Object) {
+	add := func(installation string, objects []model.Object) {
 		for _, object := range objects {
 			var project application.Project
 			if object.IsArgo("AppProject") && object.Decode(&project) == nil {
@@ -35,32 +35,32 @@ func In(trees ...*walk.Tree) Set {
 		for installation, objects := range tree.RootObjects {
 			add(installation, objects)
 		}
-		for _, app := range tree.Apps {
-			add(app.Installation, app.Objects)
+		for _, unit := range tree.Units {
+			add(unit.Installation, unit.Objects)
 		}
 	}
 	return set
 }
 
-// Of returns an Application's project, if the set has it.
-func (s Set) Of(app *walk.App) (Project, bool) {
-	project, found := s[[2]string{app.Installation, cmp.Or(app.Spec.Project, "default")}]
-	return project, found
+// Of returns an Application's project, if the set has it. A Helm release has none.
+func (s Set) Of(unit *model.Unit) (Project, bool) {
+	project, found := s[[2]string{unit.Installation, cmp.Or(unit.Spec.Project, "default")}]
+	return project, found && unit.Spec.IsApplication()
 }
 
 // Forbids returns what an Application does and the project does not allow.
-func (p Project) Forbids(tree *walk.Tree, app *walk.App) []string {
-	return needsOf(tree, app).beyond(p.spec, app)
+func (p Project) Forbids(unit *model.Unit) []string {
+	return needsOf(unit).beyond(p.spec, unit)
 }
 
 // Allows reports whether the project lets an Application manage one object.
-func (p Project) Allows(tree *walk.Tree, app *walk.App, object walk.Object) bool {
+func (p Project) Allows(unit *model.Unit, object model.Object) bool {
 	var n needs
-	n.add(tree, app, object)
-	return len(n.beyond(p.spec, app)) == 0
+	n.add(unit, object)
+	return len(n.beyond(p.spec, unit)) == 0
 }
 
-func (n needs) beyond(project application.ProjectSpec, app *walk.App) []string {
+func (n needs) beyond(project application.ProjectSpec, unit *model.Unit) []string {
 	var forbidden []string
 	for _, url := range n.repositories {
 		if !allowsRepository(project.SourceRepos, url) {
@@ -68,7 +68,7 @@ func (n needs) beyond(project application.ProjectSpec, app *walk.App) []string {
 		}
 	}
 	for _, destination := range n.destinations {
-		if destination.Name, destination.Server = app.Registered(); !allowsDestination(project.Destinations, destination) {
+		if destination.Name, destination.Server = unit.Registered.Name, unit.Registered.Server; !allowsDestination(project.Destinations, destination) {
 			forbidden = append(forbidden, fmt.Sprintf("the namespace %q of the cluster %s", destination.Namespace, destination.Cluster()))
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // needs is what one Application does.
@@ -19,42 +19,42 @@ type needs struct {
 	clusterScoped, namespaced, undecided []application.GroupKind
 }
 
-func needsOf(tree *walk.Tree, app *walk.App) needs {
-	destination := app.Spec.Destination
+func needsOf(unit *model.Unit) needs {
+	destination := unit.Spec.Destination
 	n := needs{destinations: []application.Destination{destination}}
-	for _, source := range app.Sources() {
+	for _, source := range unit.Spec.Sources {
 		n.repositories = append(n.repositories, source.RepoURL)
 	}
-	if destination.Namespace != "" && slices.Contains(app.Spec.SyncPolicy.SyncOptions, application.CreateNamespace) {
+	if destination.Namespace != "" && unit.Spec.Policy.CreatesNamespace() {
 		n.clusterScoped = append(n.clusterScoped, application.GroupKind{Kind: "Namespace", Name: destination.Namespace})
 	}
-	for _, object := range app.Objects {
-		if app.Treat(object).IsApplied() {
-			n.add(tree, app, object)
+	for _, object := range unit.Objects {
+		if object.IsApplied() {
+			n.add(unit, object)
 		}
 	}
 	return n
 }
 
-func (n *needs) add(tree *walk.Tree, app *walk.App, object walk.Object) {
+func (n *needs) add(unit *model.Unit, object model.Object) {
 	kind := application.GroupKind{Group: object.Group(), Kind: object.Kind, Name: object.Name}
-	switch clusterScoped, known := tree.Scope(app, object); {
+	switch clusterScoped, known := unit.Index.Known.Scope(object.Group(), object.Kind); {
 	case clusterScoped:
 		n.clusterScoped = append(n.clusterScoped, kind)
 	case !known && object.Namespace == "":
 		n.undecided = append(n.undecided, kind)
 	default:
-		destination := app.Spec.Destination
-		destination.Namespace = tree.Identify(app, object).Namespace
+		destination := unit.Spec.Destination
+		destination.Namespace = unit.Identify(object).Namespace
 		n.namespaced, n.destinations = append(n.namespaced, kind), append(n.destinations, destination)
 	}
 }
 
-// leastFor returns the AppProject that allows what the root's children do, and no more.
-func leastFor(tree *walk.Tree, metadata application.Metadata) *application.Project {
+// LeastFor returns the AppProject that allows what the root's children do, and no more.
+func LeastFor(tree *model.Tree, metadata application.Metadata) *application.Project {
 	var spec application.ProjectSpec
-	for _, app := range tree.Apps[0].Children {
-		n := needsOf(tree, app)
+	for _, unit := range tree.Units[0].Children {
+		n := needsOf(unit)
 		spec.SourceRepos, spec.Destinations = append(spec.SourceRepos, n.repositories...), append(spec.Destinations, n.destinations...)
 		for _, kind := range slices.Concat(n.clusterScoped, n.undecided) {
 			spec.ClusterResourceWhitelist = append(spec.ClusterResourceWhitelist, application.GroupKind{Group: kind.Group, Kind: kind.Kind})

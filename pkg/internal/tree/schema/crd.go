@@ -3,6 +3,7 @@ package schema
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -43,28 +44,20 @@ func versionIn(crd, object manifest.Object) *yaml.Node {
 
 func (c *Checker) compile(version *yaml.Node) (*customVersion, error) {
 	return c.versions.Do(version, func() (*customVersion, error) {
-		var written apiextensionsv1.JSONSchemaProps
-		var props apiextensions.JSONSchemaProps
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fieldsOf(yamldoc.Lookup(version, "schema", "openAPIV3Schema")), &written); err != nil {
-			return nil, err
-		}
-		if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &props, nil); err != nil {
-			return nil, err
-		}
-		structure, err := structural.NewStructural(&props)
+		props, structure, err := structureOf(version)
 		if err != nil {
 			return nil, err
 		}
 		if errs := structural.ValidateStructural(nil, structure); len(errs) > 0 {
 			return nil, errs.ToAggregate()
 		}
-		openAPI, _, err := validation.NewSchemaValidator(&props)
+		openAPI, _, err := validation.NewSchemaValidator(props)
 		if err := errors.Join(err, defaulting.PruneDefaults(structure)); err != nil {
 			return nil, err
 		}
 		return &customVersion{
 			structure: structure, openAPI: openAPI, rules: cel.NewValidator(structure, true, celconfig.PerCallLimit),
-			hasStatus: Value(yamldoc.Lookup(version, "subresources", "status")) != nil,
+			hasStatus: manifest.Value(yamldoc.Lookup(version, "subresources", "status")) != nil,
 		}, nil
 	})
 }
@@ -103,4 +96,51 @@ func (c *Checker) Transitions(crd, before, after manifest.Object) []Fault {
 	// What fails for the new object alone, or for no change at all, is not the update's doing.
 	anyway := slices.Concat(version.brokenRules(updated, nil), version.brokenRules(updated, updated))
 	return sorted(slices.DeleteFunc(version.brokenRules(updated, old), func(fault Fault) bool { return slices.Contains(anyway, fault) }))
+}
+
+// fieldsOf is Value for a map.
+func fieldsOf(node *yaml.Node) map[string]any {
+	fields, _ := manifest.Value(node).(map[string]any)
+	return fields
+}
+
+func structureOf(version *yaml.Node) (*apiextensions.JSONSchemaProps, *structural.Structural, error) {
+	var written apiextensionsv1.JSONSchemaProps
+	var props apiextensions.JSONSchemaProps
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fieldsOf(yamldoc.Lookup(version, "schema", "openAPIV3Schema")), &written); err != nil {
+		return nil, nil, err
+	}
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &props, nil); err != nil {
+		return nil, nil, err
+	}
+	structure, err := structural.NewStructural(&props)
+	return &props, structure, err
+}
+
+// Pruned returns the fields, other than nulls, that the server drops from an object under a CRD. Without a schema there are none.
+func (c *Checker) Pruned(crd, object manifest.Object) []string {
+	entry := versionIn(crd, object)
+	if yamldoc.Lookup(entry, "schema", "openAPIV3Schema") == nil {
+		return nil
+	}
+	structure, err := c.structures.Do(entry, func() (*structural.Structural, error) {
+		_, structure, err := structureOf(entry)
+		return structure, err
+	})
+	if err != nil {
+		return nil
+	}
+	return pruning.PruneWithOptions(withoutNulls(fieldsOf(object.Place.Node)), structure, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+}
+
+func withoutNulls(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		maps.DeleteFunc(value, func(_ string, field any) bool { return withoutNulls(field) == nil })
+	case []any:
+		for _, item := range value {
+			withoutNulls(item)
+		}
+	}
+	return value
 }

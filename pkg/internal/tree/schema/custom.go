@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -32,7 +33,7 @@ func (r *review) checkCustom() {
 		return
 	}
 	entry := versionIn(r.CRD, r.Object)
-	if Value(yamldoc.Lookup(entry, "served")) != true {
+	if manifest.Value(yamldoc.Lookup(entry, "served")) != true {
 		r.unservedVersion()
 		return
 	}
@@ -73,7 +74,7 @@ func blocksRules(err *field.Error) bool {
 func (r *review) unservedVersion() {
 	var served []string
 	for _, version := range yamldoc.Items(r.CRD.Place.Node, "spec", "versions") {
-		if Value(yamldoc.Lookup(version, "served")) == true {
+		if manifest.Value(yamldoc.Lookup(version, "served")) == true {
 			served = append(served, r.Object.Group()+"/"+yamldoc.Scalar(version, "name"))
 		}
 	}

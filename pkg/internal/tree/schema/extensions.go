@@ -13,6 +13,7 @@ import (
 	registrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	registrationvalidation "k8s.io/kube-aggregator/pkg/apis/apiregistration/validation"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -78,7 +79,7 @@ func fieldsExcept(node *yaml.Node, names ...string) map[string]any {
 	fields := map[string]any{}
 	for key, value := range yamldoc.Entries(node) {
 		if !slices.Contains(names, key.Value) {
-			fields[key.Value] = Value(value)
+			fields[key.Value] = manifest.Value(value)
 		}
 	}
 	return fields

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
@@ -29,11 +30,12 @@ type Checker struct {
 	// APIVersions are served whatever the version, as group/version or group/version/Kind.
 	APIVersions []string
 
-	prepare  sync.Once
-	kinds    catalog
-	rules    map[reflect.Type][]check
-	layouts  parallel.Memo[reflect.Type, layout]
-	versions parallel.Memo[*yaml.Node, *customVersion]
+	prepare    sync.Once
+	kinds      catalog
+	rules      map[reflect.Type][]check
+	layouts    parallel.Memo[reflect.Type, layout]
+	versions   parallel.Memo[*yaml.Node, *customVersion]
+	structures parallel.Memo[*yaml.Node, *structural.Structural]
 }
 
 // Request is an object on its way to the server.

@@ -13,16 +13,14 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // Bundle is what a bundle or a site expects of the cluster.
 type Bundle struct {
 	dir  string
-	apps []*walk.App
+	apps []*model.Unit
 	// repo and revision are what the root follows.
 	repo, revision string
 	commit         commit
@@ -30,30 +28,25 @@ type Bundle struct {
 	warnings       []string
 }
 
-// Open reads the Applications in dir. It fetches nothing and renders no chart.
-// If dir stands for an artifact, its digest takes the place of a commit.
-func Open(ctx context.Context, dir, digest string) (*Bundle, error) {
+// CheckFolder refuses a folder that is no bundle or site of Argo CD's.
+func CheckFolder(dir string) error {
 	if _, err := os.Stat(filepath.Join(dir, application.RootFile)); err != nil {
-		return nil, problem.New(problem.Position{File: dir}, "is no folder with an "+application.RootFile, "name a bundle or a site made with --deployer argocd")
+		return problem.New(problem.Position{File: dir}, "is no folder with an "+application.RootFile, "name a bundle or a site made with --deployer argocd")
 	}
-	checkout, err := walk.Open(ctx, dir, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer checkout.Close()
-	fetcher := fetch.New(fetch.Options{Offline: true})
-	defer fetcher.Close()
-	tree, err := walk.New(fetcher, walk.Options{Outlines: true, Skip: func(app *walk.App) bool { return !isPlain(checkout, app) }}).Walk(ctx, checkout)
-	if err != nil {
-		return nil, err
-	}
+	return nil
+}
+
+// Expect reads the Applications of a tree, in which no chart need be rendered.
+// If that is an artifact's, its digest takes the place of a commit.
+func Expect(ctx context.Context, tree *model.Tree, digest string) (_ *Bundle, err error) {
+	dir := tree.Checkout.Dir
 	b := &Bundle{dir: dir}
 	var problems problem.List
-	for _, app := range tree.Apps {
-		if len(app.Errors) > 0 && (app.Parent == nil || path.Base(app.Definition.File) == application.RootFile) {
+	for _, app := range tree.Units {
+		if len(app.Errors) > 0 && (app.Parent == nil || path.Base(app.File) == application.RootFile) {
 			problems.Collect(problem.Remedied(errors.Join(app.Errors...), "mend it; aicr verify says more"))
 		}
-		b.add(checkout, app)
+		b.add(tree, app)
 	}
 	var warning string
 	if digest != "" {
@@ -61,14 +54,14 @@ func Open(ctx context.Context, dir, digest string) (*Bundle, error) {
 	} else if b.commit, warning = commitOf(ctx, dir); warning != "" {
 		b.warnings = append(b.warnings, warning)
 	}
-	b.healthScript, err = readHealthScript(checkout)
+	b.healthScript, err = readHealthScript(tree)
 	problems.Collect(err)
 	return b, problems.Err()
 }
 
-func (b *Bundle) add(checkout *walk.Checkout, app *walk.App) {
-	for _, source := range app.Sources() {
-		if b.repo == "" && checkout.IsOwn(source.RepoURL) {
+func (b *Bundle) add(tree *model.Tree, app *model.Unit) {
+	for _, source := range app.Spec.Sources {
+		if b.repo == "" && tree.Checkout.IsOwn(source.RepoURL) {
 			b.repo, b.revision = source.RepoURL, source.TargetRevision
 		}
 	}
@@ -80,21 +73,10 @@ func (b *Bundle) add(checkout *walk.Checkout, app *walk.App) {
 	}
 }
 
-// isPlain reports whether an Application deploys only manifests or kustomizations
-// of the checkout, and not of another revision, which may hold other Applications.
-func isPlain(checkout *walk.Checkout, app *walk.App) bool {
-	return !slices.ContainsFunc(app.Sources(), func(source walk.Source) bool {
-		_, noChart := fs.Stat(checkout.FS, path.Join(source.Path, helmchart.MetadataFile))
-		isChart := source.Chart != "" || source.Helm != nil || (noChart == nil && source.Directory == nil && source.Kustomize == nil)
-		departs := app.Parent != nil && !slices.ContainsFunc(app.Parent.Sources(), func(s walk.Source) bool { return s.TargetRevision == source.TargetRevision })
-		return isChart || departs || source.Plugin != nil || !checkout.IsOwn(source.RepoURL)
-	})
-}
-
 // readHealthScript returns "" if the file is not there.
-func readHealthScript(checkout *walk.Checkout) (string, error) {
-	file := filepath.Join(checkout.Dir, application.HealthPatchFile)
-	text, err := fs.ReadFile(checkout.FS, path.Join(checkout.Base, application.HealthPatchFile))
+func readHealthScript(tree *model.Tree) (string, error) {
+	file := filepath.Join(tree.Checkout.Dir, application.HealthPatchFile)
+	text, err := fs.ReadFile(tree.Checkout.FS, path.Join(tree.Checkout.Base, application.HealthPatchFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // node is an Application of the bundle, of the cluster, or of both.
@@ -37,12 +37,12 @@ type matcher struct {
 	bundle *Bundle
 	// unclaimed are the live Applications that have no node yet.
 	unclaimed liveApps
-	expected  map[*walk.App]*liveApp
+	expected  map[*model.Unit]*liveApp
 }
 
 // match returns the roots.
 func match(bundle *Bundle, live liveApps) []*node {
-	m := matcher{bundle: bundle, unclaimed: maps.Clone(live), expected: map[*walk.App]*liveApp{}}
+	m := matcher{bundle: bundle, unclaimed: maps.Clone(live), expected: map[*model.Unit]*liveApp{}}
 	for _, app := range bundle.apps {
 		key := appKey{app.Namespace, app.Name}
 		m.expected[app] = live[key]
@@ -59,10 +59,10 @@ func match(bundle *Bundle, live liveApps) []*node {
 	return roots
 }
 
-func (m matcher) fromBundle(parent *node, app *walk.App) *node {
+func (m matcher) fromBundle(parent *node, app *model.Unit) *node {
 	n := &node{
-		appKey: appKey{app.Namespace, app.Name}, wave: app.Wave, cluster: app.Cluster(), bundle: m.bundle, parent: parent, live: m.expected[app],
-		isHeld: app.Definition.Annotation(application.HeldAnnotation) == "true",
+		appKey: appKey{app.Namespace, app.Name}, wave: app.Wave, cluster: app.Cluster, bundle: m.bundle, parent: parent, live: m.expected[app],
+		isHeld: app.Annotation(application.HeldAnnotation) == "true",
 	}
 	if n.live != nil {
 		n.difference = m.difference(app, n.live)
@@ -100,12 +100,14 @@ func (m matcher) adopt(n *node, areExtra bool) {
 }
 
 // difference compares what an Application reads and where it deploys.
-func (m matcher) difference(app *walk.App, live *liveApp) string {
+func (m matcher) difference(app *model.Unit, live *liveApp) string {
 	var defined struct{ Spec liveSpec }
-	if err := app.Definition.Decode(&defined); err != nil {
+	if app.Definition == nil {
+		return ""
+	} else if err := app.Definition.Decode(&defined); err != nil {
 		return "the bundle's definition is not valid: " + err.Error()
 	}
-	want, have := m.unpinned(defined.Spec.all(), app.Definition.Annotation(application.RevisionAnnotation)), m.unpinned(live.Spec.all(), live.pin())
+	want, have := m.unpinned(defined.Spec.all(), app.Annotation(application.RevisionAnnotation)), m.unpinned(live.Spec.all(), live.pin())
 	switch {
 	case len(want) == 0 || len(have) == 0:
 	case want[0].String() != have[0].String():

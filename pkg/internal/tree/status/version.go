@@ -7,11 +7,12 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-func refreshesOnRetry(app *walk.App) bool {
-	return app.Spec.SyncPolicy.Retry != nil && app.Spec.SyncPolicy.Retry.Refresh
+func refreshesOnRetry(app *model.Unit) bool {
+	policy, _ := app.Spec.ArgoCD()
+	return policy.Sync.Retry != nil && policy.Sync.Retry.Refresh
 }
 
 // checkVersion looks for signs of an Argo CD without retry.refresh. Only

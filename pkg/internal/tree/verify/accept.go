@@ -76,7 +76,7 @@ func accept(findings []Finding, acceptances []Acceptance) []Finding {
 		}
 		if at := acceptance.Place.Position(); !isUsed {
 			unused = append(unused, Finding{
-				Severity: Warning, Rule: "unused-acceptance", Application: acceptance.Application, File: at.File, Line: at.Line, onDisk: at.File,
+				Severity: Warning, Rule: unusedAcceptance, Application: acceptance.Application, File: at.File, Line: at.Line, onDisk: at.File,
 				Message: fmt.Sprintf("this acceptance of %s matches no finding", acceptance.Rule), Remedy: "remove it, or correct what it names",
 			})
 		}

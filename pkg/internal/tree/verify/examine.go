@@ -1,83 +1,92 @@
 package verify
 
 import (
-	"context"
-
-	"go.yaml.in/yaml/v3"
+	"sync"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
-// examination is what stays of an object once its nodes are dropped: the
-// findings about it alone, and the facts by which it is held against others.
+// object is one use of an object, with all its nodes.
+type object struct {
+	model.Object
+	unit  *model.Unit
+	whole manifest.Object
+	// crd is zero unless the cluster is known to have one for the object's kind.
+	crd manifest.Object
+	// faults are those that the API server finds. images are looked for only if some registries are allowed.
+	faults []schema.Fault
+	images []image.Mention
+}
+
+// examination is what stays of the objects once their nodes are dropped.
 type examination struct {
-	findings []Finding
-	noSchema bool
-	*links
+	found []placedFinding
+	// links are by digest.
+	links    map[string]links
+	coverage Coverage
 }
 
-// links are the same for every use of an object.
-type links struct {
-	needs       []walk.Identity
-	makesSecret string
-}
-
-// examine runs every check that reads more of an object than its outline.
-func (v *verifier) examine(ctx context.Context, checker *schema.Checker) walk.PerObject[examination] {
-	type question struct {
-		crd        *yaml.Node
-		serverSide bool
-	}
-	examined := walk.NewPerObject[examination](v.tree)
-	v.tree.EachObject(func(whole manifest.Object, uses []walk.Use) {
-		shared := &links{needs: neededByPods(whole), makesSecret: secretMadeBy(whole)}
-		var mentions []image.Mention
-		if len(v.AllowedRegistries) > 0 {
-			mentions = image.Finder(nil).In(whole)
+// examine parses each distinct object once, for every rule that reads more of it than its outline.
+func (v *verifier) examine(rows []*row) examination {
+	all := examination{links: map[string]links{}, coverage: Coverage{KindsNotChecked: map[string]int{}}}
+	var mutex sync.Mutex
+	v.tree.EachObject(func(whole manifest.Object, uses []model.Use) {
+		found, applied, withoutSchema := v.examineUses(rows, whole, uses)
+		linked, first := linksOf(whole), uses[0].Object()
+		mutex.Lock()
+		defer mutex.Unlock()
+		if all.found, all.links[first.Digest] = append(all.found, found...), linked; first.IsArgo("Application") {
+			return
 		}
-		verdicts := map[question]schema.Verdict{}
-		for _, use := range uses {
-			own, app, object := &verifier{Options: v.Options, tree: v.tree}, use.App, use.App.Objects[use.Index]
-			object.Object = whole
-			var verdict schema.Verdict
-			if app.Treat(object).IsApplied() {
-				crd, _ := v.tree.CRD(app, object)
-				asked, isKnown := question{crd.Place.Node, app.Treat(object).Method == update.ServerSide}, false
-				if verdict, isKnown = verdicts[asked]; !isKnown {
-					verdict = checker.Check(schema.Request{Object: whole, CRD: crd, ServerSide: asked.serverSide})
-					verdicts[asked] = verdict
-				}
-				own.checkObject(ctx, app, object)
-			}
-			own.checkImages(app, object, mentions)
-			for _, fault := range verdict.Faults {
-				own.reportFault(app, object, fault)
-			}
-			examined[app][use.Index] = examination{findings: own.findings, noSchema: verdict.NoSchema, links: shared}
+		if all.coverage.Objects += applied; withoutSchema > 0 {
+			all.coverage.ObjectsNotChecked += withoutSchema
+			all.coverage.KindsNotChecked[first.Kind+"."+first.Group()] += withoutSchema
 		}
 	})
-	return examined
+	for _, unit := range v.tree.Units {
+		if len(unit.Remarks()) > 0 {
+			all.coverage.ApplicationsNotChecked++
+		}
+	}
+	return all
 }
 
-func (v *verifier) coverage() Coverage {
-	coverage := Coverage{KindsNotChecked: map[string]int{}}
-	for _, app := range v.tree.Apps {
-		if len(app.Remarks()) > 0 {
-			coverage.ApplicationsNotChecked++
+func (v *verifier) examineUses(rows []*row, whole manifest.Object, uses []model.Use) (found []placedFinding, applied, withoutSchema int) {
+	type question struct {
+		crd          string
+		isServerSide bool
+	}
+	verdicts := map[question]schema.Verdict{}
+	var images []image.Mention
+	if len(v.options.AllowedRegistries) > 0 {
+		images = image.Finder(nil).In(whole)
+	}
+	r := &reporter{verifier: v, found: &found}
+	for _, use := range uses {
+		o := object{Object: use.Object(), unit: use.Unit, whole: whole, images: images}
+		if !o.IsApplied() {
+			continue
 		}
-		for i, object := range app.Objects {
-			if !app.Treat(object).IsApplied() || object.IsArgo("Application") {
-				continue
-			}
-			if coverage.Objects++; v.examined[app][i].noSchema {
-				coverage.ObjectsNotChecked++
-				coverage.KindsNotChecked[object.Kind+"."+object.Group()]++
+		asked := question{isServerSide: o.Method == update.ServerSide}
+		o.crd, asked.crd = use.Unit.Index.CRD(o.Object)
+		verdict, isKnown := verdicts[asked]
+		if !isKnown {
+			verdict = v.schemas.Check(schema.Request{Object: whole, CRD: o.crd, ServerSide: asked.isServerSide})
+			verdicts[asked] = verdict
+		}
+		if applied, o.faults = applied+1, verdict.Faults; verdict.NoSchema {
+			withoutSchema++
+		}
+		for _, row := range rows {
+			r.row, r.item, r.part = row, use.Index, 0
+			if check, isForObjects := row.check.(onObject); isForObjects && r.applies(use.Unit) {
+				check(r, o)
 			}
 		}
 	}
-	return coverage
+	return found, applied, withoutSchema
 }

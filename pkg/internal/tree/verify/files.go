@@ -2,113 +2,119 @@ package verify
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io/fs"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/safewrite"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-// checkFiles holds the work tree against checksums.txt, and against what Git would commit.
-func (v *verifier) checkFiles(ctx context.Context) {
-	const regenerate = "run aicr bundle again"
-	checkout := v.tree.Checkout
-	// A file's finding goes to the Application that is defined beside it or reads it.
-	users := map[string]*walk.App{}
-	for _, app := range v.tree.Apps {
-		for _, name := range app.Read {
-			users[name] = app
-		}
-	}
-	for _, app := range v.tree.Apps {
-		users[path.Dir(app.Definition.File)+"/"] = app
-	}
-	report := func(rule, name, message, remedy string) {
-		app := users[name]
-		for dir := name; app == nil && dir != "."; {
-			dir = path.Dir(dir)
-			app = users[dir+"/"]
-		}
-		v.report(Error, rule, cmp.Or(app, v.tree.Apps[0]), name, message, remedy)
-	}
+const regenerate = "run aicr bundle again"
 
-	needed := maps.Clone(users)
-	for _, bundle := range checkout.Bundles {
-		if journal := path.Join(bundle.Path, record.JournalFile); checkout.IsOnDisk(journal) {
-			report("half-written", journal, "a run of aicr bundle was cut off", regenerate)
-		} else if staging := path.Join(bundle.Path, safewrite.StagingDir); checkout.IsOnDisk(staging) {
-			report("half-written", staging, "a run of aicr bundle was cut off before it replaced anything, and left this folder", regenerate)
+// recordedFile is one that a bundle's record speaks of, as it was found.
+type recordedFile struct {
+	name string
+	// leftBy words the run that left it behind, if one did.
+	leftBy string
+	// damage is set for a checksums.txt that cannot be used.
+	damage               error
+	isMissing, isChanged bool
+}
+
+func recordedFiles(tree *model.Tree) (recorded []recordedFile) {
+	files := tree.Checkout
+	for _, bundle := range files.Bundles {
+		if journal := path.Join(bundle.Path, record.JournalFile); files.IsOnDisk(journal) {
+			recorded = append(recorded, recordedFile{name: journal, leftBy: "a run of aicr bundle was cut off"})
+		} else if staging := path.Join(bundle.Path, safewrite.StagingDir); files.IsOnDisk(staging) {
+			recorded = append(recorded, recordedFile{name: staging, leftBy: "a run of aicr bundle was cut off before it replaced anything, and left this folder"})
 		}
-		if bundle.Err != nil {
-			report("file-changed", path.Join(bundle.Path, record.ChecksumsFile), "the record cannot be used: "+bundle.Err.Error(), "restore it from Git")
-		}
-		needed[path.Join(bundle.Path, record.ChecksumsFile)] = nil
+		recorded = append(recorded, recordedFile{name: path.Join(bundle.Path, record.ChecksumsFile), damage: bundle.Err})
 		for _, relative := range slices.Sorted(maps.Keys(bundle.Checksums)) {
 			name := path.Join(bundle.Path, relative)
-			needed[name] = nil
-			if data, err := fs.ReadFile(checkout.FS, name); errors.Is(err, git.ErrIgnored) {
-				continue
-			} else if err != nil {
-				report("file-missing", name, "checksums.txt lists it, but it is not there", regenerate)
-			} else if !bundle.Checksums.Matches(relative, data) {
-				report("file-changed", name, "it differs from checksums.txt", "make the change in the inputs, and "+regenerate+" with --force")
-			}
+			data, err := fs.ReadFile(files.FS, name)
+			recorded = append(recorded, recordedFile{
+				name: name, isMissing: err != nil && !errors.Is(err, git.ErrIgnored), isChanged: err == nil && !bundle.Checksums.Matches(relative, data),
+			})
 		}
 	}
-	repository := git.Repository{Dir: checkout.Dir}
-	if top, ok := repository.TopLevel(ctx); ok {
-		for _, name := range v.ignored(ctx, repository, slices.Sorted(maps.Keys(needed))) {
-			message := "Git ignores it, so Argo CD will not see it"
-			if name == checkout.Base {
-				message = "Git ignores the whole folder " + checkout.Dir + ", so Argo CD will not see it"
-			}
-			report("file-ignored", name, message, "git check-ignore -v shows the rule; change it")
+	return recorded
+}
+
+// fileOwners has the unit that reads each file and, under a name that ends in a slash, the one that is defined in each folder.
+func fileOwners(tree *model.Tree) map[string]*model.Unit {
+	owners := map[string]*model.Unit{}
+	for _, unit := range tree.Units {
+		for _, name := range unit.Read {
+			owners[name] = unit
 		}
-		v.checkPlace(ctx, repository, top)
+		owners[path.Dir(unit.File)+"/"] = unit
+	}
+	return owners
+}
+
+// neededFiles are those that must be committed.
+func (v *verifier) neededFiles() []string {
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(v.fileOwners)), func(name string) bool { return strings.HasSuffix(name, "/") })
+	for _, file := range v.files {
+		if file.leftBy == "" {
+			names = append(names, file.name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// reportFile gives a file's finding to the unit that reads it, or that is defined nearest to it.
+func (r *reporter) reportFile(name, message, remedy string) {
+	unit := r.fileOwners[name]
+	for dir := name; unit == nil && dir != path.Dir(dir); {
+		dir = path.Dir(dir)
+		unit = r.fileOwners[dir+"/"]
+	}
+	r.report(cmp.Or(unit, r.tree.Units[0]), name, message, remedy)
+}
+
+func leftOver(r *reporter, file recordedFile) {
+	if file.leftBy != "" {
+		r.reportFile(file.name, file.leftBy, regenerate)
 	}
 }
 
-func (v *verifier) ignored(ctx context.Context, repository git.Repository, names []string) []string {
-	checkout := v.tree.Checkout
-	var relative []string
+func changedFile(r *reporter, file recordedFile) {
+	if file.damage != nil {
+		r.reportFile(file.name, "the record cannot be used: "+file.damage.Error(), "restore it from Git")
+	} else if file.isChanged {
+		r.reportFile(file.name, "it differs from checksums.txt", "make the change in the inputs, and "+regenerate+" with --force")
+	}
+}
+
+func missingFile(r *reporter, file recordedFile) {
+	if file.isMissing {
+		r.reportFile(file.name, "checksums.txt lists it, but it is not there", regenerate)
+	}
+}
+
+func ignoredFiles(r *reporter) {
+	names, _ := r.ignored() // the rule needs it to succeed
 	for _, name := range names {
-		if shown := checkout.Display(name); !strings.HasSuffix(name, "/") && path.Join(checkout.Base, shown) == name {
-			relative = append(relative, "./"+shown)
+		message := "Git ignores it, so Argo CD will not see it"
+		if name == r.tree.Checkout.Base {
+			message = "Git ignores the whole folder " + r.tree.Checkout.Dir + ", so Argo CD will not see it"
 		}
+		r.reportFile(name, message, "git check-ignore -v shows the rule; change it")
 	}
-	ignored, err := repository.Ignored(ctx, relative)
-	if err != nil {
-		v.report(Warning, notChecked, v.tree.Apps[0], "", "not checked: whether Git ignores files: "+err.Error(), "run aicr verify where the bundle is committed")
-	}
-	if len(ignored) > 1 && len(ignored) == len(relative) {
-		return []string{checkout.Base}
-	}
-	for i, name := range ignored {
-		ignored[i] = path.Join(checkout.Base, name)
-	}
-	return ignored
 }
 
-func (v *verifier) isRootsRepository(ctx context.Context, repository git.Repository) bool {
-	remotes, _ := repository.Run(ctx, nil, "remote", "-v") // no answer is no remote
-	return slices.ContainsFunc(strings.Fields(string(remotes)), v.tree.Checkout.IsOwn)
-}
-
-// checkPlace finds a bundle that is in the root's repository, but not at the root's path.
-func (v *verifier) checkPlace(ctx context.Context, repository git.Repository, top string) {
-	checkout := v.tree.Checkout
-	prefix, err := repository.Run(ctx, nil, "rev-parse", "--show-prefix")
-	actual := path.Clean(strings.TrimSuffix(string(prefix), "\n"))
-	if err == nil && len(checkout.Bundles) > 0 && actual != checkout.Base && v.isRootsRepository(ctx, repository) {
-		v.report(Error, "bad-path", v.tree.Apps[0], "", "the root reads "+checkout.Base+", but in "+filepath.Base(top)+" the bundle is at "+actual,
+func misplacedBundle(r *reporter) {
+	if clone, actual, isMisplaced := r.tree.Checkout.Misplaced(r.ctx); isMisplaced {
+		r.report(r.tree.Units[0], "", "the root reads "+r.tree.Checkout.Base+", but in "+clone+" the bundle is at "+actual,
 			"run aicr bundle with --repo-path "+actual+", or move the bundle")
 	}
 }

@@ -1,74 +1,79 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-func isNamespace(object walk.Object) bool { return object.Kind == "Namespace" && object.Group() == "" }
+type namespaceOn struct{ cluster, name string }
 
-func createsNamespace(app *walk.App) bool {
-	return slices.Contains(app.Spec.SyncPolicy.SyncOptions, application.CreateNamespace)
-}
-
-// checkNamespaces finds objects whose namespace a new cluster will not have in time. It
-// leaves alone an Application that does not create its own, since someone else must provide those.
-func (v *verifier) checkNamespaces() {
-	type place struct{ cluster, namespace string }
-	creators, presumed := map[place][]*walk.App{}, map[place]bool{}
-	for _, app := range v.tree.Apps {
-		destination := place{app.Cluster(), app.Spec.Destination.Namespace}
-		if createsNamespace(app) {
-			creators[destination] = append(creators[destination], app)
+// namespaces returns what creates each namespace, and those that someone else is taken to provide. One without a name stands for all of its cluster.
+func namespaces(tree *model.Tree) (creators map[namespaceOn][]*model.Unit, presumed map[namespaceOn]bool) {
+	creators, presumed = map[namespaceOn][]*model.Unit{}, map[namespaceOn]bool{}
+	for _, unit := range tree.Units {
+		if destination := (namespaceOn{unit.Cluster, unit.Spec.Destination.Namespace}); unit.Spec.Policy.CreatesNamespace() {
+			creators[destination] = append(creators[destination], unit)
 		} else {
 			presumed[destination] = true
 		}
-		presumed[place{app.HomeCluster(), app.Namespace}] = true
+		presumed[namespaceOn{unit.HomeCluster, cmp.Or(unit.Namespace, application.UsualNamespace)}] = true
 		// What did not render may hold any Namespace.
-		presumed[place{cluster: app.Cluster()}] = presumed[place{cluster: app.Cluster()}] || len(app.Remarks()) > 0
-		for _, object := range app.Objects {
-			if own := (place{app.Cluster(), object.Name}); isNamespace(object) {
-				creators[own] = append(creators[own], app)
+		if len(unit.Remarks()) > 0 {
+			presumed[namespaceOn{cluster: unit.Cluster}] = true
+		}
+		for _, object := range unit.Objects {
+			if own := (namespaceOn{unit.Cluster, object.Name}); object.IsCore("Namespace") {
+				creators[own] = append(creators[own], unit)
 			}
 		}
 	}
-	for _, app := range v.tree.Apps {
-		for _, object := range app.Objects {
-			needed := place{app.Cluster(), v.tree.Identify(app, object).Namespace}
-			if !createsNamespace(app) || !app.Treat(object).IsApplied() || presumed[needed] || presumed[place{cluster: app.Cluster()}] ||
-				slices.Contains([]string{"", "default", "kube-system", "kube-public", "kube-node-lease"}, needed.namespace) {
+	return creators, presumed
+}
+
+// missingNamespaces finds objects whose namespace a new cluster will not have in time. It
+// leaves alone a unit that does not create its own, since someone else must provide those.
+func missingNamespaces(r *reporter) {
+	creators, presumed := namespaces(r.tree)
+	for _, unit := range r.tree.Units {
+		if !unit.Spec.Policy.CreatesNamespace() || presumed[namespaceOn{cluster: unit.Cluster}] {
+			continue
+		}
+		for _, object := range unit.Objects {
+			needed := namespaceOn{unit.Cluster, unit.Identify(object).Namespace}
+			if !object.IsApplied() || needed.name == "" || presumed[needed] || unit.Index.Known.HasNamespace(needed.name) {
 				continue
 			}
 			if len(creators[needed]) == 0 {
-				v.reportObject(Warning, "missing-namespace", app, object, fmt.Sprintf("nothing creates the namespace %s, which %s needs", needed.namespace, v.name(app, object)),
+				r.reportObject(unit, object, fmt.Sprintf("nothing creates the namespace %s, which %s needs", needed.name, nameOf(unit, object)),
 					"add a Namespace object, or move the object; CreateNamespace makes only the destination's")
-			} else if creator, when := v.comesLate(app, creators[needed]); creator != nil && !v.mayCountOnRetries(app, creator) {
-				v.reportObject(Warning, "missing-namespace", app, object, fmt.Sprintf("the namespace of %s comes with %s, %s", v.name(app, object), creator.Name, when),
-					"put "+creator.Name+" first, with dependencyRefs in a recipe")
+			} else if creator, when := comesLate(r.tree, unit, creators[needed]); creator != nil && !r.mayCountOnRetries(unit, creator) {
+				r.reportObject(unit, object, fmt.Sprintf("the namespace of %s comes with %s, %s", nameOf(unit, object), creator.Name, when), putFirst(creator))
 			}
 		}
 	}
 }
 
-// checkNamespaceMetadata finds a Namespace that Argo CD applies over the managedNamespaceMetadata of its own Application.
-func (v *verifier) checkNamespaceMetadata(app *walk.App) {
-	managed := app.Spec.SyncPolicy.ManagedNamespaceMetadata
-	i := slices.IndexFunc(app.Objects, func(o walk.Object) bool {
-		return isNamespace(o) && o.Name == app.Spec.Destination.Namespace && app.Treat(o).IsApplied()
+// lostNamespaceMetadata finds a Namespace that Argo CD applies over the managedNamespaceMetadata of its own Application.
+func lostNamespaceMetadata(r *reporter, unit *model.Unit) {
+	policy, _ := unit.Spec.ArgoCD()
+	managed := policy.Sync.ManagedNamespaceMetadata
+	i := slices.IndexFunc(unit.Objects, func(o model.Object) bool {
+		return o.IsCore("Namespace") && o.Name == unit.Spec.Destination.Namespace && o.IsApplied()
 	})
 	if managed == nil || i < 0 {
 		return
 	}
-	namespace := app.Objects[i].Whole()
+	namespace := unit.Objects[i].Whole()
 	check := func(what string, wanted map[string]string) {
 		for _, key := range slices.Sorted(maps.Keys(wanted)) {
 			if value := yamldoc.Lookup(namespace.Place.Node, "metadata", what+"s", key); value == nil || value.Value != wanted[key] {
-				v.reportObject(Warning, "lost-namespace-metadata", app, namespace,
+				r.reportObject(unit, unit.Objects[i],
 					fmt.Sprintf("the Namespace %s is applied over managedNamespaceMetadata, so the %s %s is lost", namespace.Name, what, key),
 					"set it on that Namespace, or keep the source from rendering one")
 			}

@@ -2,88 +2,93 @@ package verify
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// checkObject finds what is wrong with one object, given how Argo CD applies it.
-func (v *verifier) checkObject(ctx context.Context, app *walk.App, object walk.Object) {
-	report := func(severity Severity, rule, message, remedy string) {
-		v.reportObject(severity, rule, app, object, v.name(app, object)+" "+message, remedy)
+func oversized(r *reporter, o object) {
+	if o.Method == update.ClientSide && o.whole.Oversized() {
+		r.reportField(o, "", " is too large for client-side apply", "add "+application.ServerSideApply+" to the sync options (argocd.syncOptions in a recipe)")
 	}
-	serverSide, isReplaced := app.Treat(object).Method == update.ServerSide, app.Treat(object).Method == update.Replace
-	if !serverSide && !isReplaced && object.Oversized() {
-		report(Error, "oversized-object", "is too large for client-side apply", "add "+application.ServerSideApply+" to the sync options (argocd.syncOptions in a recipe)")
-	}
-	if serverSide && object.IsCustom() {
-		for _, field := range v.refusedNulls(app, object) {
-			v.addAbout(app, object, Finding{
-				Severity: Error, Rule: "null-field", Field: field, Remedy: "leave the value out instead of setting it to null",
-				Message: fmt.Sprintf("%s has a null at %s, which server-side apply refuses", v.name(app, object), field),
-			})
-		}
-	}
-	v.checkApplying(app, object)
-	if v.keepsDrifting(ctx, app, object) {
-		report(Warning, "unstable-render", "differs from render to render, so it will keep going out of sync",
-			"set the value that the chart would otherwise generate, or add ignoreDifferences")
-	}
-	v.checkSecret(app, object)
 }
 
-// checkApplying finds valid objects that cannot be applied, or kept in sync, in the way that is asked for.
-func (v *verifier) checkApplying(app *walk.App, object walk.Object) {
-	report := func(severity Severity, rule, message, remedy string) {
-		v.reportObject(severity, rule, app, object, v.name(app, object)+" "+message, remedy)
+func forcedServerSide(r *reporter, o object) {
+	if o.IsForced && o.Method == update.ServerSide {
+		r.reportField(o, "", " has Force=true, which cannot go with server-side apply", "add Replace=true or ServerSideApply=false to its sync-options")
 	}
-	treatment := app.Treat(object)
-	isReplaced, isForced := treatment.Method == update.Replace, treatment.IsForced
-	if isForced && treatment.Method == update.ServerSide {
-		report(Error, "sync-options", "has Force=true, which cannot go with server-side apply", "add Replace=true or ServerSideApply=false to its sync-options")
+}
+
+func unnamed(r *reporter, o object) {
+	if o.Name == "" && !o.IsHook && o.Method != update.Replace {
+		r.reportField(o, "", " has only a generateName, with which it cannot be applied", "give it a name, or make it a hook")
 	}
-	if app.Treat(object).IsHook {
-		return
+}
+
+func (o object) isLastingJob() bool { return o.Kind == "Job" && o.Group() == "batch" && !o.IsHook }
+
+func replacedJob(r *reporter, o object) {
+	if o.isLastingJob() && o.Method == update.Replace && !o.IsForced && o.Name != "" && yamldoc.Lookup(o.whole.Place.Node, "spec", "selector") == nil {
+		r.reportField(o, "", " has Replace=true, with which each sync after its creation fails", "add Force=true to its sync-options")
 	}
-	if object.Name == "" && !isReplaced {
-		report(Error, string(schema.Invalid), "has only a generateName, with which it cannot be applied", "give it a name, or make it a hook")
-	}
-	if object.Kind != "Job" || object.Group() != "batch" {
-		return
-	}
-	spec := yamldoc.Lookup(object.Place.Node, "spec")
-	if isReplaced && !isForced && object.Name != "" && yamldoc.Lookup(spec, "selector") == nil {
-		report(Warning, "sync-options", "has Replace=true, with which each sync after its creation fails", "add Force=true to its sync-options")
-	}
-	if yamldoc.Scalar(spec, "ttlSecondsAfterFinished") != "" {
-		report(Warning, "expiring-job", "deletes itself after its ttlSecondsAfterFinished, so Argo CD will find it missing and run it again",
+}
+
+func expiringJob(r *reporter, o object) {
+	if o.isLastingJob() && yamldoc.Scalar(o.whole.Place.Node, "spec", "ttlSecondsAfterFinished") != "" {
+		r.reportField(o, "", " deletes itself after its ttlSecondsAfterFinished, so Argo CD will find it missing and run it again",
 			"remove ttlSecondsAfterFinished, or make the Job a hook with argocd.argoproj.io/hook")
 	}
 }
 
-func (v *verifier) refusedNulls(app *walk.App, object walk.Object) []string {
+func unstableRender(r *reporter, o object) {
+	if o.Again == nil || o.IsHook {
+		return
+	}
+	if policy, _ := o.unit.Spec.ArgoCD(); policy.Drifts(r.ctx, o.unit.Placed(o.Object), o.whole.Fields(), o.Again.Whole().Fields()) {
+		r.reportField(o, "", " differs from render to render, so it will keep going out of sync", "set the value that the chart would otherwise generate, or add ignoreDifferences")
+	}
+}
+
+// faults reports those of a class that have the rule's severity: an error if the server is known to refuse the object.
+func faults(class schema.Class) onObject {
+	return func(r *reporter, o object) {
+		for i, fault := range o.faults {
+			if r.part = i + 1; fault.Class == class && fault.Refused == (r.row.Severity == Error) {
+				r.reportFault(o, fault)
+			}
+		}
+	}
+}
+
+func (r *reporter) reportFault(o object, fault schema.Fault) {
+	r.reportField(o, fault.Field, strings.TrimSuffix(": "+fault.Field, ": ")+": "+fault.Message, fault.Remedy)
+}
+
+func refusedNulls(r *reporter, o object) {
+	if o.Method != update.ServerSide || !manifest.IsCustom(o.Group()) {
+		return
+	}
 	var schema *yaml.Node
-	crd, _ := v.tree.CRD(app, object)
-	for _, version := range yamldoc.Items(crd.Place.Node, "spec", "versions") {
-		if strings.HasSuffix(object.APIVersion, "/"+yamldoc.Scalar(version, "name")) {
+	for _, version := range yamldoc.Items(o.crd.Place.Node, "spec", "versions") {
+		if strings.HasSuffix(o.APIVersion, "/"+yamldoc.Scalar(version, "name")) {
 			schema = yamldoc.Lookup(version, "schema", "openAPIV3Schema")
 		}
 	}
-	var fields []string
-	for key, value := range yamldoc.Entries(object.Place.Node) {
-		if key.Value != "metadata" && key.Value != "status" {
-			fields = append(fields, nullsIn(value, schema, key.Value, key.Value)...)
+	for key, value := range yamldoc.Entries(o.whole.Place.Node) {
+		if key.Value == "metadata" || key.Value == "status" {
+			continue
+		}
+		for _, field := range nullsIn(value, schema, key.Value, key.Value) {
+			r.reportField(o, field, " has a null at "+field+", which server-side apply refuses", "leave the value out instead of setting it to null")
 		}
 	}
-	return fields
 }
 
 // nullsIn returns the nulls in the field key of a value with the given schema.

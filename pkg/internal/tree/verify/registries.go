@@ -7,7 +7,6 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 // ParseRegistries reads the prefixes of --allowed-registry.
@@ -22,20 +21,21 @@ func ParseRegistries(given []string) ([]string, error) {
 	return prefixes, nil
 }
 
-// checkImages holds the images of an object against the allowed registries.
-func (v *verifier) checkImages(app *walk.App, object walk.Object, mentions []image.Mention) {
-	for _, mention := range mentions {
-		finding := Finding{Field: mention.Field, Message: fmt.Sprintf("%s: %s: ", v.name(app, object), mention.Field)}
-		switch ref, isImage := image.Parse(mention.Image); {
-		case !isImage:
-			finding.Severity, finding.Rule, finding.Remedy = Warning, notChecked, "find out which image this comes to in the cluster"
-			finding.Message += fmt.Sprintf("the registry of %q, since %s", mention.Image, mention.Doubt)
-		case slices.ContainsFunc(v.AllowedRegistries, ref.IsUnder):
-			continue
-		default:
-			finding.Severity, finding.Rule, finding.Remedy = Error, "image-registry", "make the bundle with --image-mirror, or allow "+ref.Registry
-			finding.Message += mention.Image + " is not in " + strings.Join(v.AllowedRegistries, " or ")
+func foreignImages(r *reporter, o object) {
+	allowed := r.options.AllowedRegistries
+	for _, mention := range o.images {
+		if ref, isImage := image.Parse(mention.Image); isImage && !slices.ContainsFunc(allowed, ref.IsUnder) {
+			r.reportField(o, mention.Field, fmt.Sprintf(": %s: %s is not in %s", mention.Field, mention.Image, strings.Join(allowed, " or ")),
+				"make the bundle with --image-mirror, or allow "+ref.Registry)
 		}
-		v.addAbout(app, object, finding)
+	}
+}
+
+func unreadImages(r *reporter, o object) {
+	for _, mention := range o.images {
+		if _, isImage := image.Parse(mention.Image); !isImage {
+			r.reportField(o, mention.Field, fmt.Sprintf(": %s: the registry of %q, since %s", mention.Field, mention.Image, mention.Doubt),
+				"find out which image this comes to in the cluster")
+		}
 	}
 }

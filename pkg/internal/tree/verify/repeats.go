@@ -2,44 +2,67 @@ package verify
 
 import (
 	"fmt"
+	"reflect"
+	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-func generateName(object walk.Object) string {
-	return yamldoc.Scalar(object.Place.Node, "metadata", "generateName")
+func repeatedObjects(r *reporter, unit *model.Unit) {
+	named := map[model.Identity]model.Object{}
+	for _, object := range unit.Objects {
+		if !object.IsApplied() || object.IsArgo("Application") || object.Name == "" {
+			continue
+		}
+		identity := unit.Identify(object)
+		if earlier, isRepeat := named[identity]; isRepeat {
+			r.reportObject(unit, object, fmt.Sprintf("%s is in %s too, and Argo CD applies only the last", identity, r.tree.Checkout.Display(earlier.File)), "keep one, or rename one")
+		}
+		named[identity] = object
+	}
 }
 
-// checkRepeats finds objects of one Application that would get one name.
-func (v *verifier) checkRepeats(app *walk.App) {
+func repeatedHooks(r *reporter, unit *model.Unit) {
 	type generated struct {
-		walk.Identity
+		model.Identity
 		prefix string
 		phase  apply.Phases
 	}
-	named, prefixed := map[walk.Identity]walk.Object{}, map[generated]bool{}
-	for _, object := range app.Objects {
-		identity := v.tree.Identify(app, object)
-		if !app.Treat(object).IsApplied() || object.IsArgo("Application") {
+	seen := map[generated]bool{}
+	for _, object := range unit.Objects {
+		if object.Name != "" || !object.IsHook || object.IsArgo("Application") {
 			continue
 		}
-		if object.Name != "" {
-			if earlier, isRepeat := named[identity]; isRepeat {
-				v.reportObject(Warning, "repeated-object", app, object,
-					fmt.Sprintf("%s is in %s too, and Argo CD applies only the last", identity, v.tree.Checkout.Display(earlier.File)), "keep one, or rename one")
+		for _, phase := range object.Phases.Each() {
+			key := generated{unit.Identify(object), object.GenerateName, phase}
+			if seen[key] {
+				r.reportObject(unit, object, fmt.Sprintf("two %s hooks share the generateName of %s, and Argo CD gives both the same name", phase, nameOf(unit, object)),
+					"give each a generateName of its own")
 			}
-			named[identity] = object
-			continue
-		}
-		for _, phase := range app.Treat(object).Phases.Each() {
-			key := generated{identity, generateName(object), phase}
-			if prefixed[key] {
-				v.reportObject(Error, "repeated-object", app, object,
-					fmt.Sprintf("two %s hooks share the generateName of %s, and Argo CD gives both the same name", phase, v.name(app, object)), "give each a generateName of its own")
-			}
-			prefixed[key] = true
+			seen[key] = true
 		}
 	}
+}
+
+// sharedObjects finds those that two units would fight over.
+func sharedObjects(r *reporter) {
+	isOwned := func(use model.Use) bool { return !use.Object().IsHook }
+	for _, unit := range r.tree.Units {
+		for _, object := range unit.Objects {
+			if object.IsHook || object.Name == "" || object.IsArgo("Application") {
+				continue
+			}
+			identity := unit.Identify(object)
+			uses := unit.Index.Find(identity)
+			if first := uses[slices.IndexFunc(uses, isOwned)]; first.Unit != unit && !sameCRD(first.Object(), object) {
+				r.reportObject(unit, object, fmt.Sprintf("%s belongs to %s too", identity, first.Unit.Name), "leave it to one of the two")
+			}
+		}
+	}
+}
+
+// sameCRD is true for equal CRDs, which two Applications can share since Argo CD does not mark them.
+func sameCRD(a, b model.Object) bool {
+	return a.Defines != nil && (a.Digest == b.Digest || reflect.DeepEqual(a.Whole().Fields(), b.Whole().Fields()))
 }

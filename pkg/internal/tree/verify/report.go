@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // Severity is Error or Warning.
@@ -65,8 +65,8 @@ type Finding struct {
 	onDisk string
 }
 
-func newReport(apps []*walk.App, coverage Coverage, findings []Finding) Report {
-	report := Report{Applications: len(apps), Coverage: coverage, Findings: []Finding{}, Accepted: []Finding{}, unchecked: walk.Coverage(apps)}
+func newReport(units []*model.Unit, coverage Coverage, findings []Finding) Report {
+	report := Report{Applications: len(units), Coverage: coverage, Findings: []Finding{}, Accepted: []Finding{}, unchecked: model.Coverage(units)}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Severity, b.Severity))
 	})

@@ -8,36 +8,35 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-func (v *verifier) checkSecret(app *walk.App, object walk.Object) {
-	key := committedKey(app, object)
+func clearSecret(r *reporter, o object) {
+	key := committedKey(o)
 	if key == "" {
 		return
+	} else if !o.InCheckout {
+		o.File = valuesFileOf(o.unit)
 	}
-	if !object.InCheckout {
-		object.File = valuesFileOf(app)
-	}
-	v.reportObject(Warning, "clear-secret", app, object, fmt.Sprintf("the data of %s (%s) is committed in the clear", v.name(app, object), key),
+	r.reportObject(o.unit, o.Object, fmt.Sprintf("the data of %s (%s) is committed in the clear", nameOf(o.unit, o.Object), key),
 		"use a SealedSecret or an ExternalSecret, or have the chart read an existing Secret")
 }
 
 // committedKey returns a key of a Secret whose value stands in the checkout:
 // in a manifest, in a chart's template or among the user's values.
-func committedKey(app *walk.App, object walk.Object) string {
-	if !object.IsSecret() {
+func committedKey(o object) string {
+	if !o.IsCore("Secret") {
 		return ""
 	}
 	for _, field := range []string{"stringData", "data"} {
-		for key, value := range yamldoc.Entries(yamldoc.Lookup(object.Place.Node, field)) {
+		for key, value := range yamldoc.Entries(yamldoc.Lookup(o.whole.Place.Node, field)) {
 			if strings.TrimSpace(value.Value) == "" || yamldoc.IsNull(value) {
 				continue
 			}
 			decoded, _ := base64.StdEncoding.DecodeString(value.Value) // stringData need not be base64
-			if (object.InCheckout && len(app.Charts) == 0) || slices.ContainsFunc(app.Charts, func(chart walk.Chart) bool {
-				return chartHolds(chart, object.File, key.Value, value.Value) || (len(decoded) > 0 && chartHolds(chart, object.File, key.Value, string(decoded)))
+			if (o.InCheckout && len(o.unit.Charts) == 0) || slices.ContainsFunc(o.unit.Charts, func(chart model.Chart) bool {
+				return chartHolds(chart, o.File, key.Value, value.Value) || (len(decoded) > 0 && chartHolds(chart, o.File, key.Value, string(decoded)))
 			}) {
 				return key.Value
 			}
@@ -46,7 +45,7 @@ func committedKey(app *walk.App, object walk.Object) string {
 	return ""
 }
 
-func chartHolds(chart walk.Chart, file, key, text string) bool {
+func chartHolds(chart model.Chart, file, key, text string) bool {
 	values, valuesErr := json.Marshal(chart.Values)
 	quoted, textErr := json.Marshal(text)
 	if valuesErr == nil && textErr == nil && bytes.Contains(values, append([]byte(":"), quoted...)) {

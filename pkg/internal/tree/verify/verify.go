@@ -1,106 +1,143 @@
-// Package verify finds what will go wrong, or is likely to, when Argo CD
-// deploys a tree of Applications.
+// Package verify finds what will go wrong, or is likely to, when a tree is deployed.
+// Each thing that it looks for is a row of Rules and one function.
 package verify
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
+	"reflect"
+	"slices"
+	"sync"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
-	"github.com/aicr-bundler/aicr/pkg/internal/redact"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
-// notChecked is the rule for what could not be looked into.
-const notChecked = "not-checked"
-
-// Options describe the clusters, and what the user has decided to live with.
+// Options are the user's own rules, and what the user has decided to live with.
 type Options struct {
-	KubeVersion string
-	APIVersions []string
-	// CRDs are on every cluster already.
-	CRDs        []manifest.Object
 	Acceptances []Acceptance
 	// AllowedRegistries, if any, are the only prefixes that images may have.
 	AllowedRegistries []string
 }
 
+// verifier holds what rules have in common. Each piece is worked out once.
 type verifier struct {
-	Options
-	tree     *walk.Tree
-	examined walk.PerObject[examination]
-	findings []Finding
+	// ctx is that of the one call of Run that the verifier lives for.
+	ctx     context.Context
+	options Options
+	tree    *model.Tree
+	schemas *schema.Checker
+	// places has each unit's index in the tree.
+	places map[*model.Unit]int
+
+	files      []recordedFile
+	fileOwners map[string]*model.Unit
+	ignored    func() ([]string, error)
+	lateNeeds  []lateNeed
 }
 
-// Run checks a tree that was walked with DetectUnstable.
-func Run(ctx context.Context, tree *walk.Tree, options Options) Report {
-	tree.Assume(options.CRDs)
-	v := &verifier{Options: options, tree: tree}
-	checker := &schema.Checker{KubeVersion: v.KubeVersion, APIVersions: v.APIVersions}
-	v.examined = v.examine(ctx, checker)
-	v.checkFiles(ctx)
-	for _, app := range tree.Apps {
-		v.checkFields(app)
-		v.checkMetadata(app, checker)
-		v.checkSpec(app)
-		v.checkRendering(app)
-		v.checkTakenFiles(app)
-		v.checkUnlistedFiles(app)
-		for _, one := range v.examined[app] {
-			v.findings = append(v.findings, one.findings...)
-		}
-		v.checkRepeats(app)
-		v.checkNamespaceMetadata(app)
+// Run checks a tree against every rule.
+func Run(ctx context.Context, tree *model.Tree, options Options) Report {
+	v := &verifier{
+		ctx: ctx, options: options, tree: tree, schemas: &schema.Checker{KubeVersion: tree.Given.Version, APIVersions: tree.Given.APIs},
+		places: map[*model.Unit]int{}, files: recordedFiles(tree), fileOwners: fileOwners(tree),
 	}
-	v.checkNamesakes()
-	v.checkValues()
-	v.checkSubcharts()
-	v.checkOwners()
-	v.checkOrder()
-	v.checkNamespaces()
-	v.checkProjects()
-	return newReport(tree.Apps, v.coverage(), accept(v.findings, options.Acceptances))
-}
-
-// report adds a finding about file, which is by default the Application's own.
-func (v *verifier) report(severity Severity, rule string, app *walk.App, file, message, remedy string) {
-	v.add(app, file, Finding{Severity: severity, Rule: rule, Message: message, Remedy: remedy})
-}
-
-// reportObject adds a finding about one object.
-func (v *verifier) reportObject(severity Severity, rule string, app *walk.App, object walk.Object, message, remedy string) {
-	v.addAbout(app, object, Finding{Severity: severity, Rule: rule, Message: message, Remedy: remedy})
-}
-
-func (v *verifier) addAbout(app *walk.App, object walk.Object, finding Finding) {
-	finding.Object = v.name(app, object)
-	if object.InCheckout && object.Place.File == v.tree.Checkout.Display(object.File) {
-		finding.Line = lineOf(object, finding.Field)
+	for i, unit := range tree.Units {
+		v.places[unit] = i
 	}
-	v.add(app, object.File, finding)
-}
-
-func (v *verifier) add(app *walk.App, file string, finding Finding) {
-	if !v.holds(finding.Rule) {
-		return
-	}
-	checkout := v.tree.Checkout
-	file = cmp.Or(file, app.Definition.File)
-	finding.Cluster, finding.Application, finding.File = app.Cluster(), app.Name, checkout.Display(file)
-	finding.Message = redact.URLs(finding.Message)
-	for _, name := range []string{file, app.Definition.File} {
-		if finding.onDisk == "" && checkout.IsOnDisk(name) {
-			finding.onDisk = filepath.Join(checkout.Dir, checkout.Display(name))
+	v.ignored = sync.OnceValues(func() ([]string, error) { return tree.Checkout.IgnoredAmong(ctx, v.neededFiles()) })
+	rows := arrange(Rules())
+	examined := v.examine(rows)
+	v.lateNeeds = findLateNeeds(tree, examined.links)
+	found := examined.found
+	for _, row := range rows {
+		if r := (&reporter{verifier: v, row: row, found: &found}); row.check != nil {
+			row.check.run(r)
 		}
 	}
-	v.findings = append(v.findings, finding)
+	slices.SortStableFunc(found, func(a, b placedFinding) int { return slices.Compare(a.order[:], b.order[:]) })
+	findings := make([]Finding, len(found))
+	for i := range found {
+		findings[i] = found[i].Finding
+	}
+	return newReport(tree.Units, examined.coverage, accept(findings, options.Acceptances))
 }
 
-// name is how findings and acceptances call an object. One without a name goes by its generateName.
-func (v *verifier) name(app *walk.App, object walk.Object) string {
-	identity := v.tree.Identify(app, object)
-	identity.Name = cmp.Or(identity.Name, generateName(object))
-	return identity.String()
+// check is a rule's function, whose type says what it is called with.
+type check interface{ run(r *reporter) }
+
+type (
+	onTree    func(*reporter)
+	onFile    func(*reporter, recordedFile)
+	onUnit    func(*reporter, *model.Unit)
+	onFailure func(*reporter, *model.Unit, error)
+	// onObject is called with each object that is applied, whole, from many goroutines.
+	onObject   func(*reporter, object)
+	onLateNeed func(*reporter, lateNeed)
+)
+
+func (c onTree) run(r *reporter) {
+	if r.applies(r.tree.Units[0]) || len(r.row.needs) == 0 {
+		c(r)
+	}
+}
+
+func (c onFile) run(r *reporter) {
+	for i, file := range r.files {
+		r.item = i
+		c(r, file)
+	}
+}
+
+func (c onUnit) run(r *reporter) {
+	for _, unit := range r.tree.Units {
+		if r.applies(unit) {
+			c(r, unit)
+		}
+	}
+}
+
+func (c onFailure) run(r *reporter) {
+	onUnit(func(r *reporter, unit *model.Unit) {
+		for i, err := range unit.Errors {
+			r.item = i
+			c(r, unit, err)
+		}
+	}).run(r)
+}
+
+// examine has run these, so that each object is parsed once for all of them.
+func (onObject) run(*reporter) {}
+
+func (c onLateNeed) run(r *reporter) {
+	for i, late := range r.lateNeeds {
+		if r.item = i; r.applies(late.unit) {
+			c(r, late)
+		}
+	}
+}
+
+// row is a rule with its place in a report. Findings about one subject stay together: neighbouring rules about
+// the parts of a unit form a block, which is listed unit by unit, and those of one type a run, listed item by item.
+type row struct {
+	Rule
+	index, block, run int
+	isPerUnit         bool
+}
+
+func arrange(rules []Rule) []*row {
+	rows := make([]*row, len(rules))
+	for i, rule := range rules {
+		r := &row{Rule: rule, index: i, block: i, run: i}
+		switch rule.check.(type) {
+		case onUnit, onFailure, onObject:
+			r.isPerUnit = true
+		}
+		if _, isAlone := rule.check.(onTree); i > 0 && !isAlone && reflect.TypeOf(rule.check) == reflect.TypeOf(rules[i-1].check) {
+			r.block, r.run = rows[i-1].block, rows[i-1].run
+		} else if i > 0 && r.isPerUnit && rows[i-1].isPerUnit {
+			r.block = rows[i-1].block
+		}
+		rows[i] = r
+	}
+	return rows
 }

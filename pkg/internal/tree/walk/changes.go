@@ -1,99 +1,93 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
-// WalkChanges is Walk for two states, but renders charts only for the clusters on which an Application
+// Changes are two states of a repository.
+type Changes struct {
+	Before, After *model.Tree
+	// Skewed renders a unit of Before from the files of After. That is what it deploys
+	// once it sees a commit that its parent has yet to apply. The checkout of After must still be open.
+	Skewed func(ctx context.Context, old *model.Unit) model.Rendering
+}
+
+// WalkChanges is Walk for two states, but renders charts only for the clusters on which a unit
 // differs between them. The others' are listed. A state before the first root gives an empty tree.
-func (w *Walker) WalkChanges(ctx context.Context, old, current *Checkout) (before, after *Tree, err error) {
+func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkout) (Changes, error) {
 	ctx, release := worker.Together(ctx)
 	defer release()
 	shared := following()
 	newer, err := w.start(ctx, current, shared)
 	if err != nil {
-		return nil, nil, err
+		return Changes{}, err
 	}
 	older, err := w.start(ctx, old, shared)
-	if old.clone.base != nil && errors.Is(err, errNoRoots) {
+	if old.IsPast && errors.Is(err, roots.ErrNone) {
 		newer.focus = focusOn(nil)
-		after, err = newer.settle(ctx)
-		return new(Tree), after, err
+		after, err := newer.settle(ctx)
+		return Changes{Before: new(model.Tree), After: newer.tree(after)}, err
 	} else if err != nil {
-		return nil, nil, err
+		return Changes{}, err
 	}
-	if err := compareWith(ctx, newer, older); err != nil {
-		return nil, nil, err
+	newer.sides = []*knowledge{newer.known, older.known}
+	older.sides = newer.sides
+	// A chart's only value file counts if it is one of several on the other side.
+	if newer.installations.Share(older.installations) {
+		if err := cmp.Or(newer.findSeeds(ctx, w.session), older.findSeeds(ctx, w.session)); err != nil {
+			return Changes{}, err
+		}
 	}
-	for count := -1; count < len(shared.clusters); {
-		apart := len(newer.apart)
+	before, after, err := settleBoth(ctx, older, newer, shared.clusters)
+	if err != nil {
+		return Changes{}, err
+	}
+	nodes := map[*model.Unit]*node{}
+	for _, n := range before.nodes {
+		nodes[n.Unit] = n
+	}
+	return Changes{Before: older.tree(before), After: newer.tree(after), Skewed: func(ctx context.Context, old *model.Unit) model.Rendering {
+		return newer.resolver.Render(ctx, newer.resolver.Resolve(ctx, nodes[old].subject()), nodes[old].facts).Rendering
+	}}, nil
+}
+
+// settleBoth adds to the clusters that both descents render until no other differs.
+func settleBoth(ctx context.Context, older, newer *descent, rendered map[string]bool) (before, after survey, err error) {
+	for {
+		installations := newer.installations.Count()
 		if before, err = older.settle(ctx); err == nil {
 			after, err = newer.settle(ctx)
 		}
 		if err != nil {
-			return nil, nil, err
+			return before, after, err
 		}
-		// Each side must call Applications and clusters as the other does.
-		if len(newer.apart) == apart && !older.isMisplaced(before) && (len(older.renamed) > 0 || !older.followRenames(before, after)) {
-			count = len(shared.clusters)
-			maps.Copy(shared.clusters, differingClusters(before, after))
-		} else {
-			count = -1
+		// Each side must call units and clusters as the other does.
+		if newer.installations.Count() > installations || older.isMisplaced(before) || older.installations.FollowRenames(before.units(), after.units()) {
+			continue
 		}
-	}
-	return before, after, nil
-}
-
-// compareWith has two descents share their installations and their names for clusters.
-func compareWith(ctx context.Context, newer, older *descent) (err error) {
-	differ := !maps.Equal(newer.apart, older.apart)
-	maps.Copy(newer.apart, older.apart)
-	newer.sides = []*descent{newer, older}
-	older.sides, older.apart = newer.sides, newer.apart
-	// A chart's only value file counts if it is one of several on the other side.
-	for i := 0; i < len(newer.sides) && differ && err == nil; i++ {
-		newer.sides[i].seeds, err = newer.sides[i].findSeeds(ctx)
-	}
-	return err
-}
-
-// followRenames gives an installation that only the older tree has the name of one that only the newer has, if their roots are the same.
-func (d *descent) followRenames(older, newer *Tree) (found bool) {
-	before, after := older.rootsByInstallation(), newer.rootsByInstallation()
-	for _, gone := range slices.Sorted(maps.Keys(before)) {
-		for _, added := range slices.Sorted(maps.Keys(after)) {
-			if _, isKept := after[gone]; !isKept && before[added] == "" && before[gone] == after[added] {
-				d.renamed[gone], before[added], found = added, before[gone], true
-				break
-			}
+		count := len(rendered)
+		if maps.Copy(rendered, differingClusters(before, after)); len(rendered) == count {
+			return before, after, nil
 		}
 	}
-	return found
 }
 
-func (t *Tree) rootsByInstallation() map[string]string {
-	roots := map[string]string{}
-	for _, app := range t.Apps {
-		if app.Parent == nil {
-			roots[app.Installation] += fmt.Sprintln(app.Namespace, app.OwnName(), app.Spec.digest)
-		}
-	}
-	return roots
-}
-
-func differingClusters(before, after *Tree) map[string]bool {
+func differingClusters(before, after survey) map[string]bool {
 	type state struct{ cluster, digest string }
 	balance := map[state]int{}
-	for sign, tree := range map[int]*Tree{-1: before, 1: after} {
-		for _, app := range tree.Apps {
-			balance[state{app.Cluster(), app.digest()}] += sign
+	for sign, found := range map[int]survey{-1: before, 1: after} {
+		for _, n := range found.nodes {
+			balance[state{n.Cluster, n.digest()}] += sign
 		}
 	}
 	clusters := map[string]bool{}
@@ -105,13 +99,12 @@ func differingClusters(before, after *Tree) map[string]bool {
 	return clusters
 }
 
-// digest identifies all that decides what the Application deploys, given its cluster's APIs.
-func (a *App) digest() string {
-	text := fmt.Appendln(nil, a.Namespace, a.Name, a.Spec.digest, a.inputs, a.Remarks())
-	for _, object := range a.Objects {
-		if a.Sources()[object.Source].Chart == "" {
-			document, _ := object.YAML() // what cannot be written fails the comparison
-			text = append(text, document...)
+// digest identifies all that decides what the unit deploys, given its cluster's APIs.
+func (n *node) digest() string {
+	text := fmt.Appendln(nil, n.Namespace, n.Name, n.Spec.Digest, n.chartKeys, n.Remarks())
+	for _, object := range n.Objects {
+		if n.Spec.Sources[object.Source].Chart == "" {
+			text = append(text, object.Digest...)
 		}
 	}
 	return filetree.Sum(text)

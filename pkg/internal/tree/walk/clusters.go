@@ -8,6 +8,8 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
 )
 
 // inCluster is Argo CD's name for the cluster on which it runs.
@@ -15,31 +17,31 @@ const inCluster = "in-cluster"
 
 // registered returns, by name, the clusters that an installation is known to have.
 // One with no cluster Secret of its own has those that belong to no root.
-func (d *descent) registered(installation string) []appset.Cluster {
+func (k *knowledge) registered(installation string) []appset.Cluster {
 	clusters := map[string]appset.Cluster{}
-	if maps.Copy(clusters, d.known.clusters[installation]); len(clusters) == 0 {
-		maps.Copy(clusters, d.known.looseClusters)
+	if maps.Copy(clusters, k.clusters[installation]); len(clusters) == 0 {
+		maps.Copy(clusters, k.looseClusters)
 	}
-	for _, cluster := range d.options.Clusters {
+	for _, cluster := range k.givenClusters {
 		clusters[cluster.Name] = cluster
 	}
 	return slices.SortedFunc(maps.Values(clusters), func(a, b appset.Cluster) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-// looseClusters returns the clusters of the Secrets that lie apart from all roots.
-func (d *descent) looseClusters(seeds []seed) map[string]appset.Cluster {
-	clusters, hasRoot := map[string]appset.Cluster{}, map[string]bool{}
+// noteLooseClusters takes in the cluster Secrets that lie apart from all roots.
+func (k *knowledge) noteLooseClusters(seeds []roots.Seed, installations *roots.Installations) {
+	hasRoot := map[string]bool{}
 	for _, s := range seeds {
-		hasRoot[s.origin()] = hasRoot[s.origin()] || s.isRoot()
+		hasRoot[s.Origin()] = hasRoot[s.Origin()] || s.IsRoot()
 	}
+	k.looseClusters = map[string]appset.Cluster{}
 	for _, s := range seeds {
 		for _, object := range s.Objects {
-			if cluster, ok := appset.ClusterOf(object.Object); ok && !hasRoot[s.origin()] && d.apartBy(s) == "" {
-				clusters[cluster.Name] = cluster
+			if cluster, ok := appset.ClusterIn(object.Outline); ok && !hasRoot[s.Origin()] && !installations.IsApart(s) {
+				k.looseClusters[cluster.Name] = cluster
 			}
 		}
 	}
-	return clusters
 }
 
 // directory ties the names of clusters to their servers. The server is what makes a cluster the same.
@@ -49,9 +51,6 @@ type directory struct {
 	labels map[string]string
 }
 
-// placement is a destination's cluster, as far as it is known.
-type placement struct{ name, server, label string }
-
 func (d *descent) directory(installation string) directory {
 	known := directory{servers: map[string]string{}, names: map[string]string{}, labels: map[string]string{}}
 	for _, side := range d.sides {
@@ -60,13 +59,13 @@ func (d *descent) directory(installation string) directory {
 			if cluster.Name == "" || server == "" {
 				continue
 			}
-			if !isTaken && slices.ContainsFunc(d.sides, func(s *descent) bool { return s.known.destinations[cluster.Name] }) {
+			if !isTaken && slices.ContainsFunc(d.sides, func(k *knowledge) bool { return k.destinations[cluster.Name] }) {
 				known.labels[server] = cmp.Or(known.labels[server], cluster.Name)
 			}
-			if side == d {
+			if side == d.known {
 				known.names[server] = cmp.Or(known.names[server], cluster.Name)
 			}
-			if side == d || !isTaken {
+			if side == d.known || !isTaken {
 				known.servers[cluster.Name] = server
 			}
 		}
@@ -75,26 +74,33 @@ func (d *descent) directory(installation string) directory {
 	return known
 }
 
-func (p *pass) directoryOf(installation string) directory {
-	known, _ := p.directories.Do(installation, func() (directory, error) { return p.directory(installation), nil })
-	return known
-}
-
-func (d directory) place(to application.Destination) placement {
+// place returns a unit's cluster, as far as it is known, and what reports call that. It keeps each installation's directory in directories.
+func (d *descent) place(directories map[string]directory, unit *model.Unit) (registered application.Target, label string) {
+	known, isKept := directories[unit.Installation]
+	if !isKept {
+		known = d.directory(unit.Installation)
+		directories[unit.Installation] = known
+	}
+	to := unit.Spec.Destination
 	server := strings.TrimRight(to.Server, "/")
 	if to.Name != "" {
-		server = d.servers[to.Name]
+		server = known.servers[to.Name]
 	}
-	return placement{name: cmp.Or(to.Name, d.names[server]), server: server, label: cmp.Or(d.labels[server], server, to.Name)}
+	return application.Target{Name: cmp.Or(to.Name, known.names[server]), Server: server}, qualified(cmp.Or(known.labels[server], server, to.Name), unit.Installation)
 }
 
-// isMisplaced reports whether more has become known of an Application's cluster since the tree was made.
-func (d *descent) isMisplaced(tree *Tree) bool {
-	p := &pass{descent: d}
-	return slices.ContainsFunc(tree.Apps, func(app *App) bool {
-		return app.cluster != p.directoryOf(app.Installation).place(app.Spec.Destination)
+func qualified(cluster, installation string) string {
+	if installation == "" {
+		return cluster
+	}
+	return cluster + " (" + installation + ")"
+}
+
+// isMisplaced reports whether more has become known of a unit's cluster since the pass.
+func (d *descent) isMisplaced(found survey) bool {
+	directories := map[string]directory{}
+	return slices.ContainsFunc(found.nodes, func(n *node) bool {
+		registered, label := d.place(directories, n.Unit)
+		return registered != n.Registered || label != n.Cluster
 	})
 }
-
-// Registered returns the name and the server of the Application's cluster. One that is not known is empty.
-func (a *App) Registered() (name, server string) { return a.cluster.name, a.cluster.server }

@@ -3,62 +3,121 @@ package walk
 import (
 	"cmp"
 	"context"
+	"path"
 	"reflect"
 	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
 )
 
-func isAppOrSet(o Object) bool { return o.IsArgo("Application") || o.IsArgo("ApplicationSet") }
+func (p *pass) ofReleases(found []*releases.Release) (nodes []*node) {
+	for _, release := range found {
+		unit := &model.Unit{Spec: release.Unit, File: path.Join(p.descent.checkout.Base, release.File), Wave: release.Wave, Release: release}
+		if release.Definition != nil {
+			unit.Definition = &model.Object{Outline: release.Definition, File: unit.File, InCheckout: true}
+			unit.Namespace, unit.Wave = namespaceOf(nil, *unit.Definition), waveOf(*unit.Definition)
+		}
+		nodes = append(nodes, &node{Unit: unit})
+	}
+	return nodes
+}
 
-// discover returns the Applications that objects define or generate.
-func (p *pass) discover(ctx context.Context, parent *App, seed int, objects []Object) []*App {
-	var apps []*App
+// ofObjects returns the Applications that objects define or generate.
+func (p *pass) ofObjects(ctx context.Context, parent *node, seed int, objects []model.Object) (nodes []*node) {
 	for _, object := range objects {
 		if object.IsArgo("Application") {
-			apps = append(apps, p.newApp(parent, object))
+			nodes = append(nodes, p.ofApplication(parent, object))
 		} else if object.IsArgo("ApplicationSet") {
-			apps = append(apps, p.generate(ctx, parent, p.installationOf(p.roots[seed]), object)...)
+			nodes = append(nodes, p.generate(ctx, parent, p.descent.installations.Of(p.found.seeds[seed]), object)...)
 		}
 	}
-	apps = slices.DeleteFunc(apps, func(app *App) bool {
-		p.install(app, seed)
-		return !app.isStandIn && !p.admit(app)
+	return nodes
+}
+
+func (p *pass) ofApplication(parent *node, definition model.Object) *node {
+	unit := &model.Unit{Namespace: namespaceOf(parent, definition), File: definition.File, Definition: &definition, Wave: waveOf(definition)}
+	if parent != nil {
+		unit.Parent = parent.Unit
+	}
+	var err error
+	if unit.Spec, err = p.descent.specs.Do(definition.Digest, func() (declared.Unit, error) { return declared.OfApplication(definition.Outline) }); err != nil {
+		unit.Errors = []error{err}
+	}
+	return &node{Unit: unit}
+}
+
+func namespaceOf(parent *node, object model.Object) string {
+	if parent == nil {
+		return cmp.Or(object.Namespace, application.UsualNamespace)
+	}
+	return cmp.Or(object.Namespace, parent.Spec.Destination.Namespace, application.UsualNamespace)
+}
+
+func waveOf(object model.Object) int { return apply.ArgoCD{}.Treat(object.Subject()).Wave }
+
+// admitted puts siblings that follow from a seed into that seed's installation and on their clusters, and returns those that are new, in order.
+func (p *pass) admitted(seed int, siblings []*node) []*node {
+	installations, from := p.descent.installations, p.found.seeds[seed]
+	siblings = slices.DeleteFunc(siblings, func(n *node) bool {
+		n.seed, n.Installation, n.isApartByName = seed, installations.Of(from), installations.IsApartByName(from)
+		if n.Name = n.Spec.Name; n.Installation != "" {
+			n.Name += "@" + n.Installation
+		}
+		n.Registered, n.Cluster = p.descent.place(p.directories, n.Unit)
+		n.HomeCluster = qualified(inCluster, n.Installation)
+		return !n.isStandIn && !p.admit(n)
 	})
-	slices.SortStableFunc(apps, func(a, b *App) int { return cmp.Or(a.Wave-b.Wave, cmp.Compare(a.Name, b.Name)) })
-	return apps
+	slices.SortStableFunc(siblings, func(a, b *node) int { return cmp.Or(a.Wave-b.Wave, cmp.Compare(a.Name, b.Name)) })
+	return siblings
 }
 
 // admit is false for an Application that is in the tree already: it manages
 // itself, it was applied by hand before another took it over, or two roots lead to it.
-func (p *pass) admit(app *App) bool {
-	key := [2]string{app.Namespace, app.Name}
+func (p *pass) admit(n *node) bool {
+	key, isSearched := [2]string{n.Namespace, n.Name}, p.descent.checkout.Start.IsSearched
 	first := p.seen[key]
-	readsTheSame := func(a, b Source) bool {
-		a.TargetRevision, a.raw, b.TargetRevision, b.raw = "", nil, "", nil
-		return reflect.DeepEqual(a, b)
-	}
-	isFromSameSet := first != nil && first.Set != nil && app.Set != nil && first.Set.Name == app.Set.Name
-	switch {
-	case first == nil:
-		p.seen[key] = app
+	if first == nil {
+		p.seen[key] = n
 		// Two Argo CDs often differ in their namespace alone.
-		if namesake := p.namesakes[app.Name]; namesake == nil {
-			p.namesakes[app.Name] = app
-		} else if p.checkout.isSearched && !p.allowsAnyNamespace() {
-			p.setApart(namesake, app)
+		if namesake := p.namesakes[n.Name]; namesake == nil {
+			p.namesakes[n.Name] = n
+		} else if isSearched && !roots.AllowAnyNamespace(p.found.seeds) {
+			p.setApart(namesake, n)
 		}
-	case app.Parent.descendsFrom(first) && slices.EqualFunc(app.Sources(), first.Sources(), readsTheSame):
+		return true
+	}
+	readsTheSame := slices.EqualFunc(n.Spec.Sources, first.Spec.Sources, func(a, b declared.Source) bool {
+		a.TargetRevision, b.TargetRevision = "", ""
+		return reflect.DeepEqual(a, b)
+	})
+	isFromSameSet := first.Set != nil && n.Set != nil && first.Set.Name == n.Set.Name
+	switch {
+	case readsTheSame && slices.Contains(n.Parent.Lineage(), first.Unit):
 		return false
-	case first.Parent == nil && app.Parent != nil && (isFromSameSet || slices.EqualFunc(app.Sources(), first.Sources(), readsTheSame)):
+	case first.Parent == nil && n.Parent != nil && (isFromSameSet || readsTheSame):
 		return false
-	case first.seed != app.seed && first.Spec.digest == app.Spec.digest:
+	case first.seed != n.seed && first.Spec.Digest == n.Spec.Digest:
 		return false
-	case first.seed != app.seed && p.checkout.isSearched:
-		p.setApart(first, app)
-		app.isStandIn = true
-		app.NotChecked = []string{"the Application in " + p.checkout.Display(first.Definition.File) +
-			" has this name too, perhaps for another Argo CD; choose with --root"}
+	case first.seed != n.seed && isSearched:
+		p.setApart(first, n)
+		n.isStandIn = true
+		n.NotChecked = []string{"the Application in " + p.descent.checkout.Display(first.File) + " has this name too, perhaps for another Argo CD; choose with --root"}
 	default:
-		app.DuplicateOf = first
+		n.DuplicateOf = first.Unit
 	}
 	return true
+}
+
+// setApart gives one of two Applications of one name an installation of its own, from the next pass on.
+// It prefers a root to what lies deeper, which belongs to a larger tree.
+func (p *pass) setApart(first, second *node) {
+	if first.Parent == nil && second.Parent != nil {
+		first, second = second, first
+	}
+	p.descent.installations.SetApart(p.found.seeds[first.seed], p.found.seeds[second.seed])
 }

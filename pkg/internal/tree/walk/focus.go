@@ -1,16 +1,20 @@
 package walk
 
 import (
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-// effort is how far the walk takes an Application.
+// effort is how far the walk takes a unit.
 type effort int
 
 const (
@@ -21,7 +25,7 @@ const (
 	renderFully
 )
 
-// focus decides which Applications are rendered. It widens as passes show what the wanted ones depend on.
+// focus decides which units are rendered. It widens as passes show what the wanted ones depend on.
 type focus struct {
 	names    []string
 	clusters map[string]bool
@@ -31,7 +35,7 @@ type focus struct {
 	isGuessing bool
 }
 
-// focusOn wants every Application if there are no names.
+// focusOn wants every unit if there are no names.
 func focusOn(names []string) focus {
 	if len(names) == 0 {
 		return focus{home: renderFully, abroad: renderFully}
@@ -41,39 +45,39 @@ func focusOn(names []string) focus {
 
 func following() focus { return focus{clusters: map[string]bool{}, home: follow, abroad: follow} }
 
-func (f *focus) effortFor(app *App, checkout *Checkout) effort {
-	isChart := func(s Source) bool {
-		return s.Chart != "" || s.Helm != nil || !checkout.IsOwn(s.RepoURL) || filetree.Exists(checkout.FS, path.Join(s.Path, helmchart.MetadataFile))
+func (f *focus) effortFor(unit *model.Unit, files *checkout.Checkout) effort {
+	isChart := func(s declared.Source) bool {
+		return s.Chart != "" || s.Helm != nil || !files.IsOwn(s.RepoURL) || filetree.Exists(files.FS, path.Join(s.Path, helmchart.MetadataFile))
 	}
 	switch {
-	case f.clusters[app.Cluster()] || slices.ContainsFunc(f.names, app.IsCalled):
+	case f.clusters[unit.Cluster] || slices.ContainsFunc(f.names, unit.IsCalled):
 		return renderFully
-	case app.Parent != nil && app.Cluster() != app.HomeCluster():
+	case unit.Parent != nil && unit.Cluster != unit.HomeCluster:
 		return f.abroad
-	case f.home == list && f.isGuessing && app.Parent != nil && !slices.ContainsFunc(app.Sources(), f.suggests):
+	case f.home == list && f.isGuessing && unit.Parent != nil && !slices.ContainsFunc(unit.Spec.Sources, f.suggests):
 		return list
-	case f.home == list && !slices.ContainsFunc(app.Sources(), isChart):
+	case f.home == list && !slices.ContainsFunc(unit.Spec.Sources, isChart):
 		return follow
 	}
 	return f.home
 }
 
-func (f *focus) suggests(source Source) bool {
+func (f *focus) suggests(source declared.Source) bool {
 	return slices.ContainsFunc(f.names, func(name string) bool { return strings.HasPrefix(name, path.Base(source.Path)+"-") })
 }
 
 // widen reports whether the next pass will render more.
-func (f *focus) widen(tree *Tree) bool {
+func (f *focus) widen(nodes []*node) bool {
 	if f.abroad == renderFully {
 		return false
 	}
 	home, abroad, clusters := f.home, f.abroad, len(f.clusters)
-	isMissing := slices.ContainsFunc(f.names, tree.mayHide)
-	for _, app := range tree.Apps {
-		if !app.isListed && len(app.asks) > 0 {
-			f.clusters[app.Cluster()] = true
+	isMissing := slices.ContainsFunc(f.names, func(name string) bool { return mayHide(nodes, name) })
+	for _, unit := range nodes {
+		if !unit.isListed && len(unit.asks) > 0 {
+			f.clusters[unit.Cluster] = true
 		}
-		if !app.isListed && (len(app.asks) > 0 || app.usesSettings || app.Set != nil) {
+		if !unit.isListed && (len(unit.asks) > 0 || unit.usesSettings || unit.Set != nil) {
 			f.home = follow
 		}
 	}
@@ -87,13 +91,24 @@ func (f *focus) widen(tree *Tree) bool {
 }
 
 // mayHide is true until the Application is found, and for a name without an installation until it is found in each.
-func (t *Tree) mayHide(name string) bool {
+func mayHide(nodes []*node, name string) bool {
 	has := map[string]bool{}
-	for _, app := range t.Apps {
-		if app.Name == name && app.Installation != "" {
+	for _, unit := range nodes {
+		if unit.Name == name && unit.Installation != "" {
 			return false
 		}
-		has[app.Installation] = has[app.Installation] || app.IsCalled(name)
+		has[unit.Installation] = has[unit.Installation] || unit.IsCalled(name)
 	}
 	return slices.Contains(slices.Collect(maps.Values(has)), false)
+}
+
+// isPlain reports whether an Application deploys only manifests or kustomizations
+// of the checkout, and not of another revision, which may hold other Applications.
+func isPlain(unit *model.Unit, files *checkout.Checkout) bool {
+	return !slices.ContainsFunc(unit.Spec.Sources, func(source declared.Source) bool {
+		_, noChart := fs.Stat(files.FS, path.Join(source.Path, helmchart.MetadataFile))
+		isChart := source.Chart != "" || source.Helm != nil || (noChart == nil && source.Directory == nil && source.Kustomize == nil)
+		departs := unit.Parent != nil && !slices.ContainsFunc(unit.Parent.Spec.Sources, func(s declared.Source) bool { return s.TargetRevision == source.TargetRevision })
+		return isChart || departs || source.Plugin != nil || !files.IsOwn(source.RepoURL)
+	})
 }

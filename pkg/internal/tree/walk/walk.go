@@ -1,146 +1,135 @@
-// Package walk finds out what Argo CD will deploy. It starts at the root
-// Applications and follows the Applications' own fields, as the repo-server
-// does, with no cluster: it discovers Applications among objects, resolves
-// what each would render, and renders that.
+// Package walk finds out what a repository deploys. From the roots it has each unit resolved and rendered, looks
+// among the objects for more Applications, and repeats until a pass shows nothing new.
 package walk
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
-	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
-// Options stand in for what Argo CD would ask the cluster.
+// Options stand in for what Argo CD would ask the cluster, and say how much is wanted.
 type Options struct {
-	KubeVersion string
-	APIVersions []string
-	// HelmBinary, if set, renders charts instead of the built-in Helm.
-	HelmBinary string
-	// DetectUnstable renders each chart again, to find what differs from render to render.
-	DetectUnstable bool
-	// Outlines keeps of each object only its text and its outline, which takes a fraction of the memory.
-	// Whoever reads other nodes must then ask for them, with Object.Whole or Tree.EachObject.
-	Outlines bool
-	// Skip, if set, picks Applications that are listed but not rendered.
-	Skip func(*App) bool
-	// Only, if set, names the Applications that are wanted. Others are rendered only as far as these depend on them.
-	Only []string
+	// Cluster is what every cluster is known to have.
+	Cluster cluster.Cluster
 	// Clusters are registered with Argo CD, beside those of the tree's own Secrets. Nil means unknown.
 	Clusters []appset.Cluster
-	// Progress, if set, is told how many of the Applications found so far are done.
-	// It is called from many goroutines, and with no Applications once a walk has ended.
+	Render   render.Options
+	// Only, if set, names the units that are wanted. Others are rendered only as far as these depend on them.
+	Only []string
+	// PlainOnly renders no chart, and nothing from beyond the checkout. The other units are only listed.
+	PlainOnly bool
+	// Progress, if set, is told how many of the units found so far are done.
+	// It is called from many goroutines, and with no units once a walk has ended.
 	Progress func(done, found int)
 }
 
 // Walker walks trees, and does the work they have in common once.
 type Walker struct {
-	fetcher *fetch.Client
 	options Options
-
-	charts    parallel.Memo[string, *loadedChart]
-	specs     parallel.Memo[*yaml.Node, Spec]
-	files     parallel.Memo[fileKey, parsedFile]
-	valueSets parallel.Memo[string, map[string]any]
-	helm4     parallel.Memo[string, bool]
-	renders   parallel.Memo[string, []Object]
-	documents parallel.Memo[string, []manifest.Object]
+	session *resolve.Session
+	// specs are by the digest of their Application.
+	specs parallel.Memo[string, declared.Unit]
 }
 
 // New returns a walker that gets upstream charts and other repositories from fetcher.
 func New(fetcher *fetch.Client, options Options) *Walker {
-	return &Walker{fetcher: fetcher, options: options}
-}
-
-// Tree is all that follows from the roots.
-type Tree struct {
-	Checkout *Checkout
-	// Apps lists each parent before its children, and those by wave and name.
-	Apps []*App
-	// RootObjects are what is applied by hand: the roots, and what stands beside them, by installation.
-	RootObjects map[string][]Object
-	// Assumptions say what the walk had to guess, and how the user can settle it.
-	Assumptions []string
-
-	// seedFiles lists the files from which RootObjects come.
-	seedFiles []string
-	crds      map[kindOnCluster]manifest.Object
-	// wholeCRDs has those that were asked for, by their outlines.
-	wholeCRDs parallel.Memo[*yaml.Node, manifest.Object]
+	return &Walker{options: options, session: resolve.NewSession(fetcher, render.New(options.Render), options.Cluster)}
 }
 
 // Walk fails only if it finds no root, is cancelled, or must stop a render. What goes wrong in
-// an Application is recorded there. A tree past the limits is cut down to its roots, which say so.
-func (w *Walker) Walk(ctx context.Context, checkout *Checkout) (*Tree, error) {
+// a unit is recorded there. A tree past the limits is cut down to its roots, which say so.
+func (w *Walker) Walk(ctx context.Context, files *checkout.Checkout) (*model.Tree, error) {
 	ctx, release := worker.Together(ctx)
 	defer release()
-	d, err := w.start(ctx, checkout, focusOn(w.options.Only))
+	d, err := w.start(ctx, files, focusOn(w.options.Only))
 	if err != nil {
 		return nil, err
 	}
-	return d.settle(ctx)
+	last, err := d.settle(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return d.tree(last), nil
 }
 
-func (t *Tree) add(apps []*App) {
-	for _, app := range apps {
-		t.Apps = append(t.Apps, app)
-		t.add(app.Children)
+// descent is the walk of one checkout. It passes over the tree until a pass shows nothing new, since what
+// one unit installs can change what another renders. Each piece of work is done once.
+type descent struct {
+	options       Options
+	specs         *parallel.Memo[string, declared.Unit]
+	checkout      *checkout.Checkout
+	resolver      *resolve.Resolver
+	seeds         []roots.Seed
+	installations *roots.Installations
+	focus         focus
+	known         *knowledge
+	// sides are what is known of the checkouts that are compared, newest first, or else of just this one.
+	sides []*knowledge
+
+	plans      parallel.Memo[planKey, resolve.Plan]
+	expansions parallel.Memo[expansionKey, resolve.Expansion]
+}
+
+func (w *Walker) start(ctx context.Context, files *checkout.Checkout, focus focus) (*descent, error) {
+	d := &descent{options: w.options, specs: &w.specs, checkout: files, installations: roots.NewInstallations(), focus: focus, known: newKnowledge(w.options.Clusters)}
+	d.sides = []*knowledge{d.known}
+	return d, d.findSeeds(ctx, w.session)
+}
+
+func (d *descent) findSeeds(ctx context.Context, session *resolve.Session) (err error) {
+	if d.seeds, d.checkout, err = roots.Find(ctx, session, d.checkout, d.installations); ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	d.resolver = session.In(d.checkout)
+	return err
+}
+
+// settle returns the last pass. If that has not settled, it says so.
+func (d *descent) settle(ctx context.Context) (survey, error) {
+	if d.options.Progress != nil {
+		defer d.options.Progress(0, 0)
+	}
+	for count := 1; ; count++ {
+		installations := d.installations.Count()
+		chosen := roots.Choose(d.seeds, d.checkout.Start.IsSearched, func(s roots.Seed) []*model.Unit {
+			return d.pass(ctx, []roots.Seed{s}, following()).units()
+		})
+		d.known.noteLooseClusters(chosen, d.installations)
+		last := d.pass(ctx, chosen, d.focus)
+		if ctx.Err() != nil {
+			return survey{}, context.Cause(ctx)
+		}
+		var stale []*node
+		// What the tree installs is not learnt until it is known on whose clusters.
+		isSettled := d.installations.Count() == installations
+		if isSettled {
+			gainsClusters, isWider := d.known.learn(last), d.focus.widen(last.nodes)
+			stale = d.known.stale(last.nodes)
+			isSettled = !gainsClusters && !isWider && len(stale) == 0 && !d.isMisplaced(last)
+		}
+		if isSettled {
+			return last, nil
+		} else if count == maxPasses {
+			giveUp(last, stale)
+			return last, nil
+		}
 	}
 }
 
-// Unfinished returns the Applications that may have more children than the tree shows.
-func (t *Tree) Unfinished() []*App {
-	return slices.DeleteFunc(slices.Clone(t.Apps), func(app *App) bool {
-		isParent := (app.Parent == nil && app.Set == nil && !app.IsRelease()) || len(app.Children)+len(app.unexpanded)+len(app.failedSets) > 0
-		return !isParent || len(app.Errors)+len(app.NotChecked) == 0
+func (d *descent) tree(last survey) *model.Tree {
+	return model.Seal(model.Tree{
+		Checkout: d.checkout, Units: last.units(), RootObjects: last.rootObjects, RootFiles: last.rootFiles,
+		Namesakes: namesakes(last.nodes), Assumptions: last.assumptions(), Given: d.options.Cluster, IsRenderedTwice: d.options.Render.Twice,
 	})
-}
-
-// Coverage says how many of apps were not wholly checked, or is empty.
-func Coverage(apps []*App) string {
-	type name struct{ namespace, name string }
-	all, unchecked, sets := map[name]bool{}, map[name]bool{}, map[string]bool{}
-	for _, app := range apps {
-		if all[name{app.Namespace, app.Name}] = true; len(app.NotChecked) > 0 {
-			unchecked[name{app.Namespace, app.Name}] = true
-		}
-		for _, set := range app.unexpanded {
-			sets[set+"@"+app.Installation] = true
-		}
-	}
-	if len(unchecked) == 0 {
-		return ""
-	}
-	text := fmt.Sprintf("%d of %s not checked", len(unchecked), markup.Count(len(all), "Application"))
-	if len(sets) > 0 {
-		text += ", and " + markup.Count(len(sets), "ApplicationSet") + " may hold more"
-	}
-	return text
-}
-
-// Incomplete returns an error that names each of apps that failed to render or
-// was not wholly checked, or nil.
-func Incomplete(apps []*App) error {
-	var lines []string
-	for _, app := range apps {
-		for _, remark := range app.Remarks() {
-			if line := app.Name + ": " + strings.ReplaceAll(remark, "\n", "\n "); !slices.Contains(lines, line) {
-				lines = append(lines, line)
-			}
-		}
-	}
-	if len(lines) == 0 {
-		return nil
-	}
-	return errors.New(strings.Join(lines, "\n"))
 }

@@ -1,0 +1,68 @@
+// Package cluster holds what is known of a Kubernetes cluster without asking it.
+package cluster
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+)
+
+// Cluster is a value: With returns a new one. The zero value knows only what Kubernetes itself brings.
+type Cluster struct {
+	// Version is that of Kubernetes. Empty is the default.
+	Version string
+	// APIs are served beyond the built-in ones and those of the CRDs, as group/version or group/version/Kind.
+	APIs []string
+
+	crds map[groupKind]*manifest.Outline
+}
+
+type groupKind struct{ group, kind string }
+
+// With returns the cluster once the CRDs among objects are installed. Each takes the place of an earlier one of its kind.
+func (c Cluster) With(objects []*manifest.Outline) Cluster {
+	crds := map[groupKind]*manifest.Outline{}
+	maps.Copy(crds, c.crds)
+	for _, object := range objects {
+		if defined := object.Defines; defined != nil {
+			crds[groupKind{defined.Group, defined.Kind}] = object
+		}
+	}
+	c.crds = crds
+	return c
+}
+
+// CRD returns the definition of a kind, or nil.
+func (c Cluster) CRD(group, kind string) *manifest.Outline { return c.crds[groupKind{group, kind}] }
+
+// Capabilities returns APIs and those of the CRDs, which is what a chart is told of beyond the built-in ones.
+func (c Cluster) Capabilities() []string {
+	var served []string
+	for _, crd := range c.crds {
+		served = append(served, crd.Defines.APIs...)
+	}
+	slices.Sort(served)
+	return slices.Concat(c.APIs, served)
+}
+
+// Scope reports whether a kind is cluster-scoped, and whether that is known: it is not for a custom resource without its CRD.
+func (c Cluster) Scope(group, kind string) (isClusterScoped, isKnown bool) {
+	if manifest.IsCustom(group) {
+		crd := c.CRD(group, kind)
+		return crd != nil && crd.Defines.IsClusterScoped, crd != nil
+	}
+	return slices.Contains([]string{
+		"APIService", "CSIDriver", "CSINode", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding", "ClusterTrustBundle",
+		"CustomResourceDefinition", "DeviceClass", "DeviceTaintRule", "FlowSchema", "IPAddress", "IngressClass", "MutatingAdmissionPolicy",
+		"MutatingAdmissionPolicyBinding", "MutatingWebhookConfiguration", "Namespace", "Node", "PersistentVolume", "PodSecurityPolicy",
+		"PriorityClass", "PriorityLevelConfiguration", "ResourceSlice", "RuntimeClass", "ServiceCIDR", "StorageClass",
+		"StorageVersionMigration", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration",
+		"VolumeAttachment", "VolumeAttributesClass",
+	}, kind), true
+}
+
+// HasNamespace reports whether a namespace is known to be there.
+func (Cluster) HasNamespace(name string) bool {
+	return slices.Contains([]string{"default", "kube-system", "kube-public", "kube-node-lease"}, name)
+}

@@ -1,0 +1,90 @@
+package manifest
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// Value returns the JSON value that reaches the API server for a node: YAML 1.1
+// decides what is a boolean, and a whole number is an int64 however it is written.
+func Value(node *yaml.Node) any {
+	switch {
+	case node == nil:
+		return nil
+	case node.Kind == yaml.MappingNode:
+		entries := make(map[string]any, len(node.Content)/2)
+		for key, value := range yamldoc.Entries(node) {
+			name, isText := scalar(key).(string)
+			if !isText {
+				name = fmt.Sprint(scalar(key))
+			}
+			entries[name] = Value(value)
+		}
+		return entries
+	case node.Kind == yaml.SequenceNode:
+		items := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			items[i] = Value(item)
+		}
+		return items
+	}
+	return scalar(node)
+}
+
+func scalar(node *yaml.Node) any {
+	if truth, isBool := yamldoc.Bool(node); isBool {
+		return truth
+	}
+	var whole int64
+	var number float64
+	switch tag := node.ShortTag(); {
+	case tag == "!!null":
+		return nil
+	case tag == "!!int" && node.Decode(&whole) == nil:
+		return whole
+	case tag != "!!int" && tag != "!!float", node.Decode(&number) != nil:
+		return node.Value
+	case number == math.Trunc(number) && math.Abs(number) < math.MaxInt64:
+		return int64(number)
+	}
+	return number
+}
+
+// Fields returns a new copy of the object as it reaches the API server.
+func (o Object) Fields() fields.Object {
+	object, _ := Value(o.Place.Node).(map[string]any)
+	return object
+}
+
+// LineOf returns the line of a field, or of as much of its path as the object has.
+func (o Object) LineOf(field string) int {
+	node, line := o.Place.Node, o.Place.Node.Line
+	for field != "" {
+		var step string
+		if rest, isKey := strings.CutPrefix(field, "["); isKey {
+			step, field, _ = strings.Cut(rest, "]")
+		} else {
+			end := strings.IndexAny(field+".", ".[")
+			step, field = field[:end], field[end:]
+		}
+		field = strings.TrimPrefix(field, ".")
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(yamldoc.Items(node)) {
+			node, line = node.Content[i], node.Content[i].Line
+			continue
+		}
+		for key := range yamldoc.Entries(node) {
+			if key.Value == step {
+				line = key.Line
+			}
+		}
+		node = yamldoc.Lookup(node, step)
+	}
+	return line
+}

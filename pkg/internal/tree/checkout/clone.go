@@ -1,0 +1,130 @@
+package checkout
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+)
+
+// clone is what Git knows of a checkout. Git is asked only when someone needs to know, and once.
+type clone struct {
+	repository git.Repository
+	// top is the work tree's folder, and within the path from there to the checkout's Dir.
+	top, within string
+	// workTree is nil if the checkout is a commit.
+	workTree *git.WorkTree
+
+	answers   parallel.Memo[string, string]
+	revisions parallel.Memo[string, Folder]
+
+	mutex  sync.Mutex
+	opened []*git.Snapshot
+}
+
+func (c *clone) close() {
+	if c.workTree != nil {
+		_ = c.workTree.Close() // it only reads
+	}
+	for _, snapshot := range c.opened {
+		_ = snapshot.Close() // it only reads
+	}
+}
+
+// ask returns what git prints. A failure is no answer.
+func (c *clone) ask(ctx context.Context, args ...string) string {
+	answer, _ := c.answers.Do(strings.Join(args, " "), func() (string, error) {
+		out, err := c.repository.Run(ctx, nil, args...)
+		return strings.TrimSuffix(string(out), "\n"), err
+	})
+	return answer
+}
+
+// remoteURLs returns those that are configured, and what an insteadOf rule makes of them.
+func (c *clone) remoteURLs(ctx context.Context) []string {
+	words := strings.Fields(c.ask(ctx, "config", "--get-regexp", `^remote\..*\.url$`) + " " + c.ask(ctx, "remote", "-v"))
+	return slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsAny(word, ":/") })
+}
+
+func (c *clone) revision(ctx context.Context, revision string) (Folder, bool) {
+	at, err := c.revisions.Do(revision, func() (Folder, error) {
+		snapshot, err := c.repository.Published(context.WithoutCancel(ctx), revision)
+		if err != nil {
+			return Folder{}, err
+		}
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		c.opened = append(c.opened, snapshot)
+		return Folder{ID: revision, FS: snapshot, Dir: "."}, nil
+	})
+	return at, err == nil
+}
+
+// isClone reports whether the top of the checkout is that of a Git work tree.
+func (c *Checkout) isClone() bool { return c.clone != nil && c.clone.within == c.Base }
+
+// Identified returns the checkout with all that its roots tell: the bundles in the given folders, and from their sources
+// which repository it is. The clone's remotes decide if a source names one. Otherwise, as in a fork, it is the first whose folder is here.
+func (c *Checkout) Identified(ctx context.Context, sources []declared.Source, dirs []string) (*Checkout, error) {
+	known := *c
+	known.Bundles = slices.Clone(c.Bundles)
+	for _, dir := range dirs {
+		known.addBundle(dir, false)
+	}
+	if c.repoURL != "" {
+		return &known, nil
+	} else if c.clone != nil {
+		known.remotes = c.clone.remoteURLs(ctx)
+	}
+	own := slices.IndexFunc(sources, func(s declared.Source) bool { return known.IsOwn(s.RepoURL) })
+	if !c.isClone() {
+		if own >= 0 && c.Start.IsSearched {
+			return nil, problem.New(problem.Position{File: c.Dir}, "is no bundle, and not the top of its repository", "name the top, and pass --root "+c.clone.within)
+		}
+		known.remotes, own = nil, -1
+	}
+	isHere := func(s declared.Source) bool { return s.Path != "" && filetree.Exists(c.FS, path.Clean(s.Path)) }
+	if own < 0 {
+		own = slices.IndexFunc(sources, func(s declared.Source) bool { return isHere(s) && path.Clean(s.Path) != "." })
+	}
+	if own < 0 && len(known.remotes) == 0 && len(sources) > 0 {
+		// A source without a path lends its files, as one's own repository does to a vendor's chart.
+		own = max(0, slices.IndexFunc(sources, func(s declared.Source) bool { return isHere(s) || s.Path == "" }))
+	}
+	if own >= 0 {
+		if known.repoURL = sources[own].RepoURL; !c.Start.IsSearched && (isHere(sources[own]) || sources[own].Path == "") {
+			known.rootRevision = sources[own].TargetRevision
+		}
+	}
+	return &known, nil
+}
+
+// At returns the repository at a revision, unless that must be fetched. The checkout itself stands for the
+// root's revision, the default branch and the current one, and for any at all if Git cannot tell them apart.
+func (c *Checkout) At(ctx context.Context, revision string) (Folder, bool) {
+	branch := strings.TrimPrefix(revision, "refs/heads/")
+	if revision == "" || revision == "HEAD" || revision == c.rootRevision || !c.isClone() || branch == "main" || branch == "master" ||
+		"origin/"+branch == c.clone.ask(ctx, "symbolic-ref", "--short", "refs/remotes/origin/HEAD") || branch == c.clone.ask(ctx, "branch", "--show-current") {
+		return c.Top(), true
+	}
+	if at, isKnown := c.clone.revision(ctx, revision); isKnown {
+		return at, true
+	}
+	return c.Top(), len(c.clone.remoteURLs(ctx)) == 0
+}
+
+// Misplaced returns the name of the clone and the bundle's path in it, if that is the root's repository and not the root's path.
+func (c *Checkout) Misplaced(ctx context.Context) (clone, actual string, isMisplaced bool) {
+	if c.clone == nil || c.isClone() || len(c.Bundles) == 0 {
+		return "", "", false
+	}
+	return filepath.Base(c.clone.top), c.clone.within, slices.ContainsFunc(strings.Fields(c.clone.ask(ctx, "remote", "-v")), c.IsOwn)
+}

@@ -1,0 +1,67 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+)
+
+// Unfinished returns the Applications that may have more children than the tree shows.
+func (t *Tree) Unfinished() []*Unit {
+	return slices.DeleteFunc(slices.Clone(t.Units), func(unit *Unit) bool {
+		isParent := (unit.Parent == nil && unit.Set == nil && unit.Release == nil) || len(unit.Children)+len(unit.UncheckedSets)+len(unit.FailedSets) > 0
+		return !isParent || unit.IsWhole()
+	})
+}
+
+// Coverage says how many of units were not wholly checked, or is empty.
+func Coverage(units []*Unit) string {
+	type name struct{ namespace, name string }
+	all, unchecked, sets := map[name]bool{}, map[name]bool{}, map[string]bool{}
+	for _, unit := range units {
+		if all[name{unit.Namespace, unit.Name}] = true; len(unit.NotChecked) > 0 {
+			unchecked[name{unit.Namespace, unit.Name}] = true
+		}
+		for _, set := range unit.UncheckedSets {
+			sets[set+"@"+unit.Installation] = true
+		}
+	}
+	if len(unchecked) == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("%d of %s not checked", len(unchecked), markup.Count(len(all), "Application"))
+	if len(sets) > 0 {
+		text += ", and " + markup.Count(len(sets), "ApplicationSet") + " may hold more"
+	}
+	return text
+}
+
+// Incomplete returns an error that names each of units that failed to render or
+// was not wholly checked, or nil.
+func Incomplete(units []*Unit) error {
+	var lines []string
+	for _, unit := range units {
+		for _, remark := range unit.Remarks() {
+			if line := unit.Name + ": " + strings.ReplaceAll(remark, "\n", "\n "); !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// OpenSets names the ApplicationSets that fail or are not wholly checked. An Application
+// of theirs that the tree lacks may be on the cluster all the same.
+func (t *Tree) OpenSets() []string {
+	var names []string
+	for _, unit := range t.Units {
+		names = append(append(names, unit.UncheckedSets...), unit.FailedSets...)
+	}
+	return names
+}

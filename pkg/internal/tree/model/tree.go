@@ -1,0 +1,120 @@
+// Package model is what a repository deploys: its units, their objects, and an index for each cluster.
+// Every report reads it, and none changes it.
+package model
+
+import (
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+)
+
+// Tree is all that follows from the roots. The zero value has none.
+type Tree struct {
+	Checkout *checkout.Checkout
+	// Units lists each parent before its children, and those by wave and name.
+	Units []*Unit
+	// RootObjects are what is applied by hand: the roots, and what stands beside them, by installation. RootFiles are read for them.
+	RootObjects map[string][]Object
+	RootFiles   []string
+	// Namesakes has one pair for each installation of which the only sign is a repeated name, which may as well be a mistake.
+	Namesakes []Namesake
+	// Assumptions say what had to be guessed, and how the user can settle it.
+	Assumptions []string
+	// Given is what every cluster is known to have before the tree is deployed.
+	Given cluster.Cluster
+	// IsRenderedTwice is true if Object.Again tells what differs from render to render.
+	IsRenderedTwice bool
+}
+
+// Namesake is an Application that has the name of another.
+type Namesake struct{ Unit, Other *Unit }
+
+// Seal completes a tree once its units are rendered: it has each object treated by its unit's policy, and each cluster indexed.
+func Seal(tree Tree) *Tree {
+	indexes, wholeCRDs := map[string]*Index{}, new(parallel.Memo[string, manifest.Object])
+	for _, objects := range tree.RootObjects {
+		treat(apply.ArgoCD{}, objects)
+	}
+	for _, unit := range tree.Units {
+		treat(unit.Spec.Policy, unit.Objects)
+		for _, own := range []*Object{unit.Definition, unit.Set} {
+			if own != nil {
+				own.Treatment = apply.ArgoCD{}.Treat(own.Subject())
+			}
+		}
+		if indexes[unit.Cluster] == nil {
+			indexes[unit.Cluster] = &Index{wholeCRDs: wholeCRDs}
+		}
+		unit.Index = indexes[unit.Cluster]
+		unit.Index.Units = append(unit.Index.Units, unit)
+	}
+	for _, index := range indexes {
+		index.complete(tree.Given)
+	}
+	return &tree
+}
+
+func treat(policy apply.Policy, objects []Object) {
+	for i, object := range objects {
+		objects[i].Treatment = policy.Treat(object.Subject())
+	}
+}
+
+// Tool returns what deploys the tree.
+func (t *Tree) Tool() releases.Tool {
+	if t.Checkout == nil {
+		return releases.Tool{}
+	}
+	return t.Checkout.Tool
+}
+
+// EachObject calls visit, from many goroutines, with each distinct object, whole, and with all its uses.
+// So an object that a hundred clusters share is parsed once, and only a few are parsed at any time.
+func (t *Tree) EachObject(visit func(whole manifest.Object, uses []Use)) {
+	type written struct {
+		digest string
+		at     problem.Position
+	}
+	var distinct [][]Use
+	places := map[written]int{}
+	for _, unit := range t.Units {
+		for i, object := range unit.Objects {
+			place, isKnown := places[written{object.Digest, object.Position}]
+			if !isKnown {
+				place, distinct = len(distinct), append(distinct, nil)
+				places[written{object.Digest, object.Position}] = place
+			}
+			distinct[place] = append(distinct[place], Use{unit, i})
+		}
+	}
+	parallel.Each(len(distinct), func(i int) error {
+		visit(distinct[i][0].Object().Whole(), distinct[i])
+		return nil
+	})
+}
+
+// Audience is the units on which a rule or a hazard bears.
+type Audience int
+
+// The audiences.
+const (
+	AnyUnit Audience = iota
+	// Applications are Argo CD's, whoever creates them.
+	Applications
+	// FromGit are those whose deployer reads the bundle from Git.
+	FromGit
+)
+
+// Includes reports whether a unit of a tree is among the audience.
+func (a Audience) Includes(tree *Tree, unit *Unit) bool {
+	return a == AnyUnit || (a == Applications && unit.Spec.IsApplication()) || (a == FromGit && !tree.Tool().IsLocal)
+}
+
+// String names the deployers that have such units.
+func (a Audience) String() string {
+	return map[Audience]string{AnyUnit: "all", Applications: "Argo CD, Terraform", FromGit: "Argo CD, Terraform, Flux"}[a]
+}

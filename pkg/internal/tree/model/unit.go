@@ -1,0 +1,152 @@
+package model
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
+	"github.com/aicr-bundler/aicr/pkg/internal/redact"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+)
+
+// Errors of a unit that are more particular than a failure to render.
+var (
+	ErrBadPath    = errors.New("bad path")
+	ErrUnknownRef = errors.New("unknown ref")
+	ErrOCIParent  = errors.New("oci:// on a chart's parent")
+)
+
+// Unit is an Application or a Helm release, and what it deploys. One without sources may stand for those that could not be found out.
+type Unit struct {
+	// Name is that of Spec, and ends in @ and the installation if that has a name.
+	Name string
+	// Namespace holds an Application itself. A Helm release has none.
+	Namespace string
+	// Installation tells apart the Argo CDs that a repository serves. It is empty for the first.
+	Installation string
+	Spec         declared.Unit
+	// File defines the unit. Definition is the Application object, if there is one.
+	File       string
+	Definition *Object
+	// Set is the ApplicationSet that generates it, and Release is set if a tool other than Argo CD creates it.
+	Set     *Object
+	Release *releases.Release
+
+	Wave     int
+	Parent   *Unit
+	Children []*Unit
+	// DuplicateOf is set, and nothing is rendered, if an earlier unit has the name.
+	DuplicateOf *Unit
+
+	// Cluster names the one that receives the objects, in one way however units name it. HomeCluster is that of its Argo CD.
+	Cluster, HomeCluster string
+	// Registered has the cluster's name and server, as far as they are known.
+	Registered application.Target
+	Index      *Index
+
+	Rendering
+	// HasGaps is true if a source of its own failed or was not checked, so that Objects may be only a part.
+	HasGaps bool
+	// UncheckedSets names those of its ApplicationSets that may generate more than is known, and FailedSets those that fail.
+	UncheckedSets, FailedSets []string
+}
+
+// Rendering is what comes of a unit's sources.
+type Rendering struct {
+	Objects []Object
+	Charts  []Chart
+	Errors  []error
+	// NotChecked says what could not be looked into, such as a chart when offline.
+	NotChecked []string
+	// Read lists the files of the checkout that the sources use, or would if Git did not ignore them.
+	Read []string
+	// Taken lists the files that directory sources select.
+	Taken []TakenFile
+	// Skipped lists those that look like manifests, but that Argo CD passes over.
+	Skipped []string
+	// Claimed lists folders of which a source that is not checked may use anything.
+	Claimed []string
+}
+
+// Add takes in a part, whose objects come from the source of the given index.
+func (r *Rendering) Add(part Rendering, source int) {
+	r.Objects = slices.Grow(r.Objects, len(part.Objects))
+	for _, object := range part.Objects {
+		object.Source = source
+		r.Objects = append(r.Objects, object)
+	}
+	r.Charts, r.Errors, r.NotChecked = append(r.Charts, part.Charts...), append(r.Errors, part.Errors...), append(r.NotChecked, part.NotChecked...)
+	r.Read, r.Taken, r.Skipped = append(r.Read, part.Read...), append(r.Taken, part.Taken...), append(r.Skipped, part.Skipped...)
+	r.Claimed = append(r.Claimed, part.Claimed...)
+}
+
+// IsWhole is false if anything failed or was not checked.
+func (r *Rendering) IsWhole() bool { return len(r.Errors)+len(r.NotChecked) == 0 }
+
+// Chart is a chart that a unit renders.
+type Chart struct {
+	Files  filetree.Tree
+	Digest string
+	// Values are the user's, merged.
+	Values map[string]any
+	// Dir is the chart's folder, if it is in the checkout.
+	Dir string
+}
+
+// TakenFile is a file that a directory source selects.
+type TakenFile struct {
+	// Path is from the top of the repository, and Relative from the source's folder.
+	Path, Relative string
+	// Include is the source's glob, if it has one.
+	Include       string
+	HasArgoObject bool
+}
+
+// IsCalled accepts the name with or without the installation.
+func (u *Unit) IsCalled(name string) bool { return name == u.Name || name == u.Spec.Name }
+
+// Annotation returns one of an Application's, or "".
+func (u *Unit) Annotation(name string) string {
+	if u.Definition == nil {
+		return ""
+	}
+	return u.Definition.Annotations[name]
+}
+
+// Lineage returns the unit after its ancestors, from the root down.
+func (u *Unit) Lineage() []*Unit {
+	if u == nil {
+		return nil
+	}
+	return append(u.Parent.Lineage(), u)
+}
+
+// IsEmpty reports whether the unit has nothing that is kept in sync.
+func (u *Unit) IsEmpty() bool {
+	return !slices.ContainsFunc(u.Objects, func(o Object) bool { return !o.IsHook })
+}
+
+// Remarks say what failed or was not checked.
+func (u *Unit) Remarks() []string {
+	var remarks []string
+	for _, err := range u.Errors {
+		if _, unfetched := errors.AsType[*fetch.Error](err); unfetched {
+			remarks = append(remarks, "cannot fetch "+err.Error())
+		} else {
+			remarks = append(remarks, "fails to render: "+err.Error())
+		}
+	}
+	for _, what := range u.NotChecked {
+		remarks = append(remarks, "not checked: "+what)
+	}
+	if u.DuplicateOf != nil {
+		remarks = append(remarks, "not checked: it has the name of the Application in "+u.DuplicateOf.File)
+	}
+	for i, remark := range remarks {
+		remarks[i] = redact.URLs(remark)
+	}
+	return remarks
+}

@@ -1,0 +1,75 @@
+package render
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// LockedError names a file that git-crypt has encrypted, and that an Argo CD with the key reads in the clear.
+type LockedError string
+
+func (l LockedError) Error() string { return string(l) + ", which git-crypt has locked" }
+
+// CheckUnlocked returns a LockedError for such a file.
+func CheckUnlocked(name string, data []byte) error {
+	if bytes.HasPrefix(data, []byte("\x00GITCRYPT\x00")) {
+		return LockedError(name)
+	}
+	return nil
+}
+
+// recorder notes what one run of a tool learns of a repository. The tools only ask about a path, or read a file whole.
+type recorder struct {
+	fs.FS
+	inputs map[string]string
+	// locked is about the first such file that was read.
+	locked error
+}
+
+const readMark = "read: "
+
+func (r *recorder) Stat(name string) (fs.FileInfo, error) {
+	info, err := fs.Stat(r.FS, name)
+	switch {
+	case r.inputs[name] != "":
+	case err != nil:
+		r.inputs[name] = err.Error()
+	case info.IsDir():
+		r.inputs[name] = "a folder"
+	default:
+		r.inputs[name] = "a file of size " + strconv.FormatInt(info.Size(), 10)
+	}
+	return info, err
+}
+
+func (r *recorder) ReadFile(name string) ([]byte, error) {
+	data, err := fs.ReadFile(r.FS, name)
+	if r.inputs[name] = readMark + filetree.Sum(data); err != nil {
+		r.inputs[name] = readMark + err.Error()
+	}
+	r.locked = cmp.Or(r.locked, CheckUnlocked(name, data))
+	return data, err
+}
+
+// holds reports whether a tool would learn the same of files as it once recorded.
+func holds(files fs.FS, inputs map[string]string) bool {
+	again := &recorder{FS: files, inputs: map[string]string{}}
+	for name, state := range inputs {
+		// A failure is recorded too.
+		if strings.HasPrefix(state, readMark) {
+			_, _ = yamldoc.ReadFile(again, name)
+		} else {
+			_, _ = again.Stat(name)
+		}
+		if again.inputs[name] != state {
+			return false
+		}
+	}
+	return true
+}

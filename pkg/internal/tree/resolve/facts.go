@@ -1,0 +1,98 @@
+package resolve
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+const settingsName = "argocd-cm"
+
+// Facts are what Argo CD would look up for a render, as far as the tree itself puts them in place.
+type Facts struct {
+	// APIs are those that the tree's CRDs add to the unit's cluster.
+	APIs     map[string]bool
+	Settings Settings
+}
+
+// Served returns those of apis that the tree's CRDs add.
+func (f Facts) Served(apis []string) []string {
+	if slices.Contains(apis, helmchart.AnyAPI) {
+		return slices.Sorted(maps.Keys(f.APIs))
+	}
+	return slices.DeleteFunc(slices.Clone(apis), func(api string) bool { return !f.APIs[api] })
+}
+
+// Settings are what is known of argocd-cm.
+type Settings struct {
+	// MayBeHidden is true if part of the tree, which may hold argocd-cm, could not be read.
+	MayBeHidden bool
+
+	isKnown      bool
+	buildOptions string
+}
+
+// IsSettings reports whether an object is argocd-cm.
+func IsSettings(object *manifest.Outline) bool {
+	return object.Kind == "ConfigMap" && object.Name == settingsName
+}
+
+// With adds what an argocd-cm says. A repository may hold the settings of several Argo CDs, and what any allows counts.
+func (s Settings) With(configMap *manifest.Outline) Settings {
+	if options := yamldoc.Scalar(configMap.Whole().Place.Node, "data", "kustomize.buildOptions"); !s.has(options) {
+		s.buildOptions += " " + options
+	}
+	s.isKnown = true
+	return s
+}
+
+func (s Settings) has(option string) bool { return strings.Contains(s.buildOptions, option) }
+
+// explain tells a failure from what only Argo CD's settings, or a plugin, could decide.
+func (s Settings) explain(err error) error {
+	isPlugin := strings.Contains(err.Error(), "external plugin") || strings.Contains(err.Error(), "unable to find plugin root")
+	isRestricted := strings.Contains(err.Error(), "security; file")
+	remote, isRemote := errors.AsType[*kustomize.RemoteError](err)
+	switch {
+	case isRemote:
+		return notCheckedError(remote.Error())
+	case isPlugin && s.isKnown && !s.has(enablePlugins):
+		return needsOption(errors.New("the kustomization has a plugin, which the tree's argocd-cm does not enable"), enablePlugins)
+	case isPlugin:
+		return notCheckedError("what a Kustomize plugin renders")
+	case strings.Contains(err.Error(), "must specify "+enableHelm):
+		return notCheckedError("a HelmChartInflationGenerator that is not alone in a file of its own")
+	case isRestricted:
+		return s.restricted(err)
+	}
+	return err
+}
+
+// restricted explains a refusal to read outside a kustomization's folder.
+func (s Settings) restricted(err error) error {
+	if !s.isKnown && s.MayBeHidden {
+		return notCheckedError("the kustomization reads outside its folder, and argocd-cm, which may allow that, was not found")
+	}
+	return needsOption(err, "--load-restrictor "+unrestricted)
+}
+
+func needsOption(err error, option string) error {
+	return problem.Advise(err, "add "+option+" to kustomize.buildOptions in argocd-cm")
+}
+
+// MentionsArgo finds the signs of what the walk must see: Argo CD's own kinds, its clusters and its settings.
+func MentionsArgo(text []byte) bool {
+	return slices.ContainsFunc([]string{application.APIVersion, `"argoproj.io`, appset.SecretTypeLabel, settingsName}, func(sign string) bool {
+		return bytes.Contains(text, []byte(sign))
+	})
+}

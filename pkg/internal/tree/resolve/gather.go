@@ -1,0 +1,152 @@
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"path"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// gatheredMark starts the names of what an overlay adds to a repository.
+const gatheredMark = ".aicr-gathered-"
+
+func isGathered(name string) bool { return strings.Contains(name, gatheredMark) }
+
+// overlay is a repository with some files replaced or added, and with other repositories at its top.
+type overlay struct {
+	base   fs.FS
+	files  filetree.Tree
+	mounts map[string]fs.FS
+}
+
+// holder returns the file system that has name, and its name there.
+func (o overlay) holder(name string) (fs.FS, string) {
+	if file, found := o.files[name]; found {
+		return filetree.Tree{name: file}.FS(), name
+	}
+	if top, rest, _ := strings.Cut(name, "/"); o.mounts[top] != nil {
+		return o.mounts[top], cmp.Or(rest, ".")
+	}
+	return o.base, name
+}
+
+func (o overlay) Open(name string) (fs.File, error) {
+	fsys, name := o.holder(name)
+	return fsys.Open(name)
+}
+
+func (o overlay) Stat(name string) (fs.FileInfo, error) { return fs.Stat(o.holder(name)) }
+
+func (o overlay) ReadFile(name string) ([]byte, error) { return fs.ReadFile(o.holder(name)) }
+
+// gatherer goes through kustomizations before Kustomize does. It fetches what is
+// remote and resolves helmCharts, and rewrites their entries to name local files.
+type gatherer struct {
+	lookup  *lookup
+	at      checkout.Folder
+	overlay overlay
+	charts  map[string]inflation
+	source  declared.Source
+	// seen has each kustomization's file, with the namespace of those above it.
+	seen map[[2]string]bool
+	// inherited has, by folder, the namespace that a chart there takes from a kustomization.
+	inherited map[string]string
+}
+
+// gather leaves a kustomization that it cannot read, or need not change, for Kustomize to judge.
+// Namespace is that of the kustomizations above.
+func (g *gatherer) gather(ctx context.Context, dir, namespace string) {
+	name, found := kustomize.In(g.overlay, dir)
+	if !found || g.seen[[2]string{name, namespace}] {
+		return
+	}
+	g.seen[[2]string{name, namespace}] = true
+	data, _ := yamldoc.ReadFile(g.overlay, name)
+	k, err := kustomize.Parse(name, data)
+	if g.noteRead(name); err != nil {
+		return
+	}
+	isChanged := dir == g.at.Dir && g.source.Kustomize != nil
+	if isChanged {
+		expand := func(text string) string { return g.lookup.expand(text, g.source) }
+		g.lookup.out.record(edit(g.source.Kustomize, k, expand, func(component string) bool { return filetree.Exists(g.overlay, path.Join(dir, component)) }))
+	}
+	namespace = cmp.Or(k.Namespace, namespace)
+	if earlier, found := g.inherited[dir]; found && earlier != namespace {
+		g.lookup.out.record(notCheckedError("the helmCharts of " + dir + ", which one build includes under two namespaces"))
+	}
+	for _, references := range [][]string{k.Resources, k.Bases, k.Components} { //nolint:staticcheck // people still write bases
+		for i, reference := range references {
+			if remote, isRemote := kustomize.ParseRemote(reference); isRemote {
+				references[i], isChanged = g.fetch(ctx, remote, dir), true
+			}
+			if target := path.Join(dir, references[i]); declared.IsManifest(target) && filetree.Exists(g.overlay, target) {
+				g.noteRead(target)
+			} else if references[i] != "" {
+				g.gather(ctx, target, namespace)
+			}
+		}
+	}
+	for i, patch := range k.Patches {
+		if remote, isRemote := kustomize.ParseRemote(patch.Path); isRemote && remote.Revision == "" {
+			k.Patches[i].Path, isChanged = g.fetch(ctx, remote, dir), true
+		}
+	}
+	if isChanged = g.resolveCharts(ctx, k, dir, namespace) || isChanged; isChanged {
+		text, err := yaml.Marshal(k)
+		g.lookup.out.record(err)
+		g.overlay.files.Add(name, text)
+	}
+}
+
+func (g *gatherer) noteRead(name string) {
+	if g.at.InCheckout && !isGathered(name) {
+		g.lookup.out.Read = append(g.lookup.out.Read, name)
+	}
+}
+
+// fetch returns the path, from dir, at which the overlay then has what is remote. It is empty on a failure.
+func (g *gatherer) fetch(ctx context.Context, remote kustomize.Remote, dir string) string {
+	name := gatheredMark + filetree.Sum([]byte(remote.URL + " " + remote.Revision))[:12]
+	if g.lookup.in.checkout.IsPartial {
+		g.lookup.out.record(notCheckedError("the remote base " + address.Redact(remote.URL) + ", which no pin holds"))
+		return ""
+	}
+	if remote.Revision == "" {
+		data, err := g.lookup.in.session.fetcher.File(ctx, remote.URL)
+		if g.lookup.out.record(err); err != nil {
+			return ""
+		}
+		g.overlay.files.Add(path.Join(dir, name+".yaml"), data)
+		return name + ".yaml"
+	}
+	fsys, err := g.remoteBase(ctx, remote)
+	if g.lookup.out.record(err); err != nil {
+		return ""
+	}
+	g.overlay.mounts[name] = fsys
+	up := ""
+	if dir != "." {
+		up = strings.Repeat("../", strings.Count(dir, "/")+1)
+	}
+	return path.Join(up, name, remote.Dir)
+}
+
+// remoteBase reads a base in this very repository as it would a source, so that an edit shows before it is pushed.
+func (g *gatherer) remoteBase(ctx context.Context, remote kustomize.Remote) (fs.FS, error) {
+	if !g.lookup.in.checkout.IsOwn(remote.URL) {
+		return g.lookup.fetchRepository(ctx, remote.URL, remote.Revision, nil)
+	}
+	at, err := g.lookup.revision(ctx, declared.Source{RepoURL: remote.URL, TargetRevision: remote.Revision, Path: remote.Dir})
+	return at.FS, err
+}

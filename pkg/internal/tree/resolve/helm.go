@@ -1,0 +1,135 @@
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
+)
+
+// loadedChart is a chart with its dependencies, and what shows in its text.
+type loadedChart struct {
+	files  filetree.Tree
+	digest string
+	// asks lists the APIs beyond Kubernetes' own that it asks the cluster about.
+	asks   []string
+	isLeaf bool
+}
+
+// helmInput is the request for a chart, but for the APIs that the tree adds.
+type helmInput struct {
+	request render.Request
+	// dir is the chart's folder, if it is in the checkout.
+	dir string
+	// questions are the APIs that the chart or its values ask about. There are none if the source lists the APIs itself.
+	questions              []string
+	isKnownLeaf, skipTests bool
+}
+
+func (l *lookup) loadChart(ctx context.Context, at checkout.Folder) (*loadedChart, error) {
+	chart, err := l.in.charts.Do([2]string{at.ID, at.Dir}, func() (*loadedChart, error) {
+		files, err := l.in.session.fetcher.BuiltChartIn(ctx, at.FS, at.Dir, l.in.checkout.Pins)
+		if err == nil && at.InCheckout {
+			err = helmchart.CheckOwn(l.in.checkout.Display(at.Dir), files)
+		}
+		if err != nil {
+			return nil, err
+		}
+		digest := files.Digest()
+		return l.in.session.charts.Do(digest, func() (*loadedChart, error) { return examine(files, digest), nil })
+	})
+	if at.InCheckout {
+		l.out.Read = append(l.out.Read, at.Dir)
+		names := []string{helmchart.MetadataFile}
+		if err == nil {
+			names = chart.files.Paths()
+		}
+		for _, name := range names {
+			l.out.Read = append(l.out.Read, path.Join(at.Dir, name))
+		}
+		l.noteIgnored(at, true, func(name string) bool {
+			relative, _ := filetree.Below(at.Dir, name)
+			return relative == "values.yaml" || (declared.IsManifest(name) && (strings.HasPrefix(relative, "templates/") || strings.HasPrefix(relative, "crds/")))
+		})
+	}
+	return chart, err
+}
+
+func examine(files filetree.Tree, digest string) *loadedChart {
+	chart := &loadedChart{files: files, digest: digest, isLeaf: true}
+	for name, data := range helmchart.AllFiles(files) {
+		chart.isLeaf = chart.isLeaf && (path.Ext(name) == ".md" || !MentionsArgo(data))
+		if strings.Contains(name, "templates/") {
+			chart.asks = append(chart.asks, helmchart.AskedAPIs(data)...)
+		}
+	}
+	chart.asks = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(chart.asks))), func(api string) bool {
+		return api != helmchart.AnyAPI && !manifest.IsCustom(manifest.Object{APIVersion: api}.Group())
+	})
+	return chart
+}
+
+func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.Folder) (toolInput, error) {
+	options := cmp.Or(source.Helm, &declared.Helm{})
+	values, valuesErr := l.values(ctx, source, at)
+	chart, err := l.loadChart(ctx, at)
+	if valuesErr != nil && err != nil {
+		l.out.record(valuesErr)
+	}
+	if err := cmp.Or(err, valuesErr); err != nil {
+		return nil, err
+	}
+	input, err := l.helmInput(ctx, chart, at, values, render.Release{
+		Name: cmp.Or(options.ReleaseName, l.unit.Spec.Name), Namespace: cmp.Or(options.Namespace, l.unit.Spec.Destination.Namespace),
+		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, SkipCRDs: options.SkipCrds, SkipSchema: options.SkipSchemaValidation,
+	})
+	input.skipTests = options.SkipTests
+	l.out.Charts = append(l.out.Charts, model.Chart{Files: chart.files, Digest: chart.digest, Values: values, Dir: input.dir})
+	l.out.ChartKeys = append(l.out.ChartKeys, fmt.Sprint(input.request.Key(), input.skipTests))
+	return input, err
+}
+
+// helmInput takes from the cluster what release leaves open.
+func (l *lookup) helmInput(ctx context.Context, chart *loadedChart, at checkout.Folder, merged map[string]any, release render.Release) (input helmInput, err error) {
+	values, err := render.NewValues(merged)
+	if input.isKnownLeaf = chart.isLeaf && !MentionsArgo(values.JSON); at.InCheckout {
+		input.dir = at.Dir
+	}
+	if len(release.APIVersions) == 0 {
+		release.APIVersions = l.in.session.apis
+		input.questions = slices.Concat(chart.asks, helmchart.AskedAPIs(values.JSON)) // a value may go through tpl
+		l.out.Asks = append(l.out.Asks, input.questions...)
+	}
+	// Argo CD drops a vendor's suffix, such as -eks-1.
+	release.KubeVersion = cmp.Or(release.KubeVersion, l.in.session.kubeVersion)
+	if suffix := strings.IndexAny(release.KubeVersion, "-+"); suffix > 0 {
+		release.KubeVersion = release.KubeVersion[:suffix]
+	}
+	input.request = l.in.session.renderer.Chart(ctx, chart.files, chart.digest, values, release)
+	return input, err
+}
+
+func (h helmInput) isLeaf() bool { return h.isKnownLeaf }
+
+func (h helmInput) render(ctx context.Context, renderer *render.Renderer, known Facts) (out Outcome) {
+	h.request.Release.APIVersions = slices.Concat(h.request.Release.APIVersions, known.Served(h.questions))
+	result, err := renderer.Render(ctx, h.request)
+	out.record(err)
+	out.Objects = slices.DeleteFunc(placed(result.Objects, "", h.dir != ""), func(o model.Object) bool { return h.skipTests && apply.IsHelmTest(o.Annotations) })
+	for i := 0; i < len(out.Objects) && h.dir != ""; i++ {
+		_, inChart, _ := strings.Cut(out.Objects[i].File, "/")
+		out.Objects[i].File = path.Join(h.dir, inChart)
+	}
+	return out
+}

@@ -1,0 +1,153 @@
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+func (l *lookup) locate(ctx context.Context, source declared.Source) (checkout.Folder, error) {
+	if source.Chart != "" {
+		return l.pull(ctx, source)
+	} else if address.IsOCI(source.RepoURL) && !l.in.checkout.IsOwn(source.RepoURL) {
+		return l.artifact(ctx, source)
+	}
+	if source.Path == "" {
+		return checkout.Folder{}, fmt.Errorf("%w: a source has no path, chart or ref", model.ErrBadPath)
+	}
+	dir, err := within(".", source.Path)
+	if err != nil {
+		return checkout.Folder{}, err
+	}
+	at, err := l.repository(ctx, source)
+	if err != nil {
+		return checkout.Folder{}, err
+	}
+	if info, err := fs.Stat(at.FS, dir); err != nil || !info.IsDir() {
+		return checkout.Folder{}, fmt.Errorf("%w: the repository has no folder %s", model.ErrBadPath, source.Path)
+	}
+	at.Dir = dir
+	return at, nil
+}
+
+// within resolves name from dir, and refuses to leave the repository.
+func within(dir, name string) (string, error) {
+	joined := path.Join(dir, name)
+	if path.IsAbs(name) {
+		return "", fmt.Errorf("%w: %s is absolute", model.ErrBadPath, name)
+	} else if !fs.ValidPath(joined) {
+		return "", fmt.Errorf("%w: %s leaves the repository", model.ErrBadPath, name)
+	}
+	return joined, nil
+}
+
+// repository returns the top of a source's Git repository, if Argo CD would read from it.
+func (l *lookup) repository(ctx context.Context, source declared.Source) (checkout.Folder, error) {
+	at, err := l.revision(ctx, source)
+	if err != nil {
+		return checkout.Folder{}, err
+	}
+	return at, l.checkLinks(at)
+}
+
+// checkLinks fails as the repo-server does on a link, anywhere in the repository, that leaves it.
+func (l *lookup) checkLinks(at checkout.Folder) error {
+	link, err := l.in.checkout.LeavingLink(at)
+	if link != "" {
+		return fmt.Errorf("%w: the link %s leaves the repository, so Argo CD reads nothing from it", model.ErrBadPath, link)
+	}
+	return err
+}
+
+func (l *lookup) revision(ctx context.Context, source declared.Source) (checkout.Folder, error) {
+	_, inBundle := filetree.Below(l.in.checkout.Base, source.Path)
+	if l.in.checkout.IsOwn(source.RepoURL) && (!l.in.checkout.IsPartial || inBundle || source.Path == "") {
+		// A bundle is checked as it will be once each of its revisions has caught up.
+		if l.in.checkout.IsGenerated(l.unit.File) {
+			return l.in.checkout.Top(), nil
+		} else if at, found := l.in.checkout.At(ctx, source.TargetRevision); found {
+			return at, nil
+		}
+	}
+	if l.in.checkout.IsPartial && l.unit.Depth > 1 && address.CheckRemoteGit(source.RepoURL) != nil {
+		// This Application is among a recipe's manifests.
+		return checkout.Folder{}, notCheckedError("a repository whose URL a recipe may not use")
+	}
+	if isPlaceholder(source.RepoURL) {
+		return checkout.Folder{}, notCheckedError("the repository " + address.Redact(source.RepoURL) + ", which is a placeholder")
+	}
+	revision := cmp.Or(source.TargetRevision, "HEAD")
+	if declared.IsRange(revision) {
+		return checkout.Folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
+	}
+	fsys, err := l.fetchRepository(ctx, source.RepoURL, revision, l.in.checkout.Pins)
+	return checkout.Folder{ID: source.RepoURL + " " + revision, FS: fsys, Dir: "."}, err
+}
+
+// fetchRepository keeps a branch from naming another repository on this machine. A bundle in memory has the user's own URLs.
+func (l *lookup) fetchRepository(ctx context.Context, url, revision string, pins *fetch.Pins) (fs.FS, error) {
+	if !l.in.checkout.IsPartial && l.in.session.fetcher.IsUnaskedLocal(url) {
+		return nil, notCheckedError("the repository " + address.Redact(url) + ", which may be on this machine, and to which no --chart-mirror leads")
+	}
+	return l.in.session.fetcher.Checkout(ctx, url, revision, pins)
+}
+
+// isPlaceholder is true for a URL that someone, or some script, has yet to fill in.
+func isPlaceholder(url string) bool {
+	return url == application.PlaceholderRepo || strings.ContainsAny(url, "<{") || strings.HasPrefix(url, "$")
+}
+
+func (l *lookup) pull(ctx context.Context, source declared.Source) (checkout.Folder, error) {
+	ref := fetch.Reference{Source: strings.TrimRight(source.RepoURL, "/"), Chart: source.Chart, Version: source.TargetRevision}
+	switch {
+	case address.IsOCI(ref.Source) && source.Chart != "" && path.Base(ref.Source) != source.Chart:
+		return checkout.Folder{}, fmt.Errorf("%w: Argo CD takes %s for the whole artifact, and does not add the chart's name", model.ErrOCIParent, address.Redact(ref.Source))
+	case address.IsOCI(ref.Source):
+		slash := strings.LastIndex(ref.Source, "/")
+		ref.Source, ref.Chart = ref.Source[:slash], ref.Source[slash+1:]
+	case !strings.Contains(ref.Source, "://"):
+		ref.Source = address.OCIScheme + ref.Source
+	}
+	if ref.Version == "" {
+		return checkout.Folder{}, errors.New("the chart " + ref.Chart + " has no targetRevision")
+	}
+	return l.pulled(ctx, ref)
+}
+
+// artifact finds a native OCI source, which is a chart or an archive of any files.
+func (l *lookup) artifact(ctx context.Context, source declared.Source) (checkout.Folder, error) {
+	dir, err := within(".", source.Path)
+	if err != nil {
+		return checkout.Folder{}, err
+	}
+	at, err := l.pull(ctx, source)
+	if _, isUnfetched := errors.AsType[*fetch.Error](err); isUnfetched && !errors.Is(err, fetch.ErrOffline) {
+		files, digest, artifactErr := l.in.session.fetcher.Artifact(ctx, source.RepoURL, source.TargetRevision)
+		if at, err = (checkout.Folder{ID: digest, FS: files.FS()}), artifactErr; err == nil && len(files) == 0 {
+			err = fmt.Errorf("%w: the artifact holds no file", model.ErrBadPath)
+		}
+	}
+	if at.Dir = dir; err == nil && !filetree.Exists(at.FS, dir) {
+		err = fmt.Errorf("%w: the artifact has no folder %s", model.ErrBadPath, source.Path)
+	}
+	return at, err
+}
+
+func (l *lookup) pulled(ctx context.Context, ref fetch.Reference) (checkout.Folder, error) {
+	return l.in.pulled.Do(ref, func() (checkout.Folder, error) {
+		files, err := l.in.session.fetcher.Chart(ctx, ref, l.in.checkout.Pins)
+		return checkout.Folder{ID: ref.Source + " " + ref.String(), FS: files.FS(), Dir: "."}, err
+	})
+}

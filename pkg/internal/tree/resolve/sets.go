@@ -1,0 +1,69 @@
+package resolve
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+// Expansion is what an ApplicationSet gives. Its objects are Applications.
+type Expansion struct {
+	model.Rendering
+	AssumesOneCluster bool
+}
+
+// Expand runs the generators of an ApplicationSet, and finds the files that they ask for as it would a source's.
+func (r *Resolver) Expand(ctx context.Context, set model.Object, request appset.Request) Expansion {
+	l := lookup{in: r, unit: Unit{File: set.File}}
+	var result appset.Result
+	var err error
+	if request.Set, err = set.YAML(); err == nil {
+		result, err = appset.Expand(ctx, request, func(query appset.Query) ([]appset.File, error) {
+			files, err := l.answer(ctx, query)
+			if reason, ok := whyNotChecked(err); ok {
+				return nil, appset.UnavailableError(reason)
+			}
+			return files, err
+		})
+	}
+	if err != nil {
+		l.out.record(fmt.Errorf("the ApplicationSet %s: %w", set.Name, err))
+	}
+	for _, reason := range result.NotChecked {
+		l.out.NotChecked = append(l.out.NotChecked, "the Applications of the ApplicationSet "+set.Name+": "+reason)
+	}
+	for _, text := range result.Applications {
+		parsed, err := r.session.renderer.Parse("an Application of the ApplicationSet "+set.Name, text)
+		l.out.record(err)
+		for _, outline := range parsed {
+			l.out.Objects = append(l.out.Objects, model.Object{Outline: outline, File: set.File, InCheckout: set.InCheckout})
+		}
+	}
+	return Expansion{l.out.Rendering, result.AssumesOneCluster}
+}
+
+// answer finds what a Git generator asks for.
+func (l *lookup) answer(ctx context.Context, query appset.Query) ([]appset.File, error) {
+	at, err := l.repository(ctx, declared.Source{RepoURL: query.RepoURL, TargetRevision: query.Revision})
+	if err != nil {
+		return nil, err
+	}
+	listing, err := l.in.checkout.List(at)
+	if err != nil {
+		return nil, err
+	}
+	var files []appset.File
+	for _, name := range query.Select(listing) {
+		file := appset.File{Path: name}
+		if len(query.Directories) == 0 {
+			if file.Data, err = l.readYAML(at, name); err != nil {
+				return nil, err
+			}
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}

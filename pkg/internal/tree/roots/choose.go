@@ -1,0 +1,81 @@
+package roots
+
+import (
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+// reach is what follows from a seed: the files that are read, and the Applications that others create.
+type reach struct{ files, apps map[string]bool }
+
+func reachOf(s Seed, follow func(Seed) []*model.Unit) reach {
+	found := reach{files: map[string]bool{}, apps: map[string]bool{}}
+	note := func(read []string) {
+		for _, name := range read {
+			found.files[name] = true
+		}
+	}
+	// What cannot be built leaves the files that it would have read to stand for themselves.
+	if len(s.Objects) == 0 {
+		return found
+	}
+	note(s.Read)
+	for _, unit := range follow(s) {
+		if unit.Parent != nil || unit.Set != nil {
+			found.apps[unit.Spec.Name] = true
+		}
+		if !unit.HasGaps || len(unit.Errors) > 0 || len(unit.Children) > 0 {
+			note(unit.Read)
+		}
+	}
+	return found
+}
+
+// Choose returns the seeds that nothing else produces. Of seeds that produce each other, the first stays. follow returns
+// the units that come of one seed alone. After a search, a seed whose Applications another creates is produced too.
+func Choose(seeds []Seed, isSearched bool, follow func(Seed) []*model.Unit) []Seed {
+	if len(seeds) == 1 {
+		return seeds
+	}
+	reaches := make([]reach, len(seeds))
+	for i, s := range seeds {
+		reaches[i] = reachOf(s, follow)
+	}
+	produces := func(i, j int) bool {
+		from, s := seeds[i], seeds[j]
+		isMissing := func(o model.Object) bool {
+			return o.IsArgo("ApplicationSet") || (o.IsArgo("Application") && !reaches[i].apps[o.Name])
+		}
+		// One chart's value files are alternatives, though each reads the chart.
+		isAlternative := from.File == s.File && from.Values != s.Values
+		return !isAlternative && (reaches[i].files[s.File] || (isSearched && s.DefinesUnits() && !slices.ContainsFunc(s.Objects, isMissing)))
+	}
+	// What only a seed that is no root would produce is left over, and is chosen from in the next round.
+	var chosen []int
+	for left := indices(len(seeds)); len(left) > 0; {
+		tops := slices.DeleteFunc(slices.Clone(left), func(j int) bool {
+			return slices.ContainsFunc(left, func(i int) bool { return i != j && produces(i, j) && (i < j || !produces(j, i)) })
+		})
+		if len(tops) == 0 {
+			tops = []int{left[0]} // they produce each other in a ring
+		}
+		chosen = append(chosen, tops...)
+		left = slices.DeleteFunc(left, func(j int) bool {
+			return slices.ContainsFunc(tops, func(i int) bool { return i == j || produces(i, j) })
+		})
+	}
+	var roots []Seed
+	for _, i := range slices.Sorted(slices.Values(chosen)) {
+		roots = append(roots, seeds[i])
+	}
+	return roots
+}
+
+func indices(count int) []int {
+	all := make([]int, count)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}

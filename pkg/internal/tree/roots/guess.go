@@ -1,0 +1,103 @@
+package roots
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// guess is grow for what nobody has named as a root, so that a failure is no error. A chart that has several
+// value files beside it, or gives no Application by its defaults, gives a seed for each of those files.
+func (f *finder) guess(ctx context.Context, file string, names []string) []Seed {
+	seeds := []Seed{f.grow(ctx, file)}
+	if path.Ext(file) == ".jsonnet" && !seeds[0].DefinesUnits() && !slices.ContainsFunc(seeds[0].Read, f.isJsonnetOfApps) {
+		return nil
+	}
+	files := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		isVariant, _ := path.Match("values?*.y*ml", path.Base(name)) // the pattern is sound
+		return !isVariant || path.Join(path.Dir(name), helmchart.MetadataFile) != file
+	})
+	defaults, chart := seeds[0], "the chart "+path.Dir(file)+" is taken to be installed with "
+	if len(files) == 1 && defaults.DefinesUnits() {
+		seeds[0].Assumption = chart + "its defaults, and not with " + path.Base(files[0]) + "; choose with --root"
+	}
+	if len(files) > 1 || !seeds[0].DefinesUnits() || (len(files) == 1 && f.installations.apart[files[0]]) {
+		variants, defaultsSuffice := make([]Seed, len(files)), defaults.DefinesUnits() && unsetValue(defaults.Charts) == ""
+		parallel.Each(len(files), func(i int) error {
+			if variants[i] = f.grow(ctx, files[i]); defaultsSuffice {
+				variants[i].Assumption = chart + "each of its value files, and not with its defaults alone; choose with --root"
+			}
+			return nil
+		})
+		if slices.ContainsFunc(variants, Seed.DefinesUnits) {
+			seeds = variants
+		}
+	}
+	for i, s := range seeds {
+		seeds[i].Errors, seeds[i].unset = nil, unsetValue(s.Charts)
+		for _, err := range s.Errors {
+			seeds[i].doubt("it may be a root, but does not render as it stands: ", err)
+		}
+	}
+	return slices.DeleteFunc(seeds, func(s Seed) bool { return !s.IsRoot() })
+}
+
+var printsValue = regexp.MustCompile(`\{\{-?\s*\$?\.Values\.(\w+)[\w.]*\s*(\|\s*quote\s*)?-?\}\}`)
+
+var passesValuesOn = regexp.MustCompile(`toYaml \$?\.Values[\s|)]`)
+
+// unsetValue words a top-level value that a chart prints with no condition or default in sight, and that nothing sets.
+func unsetValue(charts []model.Chart) string {
+	for _, chart := range charts {
+		var defaults map[string]any
+		_ = yaml.Unmarshal(chart.Files["values.yaml"].Data, &defaults) // the chart has rendered
+		for _, name := range chart.Files.Paths() {
+			text := chart.Files[name].Data
+			if len(defaults)+len(chart.Values) == 0 && passesValuesOn.Match(text) {
+				return "any values"
+			}
+			for _, match := range printsValue.FindAllSubmatch(text, -1) {
+				key := string(match[1])
+				isTested := regexp.MustCompile(`\b(if|with)\b[^}]*\.Values\.` + key + `\b`).Match
+				if strings.HasPrefix(name, "templates/") && defaults[key] == nil && chart.Values[key] == nil && !isTested(text) {
+					return "its value " + key
+				}
+			}
+		}
+	}
+	return ""
+}
+
+var quotesAppOrSet = regexp.MustCompile(`["']Application(Set)?["']`)
+
+func (f *finder) isJsonnetOfApps(name string) bool {
+	if ext := path.Ext(name); ext != ".jsonnet" && ext != ".libsonnet" {
+		return false
+	}
+	data, _ := yamldoc.ReadFile(f.checkout.FS, name) // what cannot be read is reported by the source that takes it
+	return bytes.Contains(data, []byte("argoproj.io")) && quotesAppOrSet.Match(data)
+}
+
+// Excuse takes the failures of a unit below the seed for not checked, if they may come of a value that the seed lacks.
+func (s Seed) Excuse(rendering model.Rendering) model.Rendering {
+	if s.unset == "" {
+		return rendering
+	}
+	for _, err := range rendering.Errors {
+		rendering.NotChecked = append(rendering.NotChecked, fmt.Sprintf("nothing gives the chart %s %s (name a value file with --root), and so: %s",
+			path.Dir(s.File), s.unset, firstLine(err)))
+	}
+	rendering.Errors = nil
+	return rendering
+}

@@ -1,0 +1,170 @@
+package roots
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// isOfAppOrSet finds the kind of a whole document, and namesAppOrSet one at any depth.
+var isOfAppOrSet = regexp.MustCompile(`(?m)^(\{.*|\s*")?kind"?:\s*["']?Application(Set)?["']?\s*[,}\r\n#]`)
+
+var namesAppOrSet = regexp.MustCompile(`kind"?:\s*["']?Application(Set)?["']?\s*[,}\r\n#]`)
+
+// namesAppsChart finds a chart that makes Applications of its values, as the Argo project's argocd-apps does.
+var namesAppsChart = regexp.MustCompile(`\bname:\s*["']?[\w-]*(argo(-?cd)?-app(s|lication|set)|apps?-of-app)`)
+
+// search returns all in dir that may be a root, or may tell of Argo CD's clusters and settings.
+func (f *finder) search(ctx context.Context, dir string) ([]Seed, error) {
+	found, err := f.checkout.List(f.checkout.Top())
+	if err != nil {
+		return nil, err
+	}
+	names := slices.DeleteFunc(slices.Clone(found), func(name string) bool {
+		relative, isBelow := filetree.Below(dir, name)
+		return !isBelow || strings.Contains("/"+path.Dir(relative)+"/", "/.git")
+	})
+	var seeds []Seed
+	charts, users, defining := map[string]bool{}, map[string][]string{}, []string{}
+	for _, name := range names {
+		isKustomization := kustomize.IsKustomization(path.Base(name))
+		if ext := path.Ext(name); !isKustomization && (!declared.IsManifest(name) || ext == ".jsonnet") {
+			continue
+		}
+		saved, _ := yamldoc.ReadFile(f.checkout.FS, name) // what cannot be read is reported by the source that takes it
+		data := yamldoc.Normalize(saved)
+		chart, _, isTemplate := strings.Cut("./"+name, "/templates/")
+		switch {
+		case isKustomization:
+			for _, used := range referencesOf(name, data) {
+				users[used] = append(users[used], name)
+			}
+			if namesAppsChart.Match(data) || namesAppOrSet.Match(data) {
+				// It stands for a file of Applications, since it patches some or has a chart render them.
+				users[name], defining = []string{name}, append(defining, name)
+			}
+		case path.Base(name) == helmchart.MetadataFile && namesAppsChart.Match(data):
+			charts[path.Dir(name)] = true
+		case !resolve.MentionsArgo(data):
+		case checkout.IsValuesOfChart(f.checkout.FS, name):
+			charts[path.Dir(name)] = charts[path.Dir(name)] || namesAppOrSet.Match(data)
+		case isTemplate && filetree.Exists(f.checkout.FS, path.Join(chart, helmchart.MetadataFile)):
+			charts[path.Clean(chart)] = charts[path.Clean(chart)] || namesAppOrSet.Match(data)
+		case isTemplate && bytes.Contains(data, []byte("{{")):
+		default:
+			if s := f.readSeed(ctx, name, saved); s.IsRoot() {
+				seeds, defining = append(seeds, s), append(defining, name)
+			} else if len(s.Objects) > 0 {
+				seeds = append(seeds, s)
+			}
+		}
+	}
+	files := slices.DeleteFunc(slices.Sorted(maps.Keys(charts)), func(chart string) bool { return !charts[chart] })
+	tops := topKustomizations(slices.Concat(defining, files), users)
+	for i, chart := range files {
+		files[i] = path.Join(chart, helmchart.MetadataFile)
+	}
+	if files = append(tops, files...); slices.ContainsFunc(names, f.isJsonnetOfApps) {
+		files = append(files, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return path.Ext(name) != ".jsonnet" })...)
+	}
+	return append(f.guessAll(ctx, files, names), seeds...), nil
+}
+
+// guessAll takes the value files of one chart for alternatives, each with an Argo CD of its own.
+func (f *finder) guessAll(ctx context.Context, files, names []string) []Seed {
+	grown := make([][]Seed, len(files))
+	parallel.Each(len(files), func(i int) error {
+		grown[i] = f.guess(ctx, files[i], names)
+		return nil
+	})
+	for _, variants := range grown {
+		for i := 0; i < len(variants) && len(variants) > 1; i++ {
+			f.installations.apart[variants[i].Origin()] = true
+		}
+	}
+	return slices.Concat(grown...)
+}
+
+// readSeed passes over patches and fragments, which only look like Applications.
+func (f *finder) readSeed(ctx context.Context, name string, data []byte) Seed {
+	s := Seed{File: name}
+	objects, err := f.resolver.Manifests(ctx, name, data)
+	if err != nil && isOfAppOrSet.Match(yamldoc.Normalize(data)) {
+		s.doubt("it seems to hold an Application, but cannot be read: ", err)
+	}
+	if s.Objects = objects; !slices.ContainsFunc(s.Objects, func(o model.Object) bool {
+		spec := yamldoc.Lookup(o.Whole().Place.Node, "spec")
+		_, isCluster := appset.ClusterIn(o.Outline)
+		isWhole := yamldoc.Lookup(spec, "destination") != nil || (yamldoc.Lookup(spec, "generators") != nil && yamldoc.Lookup(spec, "template") != nil)
+		return isCluster || resolve.IsSettings(o.Outline) || (declared.DefinesUnits(o.Outline) && isWhole)
+	}) {
+		s.Objects = nil
+	}
+	return s
+}
+
+// doubt records a failure of what may be no root, but a template for another tool. A merge conflict is wrong in either.
+func (s *Seed) doubt(lead string, err error) {
+	if yamldoc.IsConflict(err) {
+		s.Errors = append(s.Errors, err)
+	} else {
+		s.NotChecked = append(s.NotChecked, lead+firstLine(err))
+	}
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}
+
+// referencesOf returns the files, folders and local charts that a kustomization includes.
+func referencesOf(name string, data []byte) []string {
+	k, err := kustomize.Parse(name, data)
+	if err != nil {
+		return nil
+	}
+	references := slices.Concat(k.Resources, k.Bases, k.Components) //nolint:staticcheck // people still write bases
+	for _, chart := range k.HelmCharts {
+		references = append(references, path.Join(cmp.Or(cmp.Or(k.HelmGlobals, &types.HelmGlobals{}).ChartHome, types.HelmDefaultHome), chart.Name))
+	}
+	for i, reference := range references {
+		references[i] = path.Join(path.Dir(name), reference)
+	}
+	return references
+}
+
+// topKustomizations returns those that include one of files, however indirectly, and that no other includes.
+func topKustomizations(files []string, users map[string][]string) []string {
+	var tops []string
+	seen := map[string]bool{}
+	for queue := slices.Clone(files); len(queue) > 0; queue = queue[1:] {
+		for _, user := range users[queue[0]] {
+			if !seen[user] && len(users[path.Dir(user)]) == 0 {
+				tops = append(tops, user)
+			} else if !seen[user] {
+				queue = append(queue, path.Dir(user))
+			}
+			seen[user] = true
+		}
+	}
+	slices.Sort(tops)
+	return tops
+}

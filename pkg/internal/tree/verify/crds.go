@@ -1,0 +1,61 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+)
+
+// LoadCRDs reads the CRDs in YAML and JSON files at or below paths, and passes over other objects.
+func LoadCRDs(ctx context.Context, paths []string) ([]*manifest.Outline, error) {
+	var crds []manifest.Object
+	var problems problem.List
+	for _, top := range paths {
+		found, err := crdsBelow(ctx, top)
+		if errors.Is(err, fs.ErrNotExist) || (err == nil && len(found) == 0) {
+			problems.Add(problem.Flag("crds"), "there is no CRD in "+top, "save the output of kubectl get crds -o yaml there")
+		} else {
+			problems.CollectAt(problem.Flag("crds"), err)
+		}
+		crds = append(crds, found...)
+	}
+	return manifest.Outlines(crds, true), problems.Err()
+}
+
+func crdsBelow(ctx context.Context, top string) ([]manifest.Object, error) {
+	if err := git.CheckLinks(ctx, top); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(top); err == nil && info.IsDir() {
+		top += string(filepath.Separator) // to follow a link
+	}
+	var crds []manifest.Object
+	err := filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+			return err
+		}
+		if err := git.CheckLinks(ctx, name); err != nil {
+			return err
+		}
+		file, err := input.Load(name, nil)
+		if err != nil || !strings.Contains(string(file.Text), "CustomResourceDefinition") {
+			return err
+		}
+		objects, err := manifest.ParseLeniently(file.Name, file.Text)
+		crds = append(crds, slices.DeleteFunc(objects, func(object manifest.Object) bool {
+			_, _, isCRD := object.Defines()
+			return !isCRD
+		})...)
+		return err
+	})
+	return crds, err
+}

@@ -1,0 +1,120 @@
+package verify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+// causeOf returns the particular error that a failure comes under, or nil.
+func causeOf(err error) error {
+	for _, cause := range []error{model.ErrBadPath, model.ErrUnknownRef, model.ErrOCIParent, helmchart.ErrLongName} {
+		if errors.Is(err, cause) {
+			return cause
+		}
+	}
+	return nil
+}
+
+// failure reports those of one cause.
+func failure(cause error, remedy string) onFailure {
+	return func(r *reporter, unit *model.Unit, err error) {
+		if message, _ := problem.Split(err); errors.Is(causeOf(err), cause) {
+			r.report(unit, "", strings.TrimPrefix(message, cause.Error()+": "), remedy)
+		}
+	}
+}
+
+func longReleaseName(r *reporter, unit *model.Unit, err error) {
+	if message, _ := problem.Split(err); errors.Is(causeOf(err), helmchart.ErrLongName) {
+		r.report(unit, "", message, "shorten the name, or set helm.releaseName")
+	}
+}
+
+func otherFailure(r *reporter, unit *model.Unit, err error) {
+	if message, remedy := problem.Split(err); causeOf(err) == nil {
+		r.report(unit, "", message, cmp.Or(remedy, "mend the source or its values; if it depends on the cluster, pass --kube-version and --api-versions"))
+	}
+}
+
+func skippedFiles(r *reporter, unit *model.Unit) {
+	for _, name := range unit.Skipped {
+		r.report(unit, name, "it has no kind, so Argo CD passes over it and prunes what it once held", "check the spelling of kind")
+	}
+}
+
+func outOfReach(r *reporter, unit *model.Unit) {
+	for _, what := range unit.NotChecked {
+		remedy := "remove the cause, or check it in another way and accept this"
+		if strings.HasSuffix(what, "(--offline)") {
+			remedy = "run without --offline"
+		}
+		r.report(unit, "", "not checked: "+what, remedy)
+	}
+}
+
+func rendersNothing(r *reporter, unit *model.Unit) {
+	if policy, _ := unit.Spec.ArgoCD(); len(unit.Objects) == 0 && !policy.AllowsEmpty() {
+		r.report(unit, "", "it renders no object, yet Argo CD will show it Synced and Healthy", "check its path and values, remove it, or set automated.allowEmpty")
+	}
+}
+
+func onlyHooks(r *reporter, unit *model.Unit) {
+	if len(unit.Objects) > 0 && unit.IsEmpty() {
+		r.report(unit, "", "it renders only hooks, which never start a sync", "remove the hook annotations, or add an object that is no hook")
+	}
+}
+
+// strayFiles finds what the glob of an app-of-units takes beside its children.
+func strayFiles(r *reporter, unit *model.Unit) {
+	for _, file := range unit.Taken {
+		if file.Include == "" || len(unit.Children) == 0 || r.tree.Checkout.IsGenerated(file.Path) {
+			continue
+		}
+		include := file.Include
+		folder := path.Base(path.Dir(file.Path))
+		number, _, _ := strings.Cut(folder, "-")
+		isBundleRoot := r.tree.Checkout.IsGenerated(unit.File)
+		var reason string
+		switch {
+		case strings.Contains(include, "/") && !application.Matcher(include, '/')(file.Relative):
+			reason = "in Argo CD's globs * crosses /"
+		case strings.HasPrefix(folder, ".") && folder != ".":
+			reason = "Argo CD reads hidden folders too"
+		case isBundleRoot && len(number) >= 3 && strings.Trim(number, "0123456789") == "":
+			reason = "it lies in a numbered folder, but checksums.txt does not list it"
+		case isBundleRoot && !file.HasArgoObject:
+			reason = "it holds no Application"
+		default:
+			continue
+		}
+		r.report(unit, file.Path, fmt.Sprintf("the glob %s takes this file: %s", include, reason), "delete it, move it, or exclude it")
+	}
+}
+
+// unlistedFiles finds Applications that the generated kustomization of a bundle's root would list if it were made now.
+func unlistedFiles(r *reporter, unit *model.Unit) {
+	files := r.tree.Checkout
+	for _, source := range unit.Spec.Sources {
+		if len(unit.Children) == 0 || !files.IsGenerated(path.Join(source.Path, "kustomization.yaml")) || !files.IsOwn(source.RepoURL) {
+			continue
+		}
+		folders, _ := fs.ReadDir(files.FS, path.Clean(source.Path)) // it was rendered a moment ago
+		for _, folder := range folders {
+			name := path.Join(source.Path, folder.Name(), application.ChildFile)
+			if filetree.Exists(files.FS, name) && !slices.Contains(unit.Read, name) && !strings.HasPrefix(folder.Name(), ".") {
+				r.report(unit, name, "the root's kustomization.yaml does not list it, so it is never deployed", "run aicr bundle again")
+			}
+		}
+	}
+}

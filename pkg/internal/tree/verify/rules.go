@@ -1,0 +1,127 @@
+package verify
+
+import (
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
+)
+
+// Rule is one thing that verify looks for. Several may share an ID, if users know them as one.
+type Rule struct {
+	ID       string
+	Severity Severity
+	// Meaning is a sentence of Markdown for the page of findings.
+	Meaning string
+	For     model.Audience
+
+	// needs must be met for a unit before it is checked.
+	needs []need
+	check check
+}
+
+// The driver itself reports under these.
+const (
+	notChecked       = "not-checked"
+	unusedAcceptance = "unused-acceptance"
+)
+
+// Rules returns all rules, in the order in which findings of one cluster and severity are listed.
+func Rules() []Rule {
+	const all, argoCD = model.AnyUnit, model.Applications
+	row := func(id string, severity Severity, audience model.Audience, check check, meaning string, needs ...need) Rule {
+		return Rule{ID: id, Severity: severity, Meaning: meaning, For: audience, needs: needs, check: check}
+	}
+	return []Rule{
+		// The bundle's files.
+		row("half-written", Error, all, onFile(leftOver), "A run of `aicr bundle` was [cut off](regenerating.md#a-run-that-is-cut-off)."),
+		row("file-changed", Error, all, onFile(changedFile), "A generated file differs from `checksums.txt`."),
+		row("file-missing", Error, all, onFile(missingFile), "A file that `checksums.txt` lists is gone."),
+		row("file-ignored", Error, model.FromGit, onTree(ignoredFiles), "Git ignores a file that is generated, or that a source would read.", ignoreRules),
+		row("bad-path", Error, all, onTree(misplacedBundle), "The bundle is not where its root reads."),
+
+		// What a unit declares.
+		row("unknown-field", Warning, argoCD, onUnit(misspeltFields), "An Application has a misspelt field."),
+		row("invalid-object", Error, argoCD, onUnit(invalidMetadata), "The API server will refuse the metadata of a root, or of a generated Application."),
+		row("duplicate-name", Error, all, onUnit(duplicateName), "Two Applications or releases share a name."),
+		row("long-name", Error, all, onUnit(longName), "A name is over 63 characters."),
+		row("destination", Error, all, onUnit(badDestination), "A destination has both a server and a name, or neither, or an invalid namespace."),
+		row("placeholder-repo", Error, all, onUnit(placeholderRepo), "The bundle was made without `--repo`."),
+		row("ref-with-path", Error, argoCD, onUnit(refWithPath), "A `ref` source has a `path`, which deploys files by accident."),
+		row("floating-version", Warning, all, onUnit(floatingVersion), "A chart's version is a range, or a branch such as `main`."),
+
+		// What keeps it from rendering.
+		row("bad-path", Error, all, failure(model.ErrBadPath, "give a relative path to something that is committed in the repository"), "A path or a values file is missing, or is outside the repository."),
+		row("unknown-ref", Error, argoCD, failure(model.ErrUnknownRef, "add that source, or correct the name"), "A values file names a `$ref` that no Git source has."),
+		row("oci-parent", Error, argoCD, failure(model.ErrOCIParent, "remove oci:// from repoURL, and keep chart"), "An `oci://` `repoURL` names a chart's parent, and not the chart."),
+		row("long-name", Error, all, onFailure(longReleaseName), "A Helm release's name is over 53 characters."),
+		row("render-failed", Error, all, onFailure(otherFailure), "A source cannot be fetched or rendered, or reads a file with conflict markers or an invisible character in a key."),
+		row("skipped-file", Warning, argoCD, onUnit(skippedFiles), "A directory source skips a manifest that has no `kind`."),
+		row(notChecked, Warning, all, onUnit(outOfReach), "Part of an Application or a release is [out of reach](repositories.md#what-is-not-checked)."),
+		row("renders-nothing", Error, argoCD, onUnit(rendersNothing), "An Application would deploy nothing, and lacks `automated.allowEmpty`.", wholeRender),
+		row("only-hooks", Error, argoCD, onUnit(onlyHooks), "An Application has only hooks, which never start a sync.", wholeRender),
+		row("stray-file", Error, argoCD, onUnit(strayFiles), "The root takes a file that is not meant for it."),
+		row("unlisted-file", Error, argoCD, onUnit(unlistedFiles), "With ordered upgrades, the root misses an Application of yours."),
+
+		// Each object by itself.
+		row("oversized-object", Error, argoCD, onObject(oversized), "An object over 256 KiB lacks server-side apply."),
+		row("null-field", Error, argoCD, onObject(refusedNulls), "With server-side apply, a custom resource has a null that its CRD does not allow."),
+		row("sync-options", Error, argoCD, onObject(forcedServerSide), "`Force=true` is combined with server-side apply."),
+		row("invalid-object", Error, all, onObject(unnamed), "An object that is no hook has only a `generateName`."),
+		row("sync-options", Warning, argoCD, onObject(replacedJob), "A Job has `Replace=true` without `Force=true`."),
+		row("expiring-job", Warning, argoCD, onObject(expiringJob), "A Job that is no hook has `ttlSecondsAfterFinished`, and so runs again and again."),
+		row("unstable-render", Warning, argoCD, onObject(unstableRender), "A field differs between two renders, and `ignoreDifferences` does not name it.", secondRender),
+		row("clear-secret", Warning, all, onObject(clearSecret), "A Secret's data is in a manifest or among your values."),
+		row("image-registry", Error, all, onObject(foreignImages), "An image is outside every `--allowed-registry`."),
+		row(notChecked, Warning, all, onObject(unreadImages), "With `--allowed-registry`, only the cluster can tell an image's registry."),
+		row("invalid-object", Error, all, faults(schema.Invalid), "The API server will refuse an object."),
+		row("invalid-object", Warning, all, faults(schema.Invalid), "The API server may refuse an object, depending on the cluster."),
+		row("unserved-api", Error, all, faults(schema.UnservedAPI), "The cluster does not serve an object's API."),
+		row("unserved-api", Warning, all, faults(schema.UnservedAPI), "The cluster may not serve an object's API, as with one that is off by default. `--api-versions` says that it is on."),
+		row("unknown-field", Error, all, faults(schema.UnknownField), "An object has an unknown field, which server-side apply refuses."),
+		row("unknown-field", Warning, all, faults(schema.UnknownField), "The API server will drop a field of an object."),
+
+		// The objects of one unit.
+		row("repeated-object", Warning, all, onUnit(repeatedObjects), "An Application or a release has one object twice."),
+		row("repeated-object", Error, argoCD, onUnit(repeatedHooks), "Two hooks of one phase share a `generateName`."),
+		row("lost-namespace-metadata", Warning, argoCD, onUnit(lostNamespaceMetadata), "An Application renders its own Namespace, without what `managedNamespaceMetadata` sets."),
+
+		// The tree as a whole.
+		row("duplicate-name", Warning, argoCD, onTree(namesakes), "Two Applications share a name, and are taken to be for [two Argo CDs](repositories.md#several-argo-cds)."),
+		row("unknown-value", Warning, all, onTree(unknownValues), "A value has no default in its chart, is not in the chart's schema, and no template can read it. "+
+			"Not reported are keys that start with `x-` or hold a YAML anchor, and anything below a value that a template uses whole, as with `toYaml`."),
+		row("stale-subchart", Error, all, onTree(staleSubcharts), "A subchart in `charts/` has another version than `Chart.yaml` or `Chart.lock` asks for."),
+		row("shared-object", Error, all, onTree(sharedObjects), "Two Applications or releases own one object on one cluster. Equal CRDs may be shared."),
+		row("late-crd", Error, all, onLateNeed(lateCRD), "A custom resource's CRD comes in the same wave or a later one."),
+		row("late-crd", Warning, all, onLateNeed(racingCRD), "A custom resource's CRD comes in the same wave, into which someone has put both by hand."),
+		row("late-config", Warning, all, onLateNeed(lateConfig), "A Pod needs a ConfigMap or a Secret from the same wave or a later one, also through an ExternalSecret, a SealedSecret or a Certificate."),
+		row("missing-namespace", Warning, all, onTree(missingNamespaces), "An object is in a namespace that nothing creates in time, though its Application or release creates its own."),
+		row("project-forbids", Error, argoCD, onTree(forbiddenByProjects), "An Application's AppProject forbids a repository, a destination or a kind."),
+		row(unusedAcceptance, Warning, all, nil, "An [acceptance](checking.md#accept-a-finding) matches no finding."),
+	}
+}
+
+// need is something that a rule must know. It returns nil if that is known of a unit.
+type need func(v *verifier, unit *model.Unit) *gap
+
+// gap is what could not be checked. It is zero if another finding says so already.
+type gap struct{ what, remedy string }
+
+func wholeRender(_ *verifier, unit *model.Unit) *gap {
+	if unit.IsWhole() && unit.DuplicateOf == nil {
+		return nil
+	}
+	return &gap{}
+}
+
+func secondRender(v *verifier, unit *model.Unit) *gap {
+	if v.tree.IsRenderedTwice || len(unit.Charts) == 0 {
+		return nil
+	}
+	return &gap{"whether its charts render the same each time", "have them rendered twice"}
+}
+
+func ignoreRules(v *verifier, _ *model.Unit) *gap {
+	if _, err := v.ignored(); err != nil {
+		return &gap{"whether Git ignores files: " + err.Error(), "run aicr verify where the bundle is committed"}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package verify
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/naming"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/projects"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+func duplicateName(r *reporter, unit *model.Unit) {
+	if first := unit.DuplicateOf; first != nil {
+		r.report(unit, "", "the Application in "+r.tree.Checkout.Display(first.File)+" has this name too", "rename or remove one")
+	}
+}
+
+func namesakes(r *reporter) {
+	for _, namesake := range r.tree.Namesakes {
+		r.report(namesake.Unit, "", "the Application in "+r.tree.Checkout.Display(namesake.Other.File)+" has this name too, so this one is taken to be for another Argo CD",
+			"if one Argo CD has both, rename one; otherwise accept this, or check each by its --root")
+	}
+}
+
+func longName(r *reporter, unit *model.Unit) {
+	if length := len(unit.Spec.Name); length > naming.MaxApplication {
+		r.report(unit, "", fmt.Sprintf("the name has %d characters, and a tracking label holds %d", length, naming.MaxApplication), "shorten it")
+	}
+}
+
+func badDestination(r *reporter, unit *model.Unit) {
+	to := unit.Spec.Destination
+	if (to.Server == "") == (to.Name == "") && len(unit.Spec.Sources) > 0 {
+		r.report(unit, "", "the destination needs a server or a name, and not both", "give exactly one")
+	}
+	if to.Namespace != "" && len(validation.IsDNS1123Label(to.Namespace)) > 0 {
+		r.report(unit, "", fmt.Sprintf("%q cannot be the name of a namespace", to.Namespace), "use at most 63 lower-case letters, digits and hyphens")
+	}
+}
+
+func placeholderRepo(r *reporter, unit *model.Unit) {
+	for _, source := range unit.Spec.Sources {
+		if strings.Contains(source.RepoURL, "YOUR-ORG/YOUR-REPO") || strings.Contains(source.RepoURL, "{{") || source.RepoURL == "" {
+			r.report(unit, "", fmt.Sprintf("%q is no real repository", source.RepoURL), "run aicr bundle with --repo")
+		}
+	}
+}
+
+func refWithPath(r *reporter, unit *model.Unit) {
+	for i, source := range unit.Spec.Sources {
+		if source.Ref != "" && source.Path != "" && deploysByAccident(unit, i) {
+			r.report(unit, "", fmt.Sprintf("the source with ref: %s has path: %s, so Argo CD also deploys the YAML there", source.Ref, source.Path),
+				"remove the path; $"+source.Ref+" always starts at the top of the repository")
+		}
+	}
+}
+
+// deploysByAccident tells a path that was meant for the value files from one
+// that names manifests to deploy, which Argo CD allows beside a ref.
+func deploysByAccident(unit *model.Unit, index int) bool {
+	ref := unit.Spec.Sources[index]
+	dir := path.Clean(ref.Path)
+	lendsFromThere := slices.ContainsFunc(unit.Spec.Sources, func(s declared.Source) bool {
+		return slices.ContainsFunc(s.ValueFiles(), func(file string) bool { return strings.HasPrefix(file, "$"+ref.Ref+"/"+dir+"/") })
+	})
+	return dir == "." || slices.ContainsFunc(unit.Objects, func(o model.Object) bool {
+		return o.Source == index && (o.IsArgo("Application") || (lendsFromThere && ref.Directory == nil && o.File != dir))
+	})
+}
+
+func floatingVersion(r *reporter, unit *model.Unit) {
+	for _, source := range unit.Spec.Sources {
+		if r.floats(unit, source) {
+			r.report(unit, "", fmt.Sprintf("the chart's version %q can come to mean another", source.TargetRevision), "give an exact version, tag or commit")
+		}
+	}
+}
+
+func (r *reporter) floats(unit *model.Unit, source declared.Source) bool {
+	revision := source.TargetRevision
+	if source.Chart != "" || (address.IsOCI(source.RepoURL) && !r.tree.Checkout.IsOwn(source.RepoURL)) {
+		inRegistry := address.IsOCI(source.RepoURL) || !strings.Contains(source.RepoURL, "://")
+		return !helmchart.IsExact(revision, inRegistry) && !strings.HasPrefix(revision, "sha256:")
+	}
+	isChart := source.Helm != nil || len(unit.Charts) > 0
+	return isChart && source.Path != "" && !r.tree.Checkout.IsOwn(source.RepoURL) &&
+		(slices.Contains([]string{"", "HEAD", "main", "master"}, revision) || declared.IsRange(revision))
+}
+
+// misspeltFields finds those that the API server
+// drops in silence. Fields that resemble none pass: Argo CD keeps gaining them.
+func misspeltFields(r *reporter, unit *model.Unit) {
+	if unit.Definition == nil || (unit.Parent != nil && unit.Parent.Index.Known.CRD("argoproj.io", "Application") != nil) {
+		return // the CRD's schema knows better
+	}
+	check := func(node *yaml.Node, known string) {
+		for key := range yamldoc.Entries(node) {
+			if nearest, found := problem.Nearest(key.Value, strings.Fields(known)); found && nearest != key.Value {
+				r.report(unit, "", fmt.Sprintf("Argo CD has no field %q, and will drop it", key.Value), fmt.Sprintf("did you mean %q?", nearest))
+			}
+		}
+	}
+	spec := yamldoc.Lookup(unit.Definition.Whole().Place.Node, "spec")
+	check(spec, "project source sources sourceHydrator destination syncPolicy ignoreDifferences info revisionHistoryLimit")
+	check(yamldoc.Lookup(spec, "destination"), "server name namespace")
+	check(yamldoc.Lookup(spec, "syncPolicy"), "automated syncOptions retry managedNamespaceMetadata")
+	check(yamldoc.Lookup(spec, "syncPolicy", "automated"), "enabled prune selfHeal allowEmpty")
+	for _, source := range append([]*yaml.Node{yamldoc.Lookup(spec, "source")}, yamldoc.Items(spec, "sources")...) {
+		check(source, "repoURL targetRevision path chart ref name helm kustomize directory plugin")
+		check(yamldoc.Lookup(source, "directory"), "recurse include exclude jsonnet")
+		check(yamldoc.Lookup(source, "helm"), "releaseName namespace version kubeVersion apiVersions valueFiles values valuesObject parameters "+
+			"fileParameters ignoreMissingValueFiles passCredentials skipCrds skipTests skipSchemaValidation")
+	}
+}
+
+// invalidMetadata is for an Application that is no other's object, and so is not examined. A root that is not checked may be a template.
+func invalidMetadata(r *reporter, unit *model.Unit) {
+	if unit.Release != nil || (unit.Set == nil && (unit.Parent != nil || len(unit.NotChecked) > 0 || len(unit.Spec.Sources) == 0)) {
+		return
+	}
+	definition := object{Object: *unit.Definition, unit: unit, whole: unit.Definition.Whole()}
+	for _, fault := range r.schemas.Check(schema.Request{Object: definition.whole}).Faults {
+		if fault.Refused {
+			r.reportFault(definition, fault)
+		}
+	}
+}
+
+func forbiddenByProjects(r *reporter) {
+	known := projects.In(r.tree)
+	for _, unit := range r.tree.Units {
+		if project, found := known.Of(unit); found {
+			for _, what := range project.Forbids(unit) {
+				r.report(unit, project.File, "the AppProject "+project.Name+" does not allow "+what, "allow it there, or change the Application")
+			}
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package walk
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
+)
+
+// knowledge is what earlier passes over the tree have shown. It only grows, so the passes come to an end.
+type knowledge struct {
+	// apis are by cluster.
+	apis     map[string]map[string]bool
+	settings resolve.Settings
+	// clusters are by installation and name. Loose ones belong to no installation in particular, and given ones to all.
+	clusters      map[string]map[string]appset.Cluster
+	looseClusters map[string]appset.Cluster
+	givenClusters []appset.Cluster
+	// destinations holds the names by which Applications call clusters.
+	destinations map[string]bool
+}
+
+func newKnowledge(given []appset.Cluster) *knowledge {
+	return &knowledge{clusters: map[string]map[string]appset.Cluster{}, givenClusters: given, destinations: map[string]bool{}}
+}
+
+func (k *knowledge) about(cluster string) resolve.Facts {
+	return resolve.Facts{APIs: k.apis[cluster], Settings: k.settings}
+}
+
+// learn takes in a pass, and reports whether its ApplicationSets would now see other clusters.
+func (k *knowledge) learn(found survey) (gainsClusters bool) {
+	// The facts that units were rendered with must stay as they are.
+	apis, clusters := k.apis, k.clusters
+	k.apis, k.clusters = map[string]map[string]bool{}, map[string]map[string]appset.Cluster{}
+	for installation, known := range clusters {
+		k.clusters[installation] = maps.Clone(known)
+	}
+	hasSets := false
+	for _, installation := range slices.Sorted(maps.Keys(found.rootObjects)) {
+		hasSets = k.note(installation, found.rootObjects[installation]) || hasSets
+	}
+	for _, n := range found.nodes {
+		k.destinations[n.Spec.Destination.Name] = true
+		hasSets = k.note(n.Installation, n.Objects) || hasSets
+		k.settings.MayBeHidden = k.settings.MayBeHidden || (len(n.NotChecked) > 0 && !n.usesSettings)
+		if k.apis[n.Cluster] == nil {
+			k.apis[n.Cluster] = map[string]bool{}
+			maps.Copy(k.apis[n.Cluster], apis[n.Cluster])
+		}
+		for _, object := range n.Objects {
+			for i := 0; object.Defines != nil && i < len(object.Defines.APIs); i++ {
+				k.apis[n.Cluster][object.Defines.APIs[i]] = true
+			}
+		}
+	}
+	return hasSets && !reflect.DeepEqual(k.clusters, clusters)
+}
+
+func (k *knowledge) note(installation string, objects []model.Object) (hasSets bool) {
+	for _, object := range objects {
+		hasSets = hasSets || object.IsArgo("ApplicationSet")
+		if cluster, ok := appset.ClusterIn(object.Outline); ok {
+			if k.clusters[installation] == nil {
+				k.clusters[installation] = map[string]appset.Cluster{}
+			}
+			k.clusters[installation][cluster.Name] = cluster
+		} else if resolve.IsSettings(object.Outline) {
+			k.settings = k.settings.With(object.Outline)
+		}
+	}
+	return hasSets
+}
+
+// stale returns those of nodes that would now render differently.
+func (k *knowledge) stale(nodes []*node) []*node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool {
+		isNew := func(api string) bool { return !n.facts.APIs[api] }
+		return n.isListed || (!slices.ContainsFunc(k.about(n.Cluster).Served(n.asks), isNew) && (!n.usesSettings || n.facts.Settings == k.settings))
+	})
+}

@@ -1,0 +1,106 @@
+package walk
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
+)
+
+// node is a unit, with what only the walk needs to know of it.
+type node struct {
+	*model.Unit
+	children []*node
+	// seed is the index of the seed from which it follows.
+	seed int
+	// isListed is true if it is not rendered. A stand-in is there only to say what is unknown.
+	isListed, isStandIn bool
+	// isApartByName is true if its installation is one of a folder, rather than of a value file.
+	isApartByName bool
+	// facts are those that it was rendered with. The other fields are as in resolve.Outcome.
+	facts           resolve.Facts
+	asks, chartKeys []string
+	usesSettings    bool
+}
+
+// standIn takes the place of the units that a root would give, and says why they are unknown.
+func standIn(name, namespace, file string, why model.Rendering) *node {
+	why.Objects = nil
+	return &node{isStandIn: true, Unit: &model.Unit{
+		Namespace: cmp.Or(namespace, application.UsualNamespace), File: file, Rendering: why,
+		Spec: declared.Unit{Name: name, Destination: application.Destination{Name: inCluster}, Policy: apply.ArgoCD{}},
+	}}
+}
+
+// subject puts the namespace in front of the instance's name, unless that is Argo CD's own. Argo CD is taken to run where the root is.
+func (n *node) subject() resolve.Unit {
+	lineage := n.Lineage()
+	subject := resolve.Unit{Spec: n.Spec, Instance: n.Spec.Name, File: n.File, Depth: len(lineage) - 1}
+	if n.Namespace != application.UsualNamespace && n.Namespace != lineage[0].Namespace {
+		subject.Instance = n.Namespace + "_" + n.Spec.Name
+	}
+	return subject
+}
+
+// survey is what one pass has found.
+type survey struct {
+	seeds []roots.Seed
+	// nodes are in the order of model.Tree.Units.
+	nodes             []*node
+	rootObjects       map[string][]model.Object
+	rootFiles         []string
+	assumesOneCluster bool
+}
+
+func (s *survey) add(nodes []*node) {
+	for _, n := range nodes {
+		s.nodes, n.Children = append(s.nodes, n), unitsOf(n.children)
+		s.add(n.children)
+	}
+}
+
+func (s survey) units() []*model.Unit { return unitsOf(s.nodes) }
+
+func unitsOf(nodes []*node) (units []*model.Unit) {
+	for _, n := range nodes {
+		units = append(units, n.Unit)
+	}
+	return units
+}
+
+func (s survey) assumptions() (all []string) {
+	for _, seed := range s.seeds {
+		if seed.Assumption != "" && !slices.Contains(all, seed.Assumption) {
+			all = append(all, seed.Assumption)
+		}
+	}
+	if len(namesakes(s.nodes)) > 0 {
+		all = append(all, "Applications of one name are taken to be for different Argo CDs; if one has them all, name its roots with --root")
+	}
+	if s.assumesOneCluster {
+		all = append(all, "the tree has no cluster Secret, so its ApplicationSets see only Argo CD's own cluster; name any others with --clusters")
+	}
+	return all
+}
+
+func namesakes(nodes []*node) (found []model.Namesake) {
+	byName, isTold := map[string][]*node{}, map[string]bool{}
+	for _, n := range nodes {
+		byName[n.Spec.Name] = append(byName[n.Spec.Name], n)
+	}
+	for _, n := range nodes {
+		if !n.isApartByName || isTold[n.Installation] {
+			continue
+		}
+		named := byName[n.Spec.Name]
+		if i := slices.IndexFunc(named, func(other *node) bool { return other.Installation != n.Installation }); i >= 0 {
+			found, isTold[n.Installation] = append(found, model.Namesake{Unit: n.Unit, Other: named[i].Unit}), true
+		}
+	}
+	return found
+}
