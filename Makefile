@@ -7,21 +7,21 @@ VERSION               ?= $(shell git describe --tags --always --dirty 2>/dev/nul
 
 TOOLS         ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/aicr-tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
-# The race detector needs a C compiler. Without one, make test runs without it; make qualify insists.
-RACE          ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 .NOTPARALLEL:
-.PHONY: build test qualify format tidy vet lint coverage docs docs-fresh e2e e2e-full bench fuzz vulncheck dist
+.PHONY: build test race qualify format tidy vet lint coverage docs docs-fresh e2e e2e-full bench fuzz vulncheck dist
 
 build: ## Build bin/aicr
 	CGO_ENABLED=0 go build -trimpath -o bin/aicr ./cmd/aicr
 
 test: ## Run all tests but the e2e suite
-	@mkdir -p .cover
-	go test $(RACE) -count=1 -timeout=30m -coverpkg=./pkg/... -coverprofile=.cover/profile ./...
+	go test -count=1 -timeout=30m ./...
 
-qualify: RACE := -race
-qualify: format tidy vet lint docs-fresh test coverage e2e ## The whole gate
+race: ## Run them with the race detector, which needs a C compiler, and record their coverage
+	@mkdir -p .cover
+	go test -race -count=1 -timeout=30m -coverpkg=./pkg/... -coverprofile=.cover/profile ./...
+
+qualify: format tidy vet lint docs-fresh race coverage e2e ## The whole gate
 
 format:
 	@unformatted=$$(gofmt -l cmd pkg tests); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
@@ -38,15 +38,15 @@ lint: $(GOLANGCI_LINT)
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
-coverage: ## Hold the profile of make test against the gate
+coverage: ## Hold the profile of make race against the gate
 	@go tool cover -func=.cover/profile | awk -v least=$(MIN_COVERAGE) \
 		'/^total:/ { total = $$3 + 0 } END { print "coverage: " total "%, gate: " least "%"; exit total < least }'
 
-docs: ## Regenerate docs/user/cli-reference.md
-	UPDATE=1 go test -count=1 -run TestCLIReference ./pkg/cli
+docs: ## Regenerate docs/user/cli-reference.md and findings.md
+	UPDATE=1 go test -count=1 -run 'TestCLIReference|TestFindingsPage' ./pkg/cli
 
 docs-fresh:
-	go test -count=1 -run TestCLIReference ./pkg/cli
+	go test -count=1 -run 'TestCLIReference|TestFindingsPage' ./pkg/cli
 
 e2e: ## Deploy bundles with a real Argo CD and Helm
 	go test -tags=e2e -count=1 -timeout=40m ./tests/e2e/...
