@@ -71,11 +71,37 @@ func TestImportsPointDown(t *testing.T) {
 	}
 }
 
+// Reading goes one way, and a report sees only the model.
+func TestReadingImportsPointDown(t *testing.T) {
+	t.Parallel()
+	const tree = "pkg/internal/tree/"
+	mayImport := map[string]string{
+		"appset": "", "schema": "", "checkout": "", "render": "",
+		"model":    "checkout",
+		"resolve":  "appset checkout render model",
+		"roots":    "appset checkout model resolve",
+		"walk":     "appset checkout render model resolve roots",
+		"projects": "model",
+		"inspect":  "model", "images": "model", "status": "model", "verify": "model projects schema", "diff": "model projects schema",
+		"treetest": "checkout render model walk",
+	}
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./"+tree+"...") {
+		name, imports, _ := strings.Cut(strings.TrimPrefix(line, tree), " ")
+		require.Contains(t, mayImport, name, "it has no place in the order of reading")
+		for imported := range strings.FieldsSeq(imports) {
+			if step, isOfReading := strings.CutPrefix(imported, tree); isOfReading {
+				assert.Contains(t, strings.Fields(mayImport[name]), step, "%s imports %s", name, step)
+			}
+		}
+	}
+}
+
 // Each of these would add to every command's start-up time.
 func TestHeavyPackagesStayOut(t *testing.T) {
 	t.Parallel()
 	linked := goList(t, "-deps", "./cmd/aicr")
 	require.Contains(t, linked, "helm.sh/helm/v3/pkg/engine")
+	assert.NotContains(t, linked, "pkg/internal/tree/treetest")
 	for _, name := range []string{"action", "cli", "downloader", "getter", "kube", "repo"} {
 		assert.NotContains(t, linked, "helm.sh/helm/v3/pkg/"+name)
 	}

@@ -1,0 +1,103 @@
+package verify_test
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+func findings(t *testing.T, tree *model.Tree) (found []string) {
+	t.Helper()
+	for _, finding := range verify.Run(t.Context(), tree, verify.Options{}).Findings {
+		found = append(found, strings.TrimSpace(fmt.Sprint(finding.Severity, " ", finding.Rule, " ", finding.Field)))
+	}
+	return found
+}
+
+func pod(fields string) string {
+	return treetest.Object("v1", "Pod", "a", "spec: {containers: [{name: a, image: a, "+fields+"}]}")
+}
+
+func job(metadata, fields string) string {
+	return treetest.Object("batch/v1", "Job", "a, "+metadata, "spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}, "+fields+"}")
+}
+
+func TestRulesOfOneApplication(t *testing.T) {
+	t.Parallel()
+	const replace, serverSide = "syncPolicy: {syncOptions: [Replace=true]}", "syncPolicy: {syncOptions: [ServerSideApply=true]}"
+	options := func(text string) string { return "annotations: {argocd.argoproj.io/sync-options: '" + text + "'}" }
+	for _, c := range []struct {
+		spec, objects string
+		want          []string
+	}{
+		{"", pod(""), nil},
+		{"syncPolicy: {automatd: {}}", "", []string{"error renders-nothing", "warning unknown-field"}},
+		{"syncPolicy: {automated: {allowEmpty: true}}", "", nil},
+		{"", job("annotations: {argocd.argoproj.io/hook: Sync}", "ttlSecondsAfterFinished: 1"), []string{"error only-hooks"}},
+		{"", job("", "ttlSecondsAfterFinished: 1"), []string{"warning expiring-job"}},
+		{replace, job(options("Replace=false"), ""), []string{"warning sync-options"}},
+		{replace, job(options("Force=true"), ""), nil},
+		{serverSide, job(options("Force=true"), ""), []string{"error sync-options"}},
+		{serverSide, treetest.Object("a.k8s.io/v1", "A", "a", "spec: {b: null}"), []string{"error null-field spec.b"}},
+		{"", pod("imag: a"), []string{"warning unknown-field spec.containers[0].imag"}},
+		{serverSide, pod("imag: a, ports: [{containerPort: 0}]"), []string{"error unknown-field spec.containers[0].imag", "error invalid-object spec.containers[0].ports[0].containerPort"}},
+		{"", treetest.ConfigMap("a") + treetest.ConfigMap("a"), []string{"warning repeated-object"}},
+		{"", treetest.Object("v1", "Secret", "a", "stringData: {a: b}"), []string{"warning clear-secret"}},
+		{"syncPolicy: {syncOptions: [CreateNamespace=true]}", treetest.ConfigMap("a, namespace: other"), []string{"warning missing-namespace"}},
+	} {
+		tree := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m", Spec: c.spec}.YAML(), "m/all.yaml": c.objects}.Walk(t)
+		assert.Equal(t, c.want, findings(t, tree), "%s\n%s", c.spec, c.objects)
+	}
+}
+
+func TestWhatIsNeededMustComeFirst(t *testing.T) {
+	t.Parallel()
+	for wave, want := range map[int][]string{0: nil, 1: {"warning late-crd", "warning late-config"}, 2: {"error late-crd", "warning late-config"}} {
+		assert.Equal(t, want, findings(t, treetest.Files{
+			"root.yaml":     treetest.App{Name: "root", Path: "apps"}.YAML(),
+			"apps/all.yaml": treetest.App{Name: "user", Path: "user", Metadata: treetest.Wave(1)}.YAML() + treetest.App{Name: "base", Path: "base", Metadata: treetest.Wave(wave)}.YAML(),
+			"user/all.yaml": treetest.Object("example.com/v1", "A", "a", "") + pod("envFrom: [{configMapRef: {name: map}}]"),
+			"base/all.yaml": treetest.CRD("A", "Cluster", "") + treetest.ConfigMap("map"),
+		}.Walk(t)), wave)
+	}
+}
+
+func TestARuleWhoseNeedIsUnmetSaysNotChecked(t *testing.T) {
+	t.Parallel()
+	files := treetest.Chart("c", treetest.Object("v1", "ConfigMap", "a", "data: {a: x{{ randAlpha 20 }} }")).With(treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "c"}.YAML()})
+	assert.Equal(t, []string{"warning unstable-render"}, findings(t, files.Walk(t)))
+	assert.Equal(t, []string{"warning not-checked"}, findings(t, files.WalkWith(t, walk.Options{})))
+}
+
+// oneRelease is a format whose bundle has the chart in 001-a.
+type oneRelease struct{}
+
+func (oneRelease) Read(files fs.FS, dir string) (releases.Bundle, bool, error) {
+	return releases.Read(files, dir, releases.Tool{Name: "Helm", RunsHelm: true}, record.ProvenanceFile, func(r *releases.Reader) {
+		r.Add(releases.HelmRelease{Name: "a", Namespace: "shop", File: record.ProvenanceFile, Folder: "001-a"})
+	})
+}
+
+func TestAReleaseIsHeldToNoRuleOfArgoCDs(t *testing.T) {
+	t.Parallel()
+	files := treetest.Chart("001-a", job("annotations: {argocd.argoproj.io/hook: Skip}", "ttlSecondsAfterFinished: 1, paralelism: 1")).With(treetest.Files{record.ProvenanceFile: yamldoc.MarkerStart})
+	bundle, err := checkout.OpenFS(t.Context(), files.FS(), []releases.Format{oneRelease{}})
+	require.NoError(t, err)
+	tree, err := treetest.Walker(t, walk.Options{}).Walk(t.Context(), bundle)
+	require.NoError(t, err)
+	assert.Nil(t, tree.Units[0].Definition)
+	assert.Equal(t, []string{"warning unknown-field spec.paralelism"}, findings(t, tree))
+}
