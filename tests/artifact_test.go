@@ -70,7 +70,8 @@ func TestBundleAsAnArtifact(t *testing.T) {
 	run(0, "verify", repo+":v2")
 
 	assert.Contains(t, push(2, repo+":v0", "--update-pins", "--revision=main").stderr, "--revision: the Applications would deploy the tag main, and this bundle goes to v0")
-	assert.Contains(t, push(0, repo+":v0", "--update-pins", "--revision=main", "--repo", repo+"-copy").stderr, "warning: the Applications read the tag main, and this bundle goes to v0")
+	assert.Contains(t, push(0, repo+":v0", "--update-pins", "--revision=main", "--repo", repo+"-copy", "--drop=vendor-charts", "--drop=argocd-ordered-upgrades").stderr, "warning: the Applications read the tag main, and this bundle goes to v0")
+	assert.Equal(t, []string{"--repo " + repo + "-copy"}, forgottenIn(push(2, repo+":v0", "--force")))
 	assert.NotContains(t, push(0, "oci-layout:other", "--repo", repo, "--revision=v1").stderr, "read the tag")
 
 	for message, args := range map[string][]string{
@@ -100,7 +101,8 @@ func TestSiteAsAnArtifact(t *testing.T) {
 	w.exits(0, "bundle", "--site=site.yaml", "--repo", repo, "-o", "oci-layout:disk", everyImage)
 	assert.Equal(t, []string{"mirror.example.com/all/docker.io/library/nginx:1"}, w.images("oci-layout:disk"))
 	w.exits(0, "verify", "oci-layout:disk")
-	assert.Contains(t, w.exits(2, "bundle", "-r", "recipe.yaml", "--repo", repo, "-o", "oci-layout:disk:v2").stderr, "error: oci-layout:disk: holds a whole site")
+	assert.Contains(t, w.exits(2, "bundle", "-r", "recipe.yaml", "--repo", repo, "-o", "oci-layout:disk:v2").stderr,
+		"error: oci-layout:disk: the last run had settings that this run does not name:\n    --site FILE\n")
 }
 
 func TestAnArtifactLacksNoCluster(t *testing.T) {

@@ -82,7 +82,7 @@ func TestGoldenBundles(t *testing.T) {
 		"argocd":    {"-d", "argocd", "--repo", repoURL},
 		"vendored":  slices.Concat([]string{"-d", "argocd", "--vendor-charts", "--argocd-sync-retry-limit", "-1"}, settings),
 		"terraform": slices.Concat([]string{"-d", "argocd-terraform", "--argocd-sync-retry-limit", "3"}, settings),
-		"helm":      {"--set", "elsewhere:enabled=false"},
+		"helm":      forOneCluster(),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -131,7 +131,7 @@ func TestVendoringChangesNoObjectAndCanBeUndone(t *testing.T) {
 	assert.NotEqual(t, first, w.read("bundle"))
 	assert.Equal(t, "No object changes.\n", w.exits(0, append([]string{"diff", "upstream", "bundle"}, flags...)...).stdout)
 	assert.Empty(t, w.verdict("bundle", "--offline"), "a vendored bundle needs nothing else")
-	w.bundle(flags...)
+	w.bundle(append(flags, "--vendor-charts=false")...)
 	assert.Equal(t, first, w.read("bundle"))
 	assert.NoDirExists(t, w.path("bundle/002-web/templates"))
 }

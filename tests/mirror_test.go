@@ -145,7 +145,7 @@ func TestMirrorCrossesOnADisk(t *testing.T) {
 	} {
 		assert.Contains(t, w.exits(2, mirrorArgs(flag)...).stderr, message)
 	}
-	w.bundle()
+	w.bundle("--drop", "image-mirror")
 	assert.Contains(t, w.exits(2, mirrorArgs()...).stderr, "takes no image from a mirror")
 }
 

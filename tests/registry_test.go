@@ -99,10 +99,10 @@ func TestWhatTheRegistryAdds(t *testing.T) {
 	w.bundle("--argocd-sync-retry-limit", "2", "--nodes", "10")
 	assert.Equal(t, parse(t, "{limit: 2, backoff: {duration: 30s, factor: 3, maxDuration: 3m}}"), retry("gpu"))
 	assert.Equal(t, "320", dig(quotas()["gpu-pre"], "spec", "hard", "pods"))
-	w.bundle("--set", "net:enabled=false")
+	w.bundle("--set", "net:enabled=false", "--drop", "nodes", "--drop", "argocd-sync-retry-limit")
 	assert.Nil(t, retry("gpu"))
 	w.write(fixture.Files{"recipe.yaml": laterGroup + strings.Replace(components, "gke", "eks", 1)})
-	w.bundle()
+	w.bundle("--drop", "set")
 	assert.Empty(t, quotas())
 
 	// An earlier recipe keeps its bytes, and is told what it goes without.
@@ -173,5 +173,5 @@ func TestTelemetryScopesPrometheus(t *testing.T) {
 	assert.Equal(t, []string{`--runtime-metrics-series: "(" is not a pattern for series`, "--set prom:spec.monitors.a: spec.monitors is derived from the component registry's telemetry"},
 		said("error", w.exits(2, bundleArgs("--runtime-metrics-series", "(", "--set", "prom:spec.monitors.a=b")...)))
 	assert.Equal(t, []string{"--runtime-metrics-series and --runtime-metrics-namespace have no effect: no component here is a telemetry.promqlServer"},
-		said("warning", w.bundle("--set", "prom:enabled=false", "--runtime-metrics-series", "a")))
+		said("warning", w.bundle("--set", "prom:enabled=false", "--runtime-metrics-series", "a", "--drop", "runtime-metrics-namespace")))
 }

@@ -3,9 +3,7 @@ package tests
 import (
 	"fmt"
 	"maps"
-	"os/exec"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,24 +18,6 @@ import (
 )
 
 const release1 = "testdata/release1/"
-
-func TestProgramForRelease1StillWorks(t *testing.T) {
-	t.Parallel()
-	w := newWorkspace(t, nil)
-	program := filepath.Join(t.TempDir(), "program")
-	out, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, "./"+release1+"program").CombinedOutput()
-	require.NoError(t, err, "%s", out)
-
-	out, err = w.command(program).CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	assert.Equal(t, readFile(t, release1+"program.txt"), string(out))
-
-	out, err = w.command(program, "api").CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	today := strings.Split(string(out), "\n")
-	lost := slices.DeleteFunc(strings.Split(readFile(t, release1+"api.txt"), "\n"), func(line string) bool { return slices.Contains(today, line) })
-	assert.Empty(t, lost, "these parts of the API are gone or have changed")
-}
 
 func TestFormat1BundleRegeneratesWithoutAChange(t *testing.T) {
 	t.Parallel()

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/aicr-bundler/aicr/pkg/bundler"
 	"github.com/aicr-bundler/aicr/tests/internal/fixture"
 )
 
@@ -33,7 +32,9 @@ func TestEveryDeployersBundleReadsTheSame(t *testing.T) {
 			}
 			w.exits(0, slices.Concat(common, place, []string{"-d", "argocd", "-o", "argocd"})...)
 			w.exits(0, slices.Concat(common, place, []string{"-d", "argocd", "-o", "prefixed", "--argocd-name-prefix", "prod-"})...)
-			for _, deployer := range bundler.Deployers() {
+			offered := strings.Fields(w.exits(0, "__complete", "bundle", "--deployer", "").stdout) // and a word for the shell
+			require.Contains(t, offered, "flux")
+			for _, deployer := range offered[:len(offered)-1] {
 				if deployer == "argocd" {
 					continue
 				}

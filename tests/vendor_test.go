@@ -291,7 +291,7 @@ func TestMirrorReachesUpstreamApplications(t *testing.T) {
 		"https://charts.example.com/stable/=oci://mirror.example.com": {"mirror.example.com", "v1.0.0"},
 		"https://charts.example.com/sta=https://mirror.example.com":   {"https://charts.example.com/stable", "1.0.0"},
 	} {
-		w.bundle("--chart-mirror", mirror)
+		w.bundle("--chart-mirror", mirror, "--drop", "chart-mirror")
 		source := dig(parse(t, w.read("bundle")["001-web/application.yaml"]), "spec", "sources").([]any)[0]
 		assert.Equal(t, want, [2]string{dig(source, "repoURL").(string), dig(source, "targetRevision").(string)}, mirror)
 	}

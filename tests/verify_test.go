@@ -245,7 +245,11 @@ func TestVerifyHoldsABundleAgainstItsRecordAndGit(t *testing.T) {
 		},
 		"hand-owned": {add("bundle/mine/application.yaml", app("mine", 0, "source: {OWN, path: bundle/001-a}")), []string{}},
 		"misplaced": {
-			func(w *workspace) { w.bundle("--repo-path", "elsewhere") }, []string{"error bad-path nvidia-stack app-of-apps.yaml"},
+			func(w *workspace) {
+				made := newWorkspace(w.t, fixture.Files{"recipe.yaml": readFile(w.t, w.path("recipe.yaml")), "a.yaml": configMap("a", "a: b")})
+				made.bundle("--repo-path", "elsewhere")
+				made.read("bundle").Write(w.t, w.path("bundle"))
+			}, []string{"error bad-path nvidia-stack app-of-apps.yaml"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

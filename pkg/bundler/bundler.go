@@ -1,9 +1,10 @@
 // Package bundler turns a recipe, or a site of them, into a bundle:
 //
-//	plan.Load -> build.Prepare -> Deployer.Check -> Draft.Fetch -> Deployer.Generate -> assemble -> output.Write
+//	plan.Load -> build.Prepare -> Deployer.Check -> rerun -> Draft.Fetch -> skew -> Deployer.Generate -> assemble -> output.Write
 package bundler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -11,12 +12,13 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/identity"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/output"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
-	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/rerun"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
@@ -35,17 +37,14 @@ func Bundle(ctx context.Context, options Options) (*Result, error) {
 	return result, err
 }
 
-// Deployers returns the values that Options.Deployer takes.
-func Deployers() []string { return deployers.Names() }
-
 func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	fetcher := fetch.New(options.Fetch)
 	defer fetcher.Close()
 	asked, planErr := plan.Load(options.request())
 	defer asked.Close() //nolint:staticcheck // there is a plan even beside an error
 	target, targetErr := output.ParseTarget(options.OutputDir, options.Fetch.Offline)
-	deployer, deployerErr := deployers.Choose(options.deployerRequest(asked, target))
-	flagsErr := badInput(fetch.Check(options.Fetch), deployerErr, targetErr, options.checkInput())
+	deployer, deployerErr := chooseDeployer(ctx, options, asked, target)
+	flagsErr := badInput(fetch.Check(options.Fetch), deployerErr, targetErr, git.CheckLinks(ctx, target.Dir), options.checkInput(), settings.Drops(options.Drop).Check())
 	if target.Dir == "" {
 		// The other checks need the earlier artifact, and with bad flags there is no reading it.
 		if flagsErr != nil {
@@ -59,19 +58,32 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	}
 
 	lenient := options.Force || (options.Check && target.Artifact == nil)
-	replacedErr := identity.CheckReplaced(target.Dir, asked, identity.Run{Deployer: deployer.Name, IsDefault: options.Deployer == "", Lenient: lenient})
 	draft, draftErr := build.Prepare(ctx, asked, build.Options{
-		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, Parallel: options.Parallel,
+		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, Parallel: options.Parallel, Check: options.Check,
 		OutputDir: target.Dir, Records: target.Records(), UpdatePins: options.UpdatePins, Lenient: lenient,
-		Releases: identity.PrefixedReleases(os.DirFS(target.Dir), options.ArgoCD.NamePrefix),
+		Releases: rerun.PrefixedReleases(os.DirFS(target.Dir), options.ArgoCD.NamePrefix),
 	})
 	request := draft.Request()
 	warnings, checkErr := deployer.Check(request)
-	if err := badInput(flagsErr, problem.InFlags(checkErr), planErr, replacedErr, draftErr, checkErr); err != nil {
+	warnings = append(warnings, deployer.warnings...)
+	if err := badInput(flagsErr, problem.InFlags(checkErr), planErr, draftErr, checkErr); err != nil {
+		return nil, err
+	}
+	run := deployer.rerun(ctx, target, asked, request, lenient)
+	forgotten, err := run.Forgotten(ctx)
+	if options.Check {
+		warnings = append(warnings, forgotten.Warnings()...)
+	} else {
+		err = cmp.Or(err, forgotten.Err())
+	}
+	if err != nil {
 		return nil, err
 	}
 
 	clusters, err := draft.Fetch(ctx, fetcher)
+	if err == nil && !options.Check && !options.AllowSkew {
+		err = deployer.skewGuard(target.Dir, fetcher).Check(ctx, clusters)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -79,12 +91,10 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := assemble.Files(asked, clusters, added, deployer)
+	files, err := assemble.Files(asked, clusters, added, deployer.Maker, run.Records(ctx))
 	if err != nil {
 		return nil, err
 	}
-	warnings = append(warnings, identity.Changes(os.DirFS(target.Dir), files, asked, options.Scheduling, deployer.Deployer)...)
-	warnings = append(warnings, identity.Misplaced(ctx, target.Dir, added.Home())...)
 	changes, err := target.Write(ctx, files, output.Options{
 		Force: options.Force, Check: options.Check, IfAbsent: assemble.IfAbsent(), Superseded: assemble.Superseded(clusters, added),
 		Untouched: options.request().LeavesAlone, Disowned: options.request().InputsIn(target.Dir),

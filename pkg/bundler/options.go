@@ -2,13 +2,16 @@ package bundler
 
 import (
 	"io"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/output"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -21,8 +24,7 @@ type Options struct {
 	Stdin        io.Reader
 	// Clusters limits a run to these clusters of the site.
 	Clusters []string
-	// DataDir and then DataDirs are layers of data, the later winning.
-	DataDir  string
+	// DataDirs are layers of data, the later winning.
 	DataDirs []string
 	// Profile is name=value.
 	Profile string
@@ -54,6 +56,11 @@ type Options struct {
 	RenderTimeout time.Duration
 	// Force replaces hand edits and strangers' files. Check writes nothing.
 	Force, Check bool
+	// Drop names the settings of the output folder's last run that this one goes without on purpose, each
+	// as its flag without the dashes, or as in set=COMPONENT:PATH. Any other that is not given again stops the run.
+	Drop []string
+	// AllowSkew lets a chart and its values change together, though the old chart would fail or prune with the new values.
+	AllowSkew bool
 }
 
 type (
@@ -63,9 +70,25 @@ type (
 	Fetch = fetch.Options
 )
 
+// flags returns the options that shape a bundle, as they would be typed.
+func (o Options) flags() settings.Flags {
+	flags := settings.Flags{
+		"data": o.request().DataDirs, "values": o.ValueFiles, "set": o.Set, "set-string": o.SetString, "set-json": o.SetJSON, "set-file": o.SetFile, "unset": o.Unset,
+		"runtime-metrics-series": o.MetricSeries, "runtime-metrics-namespace": o.MetricNamespaces, "chart-mirror": o.Fetch.Mirrors, "image-mirror": o.ImageMirrors,
+	}
+	maps.Copy(flags, o.Scheduling.Typed())
+	own := []deploy.Flag{{Name: "profile", Value: o.Profile}, {Name: "deployer", Value: o.Deployer}, deploy.Switch("vendor-charts", o.VendorCharts), deploy.Switch("parallel", o.Parallel)}
+	for _, flag := range append(own, deployers.Flags(o.deployerSettings())...) {
+		if flag.Value != "" {
+			flags[flag.Name] = []string{flag.Value}
+		}
+	}
+	return flags
+}
+
 func (o Options) request() plan.Request {
 	// An empty --data, as from a variable that is not set, is none.
-	data := slices.DeleteFunc(append([]string{o.DataDir}, o.DataDirs...), func(dir string) bool { return dir == "" })
+	data := slices.DeleteFunc(slices.Clone(o.DataDirs), func(dir string) bool { return dir == "" })
 	return plan.Request{
 		Recipe: o.Recipe, Site: o.Site, Stdin: o.Stdin, Clusters: o.Clusters, DataDirs: data, Profile: o.Profile, ImageMirrors: o.ImageMirrors,
 		Scheduling: o.Scheduling, Metrics: plan.Metrics{Series: o.MetricSeries, Namespaces: o.MetricNamespaces},
@@ -73,11 +96,12 @@ func (o Options) request() plan.Request {
 	}
 }
 
+func (o Options) deployerSettings() deployers.Settings {
+	return deployers.Settings{ArgoCD: o.ArgoCD, FluxNamespace: o.FluxNamespace, PlainHTTP: o.Fetch.PlainHTTP}
+}
+
 func (o Options) deployerRequest(asked *plan.Plan, target output.Target) deployers.Request {
-	return deployers.Request{
-		Name: o.Deployer, Settings: deployers.Settings{ArgoCD: o.ArgoCD, FluxNamespace: o.FluxNamespace, PlainHTTP: o.Fetch.PlainHTTP},
-		ForSite: o.Site != "", Site: asked.Site, Artifact: target.Artifact,
-	}
+	return deployers.Request{Name: o.Deployer, Settings: o.deployerSettings(), ForSite: o.Site != "", Site: asked.Site, Artifact: target.Artifact}
 }
 
 // checkInput refuses flags that do not go with a recipe, or with a site.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 )
@@ -24,7 +25,8 @@ func newBundle() *cobra.Command {
 		Long: `Write a folder NNN-<name>/ for each part of each component, in deployment order, and
 what the deployer needs to install them. With no --config, --recipe or --site, the
 settings are those of aicr.yaml in the working directory. A rerun leaves your own files
-alone, and stops at a generated file that was edited.
+alone. It stops at a generated file that was edited, and at a setting of the last run that
+it is not given again.
 
 Exits 1 if --check finds the bundle out of date.`,
 		Example: `  aicr bundle -r recipe.yaml -d argocd --repo https://git.example.com/gitops.git --repo-path gpu -o gpu --save-config
@@ -33,14 +35,16 @@ Exits 1 if --check finds the bundle out of date.`,
   aicr bundle --site site.yaml --cluster tenant-a -o gitops`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			options.Drop = file.drops
+			command.SetContext(settings.WithOrigin(command.Context(), file.origin(options.OutputDir)))
 			if !file.isSaved {
-				return runBundle(command, options)
+				return runBundle(command, options, file)
 			}
 			revision, err := file.revise()
 			if err != nil {
 				return err
 			}
-			if err := runBundle(command, options); err != nil {
+			if err := runBundle(command, options, file); err != nil {
 				return err
 			}
 			return saveSettings(command, revision)
@@ -48,13 +52,15 @@ Exits 1 if --check finds the bundle out of date.`,
 	}
 	flags := command.Flags()
 	file = addInputFlags(command, &options)
-	flags.BoolVar(&file.isSaved, "save-config", false, "also write this run's settings to aicr.yaml, or to the file of --config")
+	flags.BoolVar(&file.isSaved, "save-config", false, "also add this run's settings to aicr.yaml, or to the file of --config")
+	flags.StringArrayVar(&file.drops, "drop", nil, "go without a `SETTING` of the folder's last run, such as revision or set=component:path; with --save-config, remove it from the file")
 	flags.VarP(&once{target: &options.OutputDir}, "output", "o", "write to `DIR`, oci://HOST/REPO:TAG or oci-layout:PATH[:TAG] (default the working directory)")
 	forRecipe, forSite := deployers.Defaults()
-	flags.VarP(&once{target: &options.Deployer}, "deployer", "d", "`NAME` of the deployer: "+strings.Join(bundler.Deployers(), ", ")+" (default "+forRecipe+"; for a site, "+forSite+")")
-	complete(command, "deployer", cobra.FixedCompletions(bundler.Deployers(), cobra.ShellCompDirectiveNoFileComp))
+	flags.VarP(&once{target: &options.Deployer}, "deployer", "d", "`NAME` of the deployer: "+strings.Join(deployers.Names(), ", ")+" (default "+forRecipe+"; for a site, "+forSite+")")
+	complete(command, "deployer", cobra.FixedCompletions(deployers.Names(), cobra.ShellCompDirectiveNoFileComp))
 	flags.BoolVar(&options.Check, "check", false, "write nothing, and exit 1 if the bundle is out of date")
 	flags.BoolVar(&options.Force, "force", false, "replace hand edits and other files that are in the way, or move a tag")
+	flags.BoolVar(&options.AllowSkew, "allow-skew", false, "change a chart and its values at once, though the old chart would prune objects or fail with the new values")
 	flags.BoolVar(&options.Parallel, "parallel", false, "let components that do not depend on each other go in one wave")
 	addArgoCDFlags(command, &options.ArgoCD)
 	flags.StringVar(&options.FluxNamespace, "flux-namespace", "", "the `NAMESPACE` of Flux's objects (default flux-system)")
@@ -72,19 +78,19 @@ func isLarge(options bundler.Options) bool {
 	return options.Site != "" || (err == nil && info.Size() > 100<<10)
 }
 
-func runBundle(command *cobra.Command, options bundler.Options) error {
+func runBundle(command *cobra.Command, options bundler.Options, file *settingsFile) error {
 	options.Stdin, options.Fetch.Progress = command.InOrStdin(), command.ErrOrStderr()
 	if isLarge(options) {
 		collectOften()
+	}
+	if options.Check {
+		return checkBundle(command, options, file)
 	}
 	result, err := bundler.Bundle(command.Context(), options)
 	if err != nil {
 		return err
 	}
 	tell(command, "warning", result.Warnings)
-	if options.Check {
-		return reportCheck(command, result, cmp.Or(options.OutputDir, "."))
-	}
 	tell(command, "note", result.Notes)
 	if result.Digest != "" {
 		fmt.Fprint(command.ErrOrStderr(), describeBundle(result, options.OutputDir))
@@ -101,7 +107,7 @@ func addArgoCDFlags(command *cobra.Command, settings *argocd.Settings) {
 	flags := command.Flags()
 	flags.Var(&once{target: &settings.Repo}, "repo", "`URL` of the Git repository that will hold the bundle")
 	flags.StringVar(&settings.Revision, "revision", "", "the branch, tag or commit `REF` that Argo CD or Flux follows (default main)")
-	flags.StringVar(&settings.RepoPath, "repo-path", "", "`PATH` of the bundle's folder in the repository (default its top)")
+	flags.StringVar(&settings.RepoPath, "repo-path", "", "`PATH` of the bundle's folder in the repository (default where it lies in a clone of that, or else the top)")
 	flags.StringVar(&settings.AppName, "app-name", "", "`NAME` of the root Application (default nvidia-stack)")
 	flags.StringVar(&settings.Namespace, "argocd-namespace", "", "Argo CD's `NAMESPACE` (default argocd)")
 	flags.StringVar(&settings.Project, "argocd-project", "", "`NAME` of the Applications' AppProject (default \"default\")")
@@ -146,18 +152,4 @@ func describeBundle(result *bundler.Result, dir string) string {
 		out.WriteString("  " + line)
 	}
 	return out.String()
-}
-
-func reportCheck(command *cobra.Command, result *bundler.Result, dir string) error {
-	if len(result.Written)+len(result.Removed) == 0 {
-		return printText(command, dir+" is up to date.\n")
-	}
-	var out strings.Builder
-	for _, name := range result.Written {
-		out.WriteString("would write   " + name + "\n")
-	}
-	for _, name := range result.Removed {
-		out.WriteString("would remove  " + name + "\n")
-	}
-	return cmp.Or(printText(command, out.String()+dir+" is out of date.\n"), errNo)
 }

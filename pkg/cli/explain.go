@@ -32,7 +32,7 @@ func newExplain() *cobra.Command {
 			for i, layer := range explanation.Layers {
 				explanation.Layers[i].Origin = file.taken.Locate(layer.Origin)
 			}
-			return printText(command, describeLayers(args[0], explanation.Layers))
+			return printReport(command, describeLayers(args[0], explanation.Layers))
 		},
 	}
 	file = addInputFlags(command, &options)

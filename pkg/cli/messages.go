@@ -6,15 +6,20 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/redact"
 )
 
 // messages is standard error, as every command gets it. Each Write must be a
-// whole message, and loses its secrets.
+// whole message. It loses its secrets, and whatever in a chart's words would steer a terminal or a CI runner.
 type messages struct{}
 
 func (messages) Write(message []byte) (int, error) {
-	_, err := io.WriteString(os.Stderr, redact.Text(string(message)))
+	text, wipes := strings.CutPrefix(string(message), markup.WipeLine)
+	if text = markup.Inert(redact.Text(text)); wipes {
+		text = markup.WipeLine + text
+	}
+	_, err := io.WriteString(os.Stderr, text)
 	return len(message), err
 }
 

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 )
 
 // showProgress returns nil unless out is a terminal. There it keeps a line that counts
@@ -16,7 +18,7 @@ func showProgress(out io.Writer, patience time.Duration) func(done, found int) {
 	if file, ok := out.(interface{ Fd() uintptr }); !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
 		return nil
 	}
-	const wipe, pause = "\r\x1b[K", 100 * time.Millisecond
+	const wipe, pause = markup.WipeLine, 100 * time.Millisecond
 	var mutex sync.Mutex
 	next, isShown := time.Now().Add(patience), false
 	return func(done, found int) {

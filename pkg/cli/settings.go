@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 )
 
 // settingsFile fills the flags of a command that are not given from a section of the settings file.
@@ -24,47 +25,95 @@ type settingsFile struct {
 	name   string
 	// isSaved is --save-config, with which the file need not exist.
 	isSaved bool
-	taken   settings.Taken
+	// drops is --drop, which with --save-config takes settings out of the file.
+	drops []string
+
+	// typed are the flags of the command line, and taken what the file adds, if it is read.
+	typed  settings.Flags
+	file   settings.File
+	taken  settings.Taken
+	isRead bool
 }
 
 // addSettings adds --config to a command that has its RunE.
 func addSettings(command *cobra.Command, section settings.Section, inputs ...string) *settingsFile {
 	file := &settingsFile{command: command, section: section, inputs: inputs}
-	command.Flags().Var(&once{target: &file.name}, "config", "read settings from `FILE`; a flag wins over the file (default aicr.yaml, if no input is given)")
+	command.Flags().Var(&once{target: &file.name}, "config", "read settings from `FILE`; a flag wins over the file, or adds to its list (default aicr.yaml, if no input is given)")
 	run := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
-		warnings, err := file.fill()
-		if err != nil {
+		if err := file.fill(); err != nil {
 			return err
 		}
-		tell(command, "warning", warnings)
 		return file.taken.Relocate(run(command, args))
 	}
 	return file
 }
 
-func (f *settingsFile) fill() (warnings []string, err error) {
-	flags, name := f.command.Flags(), cmp.Or(f.name, settings.FileName)
-	_, err = os.Lstat(name)
-	if isAbsent := errors.Is(err, fs.ErrNotExist); (isAbsent && (f.name == "" || f.isSaved)) || (f.name == "" && slices.ContainsFunc(f.inputs, flags.Changed)) {
-		return nil, nil
+func (f *settingsFile) path() string { return cmp.Or(f.name, settings.FileName) }
+
+func (f *settingsFile) fill() error {
+	flags := f.command.Flags()
+	f.typed = f.values()
+	_, err := os.Lstat(f.path())
+	isAbsent, hasOwnInput := errors.Is(err, fs.ErrNotExist), slices.ContainsFunc(f.inputs, flags.Changed)
+	if f.isRead = (f.isSaved && !isAbsent) || (!f.isSaved && (f.name != "" || (!isAbsent && !hasOwnInput))); !f.isRead {
+		return nil
 	}
-	file, err := settings.Load(name, f.command.InOrStdin())
+	file, err := settings.Load(f.path(), f.command.InOrStdin())
 	var problems problem.List
 	problems.Collect(err)
 	problems.Collect(file.Check(f.section))
-	f.taken, warnings = file.Beside(f.section, f.values())
+	f.taken = file.Beside(f.section, f.typed)
+	problems.Collect(f.drop())
 	problems.Collect(file.CheckComposed(f.taken))
 	for _, setting := range f.taken {
 		// A command reads those settings that it has flags for.
 		if flag := flags.Lookup(setting.Flag()); flag != nil {
-			if err := flag.Value.Set(setting.Value); err != nil {
+			if err := f.set(flag, setting); err != nil {
 				problems.Add(setting.At, "this is no value for --"+flag.Name, err.Error())
 			}
 			flag.Changed = true
 		}
 	}
-	return warnings, problems.Err()
+	isCheck, _ := flags.GetBool("check") // not every command has it
+	problems.Collect(f.taken.CheckPlaces(f.command.Context(), f.typed, isCheck))
+	f.file = file
+	return problems.Err()
+}
+
+func (f *settingsFile) set(flag *pflag.Flag, setting settings.Setting) error {
+	if list, isList := flag.Value.(pflag.SliceValue); isList && f.typed[flag.Name] != nil {
+		return list.Replace(f.taken.Join(flag.Name, f.typed[flag.Name]))
+	}
+	return flag.Value.Set(setting.Value)
+}
+
+func (f *settingsFile) drop() error {
+	kept, dropped, err := f.taken.Without(f.drops)
+	if f.isSaved {
+		f.taken = kept
+		return err
+	}
+	for _, setting := range dropped {
+		tell(f.command, "note", []string{setting.At.String() + " still gives --" + setting.Flag() + "; with --save-config, --drop takes it out of the file too"})
+	}
+	return nil
+}
+
+// origin says which settings are those of the output folder's own file. Another folder's file has no say in what this one had.
+func (f *settingsFile) origin(output string) settings.Origin {
+	file := f.file
+	if !f.isRead && !f.isSaved {
+		file, _ = settings.Load(f.path(), nil) // a run that does not read the file does not mind its faults
+	}
+	origin := settings.Origin{Typed: f.typed, File: f.path(), Saved: file.Flags(), IsRead: f.isRead}
+	switch isForAny := origin.Saved["output"] == nil || oci.IsLocation(output); {
+	case f.isSaved:
+		origin.Saved = f.values()
+	case !origin.Saved.WritesTo(cmp.Or(output, ".")) && (!f.isRead || !isForAny):
+		return settings.Origin{Typed: f.values()}
+	}
+	return origin
 }
 
 // values returns the flags that are set, as they would be typed.
@@ -84,7 +133,7 @@ func (f *settingsFile) values() settings.Flags {
 func (f *settingsFile) completing(completion cobra.CompletionFunc) cobra.CompletionFunc {
 	return func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if f.name != "-" {
-			_, _ = f.fill() // what can be read of it is of use
+			_ = f.fill() // what can be read of it is of use
 		}
 		return completion(command, args, typed)
 	}
@@ -95,7 +144,7 @@ func (f *settingsFile) revise() (*settings.Revision, error) {
 	if check, _ := f.command.Flags().GetBool("check"); check {
 		return nil, problem.New(problem.Flag("save-config"), "cannot be combined with --check, which writes nothing", "give one or the other")
 	}
-	return settings.Revise(cmp.Or(f.name, settings.FileName), f.values())
+	return settings.Revise(f.path(), f.values())
 }
 
 func saveSettings(command *cobra.Command, revision *settings.Revision) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/spf13/pflag"
@@ -16,7 +17,7 @@ func TestEveryFlagHasItsPlaceInTheSettingsFile(t *testing.T) {
 		require.NoError(t, err)
 		var flags []string
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
-			if flag.Name != "config" && flag.Name != "save-config" {
+			if !slices.Contains([]string{"config", "save-config", "drop", "allow-skew"}, flag.Name) {
 				flags = append(flags, flag.Name)
 			}
 			_, isRefused := settings.Instead(flag.Name)
@@ -45,7 +46,7 @@ func TestEveryFlagOfBundleSurvivesSaving(t *testing.T) {
 	revision, err := settings.Revise(settings.FileName, first.values())
 	require.NoError(t, err)
 	require.NoError(t, revision.Write())
-	_, err = second.fill()
-	require.NoError(t, err)
+	second.command.SetContext(t.Context())
+	require.NoError(t, second.fill())
 	assert.Equal(t, want, second.values())
 }

@@ -1,7 +1,6 @@
 # For completion in an editor, save the output of "aicr schema recipe" and name it here:
 # # yaml-language-server: $schema=recipe.schema.json
 kind: RecipeResult
-apiVersion: aicr.nvidia.com/v1alpha1
 componentRefs:
   - name: cert-manager
     namespace: cert-manager

@@ -3,12 +3,15 @@
 package deployers
 
 import (
+	"io/fs"
+
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/flux"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/helm"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/helmfile"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/terraform"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 )
 
@@ -42,6 +45,24 @@ func (r rows) names() []string {
 
 // Names returns the values that --deployer takes.
 func Names() []string { return table(Settings{}).names() }
+
+// Flags returns the flags of all deployers, some more than once.
+func Flags(s Settings) (flags []deploy.Flag) {
+	for _, row := range table(s) {
+		flags = append(flags, row.Flags()...)
+	}
+	return flags
+}
+
+// Recall reads a bundle of any deployer and any release.
+func Recall(bundle fs.FS) deploy.Earlier {
+	for _, row := range only[deploy.Recaller](table(Settings{})) {
+		if earlier := row.Deployer.(deploy.Recaller).Recall(bundle); len(earlier.Flags)+len(earlier.Applications) > 0 {
+			return earlier
+		}
+	}
+	return deploy.Earlier{}
+}
 
 // Formats returns the readers of the bundles that have no root Application.
 func Formats() []releases.Format {

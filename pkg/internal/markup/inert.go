@@ -14,6 +14,9 @@ var (
 	inlineCommand = regexp.MustCompile(`(?i)(##(?:vso|teamcity)?)\[`)
 )
 
+// WipeLine clears the line of a terminal that shows progress.
+const WipeLine = "\r\x1b[K"
+
 // Inert returns lines that neither steer a terminal nor give a command to a CI runner.
 // Line breaks and tabs stay.
 func Inert(lines string) string {

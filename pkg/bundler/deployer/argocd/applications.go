@@ -38,9 +38,9 @@ func (s Settings) childWithoutSource(folder localformat.Folder, component deploy
 	return app
 }
 
-// Root returns the app-of-apps, which stays on Argo CD's own cluster. In Argo
+// root returns the app-of-apps, which stays on Argo CD's own cluster. In Argo
 // CD's globs * crosses /, so exclude keeps out an application.yaml within a chart.
-func (s Settings) Root() application.Application {
+func (s Settings) root() application.Application {
 	root := s.application(s.AppName)
 	root.Spec.Source = &application.Source{
 		RepoURL: s.Repo, TargetRevision: s.Revision, Path: s.RepoPath,

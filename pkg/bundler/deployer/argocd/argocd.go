@@ -39,7 +39,7 @@ func Generate(settings Settings, bundle Bundle) (Generated, error) {
 		return Generated{}, err
 	}
 	settings = settings.forCluster(bundle.Cluster)
-	out, children := Generated{Root: settings.Root()}, settings
+	out, children := Generated{Root: settings.root()}, settings
 	if bundle.Project != nil {
 		children.Project = bundle.Cluster.Name
 	}
@@ -53,7 +53,7 @@ func Generate(settings Settings, bundle Bundle) (Generated, error) {
 		}
 		out.Children = append(out.Children, child)
 	}
-	if out.Files, err = Files(out.Root, bundle.Folders, out.Children, bundle.Marker); err != nil {
+	if out.Files, err = filesOf(out.Root, bundle.Folders, out.Children, bundle.Marker); err != nil {
 		return Generated{}, err
 	}
 	out.others = out.otherChildren(bundle.Existing)
@@ -66,12 +66,8 @@ func Generate(settings Settings, bundle Bundle) (Generated, error) {
 	return out, err
 }
 
-// Child returns a folder's Application: path-based if the folder has a
+// child returns a folder's Application: path-based if the folder has a
 // Chart.yaml, and otherwise the upstream chart with the folder's values.
-func (s Settings) Child(folder localformat.Folder, override application.Override) (application.Application, error) {
-	return s.child(folder, deploy.Component{ArgoCD: override}, false)
-}
-
 func (s Settings) child(folder localformat.Folder, component deploy.Component, prefersServerSide bool) (application.Application, error) {
 	app := s.childWithoutSource(folder, component, prefersServerSide)
 	switch {
@@ -92,7 +88,7 @@ func (g *Generated) addProject(settings Settings, bundle Bundle) error {
 		return err
 	}
 	settings.OrderedUpgrades = false
-	root, err := encode("", settings.Root())
+	root, err := encode("", settings.root())
 	if err != nil {
 		return err
 	}

@@ -24,13 +24,9 @@ func (d Deployer) Generate(bundle Bundle) (deploy.Output, error) {
 		return deploy.Output{}, err
 	}
 	return deploy.Output{
-		Files: out.Files, Readme: d.readme(out.Root, out.Children), Home: homeOf(out.Root),
+		Files: out.Files, Readme: d.readme(out.Root, out.Children),
 		Warnings: d.warnings(bundle), Notes: out.Notes, Superseded: out.superseded(),
 	}, nil
-}
-
-func homeOf(root application.Application) deploy.Home {
-	return deploy.Home{Tool: "Argo CD", Repo: root.Spec.Source.RepoURL, Path: root.Spec.Source.Path}
 }
 
 func (d Deployer) readme(root application.Application, children []application.Application) string {
@@ -47,17 +43,17 @@ func (d Deployer) GenerateSite(request deploy.Request) (deploy.SiteOutput, error
 	// It pins nothing: each cluster's root follows the branch by itself, so that none waits for another.
 	unordered := settings
 	unordered.OrderedUpgrades = false
-	root := unordered.Root()
+	root := unordered.root()
 	root.Spec.Source.Directory = &application.Directory{
 		Recurse: true, Exclude: "*/*/*/*",
 		Include: fmt.Sprintf("{%s/*/%s,%[1]s/*/%[3]s}", site.ClustersDir, application.RootFile, application.ProjectFile),
 	}
 	var roots []application.Application
 	for _, bundle := range request.Bundles {
-		roots = append(roots, settings.forCluster(bundle.Cluster).Root())
+		roots = append(roots, settings.forCluster(bundle.Cluster).root())
 	}
-	files, err := Files(root, nil, nil, request.Site.Marker)
-	top := deploy.Output{Files: files, Readme: d.readme(root, roots), Home: homeOf(root)}
+	files, err := filesOf(root, nil, nil, request.Site.Marker)
+	top := deploy.Output{Files: files, Readme: d.readme(root, roots)}
 	// An artifact replaces the whole site, and the root would prune a cluster that it lacks.
 	return deploy.SiteOutput{Output: top, Entry: application.RootFile, NeedsEveryCluster: d.artifact != nil}, err
 }

@@ -16,9 +16,9 @@ import (
 //go:embed health.lua
 var healthCheck string
 
-// Files returns what Argo CD adds to a bundle: for each folder its child, and
+// filesOf returns what Argo CD adds to a bundle: for each folder its child, and
 // at the top the root and the health check, which start with marker.
-func Files(root application.Application, folders []localformat.Folder, children []application.Application, marker string) (filetree.Tree, error) {
+func filesOf(root application.Application, folders []localformat.Folder, children []application.Application, marker string) (filetree.Tree, error) {
 	encoded := make([]filetree.File, len(folders))
 	errs := parallel.Each(len(folders), func(i int) error {
 		text, err := encode(folders[i].Marker, children[i])

@@ -3,6 +3,7 @@ package argocd
 import (
 	"cmp"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
@@ -65,6 +66,38 @@ func (s Settings) Complete() (Settings, error) {
 	}
 	s.RepoPath = path.Clean(s.RepoPath)
 	return s, problems.Err()
+}
+
+// Flags returns the settings by the names of their flags.
+func (d Deployer) Flags() []deploy.Flag {
+	s, defaults := d.Settings, Settings{}.completed()
+	number := func(value *int) string {
+		if value == nil {
+			return ""
+		}
+		return strconv.Itoa(*value)
+	}
+	if s.RepoPath != "" {
+		s.RepoPath = path.Clean(s.RepoPath)
+	}
+	return []deploy.Flag{
+		{Name: "repo", Value: strings.TrimRight(s.Repo, "/"), Default: defaults.Repo},
+		{Name: "revision", Value: s.Revision, Default: defaults.Revision},
+		{Name: "repo-path", Value: s.RepoPath, Default: defaults.RepoPath},
+		{Name: "app-name", Value: s.AppName, Default: defaults.AppName},
+		{Name: "argocd-namespace", Value: s.Namespace, Default: defaults.Namespace},
+		{Name: "argocd-project", Value: s.Project, Default: defaults.Project},
+		{Name: "argocd-destination-server", Value: s.DestinationServer, Default: defaults.DestinationServer},
+		{Name: "argocd-destination-name", Value: s.DestinationName},
+		{Name: "argocd-name-prefix", Value: s.NamePrefix},
+		deploy.Switch("argocd-cascade-delete", s.CascadeDelete),
+		deploy.Switch("argocd-ordered-upgrades", s.OrderedUpgrades),
+		{Name: "argocd-sync-retry-limit", Value: number(s.SyncRetryLimit)},
+		{Name: "argocd-sync-retry-backoff-duration", Value: s.SyncRetryBackoffDuration},
+		{Name: "argocd-sync-retry-backoff-factor", Value: number(s.SyncRetryBackoffFactor)},
+		{Name: "argocd-sync-retry-backoff-max-duration", Value: s.SyncRetryBackoffMaxDuration},
+		{Name: "argocd-revision-history-limit", Value: number(s.RevisionHistoryLimit)},
+	}
 }
 
 // completed is Complete for settings that have been checked.

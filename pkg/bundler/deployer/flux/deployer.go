@@ -47,6 +47,10 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	problems.Collect(err)
 	for _, bundle := range request.Bundles {
 		for folder, component := range bundle.Each() {
+			if block := component.ArgoCD; block.CascadeDelete != nil && !*block.CascadeDelete {
+				problems.Add(block.Place.At("cascadeDelete"), "the objects of "+component.Name+" are to outlive it, and Flux would uninstall them",
+					"remove cascadeDelete, and give the objects that must stay the annotation helm.sh/resource-policy: keep")
+			}
 			if len(folder.Files[localformat.ValuesFile].Data) > maxConfigMap {
 				problems.Add(component.At, "the values of "+component.Name+" are larger than the 1 MiB of the ConfigMap from which Flux reads them", "move the bulk into manifests")
 			}
@@ -89,16 +93,14 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 	if err != nil {
 		return deploy.Output{}, err
 	}
-	return deploy.Output{Files: files, Readme: deploy.ReleaseTable(bundle), Warnings: restartWarnings(bundle), Home: d.home()}, nil
+	return deploy.Output{Files: files, Readme: deploy.ReleaseTable(bundle), Warnings: restartWarnings(bundle)}, nil
 }
 
-// home holds even if no folder is a chart, since the Kustomization of Steps has the path too.
-func (d Deployer) home() deploy.Home {
-	home := deploy.Home{Tool: "Flux", Path: d.repoPath()}
-	if d.ArgoCD.Repo != "" {
-		home.Repo = d.ownRepository().Spec.URL
-	}
-	return home
+// Flags returns those that say where the bundle and Flux are, and --plain-http.
+func (d Deployer) Flags() []deploy.Flag {
+	flags := argoflags.Shared(d.ArgoCD)
+	flags[0].Default = "" // without a repository, there is the user's own GitRepository
+	return append(flags, deploy.Flag{Name: namespaceFlag, Value: d.Namespace, Default: Deployer{}.namespace()}, deploy.Switch("plain-http", d.PlainHTTP))
 }
 
 // restartWarnings names the charts that may render their version, which Flux changes at each commit.
@@ -136,6 +138,12 @@ func (d Deployer) Steps(string) []deploy.Step {
 	}
 	return append(steps, deploy.Step{
 		Purpose: "once, unless a Kustomization of yours already takes in that folder; this needs Flux 2.7",
-		Command: "flux create kustomization nvidia-stack" + namespace + " --source=GitRepository/" + source + " --path=" + markup.Shell("./"+strings.TrimPrefix(d.repoPath()+"/", "./")) + " --prune",
+		Command: "flux create kustomization " + d.kustomizationName() + namespace + " --source=GitRepository/" + source + " --path=" + markup.Shell("./"+strings.TrimPrefix(d.repoPath()+"/", "./")) + " --prune",
 	})
+}
+
+// kustomizationName differs between any two bundles, since flux create would point
+// one's Kustomization at the other, and so have Flux uninstall all its releases.
+func (d Deployer) kustomizationName() string {
+	return deploy.Label(d.repoPath(), d.ArgoCD.Repo+" "+d.repoPath())
 }

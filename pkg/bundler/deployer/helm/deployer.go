@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/internal/argoflags"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
@@ -17,31 +17,24 @@ type Deployer struct {
 	ArgoCD argocd.Settings
 }
 
-// Check refuses a second cluster, and two releases of one name.
+// Check refuses another cluster than Helm's current one, and what else only Argo CD can do.
 func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	var problems problem.List
+	warnings, err = deploy.CheckReleases(request, deployScript)
+	problems.Collect(err)
 	if d.ArgoCD != (argocd.Settings{}) {
 		warnings = append(warnings, "the Argo CD flags have no effect with the helm deployer; did you mean --deployer argocd?")
 		_, err := d.ArgoCD.Complete()
 		problems.Collect(err)
 	}
-	for _, bundle := range request.Bundles {
-		for _, component := range bundle.Components {
-			if block := component.ArgoCD; block.Destination != (application.Target{}) && block.Cluster == "" {
-				problems.Add(block.Place.At("destination"), component.Name+" is meant for another cluster, and deploy.sh installs into one",
-					"use --deployer argocd, or disable the component")
-			} else if block.Place.Node != nil {
-				warnings = append(warnings, component.Name+": the argocd block has no effect with the helm deployer")
-			}
-		}
-		problems.Collect(deploy.CheckNames(bundle))
-	}
+	problems.Collect(argoflags.Refuse(argocd.Settings{DestinationServer: d.ArgoCD.DestinationServer, DestinationName: d.ArgoCD.DestinationName}, deployScript))
 	return warnings, problems.Err()
 }
 
 // Generate returns the scripts and their data, and the README's list of releases.
 func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
-	return deploy.Output{Files: filesFor(bundle, d.PlainHTTP), Readme: "\n`./undeploy.sh` uninstalls the releases in reverse order.\n" + deploy.ReleaseTable(bundle)}, nil
+	files, err := filesFor(bundle, d.PlainHTTP)
+	return deploy.Output{Files: files, Readme: "\n`./undeploy.sh` uninstalls the releases in reverse order.\n" + deploy.ReleaseTable(bundle)}, err
 }
 
 // Steps deploy through deploy.sh.
@@ -54,4 +47,9 @@ func (Deployer) Steps(dir string) []deploy.Step {
 		{Purpose: "see the commands", Command: script + " --dry-run"},
 		{Purpose: "install or upgrade each folder in Helm's current cluster", Command: script},
 	}
+}
+
+// Flags returns --plain-http.
+func (d Deployer) Flags() []deploy.Flag {
+	return []deploy.Flag{deploy.Switch("plain-http", d.PlainHTTP)}
 }

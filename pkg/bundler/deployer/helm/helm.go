@@ -4,7 +4,6 @@ package helm
 import (
 	"maps"
 
-	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/shell"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -12,16 +11,17 @@ import (
 
 const deployScript = "deploy.sh"
 
-// Files returns what the Helm deployer adds to a bundle. With plainHTTP, OCI
+// filesFor returns what the Helm deployer adds to a bundle. With plainHTTP, OCI
 // registries are reached without TLS.
-func Files(folders []localformat.Folder, plainHTTP bool) filetree.Tree {
-	return filesFor(deploy.Bundle{Folders: folders}, plainHTTP)
-}
-
-func filesFor(bundle deploy.Bundle, plainHTTP bool) filetree.Tree {
+func filesFor(bundle deploy.Bundle, plainHTTP bool) (filetree.Tree, error) {
 	files := filetree.Tree{deployScript: shell.Deploy(bundle.Parallel), "undeploy.sh": shell.Undeploy()}
+	settings := shell.Settings{PlainHTTP: plainHTTP, Parallel: bundle.Parallel, Namespaces: deploy.LabelledNamespaces(bundle)}
 	for folder, component := range bundle.Each() {
-		maps.Copy(files, shell.Settings{PlainHTTP: plainHTTP, Parallel: bundle.Parallel}.Data(folder, component))
+		data, err := settings.Data(folder, component)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(files, data)
 	}
-	return files
+	return files, nil
 }

@@ -62,3 +62,8 @@ func (Deployer) Steps(dir string) []deploy.Step {
 		{Purpose: "install or upgrade the releases in Helm's current cluster", Command: helmfile + " apply"},
 	}
 }
+
+// Flags returns --plain-http.
+func (d Deployer) Flags() []deploy.Flag {
+	return []deploy.Flag{deploy.Switch("plain-http", d.PlainHTTP)}
+}

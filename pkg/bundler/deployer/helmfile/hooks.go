@@ -2,13 +2,11 @@ package helmfile
 
 import (
 	"maps"
-	"path"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/shell"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 const hooksFile = "hooks.sh"
@@ -21,14 +19,7 @@ type hook struct {
 
 // addHooks returns the hooks of a release that needs a step which Helm does not take, and adds what they read.
 func (d Deployer) addHooks(files filetree.Tree, folder localformat.Folder, component deploy.Component, namespaces map[string]deploy.NamespaceObject) ([]hook, error) {
-	namespace, isLabelled := namespaces[folder.Namespace]
-	if isLabelled {
-		text, err := yamldoc.Encode(folder.Marker, namespace)
-		if err != nil {
-			return nil, err
-		}
-		files.Add(path.Join(folder.Dir, "bundle-namespace.yaml"), text)
-	} else if !folder.UsesOwnCRDs && !folder.HoldsNamespace && !deploy.OwnsCRDs(component, folder) {
+	if _, isLabelled := namespaces[folder.Namespace]; !isLabelled && !folder.UsesOwnCRDs && !folder.HoldsNamespace && !deploy.OwnsCRDs(component, folder) {
 		return nil, nil
 	}
 	events := []string{"presync"}
@@ -36,6 +27,7 @@ func (d Deployer) addHooks(files filetree.Tree, folder localformat.Folder, compo
 		events = append(events, "preuninstall")
 	}
 	files[hooksFile] = shell.Hooks()
-	maps.Copy(files, shell.Settings{PlainHTTP: d.PlainHTTP}.Data(folder, component))
-	return []hook{{Events: events, Command: "bash", Args: []string{hooksFile, "{{ .Event.Name }}", folder.Dir, "{{ .Release.KubeContext }}"}}}, nil
+	data, err := shell.Settings{PlainHTTP: d.PlainHTTP, Namespaces: namespaces}.Data(folder, component)
+	maps.Copy(files, data)
+	return []hook{{Events: events, Command: "bash", Args: []string{hooksFile, "{{ .Event.Name }}", folder.Dir, "{{ .Release.KubeContext }}"}}}, err
 }

@@ -8,28 +8,20 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 )
 
 const (
-	// FileName holds a module.
-	FileName = "main.tf"
+	// moduleFile holds a module.
+	moduleFile = "main.tf"
 
 	applicationType = "argocd_application"
 	projectType     = "argocd_project"
 )
 
-// Module returns a module with the Applications, which are in deployment
-// order, and with project if it is not nil. Sync waves order only the children
-// of a parent Application, so here each waits for the one before it.
-func Module(apps []application.Application, project *application.Project, marker string) filetree.Tree {
-	return moduleOf(apps, deploy.Needs(deploy.Bundle{Folders: make([]localformat.Folder, len(apps))}), project, marker)
-}
-
-// moduleOf takes, in needs, the indexes of the Applications that each waits for.
+// moduleOf returns a module with the Applications, and with project if it is not nil. Sync waves order only
+// the children of a parent Application, so each depends on those whose indexes it has in needs.
 // In place of a held one, which may never be ready, comes what that one waits for.
 func moduleOf(apps []application.Application, needs [][]int, project *application.Project, marker string) filetree.Tree {
 	file := newModule()
@@ -64,8 +56,8 @@ func moduleOf(apps []application.Application, needs [][]int, project *applicatio
 	return finish(file, marker)
 }
 
-// Parent returns a module that calls the modules in dirs.
-func Parent(dirs []string, marker string) filetree.Tree {
+// parentOf returns a module that calls the modules in dirs.
+func parentOf(dirs []string, marker string) filetree.Tree {
 	file := newModule()
 	for _, dir := range dirs {
 		file.Body().AppendNewline()
@@ -83,7 +75,7 @@ func newModule() *hclwrite.File {
 }
 
 func finish(file *hclwrite.File, marker string) filetree.Tree {
-	return filetree.Tree{FileName: filetree.NewFile(append([]byte(marker), hclwrite.Format(file.Bytes())...))}
+	return filetree.Tree{moduleFile: filetree.NewFile(append([]byte(marker), hclwrite.Format(file.Bytes())...))}
 }
 
 // identifier keeps names apart, since none has an underscore.

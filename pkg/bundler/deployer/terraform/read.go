@@ -13,31 +13,13 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 )
 
 // Read returns the module's Applications.
 func (Deployer) Read(fsys fs.FS, dir string) (releases.Bundle, bool, error) {
-	return releases.Read(fsys, dir, releases.Tool{Name: "Terraform", IgnoresWaves: true}, FileName, func(r *releases.Reader) { readModule(r, ".") })
-}
-
-// Identify returns the Applications of a module, as far as they can be read.
-func (Deployer) Identify(name string, text []byte) (identity deploy.Identity) {
-	if path.Base(name) != FileName {
-		return identity
-	}
-	blocks, _ := parseBlocks(name, text)
-	for _, block := range blocks {
-		if !isApplication(block) {
-			continue
-		}
-		if document, err := applicationOf(fieldsOf(block.Body)); err == nil {
-			identity.Applications = append(identity.Applications, document)
-		}
-	}
-	return identity
+	return releases.Read(fsys, dir, releases.Tool{Name: "Terraform", IgnoresWaves: true}, moduleFile, func(r *releases.Reader) { readModule(r, ".") })
 }
 
 // parseBlocks returns beside an error the blocks that it could read.
@@ -60,7 +42,7 @@ func applicationOf(fields map[string]any) ([]byte, error) {
 
 // readModule reads the Applications of the module in dir, and at the top of a site those of each cluster's.
 func readModule(r *releases.Reader, dir string) {
-	name := path.Join(dir, FileName)
+	name := path.Join(dir, moduleFile)
 	blocks, err := parseBlocks(name, r.Text(name))
 	if err != nil {
 		r.Refuse(name, err.Error())

@@ -49,8 +49,15 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 	}
 	return deploy.Output{
 		Files: moduleOf(out.Children, deploy.Needs(bundle), out.Project, bundle.Marker), Readme: readme.Applications(overview.Generated(nil, out.Children)),
-		Warnings: skews(bundle, out.Children), Notes: out.Notes,
+		Notes: out.Notes,
 	}, nil
+}
+
+// Flags returns those of the argocd deployer that need no root.
+func (d Deployer) Flags() []deploy.Flag {
+	return slices.DeleteFunc(argocd.Deployer{Settings: d.Settings}.Flags(), func(flag deploy.Flag) bool {
+		return flag.Name == "app-name" || flag.Name == "argocd-ordered-upgrades"
+	})
 }
 
 // GenerateSite returns a module that calls each cluster's.
@@ -59,7 +66,7 @@ func (Deployer) GenerateSite(request deploy.Request) (deploy.SiteOutput, error) 
 	for _, bundle := range request.Bundles {
 		dirs = append(dirs, bundle.Cluster.Dir)
 	}
-	return deploy.SiteOutput{Output: deploy.Output{Files: Parent(dirs, request.Site.Marker)}, Entry: FileName, NeedsEveryCluster: true}, nil
+	return deploy.SiteOutput{Output: deploy.Output{Files: parentOf(dirs, request.Site.Marker)}, Entry: moduleFile, NeedsEveryCluster: true}, nil
 }
 
 // Steps deploy through Terraform or OpenTofu.

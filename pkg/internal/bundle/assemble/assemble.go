@@ -23,9 +23,10 @@ import (
 )
 
 // Files returns all that belongs in the output folder, but for the checksums.txt at its top.
-func Files(asked *plan.Plan, clusters []build.Cluster, added Added, maker Maker) (filetree.Tree, error) {
+// The settings to record are by the folder of their cluster.
+func Files(asked *plan.Plan, clusters []build.Cluster, added Added, maker Maker, settings map[string][]record.Setting) (filetree.Tree, error) {
 	if asked.Site == nil {
-		return bundle(clusters[0], added.Clusters[0], maker)
+		return bundle(clusters[0], added.Clusters[0], maker, settings["."])
 	}
 	files, err := siteTop(asked, added.Top, maker)
 	if err != nil {
@@ -33,7 +34,7 @@ func Files(asked *plan.Plan, clusters []build.Cluster, added Added, maker Maker)
 	}
 	var mutex sync.Mutex
 	errs := parallel.Each(len(clusters), func(i int) error {
-		own, err := bundle(clusters[i], added.Clusters[i], maker)
+		own, err := bundle(clusters[i], added.Clusters[i], maker, settings[clusters[i].Plan.Dir])
 		if err != nil {
 			return err
 		}
@@ -60,12 +61,12 @@ func Superseded(clusters []build.Cluster, added Added) []string {
 // IfAbsent lists the files that give way to the user's own.
 func IfAbsent() []string { return []string{vcsrules.AttributesFile} }
 
-func bundle(cluster build.Cluster, added deploy.Output, maker Maker) (filetree.Tree, error) {
+func bundle(cluster build.Cluster, added deploy.Output, maker Maker, settings []record.Setting) (filetree.Tree, error) {
 	page := readme.Page{Title: "Bundle", Input: cluster.Plan.Input, Steps: maker.Steps("."), Rest: added.Readme}
 	if cluster.Cluster != nil {
 		page.Title, page.Steps = "Cluster "+cluster.Cluster.Name, maker.Steps("../..")
 	}
-	provenance, err := record.Provenance(cluster.Marker, maker.Name, cluster.Plan.Inputs.Sums(), cluster.Pins.Used(), cluster.Relocation)
+	provenance, err := record.Provenance(cluster.Marker, maker.Name, settings, cluster.Plan.Inputs.Sums(), cluster.Pins.Used(), cluster.Relocation)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +78,7 @@ func siteTop(asked *plan.Plan, added deploy.Output, maker Maker) (filetree.Tree,
 	for _, cluster := range asked.Clusters {
 		page.Clusters = append(page.Clusters, readme.Cluster{Dir: cluster.Dir, Destination: cluster.Entry.Destination.In("").Cluster()})
 	}
-	provenance, err := record.Provenance(yamldoc.Marker(asked.Site.Name()), maker.Name, asked.Site.Sums, nil, record.Relocation{})
+	provenance, err := record.Provenance(yamldoc.Marker(asked.Site.Name()), maker.Name, nil, asked.Site.Sums, nil, record.Relocation{})
 	return withTopFiles(added.Files, page, provenance), err
 }
 

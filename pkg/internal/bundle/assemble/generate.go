@@ -26,14 +26,6 @@ type Added struct {
 	NextSteps string
 }
 
-// Home returns where the tool looks for the output folder.
-func (a Added) Home() deploy.Home {
-	if a.Top.Files != nil {
-		return a.Top.Home
-	}
-	return a.Clusters[0].Home
-}
-
 // Generate has the deployer add to each built cluster's folders and, for a site, write the top.
 func Generate(deployer deploy.Deployer, request deploy.Request, clusters []build.Cluster, outputDir string) (Added, error) {
 	added := Added{Clusters: make([]deploy.Output, len(clusters)), NextSteps: deploy.Script(deployer.Steps(filepath.ToSlash(outputDir)))}

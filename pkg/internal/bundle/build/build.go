@@ -34,6 +34,8 @@ type Options struct {
 	Records record.Records
 	// UpdatePins sets those pins aside. Lenient goes on where their record is damaged.
 	UpdatePins, Lenient bool
+	// Check is true for a run that writes nothing, as CI makes of anyone's branch.
+	Check bool
 	// Parallel has the components that do not depend on each other share waves.
 	Parallel bool
 	// Releases, by the name of a folder, are names that it keeps unless the recipe gives one.
@@ -100,7 +102,9 @@ func Prepare(ctx context.Context, asked *plan.Plan, options Options) (*Draft, er
 	for _, err := range parallel.Each(len(drafts), func(i int) error { return drafts[i].prepare(ctx) }) {
 		problems.Collect(err)
 	}
-	problems.Collect(checkIgnored(ctx, drafts, options.OutputDir))
+	if err := checkIgnored(ctx, drafts, options); err != nil {
+		return d, err // any other problem may quote such a file
+	}
 	return d, problems.Err()
 }
 

@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 )
 
@@ -18,20 +20,35 @@ type source struct {
 }
 
 // checkIgnored refuses the inputs that the user keeps out of Git, since their text would be committed with the bundle.
-func checkIgnored(ctx context.Context, drafts []*draft, outputDir string) error {
+// A run that checks a branch, perhaps a stranger's, does not heed that branch's allowSecrets. Nothing lets in a file of .git.
+func checkIgnored(ctx context.Context, drafts []*draft, options Options) error {
+	outputDir := options.OutputDir
+	isCommitted := parallel.Memo[string, bool]{}
+	isStrangers := func(d *draft) bool {
+		recipe := d.cluster.Recipe.Place.File
+		found, _ := isCommitted.Do(recipe, func() (bool, error) { return options.Check && (recipe == "" || git.IsCommitted(ctx, recipe)), nil })
+		return found
+	}
+	var problems problem.List
 	// A folder that is ignored whole says nothing about one file in it, if it is a catalogue's checkout or holds the bundle too.
 	type asked struct {
 		source
+		by                        *draft
 		inCatalogue, besideBundle string
 	}
 	sources, inBundle := map[string]asked{}, anyFileIn(outputDir)
 	names := []string{inBundle}
 	for _, d := range drafts {
 		for _, file := range d.sources {
-			if _, isKnown := sources[file.name]; isKnown || d.AllowSecrets {
+			if _, isKnown := sources[file.name]; isKnown {
+				continue
+			} else if input.IsInGitDir(file.name) {
+				problems.Add(problem.Position{File: file.name}, "is a file of Git's own, which may hold a token", "name another")
+			}
+			if d.AllowSecrets && !isStrangers(d) {
 				continue
 			}
-			next := asked{source: file, besideBundle: anyFileIn(commonFolder(file.name, outputDir))}
+			next := asked{source: file, by: d, besideBundle: anyFileIn(commonFolder(file.name, outputDir))}
 			if dir := d.cluster.Inputs.DataFolderOf(file.name); dir != "" {
 				next.inCatalogue = anyFileIn(dir)
 				names = append(names, next.inCatalogue)
@@ -40,16 +57,18 @@ func checkIgnored(ctx context.Context, drafts []*draft, outputDir string) error 
 		}
 	}
 	if len(sources) == 0 {
-		return nil
+		return problems.Err()
 	}
 	ignored := input.Ignored(ctx, slices.Compact(slices.Sorted(slices.Values(names))))
-	var problems problem.List
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		if file := sources[name]; !ignored[name] || ignored[file.inCatalogue] || (ignored[file.besideBundle] && ignored[inBundle]) {
+		file := sources[name]
+		if !ignored[name] || ignored[file.inCatalogue] || (ignored[file.besideBundle] && ignored[inBundle] && !isStrangers(file.by)) {
 			continue
 		}
 		const allow = "set allowSecrets: true on the component"
-		switch chart := sources[name].chart; {
+		switch chart := file.chart; {
+		case file.by.AllowSecrets:
+			problems.Add(problem.Position{File: name}, "Git ignores this file, and --check reads none such for a committed recipe", "commit it, or run without --check")
 		case chart == "":
 			problems.Add(problem.Position{File: name}, "Git ignores this file, but what it holds would be committed with the bundle",
 				"keep what is secret in an ExternalSecret or a SealedSecret and commit the rest, or "+allow)

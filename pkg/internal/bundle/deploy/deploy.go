@@ -1,8 +1,5 @@
 // Package deploy says what a deployer is: it adds to a bundle's folders the
 // files from which one tool installs them. It sees folders, never the recipe.
-//
-// The deployers are public, so what they reach here may grow but never change. Their
-// helpers are therefore functions, and not methods.
 package deploy
 
 import (
@@ -116,15 +113,10 @@ type Output struct {
 	Readme string
 	// Warnings ask the user for a step, and Notes do not.
 	Warnings, Notes []string
-	// Home is zero if the tool reads no file of the bundle from a repository.
-	Home Home
 	// Superseded are files in the bundle's folder that the tool
 	// would deploy beside the generated ones, though they are their predecessors.
 	Superseded []string
 }
-
-// Home is the Path at which a Tool looks for the bundle. Without a Repo, that is in whichever repository holds it.
-type Home struct{ Tool, Repo, Path string }
 
 // SiteOutput is what a deployer adds at the top of a site.
 type SiteOutput struct {

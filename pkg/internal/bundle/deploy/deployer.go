@@ -10,6 +10,19 @@ type Deployer interface {
 	Generate(Bundle) (Output, error)
 	// Steps returns what the user does next with the bundle or site in dir.
 	Steps(dir string) []Step
+	// Flags returns those that it reads, of the flags that only some deployers do.
+	Flags() []Flag
+}
+
+// Flag is a flag's Value as it is typed, or "" if it is not given. Giving its Default changes nothing.
+type Flag struct{ Name, Value, Default string }
+
+// Switch returns a flag that is on or off.
+func Switch(name string, isOn bool) Flag {
+	if isOn {
+		return Flag{Name: name, Value: "true"}
+	}
+	return Flag{Name: name}
 }
 
 // SiteDeployer is a deployer that can serve a site.
@@ -34,22 +47,3 @@ type FlagOwner interface {
 	// CheckUnused refuses them, since the deployer named chosen makes the bundle.
 	CheckUnused(chosen string) error
 }
-
-// Identifier is a deployer whose own files hold settings, so that a rerun can warn of one that it changes.
-type Identifier interface {
-	// Identify takes a generated file of any release, and its path from the top of the output.
-	Identify(name string, text []byte) Identity
-}
-
-// Identity is what one file says of who a bundle is. What it does not say is empty.
-type Identity struct {
-	// Repo and Path say where the tool looks for the bundle.
-	Repo, Path string
-	// Settings are the same ones, in the same order, for every text of one file.
-	Settings []Setting
-	// Applications are the YAML documents of those that the tool creates.
-	Applications [][]byte
-}
-
-// Setting is the Value of a Flag. What words it for a message.
-type Setting struct{ What, Flag, Value string }

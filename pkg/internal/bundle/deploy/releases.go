@@ -56,12 +56,17 @@ func CheckReleases(r Request, tool string) (warnings []string, err error) {
 // SourceName returns a DNS label for a source: its host, and a hash of its URL and
 // revision. So the name stays when other sources come and go.
 func SourceName(url, revision string) string {
-	const maxHost, hashLength = 40, 8
 	_, rest, _ := strings.Cut(url, "://")
-	host, _, _ := strings.Cut(strings.ToLower(rest), "/")
-	words := regexp.MustCompile(`[a-z0-9]+`).FindAllString(host[strings.LastIndex(host, "@")+1:], -1)
+	host, _, _ := strings.Cut(rest, "/")
+	return Label(host[strings.LastIndex(host, "@")+1:], url+" "+revision)
+}
+
+// Label returns a DNS label with the words of hint, which a hash of identity makes unique.
+func Label(hint, identity string) string {
+	const maxStem, hashLength = 40, 8
+	words := regexp.MustCompile(`[a-z0-9]+`).FindAllString(strings.ToLower(hint), -1)
 	stem := strings.Join(append([]string{"aicr"}, words...), "-")
-	return strings.TrimRight(stem[:min(len(stem), maxHost)], "-") + "-" + filetree.Sum([]byte(url + " " + revision))[:hashLength]
+	return strings.TrimRight(stem[:min(len(stem), maxStem)], "-") + "-" + filetree.Sum([]byte(identity))[:hashLength]
 }
 
 // GitURL gives user@host:path the scheme that some tools need, and leaves any other URL alone.

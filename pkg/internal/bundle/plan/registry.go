@@ -15,9 +15,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
-// SchedulingPaths returns the dotted paths of the component's values to which a scheduling flag can write.
-func (c *Component) SchedulingPaths() []string { return c.entry.SchedulingPaths() }
-
 // hasDefaultChart reports whether the chart is the one that the registry speaks of, in any version.
 func (c *Component) hasDefaultChart() bool {
 	helm := c.entry.Helm

@@ -19,7 +19,7 @@ const FileName = "README.md"
 const regenerate = "\n## Regenerate\n\n" +
 	"Run `aicr bundle` in the folder that holds `aicr.yaml`, or name the settings file with `--config`.\n" +
 	"If there is none yet, repeat the command that made this bundle, with all its flags, and add `--save-config` to write one.\n" +
-	"With `--check`, nothing is written, and a warning names each setting that would move the bundle or drop its scheduling.\n"
+	"`provenance.yaml` lists the settings, and a run that forgets one stops. With `--check`, nothing is written.\n"
 
 // Page is what a README says.
 type Page struct {

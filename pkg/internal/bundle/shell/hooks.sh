@@ -9,9 +9,7 @@ TEXT
 # prepare FOLDER RELEASE NAMESPACE
 prepare() {
   local chart=("$1") crds_first options=(--create-namespace --reset-values --wait --timeout=10m)
-  if [[ -f $1/bundle-namespace.yaml ]]; then
-    kubectl ${HELM_KUBECONTEXT:+"--context=$HELM_KUBECONTEXT"} apply --server-side --force-conflicts --field-manager=aicr --filename=- <"$1/bundle-namespace.yaml"
-  fi
+  label_namespace "$1"
   if [[ -n $(field "$1/release.env" OWNS_CRDS) ]] && is_installed "$2" "$3"; then
     if [[ ! -f $1/Chart.yaml ]]; then locate_upstream "$1/upstream.env"; fi
     upgrade_crds "$(field "$1/release.env" EXCLUDED_SUBCHARTS)" "$2" "${chart[@]}" "--namespace=$3" --values=- <"$1/bundle-values.yaml"

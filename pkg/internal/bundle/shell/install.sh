@@ -14,6 +14,7 @@ install() {
     command+=("--values=$values")
     rendering+=("--values=$values")
   fi
+  label_namespace "$1" || return
   if [[ -n $(field "$1/release.env" OWNS_CRDS) ]] && { $dry_run || is_installed "$release" "$namespace"; }; then
     upgrade_crds "$(field "$1/release.env" EXCLUDED_SUBCHARTS)" "${rendering[@]}" || return
   fi

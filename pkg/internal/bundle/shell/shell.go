@@ -16,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/vcsrules"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 //go:embed *.sh
@@ -52,10 +53,12 @@ type Settings struct {
 	PlainHTTP bool
 	// Parallel has each folder's wave written down.
 	Parallel bool
+	// Namespaces are those that get labels or annotations, by name.
+	Namespaces map[string]deploy.NamespaceObject
 }
 
 // Data returns what the scripts read of a folder, by path from the bundle's top.
-func (s Settings) Data(folder localformat.Folder, component deploy.Component) filetree.Tree {
+func (s Settings) Data(folder localformat.Folder, component deploy.Component) (filetree.Tree, error) {
 	release := variable("RELEASE", folder.ReleaseName()) + variable("COMPONENT", folder.Component) + variable("NAMESPACE", deploy.Namespace(folder))
 	if s.Parallel {
 		release += variable("WAVE", strconv.Itoa(folder.Wave))
@@ -76,7 +79,13 @@ func (s Settings) Data(folder localformat.Folder, component deploy.Component) fi
 		// Many repositories ignore *.env. A chart's folder gets such rules anyway.
 		files.Mount(folder.Dir, vcsrules.Unignore(localformat.ValuesFile, "release.env", "upstream.env"))
 	}
-	return files
+	namespace, isLabelled := s.Namespaces[folder.Namespace]
+	if !isLabelled {
+		return files, nil
+	}
+	text, err := yamldoc.Encode(folder.Marker, namespace)
+	files.Add(path.Join(folder.Dir, "bundle-namespace.yaml"), text)
+	return files, err
 }
 
 func (s Settings) upstreamVariables(upstream *localformat.Upstream) string {

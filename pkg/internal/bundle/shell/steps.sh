@@ -71,6 +71,12 @@ leave_directory() {
   cd "$scratch"
 }
 
+# label_namespace FOLDER gives the folder's namespace its labels and annotations, which Helm cannot.
+label_namespace() {
+  [[ -f $1/bundle-namespace.yaml ]] || return 0
+  run kubectl ${HELM_KUBECONTEXT:+"--context=$HELM_KUBECONTEXT"} apply --server-side --force-conflicts --field-manager=aicr --filename=- <"$1/bundle-namespace.yaml"
+}
+
 # create_namespace RELEASE NAMESPACE lets a release hold its own Namespace. Helm
 # adopts one that exists, but fails on one that it created in the same step.
 create_namespace() {

@@ -150,13 +150,6 @@ func (r *SyncRetry) check() error {
 	return problems.Err()
 }
 
-// SchedulingPaths returns each path to which a scheduling flag can write.
-func (e Entry) SchedulingPaths() []string {
-	nodes := e.NodeScheduling
-	return slices.Concat(nodes.System.SelectorPaths, nodes.System.TolerationPaths, nodes.Accelerated.SelectorPaths, nodes.Accelerated.TolerationPaths,
-		nodes.Accelerated.TaintTextPaths, nodes.NodeCountPaths, e.PodScheduling.Workload.SelectorPaths, e.StorageClassPaths, e.SharedStorageClassPaths)
-}
-
 // Additions returns the entry's fields that by themselves add to a bundle.
 func (e Entry) Additions() []string {
 	var fields []string

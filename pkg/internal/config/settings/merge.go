@@ -2,7 +2,6 @@ package settings
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -19,33 +18,60 @@ type Flags map[string][]string
 // Taken is the settings that a run takes from the file.
 type Taken []Setting
 
-// Beside returns what a section adds to the flags that are given. A flag takes
-// the place of its key, a whole list included, which the warnings tell of.
-func (f File) Beside(section Section, given Flags) (taken Taken, warnings []string) {
+// Beside returns what a section adds to the flags that are given. A flag takes the place of its
+// key, but adds to a list, where it replaces only the items that concern the same value, source or label.
+func (f File) Beside(section Section, given Flags) (taken Taken) {
 	var displaced []string
 	for _, r := range section.rows() {
 		if given[r.flag] != nil {
 			displaced = append(displaced, r.displaces...)
 		}
 	}
-	lost := map[string][]Setting{}
+	typed := given.Items()
 	for _, s := range f.settings {
-		typed, isGiven := given[s.Flag()]
-		switch {
-		case !s.row.isIn(section), s.row.shape == lacking, slices.Contains(displaced, s.Flag()), s.isOverriddenBy(given):
-		case !isGiven:
-			taken = append(taken, s)
-		case (s.row.shape == list || s.row.shape == labels) && !s.row.isForOneRun && !slices.Contains(s.row.items(typed), s.Value):
-			lost[s.Flag()] = append(lost[s.Flag()], s)
+		_, s.isJoined = given[s.Flag()]
+		isReplaced := s.isJoined && (!s.row.isList() || s.row.isForOneRun)
+		if !s.row.isIn(section) || s.row.shape == lacking || slices.Contains(displaced, s.Flag()) || isReplaced {
+			continue
+		}
+		for _, s.Value = range s.row.items([]string{s.Value}) {
+			if s.isAmong(given[s.Flag()]) || !s.isOverriddenBy(typed) {
+				taken = append(taken, s)
+			}
 		}
 	}
-	for _, r := range section.rows() {
-		if items := lost[r.flag]; items != nil {
-			warnings = append(warnings, fmt.Sprintf("%s: --%s replaces all of %s, so this run goes without %s of the file; to add to it, edit the file",
-				items[0].At, r.flag, r.name(), markup.Count(len(items), "item")))
+	return taken
+}
+
+// Join returns the items of a list: the file's, and after them those of typed that it lacks.
+func (t Taken) Join(flag string, typed []string) (joined []string) {
+	own := slices.DeleteFunc(slices.Clone(t), func(s Setting) bool { return s.Flag() != flag })
+	for _, s := range own {
+		joined = append(joined, s.Value)
+	}
+	for _, value := range own[0].row.items(typed) {
+		if !slices.ContainsFunc(own, func(s Setting) bool { return s.isAmong([]string{value}) }) {
+			joined = append(joined, value)
 		}
 	}
-	return taken, warnings
+	return joined
+}
+
+// Without returns the settings that drops do not name, and those that they do.
+func (t Taken) Without(drops Drops) (kept, dropped Taken, err error) {
+	var problems problem.List
+	for _, s := range t {
+		items := s.row.itemsOf([]string{s.Value})
+		switch rest := slices.DeleteFunc(slices.Clone(items), drops.Has); {
+		case len(rest) == len(items):
+			kept = append(kept, s)
+		case len(rest) == 0:
+			dropped = append(dropped, s)
+		default:
+			problems.Add(s.At, "this item holds several settings, and --drop names only some", "take them out by hand")
+		}
+	}
+	return kept, dropped, problems.Err()
 }
 
 // Check refuses the settings of a section that are AICR's alone.
@@ -78,6 +104,13 @@ func (r row) items(typed []string) []string {
 	if r.shape != labels {
 		return typed
 	}
+	return splitAtCommas(typed)
+}
+
+func splitAtCommas(typed []string) []string {
+	if len(typed) == 0 {
+		return nil
+	}
 	items := strings.Split(strings.Join(typed, ","), ",")
 	for i, item := range items {
 		items[i] = strings.TrimSpace(item)
@@ -108,15 +141,22 @@ func parseValue(flag, value string) []values.Setting {
 	return parsed
 }
 
-// isOverriddenBy reports whether flags set all the values that s does.
-func (s Setting) isOverriddenBy(given Flags) bool {
-	targets := targetsOf(s.Flag(), s.Value)
-	return len(targets) > 0 && !slices.ContainsFunc(targets, func(target string) bool { return !given.sets(target) })
+// isAmong reports whether one of a flag's values says the same as s.
+func (s Setting) isAmong(typed []string) bool {
+	canonical := func(value string) string {
+		return s.row.withPath(value, func(path string) string { return relate(".", path) })
+	}
+	return slices.ContainsFunc(s.row.items(typed), func(value string) bool { return canonical(value) == canonical(s.Value) })
 }
 
-func (f Flags) sets(target string) bool {
-	return slices.ContainsFunc(valueFlags(), func(flag string) bool {
-		return slices.ContainsFunc(f[flag], func(value string) bool { return slices.Contains(targetsOf(flag, value), target) })
+// isOverriddenBy reports whether typed items give all that an item of a list does another value.
+func (s Setting) isOverriddenBy(typed []Item) bool {
+	label := func(item Item) string { return strings.Split(item.Value, "=")[0] }
+	items := s.row.itemsOf([]string{s.Value})
+	return s.row.isList() && len(items) > 0 && !slices.ContainsFunc(items, func(own Item) bool {
+		return !slices.ContainsFunc(typed, func(other Item) bool {
+			return other.Concerns(own) && other.Subject == own.Subject && (!own.IsOneOfMany() || (s.row.shape == labels && label(other) == label(own)))
+		})
 	})
 }
 
@@ -125,7 +165,7 @@ func (t Taken) Locate(position string) string {
 	flag, target, hasTarget := strings.Cut(position, " ")
 	var found []Setting
 	for _, s := range t {
-		if "--"+s.Flag() == flag && (!hasTarget || slices.Contains(targetsOf(s.Flag(), s.Value), target)) {
+		if "--"+s.Flag() == flag && ((!hasTarget && !s.isJoined) || slices.Contains(targetsOf(s.Flag(), s.Value), target)) {
 			found = append(found, s)
 		}
 	}

@@ -19,12 +19,13 @@ import (
 type Revision struct {
 	*textfile.File
 	IsChanged bool
-	// Warnings tell of what the file loses, and of what will not reach another clone.
+	// Warnings tell of what is not saved, and of what will not reach another clone.
 	Warnings []string
 }
 
 // Revise returns the file at name, which need not exist, with just these flags
-// as its settings for aicr bundle. All else in it stays. Nothing is written.
+// as its settings for aicr bundle: a run's, with those that it took from the file.
+// All else in it stays. Nothing is written.
 func Revise(name string, flags Flags) (*Revision, error) {
 	before, text, err := open(name)
 	if err != nil {
@@ -50,9 +51,7 @@ func Revise(name string, flags Flags) (*Revision, error) {
 		if wanted[r.flag] = values; slices.Equal(values, stated) {
 			continue
 		}
-		if revision.IsChanged = true; values == nil {
-			revision.warn("%s no longer has spec.%s, since this run went without --%s", name, r.key, r.flag)
-		}
+		revision.IsChanged = true
 		edited.set(r, values)
 	}
 	if err := problems.Err(); err != nil || !revision.IsChanged {

@@ -33,6 +33,8 @@ type Setting struct {
 	Value string
 	At    problem.Position
 	row   row
+	// isJoined is true if the flag is typed too, so that a fault in the list may not be the file's.
+	isJoined bool
 }
 
 // Flag returns the name of the setting's flag.

@@ -12,6 +12,10 @@ type row struct {
 	shape     shape
 	// path, if set, finds the part of a value that names a file or a folder.
 	path pathPart
+	// subjectEnd, in a list whose items each concern something else, ends the text that says what.
+	subjectEnd string
+	// hasCommas lets one value of the flag hold several items.
+	hasCommas bool
 	// displaces are the flags that cannot go with this one. Given, it takes their place too.
 	displaces []string
 	// isForOneRun keeps a flag from being saved: it is about this machine, or would do harm if repeated for ever.
@@ -71,12 +75,12 @@ func table() []row {
 		{key: deployment + "vendorCharts", flag: "vendor-charts", shape: boolean},
 		{key: deployment + "parallel", flag: "parallel", shape: boolean},
 		{key: deployment + "flux.namespace", flag: "flux-namespace"},
-		{key: deployment + "values", flag: "values", shape: list, path: afterComponent},
-		{key: deployment + "set", flag: "set", shape: list},
-		{key: deployment + "setString", flag: "set-string", shape: list},
-		{key: deployment + "setJSON", flag: "set-json", shape: list},
-		{key: deployment + "setFile", flag: "set-file", shape: list, path: afterTarget},
-		{key: deployment + "unset", flag: "unset", shape: list},
+		{key: deployment + "values", flag: "values", shape: list, path: afterComponent, subjectEnd: ":"},
+		{key: deployment + "set", flag: "set", shape: list, subjectEnd: "="},
+		{key: deployment + "setString", flag: "set-string", shape: list, subjectEnd: "="},
+		{key: deployment + "setJSON", flag: "set-json", shape: list, subjectEnd: "="},
+		{key: deployment + "setFile", flag: "set-file", shape: list, path: afterTarget, subjectEnd: "="},
+		{key: deployment + "unset", flag: "unset", shape: list, subjectEnd: "="},
 
 		{key: argocd + "namespace", flag: "argocd-namespace"},
 		{key: argocd + "project", flag: "argocd-project"},
@@ -91,11 +95,11 @@ func table() []row {
 		{key: argocd + "syncRetry.backoff.factor", flag: "argocd-sync-retry-backoff-factor", shape: number},
 		{key: argocd + "syncRetry.backoff.maxDuration", flag: "argocd-sync-retry-backoff-max-duration"},
 
-		{key: scheduling + "systemNodeSelector", flag: "system-node-selector", shape: labels},
-		{key: scheduling + "systemNodeTolerations", flag: "system-node-toleration", shape: list},
-		{key: scheduling + "acceleratedNodeSelector", flag: "accelerated-node-selector", shape: labels},
-		{key: scheduling + "acceleratedNodeTolerations", flag: "accelerated-node-toleration", shape: list},
-		{key: scheduling + "workloadSelector", flag: "workload-selector", shape: labels},
+		{key: scheduling + "systemNodeSelector", flag: "system-node-selector", shape: labels, hasCommas: true},
+		{key: scheduling + "systemNodeTolerations", flag: "system-node-toleration", shape: list, hasCommas: true},
+		{key: scheduling + "acceleratedNodeSelector", flag: "accelerated-node-selector", shape: labels, hasCommas: true},
+		{key: scheduling + "acceleratedNodeTolerations", flag: "accelerated-node-toleration", shape: list, hasCommas: true},
+		{key: scheduling + "workloadSelector", flag: "workload-selector", shape: labels, hasCommas: true},
 		{key: scheduling + "workloadGate", flag: "workload-gate"},
 		{key: scheduling + "nodes", flag: "nodes", shape: number},
 		{key: scheduling + "storageClass", flag: "storage-class"},
@@ -104,8 +108,8 @@ func table() []row {
 		{key: "bundle.runtimeMetrics.series", flag: "runtime-metrics-series", shape: list},
 		{key: "bundle.runtimeMetrics.namespaces", flag: "runtime-metrics-namespace", shape: list},
 
-		{key: "bundle.registry.mirrors", flag: "chart-mirror", shape: list},
-		{key: "bundle.registry.imageMirrors", flag: "image-mirror", shape: list},
+		{key: "bundle.registry.mirrors", flag: "chart-mirror", shape: list, subjectEnd: "="},
+		{key: "bundle.registry.imageMirrors", flag: "image-mirror", shape: list, subjectEnd: "="},
 		{key: "bundle.registry.plainHTTP", flag: "plain-http", shape: boolean},
 		{key: "bundle.registry.caFile", flag: "ca-file", path: whole},
 		{key: "bundle.registry.offline", flag: "offline", shape: boolean, isForOneRun: true},
@@ -154,6 +158,18 @@ func (s Section) Flags() []string {
 	}
 	return flags
 }
+
+// rowOf returns the row of a flag of aicr bundle, or the zero row.
+func rowOf(flag string) row {
+	for _, r := range table() {
+		if r.flag == flag && r.isIn(Bundle) {
+			return r
+		}
+	}
+	return row{}
+}
+
+func (r row) isList() bool { return r.shape == list || r.shape == labels }
 
 func (s Section) rows() []row {
 	return slices.DeleteFunc(table(), func(r row) bool { return !r.isIn(s) || r.shape == lacking || r.shape == passedOver })

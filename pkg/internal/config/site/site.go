@@ -3,6 +3,7 @@
 package site
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 
@@ -90,6 +91,9 @@ func Load(file input.File) (*Site, error) {
 	}
 	site.checkRepo(&problems)
 	site.checkClusters(&problems)
+	if !problems.Collect(site.checkPlaces()) {
+		return nil, problems.Err()
+	}
 	site.loadPins(&problems)
 	return site, problems.Err()
 }
@@ -115,6 +119,24 @@ func (s *Site) Resolve(name string) string {
 		return name
 	}
 	return filepath.Join(filepath.Dir(s.Place.File), filepath.FromSlash(name))
+}
+
+// checkPlaces keeps a committed site file, which may be a stranger's, from naming a file outside its clone.
+func (s *Site) checkPlaces() error {
+	var problems problem.List
+	checked := map[string]bool{"": true}
+	check := func(name string, at problem.Position) {
+		if !checked[name] {
+			checked[name] = true
+			problems.CollectAt(at, input.CheckInClone(context.Background(), s.Place.File, s.Resolve(name), "move it into the repository, or take an overlay from --data"))
+		}
+	}
+	check(s.PinsFile, s.Place.At("pins"))
+	for _, c := range s.Clusters {
+		check(c.Recipe, c.Place.At("recipe"))
+		check(c.PinsFile, c.Place.At("pins"))
+	}
+	return problems.Err()
 }
 
 // checkRepo clears what it refuses, so that nothing reports it again.

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"golang.org/x/term"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 )
 
 // progress writes a line for each archive that is new to the cache. On a terminal it also
@@ -53,7 +55,7 @@ func (p *progress) update(line string, change func()) {
 	defer p.mutex.Unlock()
 	change()
 	if p.width > 0 {
-		line = "\r\x1b[K" + line
+		line = markup.WipeLine + line
 		if status := "fetching " + strings.Join(p.active, ", "); len(p.active) > 0 {
 			line += status[:min(len(status), p.width-1)]
 		}

@@ -178,10 +178,14 @@ func (w *WorkTree) Open(name string) (fs.File, error) {
 func (w *WorkTree) Stat(name string) (fs.FileInfo, error) { return onFound(w, name, true, w.root.Stat) }
 
 // Lstat implements fs.ReadLinkFS.
-func (w *WorkTree) Lstat(name string) (fs.FileInfo, error) { return onFound(w, name, false, w.root.Lstat) }
+func (w *WorkTree) Lstat(name string) (fs.FileInfo, error) {
+	return onFound(w, name, false, w.root.Lstat)
+}
 
 // ReadLink implements fs.ReadLinkFS.
-func (w *WorkTree) ReadLink(name string) (string, error) { return onFound(w, name, false, w.root.Readlink) }
+func (w *WorkTree) ReadLink(name string) (string, error) {
+	return onFound(w, name, false, w.root.Readlink)
+}
 
 func onFound[T any](w *WorkTree, name string, followLast bool, do func(string) (T, error)) (result T, err error) {
 	if name, err = w.find(name, followLast); err != nil {

@@ -3,6 +3,7 @@
 package input
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -39,6 +41,9 @@ func Load(name string, stdin io.Reader) (File, error) {
 	}
 	if scheme, _, isURL := strings.Cut(name, "://"); isURL {
 		return File{}, problem.New(problem.Position{}, scheme+":// is not supported", "save it to a file, or pipe it in with -")
+	}
+	if err := git.CheckLinks(context.Background(), name); err != nil {
+		return File{}, err
 	}
 	file, err := os.Open(name)
 	if err != nil {

@@ -20,7 +20,12 @@ import (
 type Earlier struct {
 	Deployer string
 	IsSite   bool
-	// Pins are those of both sides, if the record has a merge conflict.
+	// Settings is nil if the record is of a release that kept none.
+	Settings []Setting
+	// Inputs are hashes by name.
+	Inputs map[string]string
+	Images []Image
+	// Pins, like Settings, are those of both sides if the record has a merge conflict.
 	Pins []fetch.Pin
 	// PinsLost is set if the record is damaged or gone, and may have had pins.
 	PinsLost bool
@@ -59,10 +64,15 @@ func ReadEarlier(dir string, lenient bool) (Earlier, error) {
 	}
 	// A record that has lost its start or its end is still YAML.
 	isDamaged := err != nil || ((ours.Kind != kind || (!hasConflict && len(ours.Pins) == 0)) && differsFromListed(dir, text))
-	return Earlier{ //nolint:nilerr // a lenient caller learns of the damage by PinsLost
-		Deployer: ours.Deployer, IsSite: slices.ContainsFunc(ours.Inputs, func(i input) bool { return i.Name == SiteInput }),
+	earlier := Earlier{
+		Deployer: ours.Deployer, Settings: append(ours.Settings, theirs.Settings...), Inputs: map[string]string{}, Images: ours.Images,
 		Pins: slices.Concat(ours.Pins, theirs.Pins), PinsLost: isDamaged,
-	}, nil
+	}
+	for _, i := range ours.Inputs {
+		earlier.Inputs[i.Name] = i.SHA256
+	}
+	earlier.IsSite = earlier.Inputs[SiteInput] != ""
+	return earlier, nil //nolint:nilerr // a lenient caller learns of the damage by PinsLost
 }
 
 // differsFromListed reports whether the checksums.txt in dir knows of another provenance.yaml than this.

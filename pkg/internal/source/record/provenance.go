@@ -23,6 +23,7 @@ type provenance struct {
 	Kind          string      `yaml:"kind"`
 	FormatVersion int         `yaml:"formatVersion"`
 	Deployer      string      `yaml:"deployer"`
+	Settings      []Setting   `yaml:"settings"`
 	Inputs        []input     `yaml:"inputs"`
 	Pins          []fetch.Pin `yaml:"pins,omitempty"`
 	Relocation    `yaml:",inline"`
@@ -34,8 +35,8 @@ type input struct {
 }
 
 // Provenance returns a provenance.yaml for inputs, given as hashes by name.
-func Provenance(marker, deployer string, inputs map[string]string, pins []fetch.Pin, relocation Relocation) ([]byte, error) {
-	out := provenance{Kind: kind, FormatVersion: formatVersion, Deployer: deployer, Pins: pins, Relocation: relocation}
+func Provenance(marker, deployer string, settings []Setting, inputs map[string]string, pins []fetch.Pin, relocation Relocation) ([]byte, error) {
+	out := provenance{Kind: kind, FormatVersion: formatVersion, Deployer: deployer, Settings: settings, Pins: pins, Relocation: relocation}
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
 		out.Inputs = append(out.Inputs, input{Name: name, SHA256: inputs[name]})
 	}

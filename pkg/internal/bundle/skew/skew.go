@@ -1,0 +1,148 @@
+// Package skew keeps a bump from pruning anything on its way. Without ordered upgrades a live
+// Application reads new values at once, and gets the new chart only when it is itself updated.
+package skew
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
+)
+
+// Guard holds new bundles against the live ones: those that are committed in Dir, or else those that lie there.
+type Guard struct {
+	Dir     string
+	Recall  func(bundle fs.FS) deploy.Earlier
+	Fetcher *fetch.Client
+	// Revision is the one that the new bundle is read from.
+	Revision string
+	// CanOrder is true if the deployer has ordered upgrades.
+	CanOrder bool
+}
+
+// Check refuses each bump in which the old chart, with the new values, would fail or remove what is to stay.
+func (g Guard) Check(ctx context.Context, clusters []build.Cluster) error {
+	listing, isCommitted := git.Committed(ctx, filepath.Join(g.Dir, record.ChecksumsFile))
+	if !isCommitted {
+		listing, _ = os.ReadFile(filepath.Join(g.Dir, record.ChecksumsFile)) // a new folder has none
+	}
+	sums, _ := record.ParseChecksums(listing) // the writer reports a damaged one
+	clusters = slices.DeleteFunc(slices.Clone(clusters), func(c build.Cluster) bool { return len(withNewValues(c, sums)) == 0 })
+	if len(clusters) == 0 {
+		return nil
+	}
+	live, done, err := g.open(ctx, isCommitted)
+	if err != nil {
+		return err
+	}
+	defer done()
+	var bumps []bump
+	for _, cluster := range clusters {
+		bundle, _ := fs.Sub(live, cluster.Plan.Dir) // the path is valid
+		bumps = append(bumps, g.bumpsOf(cluster, bundle, withNewValues(cluster, sums))...)
+	}
+	judge := &judge{fetcher: g.Fetcher}
+	errs := parallel.Limited(parallel.Downloads, len(bumps), func(i int) error { return g.refuse(bumps[i], judge.harmOf(ctx, bumps[i])) })
+	return cmp.Or(ctx.Err(), problem.Join(errs...))
+}
+
+// withNewValues passes over a folder that has another number: its live Application finds no values at all, and so prunes nothing.
+func withNewValues(cluster build.Cluster, live record.Checksums) map[string]localformat.Folder {
+	changed := map[string]localformat.Folder{}
+	for _, folder := range cluster.Folders {
+		sums := live[path.Join(cluster.Plan.Dir, folder.Dir, localformat.ValuesFile)]
+		if file, hasValues := folder.Files[localformat.ValuesFile]; hasValues && len(sums) > 0 && !slices.Equal(sums, []string{file.Sum}) {
+			changed[folder.Dir] = folder
+		}
+	}
+	return changed
+}
+
+func (g Guard) open(ctx context.Context, isCommitted bool) (live fs.FS, done func() error, err error) {
+	if !isCommitted {
+		root, err := os.OpenRoot(g.Dir)
+		if err != nil {
+			return nil, nil, err
+		}
+		return root.FS(), root.Close, nil
+	}
+	top, within, _ := git.Locate(g.Dir)
+	head, err := git.Repository{Dir: top}.Snapshot(ctx, "HEAD")
+	if err != nil {
+		return nil, nil, fmt.Errorf("reading the committed bundle: %w", err)
+	}
+	live, _ = fs.Sub(head, within) // the path is valid
+	return live, head.Close, nil
+}
+
+// bump is a chart whose version and values both change.
+type bump struct {
+	cluster   *plan.Cluster
+	component *plan.Component
+	live      deploy.Application
+	oldValues []byte
+	folder    localformat.Folder
+}
+
+func (g Guard) bumpsOf(cluster build.Cluster, bundle fs.FS, changed map[string]localformat.Folder) (bumps []bump) {
+	earlier := g.Recall(bundle)
+	if earlier.Flags["argocd-ordered-upgrades"] != "" {
+		return nil
+	}
+	for _, app := range earlier.Applications {
+		folder, hasNewValues := changed[app.Dir]
+		if !hasNewValues || app.Upstream == nil || !app.SyncsByItself || (g.Revision != "" && app.Flags["revision"] != g.Revision) {
+			continue
+		}
+		component, _ := cluster.Plan.Find(folder.Component) // each folder is a component's
+		oldValues, err := fs.ReadFile(bundle, path.Join(app.Dir, localformat.ValuesFile))
+		if err == nil && !isSameChart(*app.Upstream, component) {
+			bumps = append(bumps, bump{cluster: cluster.Plan, component: component, live: app, oldValues: oldValues, folder: folder})
+		}
+	}
+	return bumps
+}
+
+// isSameChart does not ask where it comes from, which a mirror or vendoring changes.
+func isSameChart(old localformat.Upstream, now *plan.Component) bool {
+	if now.Shape() == recipe.GitChart {
+		return old.Path == path.Clean(now.Path) && old.Version == now.Tag
+	}
+	return now.Shape() == recipe.RepositoryChart && old.Chart == now.ChartName() && helmchart.WithoutV(old.Version) == helmchart.WithoutV(now.Version)
+}
+
+func (g Guard) refuse(b bump, harm string) error {
+	if harm == "" {
+		return nil
+	}
+	ways := []string{"make two commits, and let the first be deployed: the new version with the old values kept beside the new, then the new values alone"}
+	if g.CanOrder {
+		ways = append(ways, "turn on --argocd-ordered-upgrades in an earlier commit")
+	}
+	subject, at := b.component.Name, b.component.Place.Position()
+	if b.cluster.Entry != nil {
+		subject += " of the cluster " + b.cluster.Entry.Name
+	}
+	if pin := b.component.Pin(); pin.Place.Node != nil {
+		at = pin.Place.Position()
+	}
+	return problem.New(at, fmt.Sprintf("%s gets a new chart and new values at once. Argo CD may first render %s with the new values, and %s", subject, b.live.Upstream.Version, harm),
+		strings.Join(append(ways, "pass --allow-skew to accept that for this run"), "; or "))
+}

@@ -1,0 +1,50 @@
+package settings
+
+import (
+	"context"
+	"path/filepath"
+)
+
+// Origin tells the settings that were typed from those of a settings file. A rerun needs that, since
+// a setting that has left the file was removed on purpose, and one that is no longer typed may be forgotten.
+type Origin struct {
+	Typed Flags
+	// File is the settings file of the run's output folder, if it has one, and Saved is what that holds after the run.
+	File  string
+	Saved Flags
+	// IsRead is true if the run took its settings from File.
+	IsRead bool
+}
+
+type originKey struct{}
+
+// WithOrigin is for a command line. In a run from any other program, all settings count as typed.
+func WithOrigin(ctx context.Context, origin Origin) context.Context {
+	return context.WithValue(ctx, originKey{}, origin)
+}
+
+// OriginOf returns what WithOrigin was given, or else the origin of a run in which flags are typed.
+func OriginOf(ctx context.Context, flags Flags) Origin {
+	if origin, found := ctx.Value(originKey{}).(Origin); found {
+		return origin
+	}
+	return Origin{Typed: flags}
+}
+
+// Flags returns the file's settings for aicr bundle.
+func (f File) Flags() Flags {
+	flags := Flags{}
+	for _, s := range f.Beside(Bundle, nil) {
+		flags[s.Flag()] = append(flags[s.Flag()], s.Value)
+	}
+	return flags
+}
+
+// WritesTo reports whether the flags name that folder as their output.
+func (f Flags) WritesTo(dir string) bool {
+	absolute := func(name string) string {
+		path, _ := filepath.Abs(name) // without a working directory, no run gets far
+		return path
+	}
+	return len(f["output"]) > 0 && absolute(f["output"][0]) == absolute(dir)
+}

@@ -1,0 +1,53 @@
+package settings
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+)
+
+// CheckPlaces refuses the paths with which a committed file, perhaps a stranger's, would have a run read outside
+// its clone. A catalogue may lie there, and so may the output of a run that writes. A path that is typed too is the user's choice.
+func (t Taken) CheckPlaces(ctx context.Context, typed Flags, isCheck bool) error {
+	var problems problem.List
+	for _, s := range t {
+		mayLeave := s.Flag() == "data" || (s.Flag() == "output" && !isCheck)
+		s.row.withPath(s.Value, func(path string) string {
+			if !s.isAmong(typed[s.Flag()]) && (!mayLeave || input.IsInGitDir(path)) {
+				problems.CollectAt(s.At, input.CheckInClone(ctx, s.At.File, path, "move it into the repository, or if you trust it, name it yourself with --"+s.Flag()))
+			}
+			return path
+		})
+	}
+	return problems.Err()
+}
+
+// Outside returns a setting by which a committed file has the run read what no commit holds: a
+// catalogue that lies outside the clone or that Git ignores, or a repository on this machine.
+func (t Taken) Outside(ctx context.Context, typed Flags) (Setting, bool) {
+	for _, s := range t {
+		var isOutside bool
+		switch probe := filepath.Join(s.Value, "any-file.yaml"); {
+		case s.isAmong(typed[s.Flag()]):
+		case s.Flag() == "data":
+			isOutside = input.LeavesClone(ctx, s.At.File, s.Value) || input.Ignored(ctx, []string{probe})[probe] || isOtherClone(s.At.File, s.Value)
+		case s.Flag() == "chart-mirror":
+			isOutside = strings.Contains(strings.ToLower(s.Value), "=file:")
+		}
+		if isOutside && git.IsCommitted(ctx, s.At.File) {
+			return s, true
+		}
+	}
+	return Setting{}, false
+}
+
+// isOtherClone reports whether dir has a repository of its own within that of file. Git then says nothing of what the outer one ignores.
+func isOtherClone(file, dir string) bool {
+	own, _, _ := git.Locate(file)
+	other, _, _ := git.Locate(dir)
+	return own != other
+}
