@@ -97,6 +97,9 @@ func TestARootsPathTakesInNothingAboveTheCloneOrTheCurrentFolder(t *testing.T) {
 		"clone/gitops/child.yaml":       appWith("child", "a", ownSource("path: lib")),
 	})
 	assert.Contains(t, w.printed("render", "clone/gitops", "--offline"), private)
+	w.write(fixture.Files{"unpacked/root.yaml": appWith("a", "a", ownSource("path: m"))})
+	w.link(map[string]string{"unpacked/m": "../lib"})
+	assert.Contains(t, w.exits(3, "render", "unpacked", "--offline").stderr, "the repository has no folder m")
 	inside := *w
 	inside.dir = w.path("clone")
 	assert.Contains(t, inside.exits(3, "render", "gitops", "--offline").stderr, "the repository has no folder lib")

@@ -58,7 +58,8 @@ func (r Repository) Snapshot(ctx context.Context, revision string) (*Snapshot, e
 func (r Repository) Published(ctx context.Context, revision string) (*Snapshot, error) {
 	branch := strings.TrimPrefix(revision, "refs/heads/")
 	names := []string{"refs/tags/" + strings.TrimPrefix(revision, "refs/tags/"), "refs/heads/" + branch, "refs/remotes/origin/" + branch}
-	if strings.Trim(strings.ToLower(revision), "0123456789abcdef") == "" {
+	const shortestID = 7 // as in Argo CD
+	if len(revision) >= shortestID && strings.Trim(strings.ToLower(revision), "0123456789abcdef") == "" {
 		names = append(names, revision)
 	}
 	for i := 0; i < len(names) && !strings.ContainsAny(revision, "^~:{"); i++ {

@@ -41,9 +41,9 @@ type Checkout struct {
 	remotes               []string
 	// above is the path of the repository's top among the files at hand.
 	above string
-	// clone is nil outside a Git work tree. Outside one, root may be open.
+	// clone is nil outside a Git work tree. Outside one, roots are the folders that are open.
 	clone    *clone
-	root     *os.Root
+	roots []*os.Root
 	listings *parallel.Memo[string, listing]
 }
 
@@ -88,8 +88,8 @@ func (c *Checkout) Top() Folder { return Folder{FS: c.FS, Dir: ".", InCheckout: 
 
 // Close releases the files, also for each checkout that Identified made of this one.
 func (c *Checkout) Close() {
-	if c.root != nil {
-		_ = c.root.Close() // opened for reading only
+	for _, root := range c.roots {
+		_ = root.Close() // opened for reading only
 	}
 	if c.clone != nil {
 		c.clone.close()

@@ -38,21 +38,25 @@ func Open(ctx context.Context, dir string, formats []releases.Format, roots ...s
 		return nil, err
 	}
 	c := &Checkout{Dir: dir, clone: &clone{repository: git.Repository{Dir: dir}, top: tree.Top, within: tree.Within, workTree: tree}}
-	return c.open(ctx, input.AsPushed(tree, tree.Top), tree.Within, formats, roots)
+	return c.open(ctx, foldersOf(input.AsPushed(tree, tree.Top)), tree.Within, formats, roots)
 }
 
-// openPlain reads nothing above the current folder or, if dir lies elsewhere, above dir.
+// openPlain reads nothing above the current folder or, if dir lies elsewhere, above dir. No link leaves the repository.
 func openPlain(ctx context.Context, dir string, formats []releases.Format, roots []string) (*Checkout, error) {
 	top, within := dir, "."
 	resolved, _ := filepath.EvalSymlinks(dir) // it was found a moment ago
 	if relative, isBelow := relativeTo(".", resolved); isBelow {
 		top, within = ".", relative
 	}
-	root, err := os.OpenRoot(top)
-	if err != nil {
-		return nil, err
-	}
-	return (&Checkout{Dir: dir, root: root}).open(ctx, root.FS(), within, formats, roots)
+	c := &Checkout{Dir: dir}
+	return c.open(ctx, func(folder string) (fs.FS, error) {
+		root, err := os.OpenRoot(filepath.Join(top, folder))
+		if err != nil {
+			return nil, err
+		}
+		c.roots = append(c.roots, root)
+		return root.FS(), nil
+	}, within, formats, roots)
 }
 
 // OpenAt is Open for the state at a Git revision, whose files it reads as they are needed.
@@ -70,12 +74,12 @@ func OpenAt(ctx context.Context, dir, revision string, formats []releases.Format
 		return nil, problem.New(problem.Flag("base"), err.Error(), "name a branch, tag or commit; a shallow clone may have to fetch it first")
 	}
 	c := &Checkout{Dir: dir, IsPast: true, clone: &clone{repository: repository, top: top, within: within, opened: []*git.Snapshot{snapshot}}}
-	return c.open(ctx, snapshot, within, formats, roots)
+	return c.open(ctx, foldersOf(snapshot), within, formats, roots)
 }
 
 // OpenFS is Open for files that Git knows nothing of.
 func OpenFS(ctx context.Context, files fs.FS, formats []releases.Format, roots ...string) (*Checkout, error) {
-	return (&Checkout{Dir: "."}).open(ctx, files, ".", formats, roots)
+	return (&Checkout{Dir: "."}).open(ctx, foldersOf(files), ".", formats, roots)
 }
 
 // InMemory returns the checkout of a bundle that will be at base. What is fetched for it is held against pins.
@@ -93,11 +97,18 @@ func InMemory(files filetree.Tree, base string, pins *fetch.Pins) (*Checkout, er
 	return c, err
 }
 
+// folders opens one among all that may be read.
+type folders func(dir string) (fs.FS, error)
+
+func foldersOf(whole fs.FS) folders {
+	return func(dir string) (fs.FS, error) { return fs.Sub(whole, dir) }
+}
+
 // open completes the checkout from Dir, which is at within in whole. It closes one that it cannot complete.
-func (c *Checkout) open(ctx context.Context, whole fs.FS, within string, formats []releases.Format, roots []string) (*Checkout, error) {
+func (c *Checkout) open(ctx context.Context, whole folders, within string, formats []releases.Format, roots []string) (*Checkout, error) {
 	c.Base, c.listings = ".", new(parallel.Memo[string, listing])
 	isBundle := false
-	inDir, err := fs.Sub(whole, within)
+	inDir, err := whole(within)
 	if err == nil {
 		isBundle, err = c.readStart(ctx, inDir, formats, roots)
 	}
@@ -122,12 +133,12 @@ func (c *Checkout) open(ctx context.Context, whole fs.FS, within string, formats
 
 // mount takes in the folders above a bundle if it lies where its root says, since hand-owned Applications
 // may read from there. The root's word never takes in more than whole, in which the bundle lies at within.
-func (c *Checkout) mount(whole fs.FS, within string) (err error) {
+func (c *Checkout) mount(whole folders, within string) (err error) {
 	top, inPlace := strings.CutSuffix("/"+within, "/"+c.Base)
 	if c.above = path.Join(".", top); !inPlace {
 		c.above = within
 	}
-	if c.FS, err = fs.Sub(whole, c.above); !inPlace && c.Base != "." {
+	if c.FS, err = whole(c.above); !inPlace && c.Base != "." {
 		c.FS = mounted{base: c.Base, files: c.FS}
 	}
 	return err
