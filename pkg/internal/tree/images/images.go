@@ -59,13 +59,16 @@ func Find(tree *model.Tree, nodeOS []string) (Listing, error) {
 	var mutex sync.Mutex
 	mentions := map[string][]image.Mention{}
 	tree.EachObject(func(whole manifest.Object, uses []model.Use) {
-		found := known.Images.Finder.In(whole)
+		found := known.Images.Finder.Named(whole)
 		mutex.Lock()
 		defer mutex.Unlock()
 		mentions[uses[0].Object().Digest] = found
 	})
 	for _, unit := range tree.Units {
 		for _, object := range unit.Objects {
+			if !object.IsApplied() {
+				continue
+			}
 			for _, mention := range mentions[object.Digest] {
 				systems := nodeOS
 				if mention.PerOS && len(systems) == 0 {

@@ -10,7 +10,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-// Unselected returns the topmost folders below Dir that hold YAML of which no Application reads any.
+// Unselected returns the topmost folders below the one that the user named that hold YAML of which no Application reads any.
 func Unselected(t *model.Tree) []string {
 	used := map[string]bool{}
 	use := func(name string) {

@@ -17,7 +17,7 @@ func (t *Tree) Unfinished() []*Unit {
 	})
 }
 
-// Coverage says how many of units were not wholly checked, or is empty.
+// Coverage says how many of the units were not wholly checked, or is empty.
 func Coverage(units []*Unit) string {
 	type name struct{ namespace, name string }
 	all, unchecked, sets := map[name]bool{}, map[name]bool{}, map[string]bool{}
@@ -39,7 +39,7 @@ func Coverage(units []*Unit) string {
 	return text
 }
 
-// Incomplete returns an error that names each of units that failed to render or
+// Incomplete returns an error that names each of the units that failed to render or
 // was not wholly checked, or nil.
 func Incomplete(units []*Unit) error {
 	var lines []string

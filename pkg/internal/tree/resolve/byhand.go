@@ -17,7 +17,7 @@ import (
 // ByHand renders what someone may apply by hand, in Argo CD's namespace: a kustomization,
 // a Jsonnet file, or a chart that is named by its Chart.yaml or by a value file beside that.
 func (r *Resolver) ByHand(ctx context.Context, file string) Outcome {
-	l := lookup{in: r, unit: Unit{Instance: "root", Spec: declared.Unit{Name: "root", Destination: application.Destination{Namespace: application.UsualNamespace}}}}
+	l := r.lookup(Unit{Instance: "root", Spec: declared.Unit{Name: "root", Destination: application.Destination{Namespace: application.UsualNamespace}}})
 	at := r.checkout.Top()
 	at.Dir = path.Dir(file)
 	var input toolInput

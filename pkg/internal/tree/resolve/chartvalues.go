@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -23,11 +24,17 @@ import (
 
 // chartValues reads the values of one chart in a kustomization.
 type chartValues struct {
-	gatherer *gatherer
+	lookup *lookup
+	// files are those of at, as Kustomize sees them.
+	at    checkout.Folder
+	files fs.FS
 	// dir is the kustomization's folder, and defaults is where Kustomize finds the chart's values.yaml.
 	dir, defaults string
 	chart         *loadedChart
-	outside       string
+
+	// read lists the files that were read, and outside is one of them that lies outside dir.
+	read    []string
+	outside string
 }
 
 // merged returns what Kustomize hands to Helm: one file, with the inline values merged in, and then the additional ones.
@@ -38,11 +45,11 @@ func (c *chartValues) merged(ctx context.Context, entry types.HelmChart) (map[st
 	values := map[string]any{}
 	text, err := c.first(ctx, entry)
 	if err == nil {
-		err = c.gatherer.lookup.mergeText(ctx, values, checkout.Folder{}, cmp.Or(entry.ValuesFile, "values.yaml"), text)
+		err = c.lookup.mergeText(ctx, values, checkout.Folder{}, cmp.Or(entry.ValuesFile, "values.yaml"), text)
 	}
 	for i := 0; i < len(entry.AdditionalValuesFiles) && err == nil; i++ {
 		if text, err = c.load(ctx, entry.AdditionalValuesFiles[i]); err == nil {
-			err = c.gatherer.lookup.mergeText(ctx, values, checkout.Folder{}, entry.AdditionalValuesFiles[i], text)
+			err = c.lookup.mergeText(ctx, values, checkout.Folder{}, entry.AdditionalValuesFiles[i], text)
 		}
 	}
 	return values, err
@@ -78,10 +85,10 @@ func (c *chartValues) first(ctx context.Context, entry types.HelmChart) ([]byte,
 
 // load reads a value file or, with no name, the chart's own.
 func (c *chartValues) load(ctx context.Context, file string) (text []byte, err error) {
-	name, at := path.Join(c.dir, file), c.gatherer.at
+	name, at := path.Join(c.dir, file), c.at
 	switch defaults, hasDefaults := c.chart.files["values.yaml"]; {
 	case strings.Contains(file, "://"):
-		if text, err = c.gatherer.lookup.in.session.fetcher.File(ctx, file); err != nil {
+		if text, err = c.lookup.session.fetcher.File(ctx, file); err != nil {
 			return nil, err
 		}
 		return text, vet(checkout.Folder{}, path.Base(file), text)
@@ -90,10 +97,10 @@ func (c *chartValues) load(ctx context.Context, file string) (text []byte, err e
 	case file == "":
 		name, at, text = c.defaults, checkout.Folder{}, defaults.Data
 	default:
-		if text, err = yamldoc.ReadFile(c.gatherer.overlay, name); err != nil {
+		if text, err = yamldoc.ReadFile(c.files, name); err != nil {
 			return nil, fmt.Errorf("%w: the value file %s cannot be read", model.ErrBadPath, name)
 		}
-		c.gatherer.noteRead(name)
+		c.read = append(c.read, name)
 	}
 	if _, isWithin := filetree.Below(c.dir, name); !isWithin {
 		c.outside = name

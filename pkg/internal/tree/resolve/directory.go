@@ -67,14 +67,14 @@ func (l *lookup) directory(source declared.Source, at checkout.Folder) directory
 			l.out.record(fmt.Errorf("%w: %w", model.ErrBadPath, err))
 		case path.Ext(name) == ".jsonnet":
 			program.File = name
-			input.files = append(input.files, selectedFile{name, render.Program(l.in.repository(at, at.FS), program, l.in.checkout.Display(name))})
+			input.files = append(input.files, selectedFile{name, render.Program(l.resolver.repository(at, at.FS), program, l.checkout.Display(name))})
 		default:
 			if size += len(data); size > maxDirectorySize {
 				input.files = nil
 				return problem.Advise(errors.New("its manifests are past Argo CD's limit of 10 MB for a directory source"),
 					"split the folder, or add a kustomization; ignore this if reposerver.max.combined.directory.manifests.size is raised")
 			}
-			input.files = append(input.files, selectedFile{name, render.File(l.in.checkout.Display(name), data, at.InCheckout)})
+			input.files = append(input.files, selectedFile{name, render.File(l.checkout.Display(name), data, at.InCheckout)})
 		}
 		return nil
 	}))
@@ -84,7 +84,7 @@ func (l *lookup) directory(source declared.Source, at checkout.Folder) directory
 // noteIgnored counts as read the files that the source would take if Git did not ignore them, so that verify can say so.
 func (l *lookup) noteIgnored(at checkout.Folder, recurse bool, selects func(name string) bool) {
 	if at.InCheckout {
-		l.out.Read = append(l.out.Read, slices.DeleteFunc(l.in.checkout.IgnoredIn(at.Dir, recurse), func(name string) bool { return !selects(name) })...)
+		l.out.Read = append(l.out.Read, slices.DeleteFunc(l.checkout.IgnoredIn(at.Dir, recurse), func(name string) bool { return !selects(name) })...)
 	}
 }
 

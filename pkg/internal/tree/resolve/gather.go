@@ -79,11 +79,11 @@ func (g *gatherer) gather(ctx context.Context, dir, namespace string) {
 	isChanged := dir == g.at.Dir && g.source.Kustomize != nil
 	if isChanged {
 		expand := func(text string) string { return g.lookup.expand(text, g.source) }
-		g.lookup.out.record(edit(g.source.Kustomize, k, expand, func(component string) bool { return filetree.Exists(g.overlay, path.Join(dir, component)) }))
+		g.record(edit(g.source.Kustomize, k, expand, func(component string) bool { return filetree.Exists(g.overlay, path.Join(dir, component)) }))
 	}
 	namespace = cmp.Or(k.Namespace, namespace)
 	if earlier, found := g.inherited[dir]; found && earlier != namespace {
-		g.lookup.out.record(notCheckedError("the helmCharts of " + dir + ", which one build includes under two namespaces"))
+		g.record(notCheckedError("the helmCharts of " + dir + ", which one build includes under two namespaces"))
 	}
 	for _, references := range [][]string{k.Resources, k.Bases, k.Components} { //nolint:staticcheck // people still write bases
 		for i, reference := range references {
@@ -104,10 +104,12 @@ func (g *gatherer) gather(ctx context.Context, dir, namespace string) {
 	}
 	if isChanged = g.resolveCharts(ctx, k, dir, namespace) || isChanged; isChanged {
 		text, err := yaml.Marshal(k)
-		g.lookup.out.record(err)
+		g.record(err)
 		g.overlay.files.Add(name, text)
 	}
 }
+
+func (g *gatherer) record(err error) { g.lookup.out.record(err) }
 
 func (g *gatherer) noteRead(name string) {
 	if g.at.InCheckout && !isGathered(name) {
@@ -118,20 +120,20 @@ func (g *gatherer) noteRead(name string) {
 // fetch returns the path, from dir, at which the overlay then has what is remote. It is empty on a failure.
 func (g *gatherer) fetch(ctx context.Context, remote kustomize.Remote, dir string) string {
 	name := gatheredMark + filetree.Sum([]byte(remote.URL + " " + remote.Revision))[:12]
-	if g.lookup.in.checkout.IsPartial {
-		g.lookup.out.record(notCheckedError("the remote base " + address.Redact(remote.URL) + ", which no pin holds"))
+	if g.lookup.checkout.IsPartial {
+		g.record(notCheckedError("the remote base " + address.Redact(remote.URL) + ", which no pin holds"))
 		return ""
 	}
 	if remote.Revision == "" {
-		data, err := g.lookup.in.session.fetcher.File(ctx, remote.URL)
-		if g.lookup.out.record(err); err != nil {
+		data, err := g.lookup.session.fetcher.File(ctx, remote.URL)
+		if g.record(err); err != nil {
 			return ""
 		}
 		g.overlay.files.Add(path.Join(dir, name+".yaml"), data)
 		return name + ".yaml"
 	}
 	fsys, err := g.remoteBase(ctx, remote)
-	if g.lookup.out.record(err); err != nil {
+	if g.record(err); err != nil {
 		return ""
 	}
 	g.overlay.mounts[name] = fsys
@@ -144,7 +146,7 @@ func (g *gatherer) fetch(ctx context.Context, remote kustomize.Remote, dir strin
 
 // remoteBase reads a base in this very repository as it would a source, so that an edit shows before it is pushed.
 func (g *gatherer) remoteBase(ctx context.Context, remote kustomize.Remote) (fs.FS, error) {
-	if !g.lookup.in.checkout.IsOwn(remote.URL) {
+	if !g.lookup.checkout.IsOwn(remote.URL) {
 		return g.lookup.fetchRepository(ctx, remote.URL, remote.Revision, nil)
 	}
 	at, err := g.lookup.revision(ctx, declared.Source{RepoURL: remote.URL, TargetRevision: remote.Revision, Path: remote.Dir})

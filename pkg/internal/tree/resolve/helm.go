@@ -38,16 +38,16 @@ type helmInput struct {
 }
 
 func (l *lookup) loadChart(ctx context.Context, at checkout.Folder) (*loadedChart, error) {
-	chart, err := l.in.charts.Do([2]string{at.ID, at.Dir}, func() (*loadedChart, error) {
-		files, err := l.in.session.fetcher.BuiltChartIn(ctx, at.FS, at.Dir, l.in.checkout.Pins)
+	chart, err := l.resolver.charts.Do([2]string{at.ID, at.Dir}, func() (*loadedChart, error) {
+		files, err := l.session.fetcher.BuiltChartIn(ctx, at.FS, at.Dir, l.checkout.Pins)
 		if err == nil && at.InCheckout {
-			err = helmchart.CheckOwn(l.in.checkout.Display(at.Dir), files)
+			err = helmchart.CheckOwn(l.checkout.Display(at.Dir), files)
 		}
 		if err != nil {
 			return nil, err
 		}
 		digest := files.Digest()
-		return l.in.session.charts.Do(digest, func() (*loadedChart, error) { return examine(files, digest), nil })
+		return l.session.charts.Do(digest, func() (*loadedChart, error) { return examine(files, digest), nil })
 	})
 	if at.InCheckout {
 		l.out.Read = append(l.out.Read, at.Dir)
@@ -107,16 +107,16 @@ func (l *lookup) helmInput(ctx context.Context, chart *loadedChart, at checkout.
 		input.dir = at.Dir
 	}
 	if len(release.APIVersions) == 0 {
-		release.APIVersions = l.in.session.apis
+		release.APIVersions = l.session.apis
 		input.questions = slices.Concat(chart.asks, helmchart.AskedAPIs(values.JSON)) // a value may go through tpl
 		l.out.Asks = append(l.out.Asks, input.questions...)
 	}
 	// Argo CD drops a vendor's suffix, such as -eks-1.
-	release.KubeVersion = cmp.Or(release.KubeVersion, l.in.session.kubeVersion)
+	release.KubeVersion = cmp.Or(release.KubeVersion, l.session.kubeVersion)
 	if suffix := strings.IndexAny(release.KubeVersion, "-+"); suffix > 0 {
 		release.KubeVersion = release.KubeVersion[:suffix]
 	}
-	input.request = l.in.session.renderer.Chart(ctx, chart.files, chart.digest, values, release)
+	input.request = l.session.renderer.Chart(ctx, chart.files, chart.digest, values, release)
 	return input, err
 }
 

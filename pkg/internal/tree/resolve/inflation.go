@@ -66,7 +66,7 @@ func (g *gatherer) resolveCharts(ctx context.Context, k *types.Kustomization, di
 	for i, entry := range entries {
 		name := fmt.Sprint(gatheredMark, i, ".yaml")
 		resolved, err := g.inflation(ctx, entry, dir)
-		g.lookup.out.record(err)
+		g.record(err)
 		resolved.amended = amendedBy(k)
 		g.charts[path.Join(dir, name)], k.Resources = resolved, append(k.Resources, name)
 	}
@@ -105,8 +105,11 @@ func (g *gatherer) inflation(ctx context.Context, entry chartEntry, dir string) 
 	if err != nil {
 		return inflation{}, err
 	}
-	files := chartValues{gatherer: g, dir: dir, defaults: path.Join(home, entry.Name, "values.yaml"), chart: chart}
+	files := chartValues{lookup: g.lookup, at: g.at, files: g.overlay, dir: dir, defaults: path.Join(home, entry.Name, "values.yaml"), chart: chart}
 	values, err := files.merged(ctx, entry.HelmChart)
+	for _, name := range files.read {
+		g.noteRead(name)
+	}
 	if err != nil {
 		return inflation{}, err
 	}

@@ -39,7 +39,7 @@ func (l *lookup) kustomize(ctx context.Context, source declared.Source, at check
 	if g.gather(ctx, at.Dir, ""); !l.out.IsWhole() {
 		return nil, nil //nolint:nilnil // the causes are recorded
 	}
-	return kustomizeInput{resolver: l.in, at: at, overlay: g.overlay, charts: g.charts}, nil
+	return kustomizeInput{resolver: l.resolver, at: at, overlay: g.overlay, charts: g.charts}, nil
 }
 
 func (kustomizeInput) isLeaf() bool { return false }

@@ -21,7 +21,7 @@ import (
 func (l *lookup) locate(ctx context.Context, source declared.Source) (checkout.Folder, error) {
 	if source.Chart != "" {
 		return l.pull(ctx, source)
-	} else if address.IsOCI(source.RepoURL) && !l.in.checkout.IsOwn(source.RepoURL) {
+	} else if address.IsOCI(source.RepoURL) && !l.checkout.IsOwn(source.RepoURL) {
 		return l.artifact(ctx, source)
 	}
 	if source.Path == "" {
@@ -53,18 +53,18 @@ func within(dir, name string) (string, error) {
 	return joined, nil
 }
 
-// repository returns the top of a source's Git repository, if Argo CD would read from it.
+// repository returns the top of a source's Git repository, if its deployer would read from it.
 func (l *lookup) repository(ctx context.Context, source declared.Source) (checkout.Folder, error) {
 	at, err := l.revision(ctx, source)
-	if err != nil {
-		return checkout.Folder{}, err
+	if err != nil || !l.unit.Spec.IsApplication() {
+		return at, err
 	}
 	return at, l.checkLinks(at)
 }
 
 // checkLinks fails as the repo-server does on a link, anywhere in the repository, that leaves it.
 func (l *lookup) checkLinks(at checkout.Folder) error {
-	link, err := l.in.checkout.LeavingLink(at)
+	link, err := l.checkout.LeavingLink(at)
 	if link != "" {
 		return fmt.Errorf("%w: the link %s leaves the repository, so Argo CD reads nothing from it", model.ErrBadPath, link)
 	}
@@ -72,16 +72,16 @@ func (l *lookup) checkLinks(at checkout.Folder) error {
 }
 
 func (l *lookup) revision(ctx context.Context, source declared.Source) (checkout.Folder, error) {
-	_, inBundle := filetree.Below(l.in.checkout.Base, source.Path)
-	if l.in.checkout.IsOwn(source.RepoURL) && (!l.in.checkout.IsPartial || inBundle || source.Path == "") {
+	_, inBundle := filetree.Below(l.checkout.Base, source.Path)
+	if l.checkout.IsOwn(source.RepoURL) && (!l.checkout.IsPartial || inBundle || source.Path == "") {
 		// A bundle is checked as it will be once each of its revisions has caught up.
-		if l.in.checkout.IsGenerated(l.unit.File) {
-			return l.in.checkout.Top(), nil
-		} else if at, found := l.in.checkout.At(ctx, source.TargetRevision); found {
+		if l.checkout.IsGenerated(l.unit.File) {
+			return l.checkout.Top(), nil
+		} else if at, found := l.checkout.At(ctx, source.TargetRevision); found {
 			return at, nil
 		}
 	}
-	if l.in.checkout.IsPartial && l.unit.Depth > 1 && address.CheckRemoteGit(source.RepoURL) != nil {
+	if l.checkout.IsPartial && l.unit.Depth > 1 && address.CheckRemoteGit(source.RepoURL) != nil {
 		// This Application is among a recipe's manifests.
 		return checkout.Folder{}, notCheckedError("a repository whose URL a recipe may not use")
 	}
@@ -92,16 +92,16 @@ func (l *lookup) revision(ctx context.Context, source declared.Source) (checkout
 	if declared.IsRange(revision) {
 		return checkout.Folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
 	}
-	fsys, err := l.fetchRepository(ctx, source.RepoURL, revision, l.in.checkout.Pins)
+	fsys, err := l.fetchRepository(ctx, source.RepoURL, revision, l.checkout.Pins)
 	return checkout.Folder{ID: source.RepoURL + " " + revision, FS: fsys, Dir: "."}, err
 }
 
 // fetchRepository keeps a branch from naming another repository on this machine. A bundle in memory has the user's own URLs.
 func (l *lookup) fetchRepository(ctx context.Context, url, revision string, pins *fetch.Pins) (fs.FS, error) {
-	if !l.in.checkout.IsPartial && l.in.session.fetcher.IsUnaskedLocal(url) {
+	if !l.checkout.IsPartial && l.session.fetcher.IsUnaskedLocal(url) {
 		return nil, notCheckedError("the repository " + address.Redact(url) + ", which may be on this machine, and to which no --chart-mirror leads")
 	}
-	return l.in.session.fetcher.Checkout(ctx, url, revision, pins)
+	return l.session.fetcher.Checkout(ctx, url, revision, pins)
 }
 
 // isPlaceholder is true for a URL that someone, or some script, has yet to fill in.
@@ -134,7 +134,7 @@ func (l *lookup) artifact(ctx context.Context, source declared.Source) (checkout
 	}
 	at, err := l.pull(ctx, source)
 	if _, isUnfetched := errors.AsType[*fetch.Error](err); isUnfetched && !errors.Is(err, fetch.ErrOffline) {
-		files, digest, artifactErr := l.in.session.fetcher.Artifact(ctx, source.RepoURL, source.TargetRevision)
+		files, digest, artifactErr := l.session.fetcher.Artifact(ctx, source.RepoURL, source.TargetRevision)
 		if at, err = (checkout.Folder{ID: digest, FS: files.FS()}), artifactErr; err == nil && len(files) == 0 {
 			err = fmt.Errorf("%w: the artifact holds no file", model.ErrBadPath)
 		}
@@ -146,8 +146,8 @@ func (l *lookup) artifact(ctx context.Context, source declared.Source) (checkout
 }
 
 func (l *lookup) pulled(ctx context.Context, ref fetch.Reference) (checkout.Folder, error) {
-	return l.in.pulled.Do(ref, func() (checkout.Folder, error) {
-		files, err := l.in.session.fetcher.Chart(ctx, ref, l.in.checkout.Pins)
+	return l.resolver.pulled.Do(ref, func() (checkout.Folder, error) {
+		files, err := l.session.fetcher.Chart(ctx, ref, l.checkout.Pins)
 		return checkout.Folder{ID: ref.Source + " " + ref.String(), FS: files.FS(), Dir: "."}, err
 	})
 }

@@ -68,10 +68,16 @@ type Unit struct {
 
 // lookup is the resolving of one source.
 type lookup struct {
-	in   *Resolver
-	unit Unit
+	session  *Session
+	resolver *Resolver
+	checkout *checkout.Checkout
+	unit     Unit
 	// out gathers what shows on the way: the files read, and what failed.
 	out Outcome
+}
+
+func (r *Resolver) lookup(unit Unit) *lookup {
+	return &lookup{session: r.session, resolver: r, checkout: r.checkout, unit: unit}
 }
 
 // Resolve decides all that does not depend on what the rest of the tree installs. What goes wrong is in the plan.
@@ -88,7 +94,7 @@ func (r *Resolver) Resolve(ctx context.Context, unit Unit) Plan {
 		if source.Ref != "" && source.Path == "" && source.Chart == "" {
 			continue
 		}
-		l := lookup{in: r, unit: unit}
+		l := r.lookup(unit)
 		input, err := l.input(ctx, source)
 		l.out.record(err)
 		if len(l.out.NotChecked) > 0 && source.Path != "" && r.checkout.IsOwn(source.RepoURL) {

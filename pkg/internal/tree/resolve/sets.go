@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -17,7 +18,7 @@ type Expansion struct {
 
 // Expand runs the generators of an ApplicationSet, and finds the files that they ask for as it would a source's.
 func (r *Resolver) Expand(ctx context.Context, set model.Object, request appset.Request) Expansion {
-	l := lookup{in: r, unit: Unit{File: set.File}}
+	l := r.lookup(Unit{File: set.File, Spec: declared.Unit{Policy: apply.ArgoCD{}}})
 	var result appset.Result
 	var err error
 	if request.Set, err = set.YAML(); err == nil {
@@ -51,7 +52,7 @@ func (l *lookup) answer(ctx context.Context, query appset.Query) ([]appset.File,
 	if err != nil {
 		return nil, err
 	}
-	listing, err := l.in.checkout.List(at)
+	listing, err := l.checkout.List(at)
 	if err != nil {
 		return nil, err
 	}

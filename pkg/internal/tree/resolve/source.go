@@ -177,7 +177,7 @@ func (l *lookup) readYAML(at checkout.Folder, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return text, vet(at, l.in.checkout.Display(name), text)
+	return text, vet(at, l.checkout.Display(name), text)
 }
 
 // vet holds any YAML to the limits. In the checkout, which the user can mend,

@@ -41,7 +41,7 @@ func (l *lookup) values(ctx context.Context, source declared.Source, chart check
 		} else if err != nil {
 			return nil, err
 		}
-		if err := l.mergeText(ctx, merged, file.at, l.in.checkout.Display(file.name), text); err != nil {
+		if err := l.mergeText(ctx, merged, file.at, l.checkout.Display(file.name), text); err != nil {
 			return nil, err
 		}
 	}
@@ -99,13 +99,13 @@ func (l *lookup) mergeText(ctx context.Context, merged map[string]any, at checko
 		if err := vet(at, name, text); err != nil {
 			return nil, err
 		}
-		values, err := parseValues(text, l.in.session.renderer.UsesHelm4(ctx))
+		values, err := parseValues(text, l.session.renderer.UsesHelm4(ctx))
 		if err != nil {
 			return nil, fmt.Errorf("the values in %s: %w", name, err)
 		}
 		return values, nil
 	}
-	values, err := l.in.session.values.Do(fmt.Sprint(at.InCheckout, filetree.Sum(text)), parse)
+	values, err := l.session.values.Do(fmt.Sprint(at.InCheckout, filetree.Sum(text)), parse)
 	if err != nil {
 		_, err = parse()
 	}

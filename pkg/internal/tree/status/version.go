@@ -3,10 +3,12 @@ package status
 import (
 	"context"
 	"net/url"
+	"path"
 	"regexp"
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -42,7 +44,7 @@ func checkVersion(ctx context.Context, cluster *Cluster, namespace string, live 
 	return ""
 }
 
-var argoImage = regexp.MustCompile(`(?:^|/)argo-?cd:(v?\d+\.\d+\.\d+)`)
+var releaseTag = regexp.MustCompile(`^v?\d+\.\d+\.\d+`)
 
 // controllerVersion returns nil unless the application controller's image tells it.
 func (c *Cluster) controllerVersion(ctx context.Context, namespace string) *semver.Version {
@@ -58,8 +60,9 @@ func (c *Cluster) controllerVersion(ctx context.Context, namespace string) *semv
 		controllers, _ := list[controller](ctx, c, apiPath("apps/v1", namespace, resource, ""), url.Values{"labelSelector": {"app.kubernetes.io/component=application-controller"}})
 		for _, found := range controllers {
 			for _, container := range found.Spec.Template.Spec.Containers {
-				if tag := argoImage.FindStringSubmatch(container.Image); tag != nil {
-					version, _ := semver.NewVersion(tag[1]) // nil if it is none
+				ref, _ := image.Parse(container.Image) // what is no reference has no version
+				if name := path.Base(ref.Repository); (name == "argocd" || name == "argo-cd") && releaseTag.MatchString(ref.Tag) {
+					version, _ := semver.NewVersion(releaseTag.FindString(ref.Tag)) // nil if it is none
 					return version
 				}
 			}

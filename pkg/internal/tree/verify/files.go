@@ -103,10 +103,14 @@ func missingFile(r *reporter, file recordedFile) {
 
 func ignoredFiles(r *reporter) {
 	names, _ := r.ignored() // the rule needs it to succeed
+	unseen := ", so Argo CD will not see it"
+	if tool := r.tree.Tool(); tool.RunsHelm {
+		unseen = ", so " + tool.Name + " will not see it"
+	}
 	for _, name := range names {
-		message := "Git ignores it, so Argo CD will not see it"
+		message := "Git ignores it" + unseen
 		if name == r.tree.Checkout.Base {
-			message = "Git ignores the whole folder " + r.tree.Checkout.Dir + ", so Argo CD will not see it"
+			message = "Git ignores the whole folder " + r.tree.Checkout.Dir + unseen
 		}
 		r.reportFile(name, message, "git check-ignore -v shows the rule; change it")
 	}

@@ -17,7 +17,11 @@ func repeatedObjects(r *reporter, unit *model.Unit) {
 		}
 		identity := unit.Identify(object)
 		if earlier, isRepeat := named[identity]; isRepeat {
-			r.reportObject(unit, object, fmt.Sprintf("%s is in %s too, and Argo CD applies only the last", identity, r.tree.Checkout.Display(earlier.File)), "keep one, or rename one")
+			message := fmt.Sprintf("%s is in %s too", identity, r.tree.Checkout.Display(earlier.File))
+			if unit.Spec.IsApplication() {
+				message += ", and Argo CD applies only the last"
+			}
+			r.reportObject(unit, object, message, "keep one, or rename one")
 		}
 		named[identity] = object
 	}

@@ -76,7 +76,7 @@ func Rules() []Rule {
 		row("invalid-object", Warning, all, faults(schema.Invalid), "The API server may refuse an object, depending on the cluster."),
 		row("unserved-api", Error, all, faults(schema.UnservedAPI), "The cluster does not serve an object's API."),
 		row("unserved-api", Warning, all, faults(schema.UnservedAPI), "The cluster may not serve an object's API, as with one that is off by default. `--api-versions` says that it is on."),
-		row("unknown-field", Error, all, faults(schema.UnknownField), "An object has an unknown field, which server-side apply refuses."),
+		row("unknown-field", Error, argoCD, faults(schema.UnknownField), "An object has an unknown field, which server-side apply refuses."),
 		row("unknown-field", Warning, all, faults(schema.UnknownField), "The API server will drop a field of an object."),
 
 		// The objects of one unit.

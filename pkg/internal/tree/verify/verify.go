@@ -76,16 +76,19 @@ type (
 )
 
 func (c onTree) run(r *reporter) {
-	if r.applies(r.tree.Units[0]) || len(r.row.needs) == 0 {
+	// What is needed of the whole tree is asked of its first unit.
+	if len(r.row.needs) == 0 || r.applies(r.tree.Units[0]) {
 		c(r)
 	}
 }
 
 func (c onFile) run(r *reporter) {
-	for i, file := range r.files {
-		r.item = i
-		c(r, file)
-	}
+	onTree(func(r *reporter) {
+		for i, file := range r.files {
+			r.item = i
+			c(r, file)
+		}
+	}).run(r)
 }
 
 func (c onUnit) run(r *reporter) {

@@ -73,11 +73,11 @@ func (f *focus) widen(nodes []*node) bool {
 	}
 	home, abroad, clusters := f.home, f.abroad, len(f.clusters)
 	isMissing := slices.ContainsFunc(f.names, func(name string) bool { return mayHide(nodes, name) })
-	for _, unit := range nodes {
-		if !unit.isListed && len(unit.asks) > 0 {
-			f.clusters[unit.Cluster] = true
+	for _, n := range nodes {
+		if !n.isListed && len(n.asks) > 0 {
+			f.clusters[n.Cluster] = true
 		}
-		if !unit.isListed && (len(unit.asks) > 0 || unit.usesSettings || unit.Set != nil) {
+		if !n.isListed && (len(n.asks) > 0 || n.usesSettings || n.Set != nil) {
 			f.home = follow
 		}
 	}
@@ -93,11 +93,11 @@ func (f *focus) widen(nodes []*node) bool {
 // mayHide is true until the Application is found, and for a name without an installation until it is found in each.
 func mayHide(nodes []*node, name string) bool {
 	has := map[string]bool{}
-	for _, unit := range nodes {
-		if unit.Name == name && unit.Installation != "" {
+	for _, n := range nodes {
+		if n.Name == name && n.Installation != "" {
 			return false
 		}
-		has[unit.Installation] = has[unit.Installation] || unit.IsCalled(name)
+		has[n.Installation] = has[n.Installation] || n.IsCalled(name)
 	}
 	return slices.Contains(slices.Collect(maps.Values(has)), false)
 }
