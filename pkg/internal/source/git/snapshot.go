@@ -116,8 +116,8 @@ func (s *Snapshot) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	unread := slices.SortedFunc(slices.Values(e.children), func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return &file{entry: e, snapshot: s, unread: unread}, nil
+	entries := slices.SortedFunc(slices.Values(e.children), func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return &file{entry: e, snapshot: s, unread: entries}, nil
 }
 
 // Lstat implements fs.ReadLinkFS.
@@ -159,7 +159,7 @@ type file struct {
 	entry    *entry
 	snapshot *Snapshot
 	content  io.Reader
-	unread   []fs.DirEntry
+	unread
 }
 
 func (f *file) Stat() (fs.FileInfo, error) { return f.entry, nil }
@@ -178,13 +178,16 @@ func (f *file) Read(into []byte) (int, error) {
 	return f.content.Read(into)
 }
 
-func (f *file) ReadDir(count int) ([]fs.DirEntry, error) {
-	if count > 0 && len(f.unread) == 0 {
+// unread is what an open folder has yet to list.
+type unread []fs.DirEntry
+
+func (u *unread) ReadDir(count int) ([]fs.DirEntry, error) {
+	if count > 0 && len(*u) == 0 {
 		return nil, io.EOF
-	} else if count <= 0 || count > len(f.unread) {
-		count = len(f.unread)
+	} else if count <= 0 || count > len(*u) {
+		count = len(*u)
 	}
-	read := f.unread[:count]
-	f.unread = f.unread[count:]
+	read := (*u)[:count]
+	*u = (*u)[count:]
 	return read, nil
 }

@@ -35,6 +35,8 @@ type WorkTree struct {
 	// modes has the type of all that may be read, and own lists what a commit would hold: a submodule as one name.
 	modes map[string]fs.FileMode
 	own   []string
+	// children has the paths in each folder.
+	children map[string][]string
 }
 
 // OpenWorkTree opens the work tree that holds dir. If Git holds nothing below dir and would add
@@ -48,7 +50,7 @@ func OpenWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &WorkTree{Top: top, Within: within, root: root, modes: map[string]fs.FileMode{".": fs.ModeDir}}
+	w := &WorkTree{Top: top, Within: within, root: root, modes: map[string]fs.FileMode{".": fs.ModeDir}, children: map[string][]string{}}
 	if w.own, err = w.list(ctx, "."); err != nil {
 		err = problem.New(problem.Position{File: dir}, "cannot tell which files Git ignores: "+err.Error(), "see that git is installed, and that git status works in "+top)
 	} else if _, isHeld := w.modes[within]; !isHeld {
@@ -68,35 +70,42 @@ func (w *WorkTree) list(ctx context.Context, dir string) ([]string, error) {
 	// Each line is a tag, for a tracked file its mode and more, and the name. R tags one that has been deleted.
 	out, err := Repository{Dir: filepath.Join(w.Top, dir)}.Run(ctx, nil, "ls-files", "-z", "-t", "--stage", "--deleted", "--others", "--exclude-standard")
 	modes := map[string]fs.FileMode{}
-	for line := range strings.SplitSeq(string(out), "\x00") {
-		about, name, _ := strings.Cut(line, "\t")
-		if untracked, ok := strings.CutPrefix(line, "? "); ok {
-			// A folder here is another clone.
-			if info, err := w.root.Lstat(path.Join(dir, untracked)); err == nil && !info.IsDir() {
-				modes[untracked] = info.Mode().Type()
-			}
-		} else if name == "" || about[0] == 'R' {
+	for line := range strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00") {
+		tag, name, _ := strings.Cut(line, " ")
+		gitMode := ""
+		if tag != "?" {
+			gitMode, _, _ = strings.Cut(name, " ")
+			_, name, _ = strings.Cut(name, "\t")
+		}
+		mode := modeOf(gitMode).Type()
+		if tag == "H" && mode != fs.ModeSymlink {
+			modes[name] = mode
+			continue
+		}
+		// A sparse checkout lacks files, and without core.symlinks a link is one. A folder that is not tracked is another clone.
+		if info, err := w.root.Lstat(path.Join(dir, name)); err == nil && tag != "R" && info.IsDir() == mode.IsDir() {
+			modes[name] = info.Mode().Type()
+		} else {
 			delete(modes, name)
-		} else if modes[name] = modeOf(strings.Fields(about)[1]).Type(); modes[name] == fs.ModeSymlink {
-			// Without core.symlinks, Git checks a link out as a file.
-			if info, err := w.root.Lstat(path.Join(dir, name)); err == nil {
-				modes[name] &= info.Mode()
-			}
 		}
 	}
-	for name, mode := range modes {
-		if w.admit(path.Join(dir, name), mode); mode.IsDir() && err == nil && w.isOnDisk(path.Join(dir, name, ".git")) {
+	names := slices.Sorted(maps.Keys(modes))
+	for _, name := range names {
+		if w.admit(path.Join(dir, name), modes[name]); modes[name].IsDir() && err == nil && w.isOnDisk(path.Join(dir, name, ".git")) {
 			_, err = w.list(ctx, path.Join(dir, name))
 		}
 	}
-	return slices.Sorted(maps.Keys(modes)), err
+	return names, err
 }
 
 func (w *WorkTree) admit(name string, mode fs.FileMode) {
-	w.modes[name] = mode
-	for dir := path.Dir(name); !w.has(dir); dir = path.Dir(dir) {
-		w.modes[dir] = fs.ModeDir
+	if dir := path.Dir(name); !w.has(name) {
+		if !w.modes[dir].IsDir() {
+			w.admit(dir, fs.ModeDir)
+		}
+		w.children[dir] = append(w.children[dir], name)
 	}
+	w.modes[name] = mode
 }
 
 func (w *WorkTree) admitAll(dir string) error {
@@ -169,7 +178,8 @@ func (w *WorkTree) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	} else if w.modes[found].IsDir() {
-		return &workTreeDir{File: opened, tree: w, name: found}, nil
+		entries, err := w.ReadDir(found)
+		return &workTreeDir{opened, entries}, err
 	}
 	return opened, nil
 }
@@ -179,12 +189,21 @@ func (w *WorkTree) Stat(name string) (fs.FileInfo, error) { return onFound(w, na
 
 // Lstat implements fs.ReadLinkFS.
 func (w *WorkTree) Lstat(name string) (fs.FileInfo, error) {
-	return onFound(w, name, false, w.root.Lstat)
+	return onFound(w, name, false, w.lstat)
 }
 
 // ReadLink implements fs.ReadLinkFS.
 func (w *WorkTree) ReadLink(name string) (string, error) {
 	return onFound(w, name, false, w.root.Readlink)
+}
+
+// lstat takes a path that has no link before its end, and so needs no check of each step.
+func (w *WorkTree) lstat(name string) (fs.FileInfo, error) {
+	info, err := os.Lstat(filepath.Join(w.Top, name))
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		cause.Path = name
+	}
+	return info, err
 }
 
 func onFound[T any](w *WorkTree, name string, followLast bool, do func(string) (T, error)) (result T, err error) {
@@ -194,19 +213,32 @@ func onFound[T any](w *WorkTree, name string, followLast bool, do func(string) (
 	return do(name)
 }
 
+// ReadDir implements fs.ReadDirFS, from Git's list alone.
+func (w *WorkTree) ReadDir(name string) ([]fs.DirEntry, error) {
+	found, err := w.find(name, true)
+	if err == nil && !w.modes[found].IsDir() {
+		err = &fs.PathError{Op: "readdir", Path: name, Err: errors.New("not a directory")}
+	}
+	var entries []fs.DirEntry
+	for _, child := range slices.Sorted(slices.Values(w.children[found])) {
+		entries = append(entries, listed{w, child})
+	}
+	return entries, err
+}
+
+// listed is an fs.DirEntry.
+type listed struct {
+	tree *WorkTree
+	path string
+}
+
+func (l listed) Name() string               { return path.Base(l.path) }
+func (l listed) IsDir() bool                { return l.Type().IsDir() }
+func (l listed) Type() fs.FileMode          { return l.tree.modes[l.path] }
+func (l listed) Info() (fs.FileInfo, error) { return l.tree.lstat(l.path) }
+
 // workTreeDir is an open folder that lists only what may be read.
 type workTreeDir struct {
 	fs.File
-	tree *WorkTree
-	name string
-}
-
-func (d *workTreeDir) ReadDir(count int) ([]fs.DirEntry, error) {
-	for {
-		entries, err := d.File.(fs.ReadDirFile).ReadDir(count)
-		entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !d.tree.has(path.Join(d.name, entry.Name())) })
-		if len(entries) > 0 || err != nil || count <= 0 {
-			return entries, err
-		}
-	}
+	unread
 }

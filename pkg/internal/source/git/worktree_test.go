@@ -1,6 +1,7 @@
 package git
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -52,6 +53,20 @@ func TestAWorkTreeAndItsCommitHoldTheSame(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, []string{"to-a/file"}, listed)
 	}
+}
+
+func TestAWorkTreeHasWhatIsNotYetCommitted(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	commitAll(t, dir, fstest.MapFS{"gone/file": {}, "was-a-file": {}, "stays": {}})
+	require.NoError(t, errors.Join(os.RemoveAll(filepath.Join(dir, "gone")), os.Remove(filepath.Join(dir, "was-a-file"))))
+	require.NoError(t, os.CopyFS(dir, fstest.MapFS{"was-a-file/new": {}, "new\tname": {}}))
+	tree, err := OpenWorkTree(t.Context(), dir)
+	require.NoError(t, err)
+	defer tree.Close()
+	require.NoError(t, fstest.TestFS(tree, "stays", "was-a-file/new", "new\tname"))
+	_, err = fs.Stat(tree, "gone")
+	require.ErrorIs(t, err, fs.ErrNotExist)
 }
 
 func TestOfARepositoryWithinAWorkTreeOnlyASubmoduleIsRead(t *testing.T) {
