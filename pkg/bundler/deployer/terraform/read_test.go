@@ -28,7 +28,7 @@ resource "argocd_application" %q {
 }`, name, more)
 	}
 	text := yamldoc.MarkerStart + resource("first", "cascade = true") + resource("second", "depends_on = [argocd_application.first]\ncount = 0")
-	bundle, found, err := Deployer{}.Read(fstest.MapFS{FileName: {Data: []byte(text)}}, ".")
+	bundle, found, err := Deployer{}.Read(fstest.MapFS{"main.tf": {Data: []byte(text)}}, ".")
 	require.NoError(t, err)
 	require.True(t, found)
 	first, second := bundle.Releases[0], bundle.Releases[1]
