@@ -11,7 +11,11 @@ import (
 
 func TestEachPolicyHasItsOwnHooks(t *testing.T) {
 	words := func(treatment apply.Treatment) string {
-		return map[bool]string{true: "hook "}[treatment.IsHook] + fmt.Sprint(treatment.Phases.Each())
+		var names []string
+		for _, phase := range treatment.Phases.Each() {
+			names = append(names, phase.String())
+		}
+		return map[bool]string{true: "hook "}[treatment.IsHook] + fmt.Sprint(names)
 	}
 	for annotations, want := range map[string][2]string{
 		"":                                        {"[Sync]", "[Sync]"},

@@ -43,7 +43,7 @@ type Checkout struct {
 	above string
 	// clone is nil outside a Git work tree. Outside one, roots are the folders that are open.
 	clone    *clone
-	roots []*os.Root
+	roots    []*os.Root
 	listings *parallel.Memo[string, listing]
 }
 

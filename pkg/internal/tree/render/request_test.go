@@ -56,7 +56,8 @@ func TestTheKeyOfAChartGoesByItsValues(t *testing.T) {
 		require.NoError(t, err)
 		return render.New(render.Options{}).Chart(t.Context(), nil, "digest", values, render.Release{}).Key()
 	}
-	assert.Equal(t, key(int64(1e6)), key(int64(1e6)))
-	assert.NotEqual(t, key(int64(1e6)), key(1e6), "Helm prints the float as 1e+06")
+	integer := key(int64(1e6))
+	assert.Equal(t, integer, key(int64(1e6)))
+	assert.NotEqual(t, integer, key(1e6), "Helm prints the float as 1e+06")
 	assert.NotEqual(t, key("a"), key("b"))
 }
