@@ -44,11 +44,11 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	defer asked.Close() //nolint:staticcheck // there is a plan even beside an error
 	target, targetErr := output.ParseTarget(options.OutputDir, options.Fetch.Offline)
 	deployer, deployerErr := chooseDeployer(ctx, options, asked, target)
-	flagsErr := badInput(fetch.Check(options.Fetch), deployerErr, targetErr, git.CheckLinks(ctx, target.Dir), options.checkInput(), settings.Drops(options.Drop).Check())
+	flagsErr := problem.All(fetch.Check(options.Fetch), deployerErr, targetErr, git.CheckLinks(ctx, target.Dir), options.request().Check(), settings.Drops(options.Drop).Check())
 	if target.Dir == "" {
 		// The other checks need the earlier artifact, and with bad flags there is no reading it.
 		if flagsErr != nil {
-			return nil, badInput(flagsErr, planErr)
+			return nil, problem.All(flagsErr, planErr)
 		}
 		if target, err = target.Open(ctx, fetcher.Registries()); err != nil {
 			return nil, err
@@ -66,7 +66,7 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	request := draft.Request()
 	warnings, checkErr := deployer.Check(request)
 	warnings = append(warnings, deployer.warnings...)
-	if err := badInput(flagsErr, problem.InFlags(checkErr), planErr, draftErr, checkErr); err != nil {
+	if err := problem.All(flagsErr, problem.InFlags(checkErr), planErr, draftErr, checkErr); err != nil {
 		return nil, err
 	}
 	run := deployer.rerun(ctx, target, asked, request, lenient)
@@ -124,13 +124,4 @@ func withProjects(ctx context.Context, asked *plan.Plan, clusters []build.Cluste
 		offered[i].Project = deriver.For(ctx, offered[i].Pins)
 	}
 	return offered
-}
-
-// badInput returns the errors of steps that only read the input as one list of problems, or nil.
-func badInput(errs ...error) error {
-	var problems problem.List
-	for _, err := range errs {
-		problems.Collect(err)
-	}
-	return problems.Err()
 }

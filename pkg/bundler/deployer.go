@@ -11,6 +11,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/place"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
 // chosen is a run's deployer, with the options as the clone completes them.
@@ -37,7 +38,7 @@ func chooseDeployer(ctx context.Context, options Options, asked *plan.Plan, targ
 	}
 	// A bundle that is read from elsewhere is a copy, and no second one.
 	if name, hasRoot := c.flag("app-name"); hasRoot && name.Value == "" && found.Warnings == nil {
-		err = badInput(err, place.CheckRootName(ctx, target.Dir, name.Default))
+		err = problem.All(err, place.CheckRootName(ctx, target.Dir, name.Default))
 	}
 	return c, err
 }

@@ -2,7 +2,6 @@ package bundler
 
 import (
 	"context"
-	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
@@ -37,7 +36,7 @@ func Explain(options Options, target string) (*Explanation, error) {
 	defer fetcher.Close()
 	ctx, release := worker.Together(worker.WithTimeout(context.Background(), options.RenderTimeout, options.Fetch.Progress))
 	defer release()
-	inputErr := badInput(options.checkInput(), fetch.Check(options.Fetch), planErr)
+	inputErr := problem.All(options.request().Check(), fetch.Check(options.Fetch), planErr)
 	var images plan.LastLayer
 	if inputErr == nil { // bad input fetches nothing
 		images = build.ImageLayer(ctx, fetcher)
@@ -46,7 +45,7 @@ func Explain(options Options, target string) (*Explanation, error) {
 	if err != nil && !problem.Is(err) {
 		return nil, err
 	}
-	if err := badInput(inputErr, err); err != nil {
+	if err := problem.All(inputErr, err); err != nil {
 		return nil, err
 	}
 	explanation := &Explanation{Disabled: !isEnabled}
@@ -54,19 +53,4 @@ func Explain(options Options, target string) (*Explanation, error) {
 		explanation.Layers = append(explanation.Layers, Layer(change))
 	}
 	return explanation, nil
-}
-
-// Components returns the sorted names of the components in the recipe or site,
-// as far as it can be read.
-func Components(options Options) []string {
-	asked, _ := plan.Load(options.request()) // the names of a faulty recipe are still of use
-	defer asked.Close()
-	var names []string
-	for _, cluster := range asked.Selected() {
-		for _, component := range cluster.Components {
-			names = append(names, component.Name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

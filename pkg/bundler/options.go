@@ -3,7 +3,6 @@ package bundler
 import (
 	"io"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
@@ -13,7 +12,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
-	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 )
 
@@ -73,7 +71,7 @@ type (
 // flags returns the options that shape a bundle, as they would be typed.
 func (o Options) flags() settings.Flags {
 	flags := settings.Flags{
-		"data": o.request().DataDirs, "values": o.ValueFiles, "set": o.Set, "set-string": o.SetString, "set-json": o.SetJSON, "set-file": o.SetFile, "unset": o.Unset,
+		"data": o.request().Layers(), "values": o.ValueFiles, "set": o.Set, "set-string": o.SetString, "set-json": o.SetJSON, "set-file": o.SetFile, "unset": o.Unset,
 		"runtime-metrics-series": o.MetricSeries, "runtime-metrics-namespace": o.MetricNamespaces, "chart-mirror": o.Fetch.Mirrors, "image-mirror": o.ImageMirrors,
 	}
 	maps.Copy(flags, o.Scheduling.Typed())
@@ -87,10 +85,8 @@ func (o Options) flags() settings.Flags {
 }
 
 func (o Options) request() plan.Request {
-	// An empty --data, as from a variable that is not set, is none.
-	data := slices.DeleteFunc(slices.Clone(o.DataDirs), func(dir string) bool { return dir == "" })
 	return plan.Request{
-		Recipe: o.Recipe, Site: o.Site, Stdin: o.Stdin, Clusters: o.Clusters, DataDirs: data, Profile: o.Profile, ImageMirrors: o.ImageMirrors,
+		Recipe: o.Recipe, Site: o.Site, Stdin: o.Stdin, Clusters: o.Clusters, DataDirs: o.DataDirs, Profile: o.Profile, ImageMirrors: o.ImageMirrors,
 		Scheduling: o.Scheduling, Metrics: plan.Metrics{Series: o.MetricSeries, Namespaces: o.MetricNamespaces},
 		Values: plan.ValueFlags{Files: o.ValueFiles, SetJSON: o.SetJSON, Set: o.Set, SetString: o.SetString, SetFile: o.SetFile, Unset: o.Unset},
 	}
@@ -102,16 +98,4 @@ func (o Options) deployerSettings() deployers.Settings {
 
 func (o Options) deployerRequest(asked *plan.Plan, target output.Target) deployers.Request {
 	return deployers.Request{Name: o.Deployer, Settings: o.deployerSettings(), ForSite: o.Site != "", Site: asked.Site, Artifact: target.Artifact}
-}
-
-// checkInput refuses flags that do not go with a recipe, or with a site.
-func (o Options) checkInput() error {
-	switch {
-	case o.Site == "" && len(o.Clusters) > 0:
-		return problem.New(problem.Flag("cluster"), "there are clusters only in a site", "pass --site, or leave this flag out")
-	case o.Site != "" && len(o.ValueFiles)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.SetFile)+len(o.Unset) > 0:
-		// A site's values belong in its file, where the next run finds them.
-		return problem.New(problem.Flag("site"), "a site takes no --set, --set-string, --set-json, --set-file, --values or --unset", "use a cluster's values, enable and disable")
-	}
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
@@ -18,6 +19,7 @@ import (
 
 func newBundle() *cobra.Command {
 	var options bundler.Options
+	var input plan.Request
 	var file *settingsFile
 	command := &cobra.Command{
 		Use:   "bundle [--config FILE | --recipe FILE | --site FILE]",
@@ -35,6 +37,7 @@ Exits 1 if --check finds the bundle out of date.`,
   aicr bundle --site site.yaml --cluster tenant-a -o gitops`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			options = withInput(options, input)
 			options.Drop = file.drops
 			command.SetContext(settings.WithOrigin(command.Context(), file.origin(options.OutputDir)))
 			if !file.isSaved {
@@ -51,7 +54,7 @@ Exits 1 if --check finds the bundle out of date.`,
 		},
 	}
 	flags := command.Flags()
-	file = addInputFlags(command, &options)
+	file = addInputFlags(command, &input)
 	flags.BoolVar(&file.isSaved, "save-config", false, "also add this run's settings to aicr.yaml, or to the file of --config")
 	flags.StringArrayVar(&file.drops, "drop", nil, "go without a `SETTING` of the folder's last run, such as revision or set=component:path; with --save-config, remove it from the file")
 	flags.VarP(&once{target: &options.OutputDir}, "output", "o", "write to `DIR`, oci://HOST/REPO:TAG or oci-layout:PATH[:TAG] (default the working directory)")

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 )
@@ -45,10 +45,10 @@ func completePaths(command *cobra.Command) {
 }
 
 // completeComponents offers the components of the recipe on the command line.
-func completeComponents(options *bundler.Options) cobra.CompletionFunc {
+func completeComponents(request *plan.Request) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		var names []cobra.Completion
-		for _, name := range bundler.Components(*options) {
+		for _, name := range request.Components() {
 			if strings.HasPrefix(name, typed) {
 				names = append(names, name+":")
 			}

@@ -7,10 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 )
 
 func newExplain() *cobra.Command {
 	var options bundler.Options
+	var input plan.Request
 	var file *settingsFile
 	command := &cobra.Command{
 		Use:   "explain component:path [--config FILE | --recipe FILE | --site FILE --cluster NAME]",
@@ -22,7 +24,7 @@ func newExplain() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			options.Stdin = command.InOrStdin()
-			explanation, err := bundler.Explain(options, args[0])
+			explanation, err := bundler.Explain(withInput(options, input), args[0])
 			if err != nil {
 				return err
 			}
@@ -35,10 +37,10 @@ func newExplain() *cobra.Command {
 			return printReport(command, describeLayers(args[0], explanation.Layers))
 		},
 	}
-	file = addInputFlags(command, &options)
+	file = addInputFlags(command, &input)
 	addImageMirror(command, &options)
 	addFetchFlags(command.Flags(), &options.Fetch)
-	command.ValidArgsFunction = file.completing(completeComponents(&options))
+	command.ValidArgsFunction = file.completing(completeComponents(&input))
 	return command
 }
 

@@ -4,34 +4,35 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 )
 
 const profileUsage = "choose a value of the overlays' profile, given as `name=value`"
 
 // addInputFlags adds the flags that decide a component's version and values, to a command that has its RunE.
-func addInputFlags(command *cobra.Command, options *bundler.Options) *settingsFile {
+func addInputFlags(command *cobra.Command, input *plan.Request) *settingsFile {
 	flags, file := command.Flags(), addSettings(command, settings.Bundle, "recipe", "site")
-	flags.VarP(&once{target: &options.Recipe}, "recipe", "r", "the recipe or overlay `FILE`, in YAML or JSON; - reads standard input")
-	flags.Var(&once{target: &options.Site}, "site", "a site `FILE`, in place of a recipe")
-	flags.StringSliceVar(&options.Clusters, "cluster", nil, "only this cluster of the site, by `NAME`")
-	complete(command, "cluster", file.completing(completeClusters(&options.Site)))
-	flags.StringArrayVar(&options.DataDirs, "data", nil, "look for the recipe's files in `DIR` first, such as the recipes/ folder of an AICR checkout; of several, the later wins")
-	flags.Var(&once{target: &options.Profile}, "profile", profileUsage)
+	flags.VarP(&once{target: &input.Recipe}, "recipe", "r", "the recipe or overlay `FILE`, in YAML or JSON; - reads standard input")
+	flags.Var(&once{target: &input.Site}, "site", "a site `FILE`, in place of a recipe")
+	flags.StringSliceVar(&input.Clusters, "cluster", nil, "only this cluster of the site, by `NAME`")
+	complete(command, "cluster", file.completing(completeClusters(&input.Site)))
+	flags.StringArrayVar(&input.DataDirs, "data", nil, "look for the recipe's files in `DIR` first, such as the recipes/ folder of an AICR checkout; of several, the later wins")
+	flags.Var(&once{target: &input.Profile}, "profile", profileUsage)
 
-	flags.StringArrayVar(&options.ValueFiles, "values", nil, "add a values file, given as `component:FILE`")
-	flags.StringArrayVar(&options.Set, "set", nil, "set `component:path=value`; component:enabled=false leaves the component out")
-	flags.StringArrayVar(&options.SetString, "set-string", nil, "set `component:path=text`, always as a string")
-	flags.StringArrayVar(&options.SetJSON, "set-json", nil, "set `component:path=JSON`")
-	flags.StringArrayVar(&options.SetFile, "set-file", nil, "set `component:path=FILE` to the YAML or JSON in that file")
-	flags.StringArrayVar(&options.Unset, "unset", nil, "remove the value at `component:path`, so that the chart's default applies")
+	flags.StringArrayVar(&input.Values.Files, "values", nil, "add a values file, given as `component:FILE`")
+	flags.StringArrayVar(&input.Values.Set, "set", nil, "set `component:path=value`; component:enabled=false leaves the component out")
+	flags.StringArrayVar(&input.Values.SetString, "set-string", nil, "set `component:path=text`, always as a string")
+	flags.StringArrayVar(&input.Values.SetJSON, "set-json", nil, "set `component:path=JSON`")
+	flags.StringArrayVar(&input.Values.SetFile, "set-file", nil, "set `component:path=FILE` to the YAML or JSON in that file")
+	flags.StringArrayVar(&input.Values.Unset, "unset", nil, "remove the value at `component:path`, so that the chart's default applies")
 	for _, flag := range []string{"values", "set", "set-string", "set-json", "set-file", "unset"} {
-		complete(command, flag, file.completing(completeComponents(options)))
+		complete(command, flag, file.completing(completeComponents(input)))
 	}
 
-	scheduling := &options.Scheduling
+	scheduling := &input.Scheduling
 	flags.StringArrayVar(&scheduling.SystemNodeSelector, "system-node-selector", nil, "run system Pods on the nodes labelled `key=value`")
-	flags.StringArrayVar(&scheduling.SystemNodeTolerations, "system-node-toleration", nil, "let system Pods tolerate the taint `key=value:Effect` (default every taint)")
+	flags.StringArrayVar(&scheduling.SystemNodeTolerations, "system-node-toleration", nil, "let system Pods tolerate the taint `key=value:Effect` (default every taint, in a recipe with an apiVersion)")
 	flags.StringArrayVar(&scheduling.AcceleratedNodeSelector, "accelerated-node-selector", nil, "run GPU Pods on the nodes labelled `key=value`")
 	flags.StringArrayVar(&scheduling.AcceleratedNodeTolerations, "accelerated-node-toleration", nil, "let GPU Pods tolerate the taint `key=value:Effect` (default every taint)")
 	flags.StringArrayVar(&scheduling.WorkloadSelector, "workload-selector", nil, "keep node tuning from interrupting the Pods labelled `key=value`")
@@ -40,7 +41,16 @@ func addInputFlags(command *cobra.Command, options *bundler.Options) *settingsFi
 	flags.StringVar(&scheduling.StorageClass, "storage-class", "", "`NAME` of the StorageClass for the components' volumes")
 	flags.StringVar(&scheduling.SharedStorageClass, "shared-storage-class", "", "`NAME` of the StorageClass for volumes that several nodes write to")
 	flags.StringVar(&scheduling.DRAEvictionNodeLabel, "dra-eviction-node-label", "", "let the GPU driver's manager evict the DRA plugin by the node label `key=value`")
-	flags.StringArrayVar(&options.MetricSeries, "runtime-metrics-series", nil, "have Prometheus also keep the series whose names match `PATTERN`")
-	flags.StringArrayVar(&options.MetricNamespaces, "runtime-metrics-namespace", nil, "have Prometheus also load the monitors in `NAMESPACE`")
+	flags.StringArrayVar(&input.Metrics.Series, "runtime-metrics-series", nil, "have Prometheus also keep the series whose names match `PATTERN`")
+	flags.StringArrayVar(&input.Metrics.Namespaces, "runtime-metrics-namespace", nil, "have Prometheus also load the monitors in `NAMESPACE`")
 	return file
+}
+
+// withInput returns the options with what addInputFlags has read.
+func withInput(options bundler.Options, input plan.Request) bundler.Options {
+	values := input.Values
+	options.Recipe, options.Site, options.Clusters, options.DataDirs, options.Profile = input.Recipe, input.Site, input.Clusters, input.DataDirs, input.Profile
+	options.ValueFiles, options.Set, options.SetString, options.SetJSON, options.SetFile, options.Unset = values.Files, values.Set, values.SetString, values.SetJSON, values.SetFile, values.Unset
+	options.Scheduling, options.MetricSeries, options.MetricNamespaces = input.Scheduling, input.Metrics.Series, input.Metrics.Namespaces
+	return options
 }

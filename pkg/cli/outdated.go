@@ -9,12 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/versions"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 )
 
 func newOutdated() *cobra.Command {
-	var options bundler.Options
+	var input plan.Request
+	var sources fetch.Options
 	var format *string
 	command := &cobra.Command{
 		Use:   "outdated [--config FILE | --recipe FILE | --site FILE]",
@@ -27,32 +30,32 @@ Exits 1 if something is newer, and 3 if a source cannot be read; the others are 
   aicr outdated --site site.yaml --format json`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			options.Stdin, options.Fetch.Progress = command.InOrStdin(), command.ErrOrStderr()
-			pins, failed := bundler.Outdated(command.Context(), options)
+			input.Stdin, sources.Progress = command.InOrStdin(), command.ErrOrStderr()
+			pins, failed := versions.Outdated(command.Context(), input, sources)
 			if pins == nil {
 				return failed
 			}
 			var err error
 			if *format == "json" {
 				err = printJSON(command, struct {
-					Components []bundler.Pinned `json:"components"`
+					Components []versions.Pinned `json:"components"`
 				}{pins})
 			} else {
 				err = printText(command, describePins(pins))
 			}
-			if err = cmp.Or(err, failed); err == nil && slices.ContainsFunc(pins, bundler.Pinned.IsOld) {
+			if err = cmp.Or(err, failed); err == nil && slices.ContainsFunc(pins, versions.Pinned.IsOld) {
 				return errNo
 			}
 			return err
 		},
 	}
-	addInputFlags(command, &options)
+	addInputFlags(command, &input)
 	format = addFormat(command, "", "text", "json")
-	addFetchFlags(command.Flags(), &options.Fetch)
+	addFetchFlags(command.Flags(), &sources)
 	return command
 }
 
-func describePins(pins []bundler.Pinned) string {
+func describePins(pins []versions.Pinned) string {
 	if len(pins) == 0 {
 		return "Nothing is pinned: every enabled component comes from local files.\n"
 	}

@@ -3,17 +3,22 @@ package cli
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/versions"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 func newUpdate() *cobra.Command {
-	var options bundler.Options
-	var goal bundler.Goal
-
+	var input plan.Request
+	var sources fetch.Options
+	var goal versions.Goal
+	var renderTimeout time.Duration
 	command := &cobra.Command{
 		Use:   "update COMPONENT... [--to VERSION | --patch | --minor]",
 		Short: "Move a component to another version",
@@ -27,8 +32,8 @@ the file is edited meanwhile, and 3 if a source cannot be read. Nothing is writt
   aicr update gpu-operator --site site.yaml --cluster canary --to v25.10.1`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			options.Stdin, options.Fetch.Progress, goal.Components = command.InOrStdin(), command.ErrOrStderr(), args
-			updated, err := bundler.Update(command.Context(), options, goal)
+			input.Stdin, sources.Progress, goal.Components = command.InOrStdin(), command.ErrOrStderr(), args
+			updated, err := versions.Update(worker.WithTimeout(command.Context(), renderTimeout, sources.Progress), input, sources, goal)
 			if err != nil {
 				return err
 			}
@@ -41,16 +46,16 @@ the file is edited meanwhile, and 3 if a source cannot be read. Nothing is writt
 	flags.Var(&once{target: &goal.To}, "to", "move to this `VERSION` or Git tag, even an older one or one that loses values")
 	flags.BoolVar(&goal.Patch, "patch", false, "move to the newest version with the same major and minor number")
 	flags.BoolVar(&goal.Minor, "minor", false, "move to the newest version with the same major number")
-	file := addInputFlags(command, &options)
-	addFetchFlags(flags, &options.Fetch)
-	addRenderTimeout(flags, &options.RenderTimeout)
+	file := addInputFlags(command, &input)
+	addFetchFlags(flags, &sources)
+	addRenderTimeout(flags, &renderTimeout)
 	command.ValidArgsFunction = file.completing(func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return bundler.Components(options), cobra.ShellCompDirectiveNoFileComp
+		return input.Components(), cobra.ShellCompDirectiveNoFileComp
 	})
 	return command
 }
 
-func describeMoves(moves []bundler.Move) string {
+func describeMoves(moves []versions.Move) string {
 	if len(moves) == 0 {
 		return "Nothing changed.\n"
 	}

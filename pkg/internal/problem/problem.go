@@ -116,6 +116,15 @@ func Is(err error) bool {
 	return errors.As(err, &list)
 }
 
+// All returns the errors of steps that only read the input as one List, or nil.
+func All(errs ...error) error {
+	var problems List
+	for _, err := range errs {
+		problems.Collect(err)
+	}
+	return problems.Err()
+}
+
 // Join combines the errors of steps that ran side by side. The result is a
 // List only if all of them are about bad input.
 func Join(errs ...error) error {

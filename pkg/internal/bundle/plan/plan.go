@@ -3,10 +3,7 @@
 package plan
 
 import (
-	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
@@ -16,49 +13,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
-
-// Request names the input. Its fields mirror flags of aicr bundle.
-type Request struct {
-	// Recipe or Site names the input file; "-" reads Stdin.
-	Recipe, Site string
-	Stdin        io.Reader
-	// Clusters, if not empty, selects these of the site.
-	Clusters []string
-	// DataDirs are layers, the later winning.
-	DataDirs []string
-	// Profile is name=value, for a recipe that is composed from an overlay.
-	Profile string
-	// Metrics add to what the registry says that components read.
-	Metrics Metrics
-	// Values are for a recipe only.
-	Values     ValueFlags
-	Scheduling scheduling.Flags
-	// ImageMirrors are FROM=TO.
-	ImageMirrors []string
-}
-
-// LeavesAlone reports whether a file of the output belongs to a cluster that is not selected.
-func (r Request) LeavesAlone(name string) bool {
-	rest, inCluster := strings.CutPrefix(name, site.ClustersDir+"/")
-	cluster, _, _ := strings.Cut(rest, "/")
-	return inCluster && len(r.Clusters) > 0 && !slices.Contains(r.Clusters, cluster)
-}
-
-// InputsIn returns a test of whether a file in dir is the recipe, or lies in a
-// data folder below dir. AICR copies both into its bundles, from where they may be read.
-func (r Request) InputsIn(dir string) func(name string) bool {
-	top, _ := filepath.Abs(dir) // without a working directory, no relative input could be read
-	var inputs []string
-	for _, name := range append([]string{r.Recipe}, r.DataDirs...) {
-		absolute, _ := filepath.Abs(name)
-		if below, err := filepath.Rel(top, absolute); name != "" && err == nil {
-			inputs = append(inputs, filepath.ToSlash(below))
-		}
-	}
-	return func(name string) bool {
-		return slices.ContainsFunc(inputs, func(input string) bool { return name == input || strings.HasPrefix(name, input+"/") })
-	}
-}
 
 // Plan is one cluster for a recipe, or all the clusters of a site.
 type Plan struct {
@@ -71,6 +25,7 @@ type Plan struct {
 // there is, so that later steps can report their problems in the same run.
 // The caller must close the plan.
 func Load(request Request) (*Plan, error) {
+	request.DataDirs = request.Layers()
 	l := &loader{Request: request, valueFiles: new(valueFiles)}
 	var err error
 	l.quirks, err = quirks.Load()
