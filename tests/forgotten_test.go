@@ -78,10 +78,30 @@ func TestEachForgottenSettingIsNamed(t *testing.T) {
 func TestAnEarlierBundleKeepsItsWildcardToleration(t *testing.T) {
 	t.Parallel()
 	w := overRelease2(t, "plain")
-	w.write(fixture.Files{"recipe.yaml": strings.Replace(readFile(t, w.path("recipe.yaml")), "replicas: 1, ", "", 1)})
+	w.write(fixture.Files{"recipe.yaml": strings.Replace(readFile(t, w.path("recipe.yaml")), "replicas: 1, ", "replicas: 2, ", 1)})
 	assert.Equal(t, []string{"--system-node-toleration '*'"}, forgottenIn(w.exits(2, bundleArgs()...)), "the edit itself is on purpose")
 	w.bundle("--system-node-toleration", "*")
 	assert.Contains(t, w.read("bundle")["001-web/bundle-values.yaml"], "operator: Exists")
+}
+
+func TestAnEditHidesNoValueThatAnEarlierBundleWouldLose(t *testing.T) {
+	t.Parallel()
+	w := overRelease2(t, "argocd")
+	w.write(fixture.Files{"recipe.yaml": readFile(t, w.path("recipe.yaml")) + "# edited\n"})
+	lost := []string{"--set web:persistence.size=1Ti", "--set extra:enabled=true"}
+	kept := slices.DeleteFunc(release2Flags()["argocd"], func(flag string) bool { return slices.Contains(lost, flag) })
+	got := w.exits(2, strings.Fields("bundle -r recipe.yaml -d argocd -o bundle "+strings.Join(kept, " "))...)
+	assert.Equal(t, lost, forgottenIn(got))
+	assert.Contains(t, got.stderr, "may instead have gone with your edit")
+}
+
+func TestAnEarlierBundleShowsARetryLimitThatIsAnotherFlagsDefault(t *testing.T) {
+	t.Parallel()
+	w := overRelease2(t, "argocd")
+	for name, text := range w.read("bundle") {
+		w.write(fixture.Files{"bundle/" + name: strings.ReplaceAll(text, "limit: 7", "limit: 2")})
+	}
+	assert.Contains(t, forgottenIn(w.exits(2, bundleArgs("--force")...)), "--argocd-sync-retry-limit 2")
 }
 
 func TestASiteOfAnEarlierReleaseShowsItsFlags(t *testing.T) {

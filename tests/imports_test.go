@@ -25,10 +25,12 @@ func goList(t *testing.T, args ...string) []string {
 	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(out), module, "")), "\n")
 }
 
+const upkeep = "pkg/internal/upkeep"
+
 // layerOf returns the group of a package within pkg/internal, "leaf" for one in no
-// group but the table, and otherwise the package itself, with any deployer's as one.
+// group but the table and upkeep, and otherwise the package itself, with any deployer's as one.
 func layerOf(name string) string {
-	if rest, isInternal := strings.CutPrefix(name, "pkg/internal/"); isInternal && name != deployerTable {
+	if rest, isInternal := strings.CutPrefix(name, "pkg/internal/"); isInternal && name != deployerTable && name != upkeep {
 		if group, _, inGroup := strings.Cut(rest, "/"); inGroup {
 			return group
 		}
@@ -46,8 +48,9 @@ func TestImportsPointDown(t *testing.T) {
 	base := func(more ...string) []string { return append(more, "config", "source", "kube", "leaf") }
 	mayImport := map[string][]string{
 		"cmd/aicr":    {"pkg/cli"},
-		"pkg/cli":     base(bundler, deployerTable, "deployer", recipe, "tree"),
+		"pkg/cli":     base(bundler, upkeep, deployerTable, "deployer", recipe, "tree"),
 		bundler:       base(deployerTable, "deployer", localformat, recipe, "bundle", "tree"),
+		upkeep:        base("bundle"),
 		deployerTable: base("deployer", "bundle"),
 		"deployer":    base("deployer", localformat, "bundle"),
 		"bundle":      base(localformat, recipe, "bundle"),

@@ -23,6 +23,7 @@ func TestARollbackGetsTheBytesThatRan(t *testing.T) {
 		fixture.Git(t, upstream, "tag", "--force", tag)
 	}
 	w := newWorkspace(t, nil)
+	fixture.Git(t, w.dir, "init", "--quiet")
 	use := func(code int, version string, more ...string) outcome {
 		t.Helper()
 		w.write(fixture.Files{"recipe.yaml": "componentRefs: [{name: web, namespace: web, source: '" + url + "', version: " + version + "},\n" +

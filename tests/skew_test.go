@@ -50,6 +50,7 @@ func TestABumpPrunesNothingOnItsWay(t *testing.T) {
 		"the same, vendored":         {"storage: true, mode: old, note: a", "--vendor-charts", "prune PersistentVolumeClaim data"},
 		"the same, with --force":     {"storage: true, mode: old, note: a", "--force", "prune PersistentVolumeClaim data"},
 		"the same, ordered too late": {"storage: true, mode: old, note: a", "--argocd-ordered-upgrades", "prune PersistentVolumeClaim data"},
+		"the same, another branch":   {"storage: true, mode: old, note: a", "--revision=HEAD", "prune PersistentVolumeClaim data"},
 		"the same, allowed":          {"storage: true, mode: old, note: a", "--allow-skew", ""},
 		"a value that fails":         {"persistence: true, storage: true, mode: new, note: a", "", "that fails"},
 		"a harmless removal":         {"persistence: true, storage: true, mode: old", "", ""},
@@ -98,6 +99,29 @@ func TestTwoRunsDoNotReplaceTwoCommits(t *testing.T) {
 	assert.Contains(t, b.exits(2, bundleArgs()...).stderr, "prune PersistentVolumeClaim data")
 	b.runGit("commit --quiet -m second bundle")
 	b.bundle()
+}
+
+func TestAnApplicationAtATagSeesNoNewValues(t *testing.T) {
+	t.Parallel()
+	b := newBumping(t, "-d", "argocd", "--revision", "v1.0.0")
+	b.use("2.0.0", "storage: true")
+	b.exits(2, bundleArgs("--revision", "v1.0.0")...)
+	b.bundle("--revision", "v1.1.0")
+}
+
+func TestOnlyAMergeIntoTheDeployedBranchBringsABump(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		bumped, other string
+		code          int
+	}{{"main", "topic", 0}, {"topic", "main", 2}} {
+		b := newBumping(t, "-d", "argocd", "--repo-path", "bundle")
+		b.runGit("init --quiet --initial-branch "+c.bumped, "add .", "commit --quiet -m first", "branch "+c.other)
+		b.use("2.0.0", "storage: true")
+		b.bundle("--allow-skew")
+		b.runGit("commit --quiet --all -m bump", "switch --quiet "+c.other, "merge --quiet --no-ff --no-commit "+c.bumped)
+		b.exits(c.code, bundleArgs()...)
+	}
 }
 
 func TestTerraformGetsItsChartLateToo(t *testing.T) {

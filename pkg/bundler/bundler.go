@@ -91,7 +91,7 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := assemble.Files(asked, clusters, added, deployer.Maker, run.Records(ctx))
+	files, err := assemble.Files(asked, clusters, added, deployer.Maker, run.Records())
 	if err != nil {
 		return nil, err
 	}

@@ -32,8 +32,10 @@ func chooseDeployer(ctx context.Context, options Options, asked *plan.Plan, targ
 	repo, _ := c.flag("repo")
 	found, err := place.Path(ctx, target.Dir, cmp.Or(repo.Value, repo.Default), repoPath.Value)
 	if c.warnings = found.Warnings; found.Path != "" {
-		// The clone names the path anew, whatever the last run had.
-		c.options.ArgoCD.RepoPath, c.options.Drop = found.Path, append(slices.Clip(options.Drop), "repo-path")
+		if c.options.ArgoCD.RepoPath = found.Path; found.IsSure {
+			// The clone names the path anew, whatever the last run had.
+			c.options.Drop = append(slices.Clip(options.Drop), "repo-path")
+		}
 		c.Maker, err = deployers.Choose(c.options.deployerRequest(asked, target))
 	}
 	// A bundle that is read from elsewhere is a copy, and no second one.

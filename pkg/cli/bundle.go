@@ -11,15 +11,15 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
 
 func newBundle() *cobra.Command {
 	var options bundler.Options
-	var input plan.Request
+	var input upkeep.Input
 	var file *settingsFile
 	command := &cobra.Command{
 		Use:   "bundle [--config FILE | --recipe FILE | --site FILE]",

@@ -72,7 +72,10 @@ func withoutPrivateText(ctx context.Context, err error) error {
 			files = append(files, p.At.File)
 		}
 	}
-	ignored := input.Ignored(ctx, files)
+	ignored, err := input.Ignored(ctx, files)
+	if err != nil {
+		return err
+	}
 	problems = slices.Clone(problems)
 	for i, p := range problems {
 		if p.At.Line > 0 && (ignored[p.At.File] || input.IsInGitDir(p.At.File)) {

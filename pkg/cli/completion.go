@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
 
 func complete(command *cobra.Command, flag string, completion cobra.CompletionFunc) {
@@ -45,7 +45,7 @@ func completePaths(command *cobra.Command) {
 }
 
 // completeComponents offers the components of the recipe on the command line.
-func completeComponents(request *plan.Request) cobra.CompletionFunc {
+func completeComponents(request *upkeep.Input) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		var names []cobra.Completion
 		for _, name := range request.Components() {

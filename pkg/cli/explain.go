@@ -7,12 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
+	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
 
 func newExplain() *cobra.Command {
 	var options bundler.Options
-	var input plan.Request
+	var input upkeep.Input
 	var file *settingsFile
 	command := &cobra.Command{
 		Use:   "explain component:path [--config FILE | --recipe FILE | --site FILE --cluster NAME]",

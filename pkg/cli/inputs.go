@@ -4,14 +4,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
+	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
 
 const profileUsage = "choose a value of the overlays' profile, given as `name=value`"
 
 // addInputFlags adds the flags that decide a component's version and values, to a command that has its RunE.
-func addInputFlags(command *cobra.Command, input *plan.Request) *settingsFile {
+func addInputFlags(command *cobra.Command, input *upkeep.Input) *settingsFile {
 	flags, file := command.Flags(), addSettings(command, settings.Bundle, "recipe", "site")
 	flags.VarP(&once{target: &input.Recipe}, "recipe", "r", "the recipe or overlay `FILE`, in YAML or JSON; - reads standard input")
 	flags.Var(&once{target: &input.Site}, "site", "a site `FILE`, in place of a recipe")
@@ -47,7 +47,7 @@ func addInputFlags(command *cobra.Command, input *plan.Request) *settingsFile {
 }
 
 // withInput returns the options with what addInputFlags has read.
-func withInput(options bundler.Options, input plan.Request) bundler.Options {
+func withInput(options bundler.Options, input upkeep.Input) bundler.Options {
 	values := input.Values
 	options.Recipe, options.Site, options.Clusters, options.DataDirs, options.Profile = input.Recipe, input.Site, input.Clusters, input.DataDirs, input.Profile
 	options.ValueFiles, options.Set, options.SetString, options.SetJSON, options.SetFile, options.Unset = values.Files, values.Set, values.SetString, values.SetJSON, values.SetFile, values.Unset

@@ -9,14 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/versions"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
 
 func newOutdated() *cobra.Command {
-	var input plan.Request
+	var input upkeep.Input
 	var sources fetch.Options
 	var format *string
 	command := &cobra.Command{
@@ -31,19 +30,19 @@ Exits 1 if something is newer, and 3 if a source cannot be read; the others are 
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			input.Stdin, sources.Progress = command.InOrStdin(), command.ErrOrStderr()
-			pins, failed := versions.Outdated(command.Context(), input, sources)
+			pins, failed := upkeep.Outdated(command.Context(), input, sources)
 			if pins == nil {
 				return failed
 			}
 			var err error
 			if *format == "json" {
 				err = printJSON(command, struct {
-					Components []versions.Pinned `json:"components"`
+					Components []upkeep.Pinned `json:"components"`
 				}{pins})
 			} else {
 				err = printText(command, describePins(pins))
 			}
-			if err = cmp.Or(err, failed); err == nil && slices.ContainsFunc(pins, versions.Pinned.IsOld) {
+			if err = cmp.Or(err, failed); err == nil && slices.ContainsFunc(pins, upkeep.Pinned.IsOld) {
 				return errNo
 			}
 			return err
@@ -55,7 +54,7 @@ Exits 1 if something is newer, and 3 if a source cannot be read; the others are 
 	return command
 }
 
-func describePins(pins []versions.Pinned) string {
+func describePins(pins []upkeep.Pinned) string {
 	if len(pins) == 0 {
 		return "Nothing is pinned: every enabled component comes from local files.\n"
 	}

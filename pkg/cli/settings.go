@@ -92,6 +92,11 @@ func (f *settingsFile) drop() error {
 	kept, dropped, err := f.taken.Without(f.drops)
 	if f.isSaved {
 		f.taken = kept
+		for _, drop := range f.drops {
+			if _, named, _ := dropped.Without([]string{drop}); len(named) == 0 {
+				tell(f.command, "note", []string{"--drop " + markup.Shell(drop) + " takes nothing out of " + f.path()})
+			}
+		}
 		return err
 	}
 	for _, setting := range dropped {
@@ -144,7 +149,18 @@ func (f *settingsFile) revise() (*settings.Revision, error) {
 	if check, _ := f.command.Flags().GetBool("check"); check {
 		return nil, problem.New(problem.Flag("save-config"), "cannot be combined with --check, which writes nothing", "give one or the other")
 	}
-	return settings.Revise(f.path(), f.values())
+	if saved := f.file.Flags(); f.typed.AreForOtherThan(saved) {
+		return nil, problem.New(problem.Flag("save-config"), f.path()+" has the settings of another input and another output, which this run would take over",
+			"name a file for this bundle with --config; to move that bundle instead, edit "+f.path())
+	}
+	values := f.values()
+	for _, setting := range f.taken {
+		// A flag may print a value otherwise than the file has it.
+		if name := setting.Flag(); f.typed[name] == nil && len(values[name]) == 1 {
+			values[name] = []string{setting.Value}
+		}
+	}
+	return settings.Revise(f.path(), values)
 }
 
 func saveSettings(command *cobra.Command, revision *settings.Revision) error {

@@ -7,17 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
-	"github.com/aicr-bundler/aicr/pkg/internal/bundle/versions"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 func newUpdate() *cobra.Command {
-	var input plan.Request
+	var input upkeep.Input
 	var sources fetch.Options
-	var goal versions.Goal
+	var goal upkeep.Goal
 	var renderTimeout time.Duration
 	command := &cobra.Command{
 		Use:   "update COMPONENT... [--to VERSION | --patch | --minor]",
@@ -33,7 +32,7 @@ the file is edited meanwhile, and 3 if a source cannot be read. Nothing is writt
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			input.Stdin, sources.Progress, goal.Components = command.InOrStdin(), command.ErrOrStderr(), args
-			updated, err := versions.Update(worker.WithTimeout(command.Context(), renderTimeout, sources.Progress), input, sources, goal)
+			updated, err := upkeep.Update(worker.WithTimeout(command.Context(), renderTimeout, sources.Progress), input, sources, goal)
 			if err != nil {
 				return err
 			}
@@ -55,7 +54,7 @@ the file is edited meanwhile, and 3 if a source cannot be read. Nothing is writt
 	return command
 }
 
-func describeMoves(moves []versions.Move) string {
+func describeMoves(moves []upkeep.Move) string {
 	if len(moves) == 0 {
 		return "Nothing changed.\n"
 	}

@@ -69,7 +69,11 @@ func (s search) in(node *yaml.Node, at place) (findings []Finding) {
 		}
 	case yaml.SequenceNode:
 		for i, item := range node.Content {
-			descend(item, Step{Index: i}, at)
+			if i > 0 && !strings.HasPrefix(item.Value, "-") {
+				descend(item, Step{Index: i}, at.after(node.Content[i-1].Value))
+			} else {
+				descend(item, Step{Index: i}, at)
+			}
 		}
 	default:
 		if !s.isTemplate {
@@ -81,7 +85,7 @@ func (s search) in(node *yaml.Node, at place) (findings []Finding) {
 			if kind := InText(key.Value); kind == Token {
 				findings = append(findings, Finding{kind, []Step{{Key: MaskTokens(key.Value, "***")}}, key.Line})
 			}
-			descend(value, Step{Key: key.Value}, at.below(node, key.Value))
+			descend(value, Step{Key: key.Value}, at.below(node, value, key.Value))
 		}
 	}
 	return findings

@@ -30,17 +30,17 @@ func TestCredentialsAreFound(t *testing.T) {
 	for kind, texts := range map[Kind][]string{
 		Token: {
 			"a: hf_" + random, "hf_" + random + ": a", "a: [--login, nvapi-" + random + "]", "a: use glpat-" + random + " here", "a: AKIA" + strings.ToUpper(random[:16]),
-			"a: Bearer " + random, "a: " + base64.StdEncoding.EncodeToString([]byte("me:ghp_"+random)), "a: eyJhbGciOi.eyJzdWIiOi." + random,
+			"a: Basic " + base64.StdEncoding.EncodeToString([]byte("app:hunter2")), "a: Bearer " + random, "a: " + base64.StdEncoding.EncodeToString([]byte("me:ghp_"+random)), "a: eyJhbGciOi.eyJzdWIiOi." + random,
 		},
 		InURL: {
-			"a: postgres://app:password@db/app", "a: redis://:hunter2@cache", "a: amqp://app:hun/ter2@queue/", "a: https://" + random[:20] + "@git.example.com/a",
+			"a: postgres://app:password@db/app", "a: redis://:hunter2@cache", "a: postgres://app:$uper9X@db", "a: amqp://app:hun/ter2@queue/", "a: https://" + random[:20] + "@git.example.com/a",
 			"a: https://blob.example.com/a?sv=1&sig=" + random, "a: https://hooks.slack.com/services/T1/B1/" + random,
 		},
 		Named: {
 			"password: admin", "adminPassword: Admin", "db: {rootPass: letmein}", "pin_passphrase: 1234", "hubToken: abc", "ngc: {apiKey: abc}", "secretKey: minio123",
 			"secret: {password: my-password}", "clientSecret: super-secret", "cookie_secret: abc", "secret: " + random, "password: {value: abc}", "password: [abc]",
 			"env: [{name: DB_PASSWORD, value: abc}]", "parameters: [{name: auth.password, value: abc}]", "auth: {existingSecret: db, password: abc}",
-			"existingDatabase: {password: abc}", "secretKey: supersecret",
+			"existingDatabase: {password: abc}", "secretKey: supersecret", "password: Xy7$k(2pQ", "password: aB3${x9Qz", "passwords: {admin: abc}", "apiKeys: [abc]", "args: [--password, abc]",
 			"password: $2a$10$" + random, "args: [--password=letmein]", "a: https://example.com/a?access_token=abc", "a: host=db password=hunter2",
 			`a: "[smtp]\npassword = hunter2\n"`, `a: "export API_TOKEN=abc"`, `a: "smtp:\n  password: letmein\n"`, `a: '{"token": "abc"}'`,
 		},
@@ -61,6 +61,7 @@ func TestNamesAndPlaceholdersAreNoCredentials(t *testing.T) {
 		"a: nvapi-pull-credentials-secret", "a: hf_hub_enable_hf_transfer", "a: task-" + random,
 		"password: '{{ .Values.password }}'", "password: ${DB_PASSWORD}", "password: $(PASSWORD)", "clientSecret: $oidc.okta.clientSecret", "password: <path:db#password>",
 		"token: !env TOKEN", "password: vault:secret/db#password", "password: ref+vault://db", "token: /var/run/secrets/token", "password: ENC[AES256_GCM]", "encryptedData: {password: AgBy3i4O}",
+		"secretKey: tls.crt", "sharedSecret: my-shared-secret", "passwords: {existingSecret: db, enabled: true}", "args: [--token, --verbose, --password-file, a]", "a: Basic authentication", "a: postgres://app:$dbPassword@db",
 		"eos_token: '[EOS]'", "costPerToken: 0.1", "bypass: all", "nodeSelector: {token: a}", "annotations: {checksum/password: abc}",
 		"a: postgres://app:$(PASSWORD)@db", "a: 'postgres://app:{{ .password }}@db'", "a: oci://example.com:5000/a@sha256:0a", "a: docker://nginx:1@sha256:0a",
 		"a: ssh://git@example.com:22/a", "a: https://example.com:443/@me", "a: ssh://APKAEIBAERJR2EXAMPL3@git.example.com/a", "a: https://example.com/?sortKey=name",

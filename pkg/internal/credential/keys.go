@@ -17,12 +17,28 @@ type place struct {
 }
 
 // below returns the place of a map's entry. In {name: TOKEN, value: x}, and in token: {value: x}, x is the token.
-func (p place) below(holder *yaml.Node, key string) place {
-	if key != "value" {
+func (p place) below(holder, value *yaml.Node, key string) place {
+	if isPlural(p.key) && value.Kind == yaml.ScalarNode && !describing.MatchString(snakeCase(key)) {
+		return p
+	} else if key != "value" {
 		return place{parent: p.key, key: key, holder: holder}
 	}
 	if name := yamldoc.Scalar(holder, "name"); name != "" {
 		return place{key: name}
+	}
+	return p
+}
+
+// isPlural reports whether all that stands below a key is a credential.
+func isPlural(key string) bool {
+	key = strings.ToLower(key)
+	return strings.HasSuffix(key, "passwords") || strings.HasSuffix(key, "apikeys") || strings.HasSuffix(key, "api_keys")
+}
+
+// after returns the place of a list's item that follows another, which may be its flag.
+func (p place) after(previous string) place {
+	if flag, isFlag := strings.CutPrefix(previous, "--"); isFlag && !strings.Contains(flag, "=") {
+		return place{key: flag}
 	}
 	return p
 }
@@ -35,8 +51,10 @@ var (
 		`(^|_)(eos|bos|pad|unk|sep|cls|mask|stop|special|start|end|per|first|last|next|max)_token$|(proxy|first|second|render)_pass$|(password|token|key|secret|user|username|id)_secret_key$`)
 	// referenceParent holds names, labels or ciphertext under any key.
 	referenceParent = regexp.MustCompile(`existing.*secret|((^|_)ref|secret_keys|key_names|key_mappings?|labels|selector|encrypted_data)$`)
+	// describing keys say where credentials are, or what they are called.
+	describing = regexp.MustCompile(`(^|_)(name|secret|key|file|path|length|type|id|user|username|description)$`)
 	// nameOfKey and nameOfSecret are values that say that they are names.
-	nameOfKey    = regexp.MustCompile(`(^|[_.])(key|apikey|secret|password|token|credentials|json|pem)$`)
+	nameOfKey    = regexp.MustCompile(`(^|[_.])(key|apikey|secret|password|token|credentials|json|pem|crt)$`)
 	nameOfSecret = regexp.MustCompile(`[-.](tls|certs?|creds|credentials)$`)
 	wordStart    = regexp.MustCompile(`([a-z\d])([A-Z])`)
 )
@@ -54,6 +72,9 @@ func hasTellingEnd(key string) bool {
 
 // holds reports whether value is a credential because of where it stands.
 func (p place) holds(value string) bool {
+	if isPlural(p.key) {
+		p.key = p.key[:len(p.key)-1]
+	}
 	// A key with a slash is a label or an annotation, which steers a controller.
 	if !hasTellingEnd(p.key) || strings.Contains(p.key, "/") || !isLiteral(value) {
 		return false
@@ -71,7 +92,7 @@ func (p place) holds(value string) bool {
 		// Any other key that ends so mostly takes the name of a Secret.
 		return strings.HasSuffix(key, "secret") && looksRandom(value)
 	case strings.HasSuffix(key, "secret"):
-		return !words.MatchString(value) || !nameOfSecret.MatchString(value)
+		return !words.MatchString(value) || (!nameOfSecret.MatchString(value) && !strings.HasSuffix(snakeCase(value), "_"+key))
 	case strings.HasSuffix(key, "key"):
 		return !p.namesKey(parent, key, value)
 	}

@@ -14,7 +14,7 @@ var (
 	actionLine = regexp.MustCompile(`(?m)^[ \t]*\{\{[^\n]*\}\}[ \t]*$`)
 	anyAction  = regexp.MustCompile(`\{\{.*?\}\}`)
 	// placeholder is filled in later: by a template, a shell, Kubernetes, Argo CD or printf.
-	placeholder = regexp.MustCompile(action + `|\{\{|\$\w*[{(]|^\$([A-Z_][A-Z\d_]*|\d|[a-z_]+|[\w-]+([.:][\w-]+)+)$|^<.*>$|^\{\w*\}$|^%(s|v|\w+%|[({].*)$|^__\w+__$`)
+	placeholder = regexp.MustCompile(action + `|\{\{|\$\w*(\{[^{}]*\}|\([^()]*\))|^\$([A-Z_][A-Z\d_]*|\d|[a-z_]+|[\w-]+([.:][\w-]+)+)$|^<.*>$|^\{\w*\}$|^%(s|v|\w+%|[({].*)$|^__\w+__$`)
 	// pointer says where a credential is kept, or is one that is encrypted.
 	pointer = regexp.MustCompile(`^(\w[\w+.-]*://|(vault|env|file|secret|arn):\S|os\.environ/|ENC\[|\.?(/[a-z_.][\w.-]*){2,}$)`)
 	// words are joined as in the name of a Secret or of its key, all in one case.

@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"encoding/base64"
 	"iter"
 	"regexp"
 	"strings"
@@ -30,6 +31,12 @@ func scan(text string, isProse bool) Kind {
 	for at := range indexes(text, "://") {
 		if secret := secretOfURL(text[:at], text[at+len("://"):]); secret != "" && !isExample(at, secret) {
 			return InURL
+		}
+	}
+	for at := range indexes(text, "Basic ") {
+		login, _ := base64.StdEncoding.DecodeString(upTo(text[at+len("Basic "):], " \t\r\n\"'")) // most such words are none
+		if match := basicLogin.FindSubmatch(login); match != nil && !isExample(at, string(match[1])) {
+			return Token
 		}
 	}
 	for start, end := range tokens(text) {
@@ -72,6 +79,10 @@ func upTo(text, ends string) string {
 var (
 	// login is the user, the password and the host. A password may hold a slash, but a number before one is a port.
 	login = regexp.MustCompile(`^([^/:@?#\[]*)(?::([^/]*|\d*[^\d/][^@]*))?@([^@/]*)`)
+	// basicLogin is what HTTP's Basic scheme encodes.
+	basicLogin = regexp.MustCompile(`^[\w$@.-]{2,}:([ -~]{3,})$`)
+	// variable stands for a password that a shell fills in.
+	variable = regexp.MustCompile(`^\$([A-Za-z_]+$|[{(])`)
 	// signedURL grants access to whoever has it.
 	signedURL = regexp.MustCompile(`(?i)(?:[?&](?:[\w-]*signature|sig|key|code)=|^hooks\.slack\.com/services/\w+/\w+/)([\w%+/=-]{16,})`)
 )
@@ -84,7 +95,7 @@ func secretOfURL(before, after string) string {
 	}
 	if match := login.FindStringSubmatch(after); match != nil && !strings.HasPrefix(match[3], "sha256:") {
 		user, password := match[1], match[2]
-		if password != "" && !placeholder.MatchString(password) && !strings.HasPrefix(password, "$") {
+		if password != "" && !placeholder.MatchString(password) && !variable.MatchString(password) {
 			return password
 		} else if IsTokenUser(user, strings.HasSuffix(before, "ssh")) && !placeholder.MatchString(user) {
 			return user

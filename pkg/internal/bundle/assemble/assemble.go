@@ -23,12 +23,12 @@ import (
 )
 
 // Files returns all that belongs in the output folder, but for the checksums.txt at its top.
-// The settings to record are by the folder of their cluster.
+// The settings to record are by the folder of their provenance.
 func Files(asked *plan.Plan, clusters []build.Cluster, added Added, maker Maker, settings map[string][]record.Setting) (filetree.Tree, error) {
 	if asked.Site == nil {
 		return bundle(clusters[0], added.Clusters[0], maker, settings["."])
 	}
-	files, err := siteTop(asked, added.Top, maker)
+	files, err := siteTop(asked, added.Top, maker, settings["."])
 	if err != nil {
 		return nil, err
 	}
@@ -73,12 +73,12 @@ func bundle(cluster build.Cluster, added deploy.Output, maker Maker, settings []
 	return localformat.Assemble(cluster.Folders, withTopFiles(added.Files, page, provenance, "[0-9]*-*/**"))
 }
 
-func siteTop(asked *plan.Plan, added deploy.Output, maker Maker) (filetree.Tree, error) {
+func siteTop(asked *plan.Plan, added deploy.Output, maker Maker, settings []record.Setting) (filetree.Tree, error) {
 	page := readme.Page{Title: "Site", Input: asked.Site.Name(), Steps: maker.Steps("."), Rest: added.Readme}
 	for _, cluster := range asked.Clusters {
 		page.Clusters = append(page.Clusters, readme.Cluster{Dir: cluster.Dir, Destination: cluster.Entry.Destination.In("").Cluster()})
 	}
-	provenance, err := record.Provenance(yamldoc.Marker(asked.Site.Name()), maker.Name, nil, asked.Site.Sums, nil, record.Relocation{})
+	provenance, err := record.Provenance(yamldoc.Marker(asked.Site.Name()), maker.Name, settings, asked.Site.Sums, nil, record.Relocation{})
 	return withTopFiles(added.Files, page, provenance), err
 }
 

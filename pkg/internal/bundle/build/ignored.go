@@ -26,7 +26,7 @@ func checkIgnored(ctx context.Context, drafts []*draft, options Options) error {
 	isCommitted := parallel.Memo[string, bool]{}
 	isStrangers := func(d *draft) bool {
 		recipe := d.cluster.Recipe.Place.File
-		found, _ := isCommitted.Do(recipe, func() (bool, error) { return options.Check && (recipe == "" || git.IsCommitted(ctx, recipe)), nil })
+		found, _ := isCommitted.Do(recipe, func() (bool, error) { return options.Check && (recipe == "" || git.MayBeCommitted(ctx, recipe)), nil })
 		return found
 	}
 	var problems problem.List
@@ -59,7 +59,8 @@ func checkIgnored(ctx context.Context, drafts []*draft, options Options) error {
 	if len(sources) == 0 {
 		return problems.Err()
 	}
-	ignored := input.Ignored(ctx, slices.Compact(slices.Sorted(slices.Values(names))))
+	ignored, err := input.Ignored(ctx, slices.Compact(slices.Sorted(slices.Values(names))))
+	problems.Collect(err)
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		file := sources[name]
 		if !ignored[name] || ignored[file.inCatalogue] || (ignored[file.besideBundle] && ignored[inBundle] && !isStrangers(file.by)) {

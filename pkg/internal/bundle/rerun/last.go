@@ -1,10 +1,13 @@
 package rerun
 
 import (
-	"os"
+	"context"
+	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
@@ -13,17 +16,22 @@ import (
 // lastRun is the run that wrote the bundle in dir.
 type lastRun struct {
 	record.Earlier
-	dir string
+	dir   string
+	files fs.FS
+	// fileThen asks Git when it is first called.
+	fileThen func() pastFile
 	// heirs are the clusters that take the bundle's place: one, unless a site does.
 	heirs []scope
 	// isEdited is true if an input file has changed since, or may have.
 	isEdited bool
 }
 
-func (r Run) lastRun(dir string, heirs []scope) (lastRun, error) {
-	last := lastRun{dir: filepath.Join(r.Dir, dir), heirs: heirs}
-	var err error
-	last.Earlier, err = record.ReadEarlier(last.dir, r.Lenient)
+// lastRun reads the bundle at dir among the files of the output folder.
+func (r Run) lastRun(ctx context.Context, output fs.FS, dir string, heirs []scope) (last lastRun, err error) {
+	last = lastRun{dir: filepath.Join(r.Dir, dir), heirs: heirs}
+	last.files, _ = fs.Sub(output, dir) // the path is valid
+	last.fileThen = sync.OnceValue(func() pastFile { return last.pastFile(ctx, r.Origin.File) })
+	last.Earlier, err = record.ReadEarlierIn(last.files, last.dir, r.Lenient)
 	now := heirs[0].cluster.Inputs.Sums()
 	if last.IsSite && r.Plan.Site != nil {
 		now = r.Plan.Site.Sums
@@ -33,19 +41,15 @@ func (r Run) lastRun(dir string, heirs []scope) (lastRun, error) {
 }
 
 func (l lastRun) forgotten() (items []settings.Item) {
-	root, err := os.OpenRoot(l.dir)
-	if err != nil {
-		return nil
-	}
-	defer root.Close()
 	had, run := l.Settings, l.heirs[0].run
 	if had == nil {
-		had = l.shownIn(root.FS())
+		had = l.shown()
 	} else if run.IsArtifact {
-		had = append(had, record.Setting{Flag: "repo", Value: run.Deployer.Recall(root.FS()).Flags["repo"]})
+		had = append(had, record.Setting{Flag: "repo", Value: run.Deployer.Recall(l.files).Flags["repo"]})
 	}
 	heirs := l.heirsOf(had)
 	for _, setting := range had {
+		setting = heirs[0].renamed(setting)
 		if !l.lapses(setting, heirs) && !slices.ContainsFunc(heirs, func(s scope) bool { return l.isNamed(s, setting, had) }) {
 			items = append(items, itemOf(setting))
 		}
@@ -75,10 +79,10 @@ func (l lastRun) lapses(setting record.Setting, heirs []scope) bool {
 	if name, _, isForOne := componentOf(item); isForOne && !slices.ContainsFunc(heirs, func(s scope) bool { return s.has(name) }) {
 		return true
 	}
-	if item.Flag == "chart-mirror" && !slices.ContainsFunc(heirs, func(s scope) bool { return s.hasUpstream(item.Subject) }) {
+	if item.Flag == "chart-mirror" && !slices.ContainsFunc(heirs, func(s scope) bool { return s.leavesUpstream(item.Subject) }) {
 		return true
 	}
-	if item.Flag == "data" && l.findsItsDataElsewhere(heirs[0]) {
+	if (item.Flag == "data" && l.findsItsDataElsewhere(heirs[0])) || (item.Flag == "values" && l.findsItsValuesElsewhere(heirs[0], item.Subject)) {
 		return true
 	}
 	isDeployerKept := len(run.lostKind(record.Earlier{Deployer: l.Deployer})) > 0
@@ -95,6 +99,31 @@ func (l lastRun) findsItsDataElsewhere(s scope) bool {
 		}
 	}
 	return !slices.ContainsFunc(l.Settings, isSecond) && len(s.run.Flags["data"]) == 0
+}
+
+// findsItsValuesElsewhere reports whether each file of a component's --values is still read, and some now through the recipe.
+func (l lastRun) findsItsValuesElsewhere(s scope, component string) (found bool) {
+	now := s.cluster.Inputs.Sums()
+	for name, sum := range l.Inputs {
+		if strings.HasPrefix(name, "values:"+component+":") {
+			if found = slices.Contains(slices.Collect(maps.Values(now)), sum); !found {
+				return false
+			}
+		}
+	}
+	return found && l.isEdited
+}
+
+// renamed gives a setting to the component that keeps its former name as that of its release.
+func (s scope) renamed(setting record.Setting) record.Setting {
+	if name, _, isForOne := componentOf(itemOf(setting)); isForOne && !s.has(name) {
+		for _, component := range s.cluster.Components {
+			if component.ReleaseName == name {
+				setting.Subject = component.Name + strings.TrimPrefix(setting.Subject, name)
+			}
+		}
+	}
+	return setting
 }
 
 func (s scope) has(component string) bool {
@@ -116,9 +145,11 @@ func (l lastRun) isNamed(s scope, setting record.Setting, had []record.Setting) 
 	switch isRead := s.run.Origin.IsRead; {
 	case len(typed) > 0:
 		return true
+	case slices.Equal(s.run.Origin.Typed[item.Flag], []string{""}): // it displaces what a file says, and names nothing
+		return false
 	case isRead && len(concerning(s.saved, item)) > 0:
 		return setting.Unsaved != s.savedDigest(item)
-	case isRead && setting.Unsaved == "" && item.Flag != "repo-path" && !s.isFileNew(): // the path may have come from the clone
+	case isRead && setting.Unsaved == "" && item.Flag != "repo-path" && l.fileThen().mayHaveHad(item, s): // the path may have come from the clone
 		return true
 	case l.isAboveItsHeirs() && s.followsFromName(item):
 		return false

@@ -1,8 +1,9 @@
 package rerun
 
 import (
-	"context"
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
@@ -15,11 +16,17 @@ import (
 const withheld = "VALUE"
 
 // Records returns, by the folder of each selected cluster, the settings for its provenance.
+// The top of a site has those that shape its root, which outlives each cluster's folder.
 //
 // They are the same whether all settings are typed or all are in a file. Only a flag beside a file is marked.
-func (r Run) Records(ctx context.Context) map[string][]record.Setting {
+func (r Run) Records() map[string][]record.Setting {
 	records := map[string][]record.Setting{}
-	for _, s := range r.scopes(ctx) {
+	for i, s := range r.scopes() {
+		if i == 0 && s.cluster.Entry != nil {
+			records["."] = slices.DeleteFunc(s.record(), func(setting record.Setting) bool {
+				return setting.Flag == "plain-http" || !r.Deployer.knows(setting.Flag)
+			})
+		}
 		if s.cluster.Selected {
 			records[s.cluster.Dir] = s.record()
 		}
@@ -42,11 +49,27 @@ func (s scope) record() (recorded []record.Setting) {
 			recorded = append(recorded, setting)
 		}
 	}
+	return sorted(recorded)
+}
+
+// sorted keeps the order in which flags were typed out of the record, where it has no effect.
+func sorted(recorded []record.Setting) []record.Setting {
+	key := func(setting record.Setting) string {
+		if strings.HasSuffix(setting.Flag, "-selector") {
+			return setting.Value
+		}
+		return setting.Subject
+	}
+	first := map[string]int{}
+	for i, setting := range slices.Backward(recorded) {
+		first[setting.Flag] = i
+	}
+	slices.SortStableFunc(recorded, func(a, b record.Setting) int { return cmp.Or(first[a.Flag]-first[b.Flag], cmp.Compare(key(a), key(b))) })
 	return recorded
 }
 
 func settingOf(item settings.Item) record.Setting {
-	if item.IsValue() && !redact.IsHarmless(item.Subject, item.Value) {
+	if item.IsValue() && (!redact.IsHarmless(item.Subject, item.Value) || item.HoldsCredential()) {
 		item.Value = withheld
 	}
 	return record.Setting{Flag: item.Flag, Subject: item.Subject, Value: item.Value}
@@ -80,9 +103,13 @@ func (s scope) bearsOnBundle(item settings.Item) bool {
 	return true
 }
 
+// knows reports whether a flag is one of those that only some deployers read.
+func (d Deployer) knows(flag string) bool {
+	return slices.ContainsFunc(d.All, func(other deploy.Flag) bool { return other.Name == flag })
+}
+
 func (d Deployer) ignores(flag string) bool {
-	isIt := func(other deploy.Flag) bool { return other.Name == flag }
-	return slices.ContainsFunc(d.All, isIt) && !slices.ContainsFunc(d.Reads, isIt)
+	return d.knows(flag) && !slices.ContainsFunc(d.Reads, func(other deploy.Flag) bool { return other.Name == flag })
 }
 
 func (d Deployer) isDefault(item settings.Item) bool {

@@ -5,12 +5,14 @@ package rerun
 import (
 	"context"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
@@ -50,7 +52,9 @@ type Forgotten struct {
 	Items []settings.Item
 	// Unread names a settings file for the folder that the run did not read, if that has any of them.
 	Unread string
-	dir    string
+	// IsInDoubt is true if a value may as well have gone with an edit, since the bundle has no record of its settings.
+	IsInDoubt bool
+	dir       string
 }
 
 // Forgotten holds the run against the bundles that it would replace. Its error is for a record that cannot be read.
@@ -59,17 +63,23 @@ func (r Run) Forgotten(ctx context.Context) (Forgotten, error) {
 	if len(r.Plan.Clusters) == 0 {
 		return found, nil
 	}
-	scopes := r.scopes(ctx)
-	top, err := r.lastRun(".", scopes)
+	output, done, err := r.open(ctx)
 	if err != nil {
 		return found, err
 	}
+	defer done()
+	scopes := r.scopes()
+	top, err := r.lastRun(ctx, output, ".", scopes)
+	if err != nil {
+		return found, err
+	}
+	top.IsSite = top.IsSite || (r.Plan.Site == nil && top.Deployer != "" && isClusterOfSite(r.Dir))
 	found.add(r.lostKind(top.Earlier)...)
 	found.add(top.forgotten()...)
 	var problems problem.List
 	for _, s := range scopes {
 		if s.cluster.Selected && s.cluster.Entry != nil {
-			last, err := r.lastRun(s.cluster.Dir, []scope{s})
+			last, err := r.lastRun(ctx, output, s.cluster.Dir, []scope{s})
 			last.isEdited = last.isEdited || top.isEdited
 			problems.Collect(err)
 			found.add(last.forgotten()...)
@@ -78,7 +88,17 @@ func (r Run) Forgotten(ctx context.Context) (Forgotten, error) {
 	if saved := r.Origin.Saved.Items(); !r.Origin.IsRead && slices.ContainsFunc(found.Items, func(item settings.Item) bool { return len(concerning(saved, item)) > 0 }) {
 		found.Unread = r.Origin.File
 	}
+	found.IsInDoubt = top.Settings == nil && top.isEdited && slices.ContainsFunc(found.Items, settings.Item.IsValue)
 	return found, problems.Err()
+}
+
+func isClusterOfSite(dir string) bool {
+	above, _ := filepath.Abs(filepath.Join(dir, "..")) // without a working directory, no run gets far
+	if filepath.Base(above) != site.ClustersDir {
+		return false
+	}
+	top, _ := record.ReadEarlier(filepath.Dir(above), true) // a record that cannot be read is no site's
+	return top.IsSite
 }
 
 // lostKind returns the two settings without which every Application would go. Every record has them.
@@ -113,6 +133,9 @@ func (f Forgotten) Err() error {
 		if drop := item.Drop(); !slices.Contains(drops, drop) {
 			drops = append(drops, drop)
 		}
+	}
+	if f.IsInDoubt {
+		message += "\n  The bundle has no record of its settings, so a value may instead have gone with your edit of its inputs."
 	}
 	if f.Unread != "" {
 		remedy = "leave out --recipe and --site, with which " + f.Unread + " is not read, or " + remedy

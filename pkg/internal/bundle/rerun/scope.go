@@ -1,7 +1,6 @@
 package rerun
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -14,8 +13,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
 
 // scope is all that a run says of one cluster.
@@ -27,19 +24,14 @@ type scope struct {
 	given, typed, saved []settings.Item
 	// inSite are the settings for which the site has fields of its own.
 	inSite func() []settings.Item
-	// isFileNew reports whether the bundle was committed without its settings file, which therefore lost nothing.
-	isFileNew func() bool
 }
 
-func (r *Run) scopes(ctx context.Context) []scope {
+func (r *Run) scopes() []scope {
 	given, typed, saved := r.Flags.Items(), r.Origin.Typed.Items(), r.Origin.Saved.Items()
-	isFileNew := sync.OnceValue(func() bool {
-		return git.IsCommitted(ctx, r.Dir+"/"+record.ProvenanceFile) && !git.IsCommitted(ctx, r.Origin.File)
-	})
 	scopes := make([]scope, len(r.Plan.Clusters))
 	for i, cluster := range r.Plan.Clusters {
 		scopes[i] = scope{
-			run: r, cluster: cluster, bundle: r.Bundles[i], isFileNew: isFileNew,
+			run: r, cluster: cluster, bundle: r.Bundles[i],
 			given: withoutAliases(given, cluster), typed: withoutAliases(typed, cluster), saved: withoutAliases(saved, cluster),
 			inSite: sync.OnceValue(func() []settings.Item { return settings.Flags(r.Plan.SiteFlags(cluster)).Items() }),
 		}
@@ -115,6 +107,14 @@ func (s scope) followsFromName(item settings.Item) bool {
 func (s scope) hasUpstream(prefix string) bool {
 	return slices.ContainsFunc(s.bundle.Folders, func(f localformat.Folder) bool {
 		return f.Upstream != nil && strings.HasPrefix(f.Upstream.Source, prefix)
+	})
+}
+
+// leavesUpstream is hasUpstream for the address that the recipe gives, before any mirror.
+func (s scope) leavesUpstream(prefix string) bool {
+	return slices.ContainsFunc(s.bundle.Folders, func(f localformat.Folder) bool {
+		component, err := s.cluster.Find(f.Component)
+		return f.Upstream != nil && err == nil && strings.HasPrefix(component.Source, prefix)
 	})
 }
 

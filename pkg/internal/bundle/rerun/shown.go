@@ -1,11 +1,11 @@
 package rerun
 
 import (
-	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
@@ -22,21 +22,21 @@ import (
 type evidence struct {
 	lastRun
 	scope
-	files    fs.FS
 	deployed deploy.Earlier
 	// listed are its generated files, and dirs its folders by their names.
 	listed []string
 	dirs   map[string]string
 }
 
-// shownIn returns the settings that the bundle's files show.
-func (l lastRun) shownIn(files fs.FS) (shown []record.Setting) {
+// shown returns the settings that the bundle's files show.
+func (l lastRun) shown() (shown []record.Setting) {
+	files := l.files
 	text, _ := fs.ReadFile(files, record.ChecksumsFile) // a new folder has none
 	sums, _ := record.ParseChecksums(text)              // the writer reports a damaged one
 	if !sums.IsBundle() {
 		return nil
 	}
-	e := evidence{lastRun: l, files: files, deployed: l.heirs[0].run.Deployer.Recall(files), listed: slices.Sorted(maps.Keys(sums)), dirs: map[string]string{}}
+	e := evidence{lastRun: l, deployed: l.heirs[0].run.Deployer.Recall(files), listed: slices.Sorted(maps.Keys(sums)), dirs: map[string]string{}}
 	for _, name := range e.listed {
 		if dir, _, inFolder := strings.Cut(name, "/"); inFolder && dir[0] >= '0' && dir[0] <= '9' {
 			e.dirs[deploy.FolderName(dir)] = dir
@@ -47,14 +47,16 @@ func (l lastRun) shownIn(files fs.FS) (shown []record.Setting) {
 	for _, item := range items {
 		shown = append(shown, settingOf(item))
 	}
-	if e.scope = l.heirsOf(shown)[0]; !l.IsSite {
+	e.scope = l.heirsOf(shown)[0]
+	if !l.IsSite {
 		items = slices.Concat(items, e.chartSources(), e.values())
 	}
 	shown = nil
 	for _, item := range items {
 		// Nothing tells that a settings file had it. Unchanged inputs say now what they said then.
 		setting := settingOf(item)
-		if setting.Unsaved = "unknown"; !l.isEdited && l.IsSite == l.isAboveItsHeirs() {
+		setting.Unsaved = "unknown"
+		if (!l.isEdited || item.IsValue()) && l.IsSite == l.isAboveItsHeirs() {
 			setting.Over = e.statedDigest(item)
 		}
 		shown = append(shown, setting)
@@ -79,7 +81,8 @@ func (e evidence) deployerFlags() (items []settings.Item) {
 	for _, app := range e.deployed.Applications {
 		name := deploy.FolderName(app.Dir)
 		own := maps.Clone(app.Flags)
-		own["argocd-name-prefix"], waves[app.Wave] = strings.TrimSuffix(app.Name, name), waves[app.Wave]+1
+		own["argocd-name-prefix"] = strings.TrimSuffix(app.Name, name)
+		waves[app.Wave]++
 		if e.hasArgoCDBlock(name) {
 			for _, flag := range []string{"argocd-destination-server", "argocd-destination-name", "argocd-cascade-delete"} {
 				delete(own, flag)
@@ -101,7 +104,7 @@ func (e evidence) deployerFlags() (items []settings.Item) {
 		e.keepWhatASiteLeavesToFlags(flags)
 	}
 	for _, flag := range slices.Sorted(maps.Keys(flags)) {
-		if item := (settings.Item{Flag: flag, Value: flags[flag]}); item.Value != "" && !e.run.Deployer.isDefault(item) && !e.isUsualRetry(item) {
+		if item := (settings.Item{Flag: flag, Value: flags[flag]}); item.Value != "" && !e.run.Deployer.isDefault(item) && !e.isUsualRetry(item, flags) {
 			items = append(items, item)
 		}
 	}
@@ -132,15 +135,19 @@ func (e evidence) hasArgoCDBlock(folder string) bool {
 	return false
 }
 
-// isUsualRetry reports whether children get that retry setting with no flag.
-func (e evidence) isUsualRetry(item settings.Item) bool {
-	usual := []string{"23", "5", "2", "5s", "1m"}
+// isUsualRetry reports whether children get that retry setting without its flag, beside the others that they show.
+func (e evidence) isUsualRetry(item settings.Item, shown map[string]string) bool {
+	const limit, duration, factor, longest = "argocd-sync-retry-limit", "argocd-sync-retry-backoff-duration", "argocd-sync-retry-backoff-factor", "argocd-sync-retry-backoff-max-duration"
+	usual := []map[string]string{{limit: "23", duration: "5s", factor: "2", longest: "1m"}}
+	if slices.ContainsFunc([]string{duration, factor, longest}, func(flag string) bool { return e.gives(flag) || shown[flag] != usual[0][flag] }) {
+		usual = append(usual, map[string]string{limit: "5"}) // Argo CD's own, which a backoff alone gets
+	}
 	for _, component := range e.bundle.Components {
 		if retry := component.DefaultRetry; retry != nil {
-			usual = append(usual, fmt.Sprint(retry.Limit), fmt.Sprint(retry.Backoff.Factor), retry.Backoff.Duration, retry.Backoff.MaxDuration)
+			usual = append(usual, map[string]string{limit: strconv.Itoa(retry.Limit), duration: retry.Backoff.Duration, factor: strconv.Itoa(retry.Backoff.Factor), longest: retry.Backoff.MaxDuration})
 		}
 	}
-	return strings.Contains(item.Flag, "-retry-") && slices.Contains(usual, item.Value)
+	return slices.ContainsFunc(usual, func(retry map[string]string) bool { return retry[item.Flag] == item.Value })
 }
 
 // inputs returns the flags that named files, which the provenance lists by where they came from.

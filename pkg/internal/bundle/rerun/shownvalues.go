@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
@@ -17,27 +18,38 @@ import (
 )
 
 // values returns the settings that the bundle's values and manifests show, and the new ones lack. A path to which the
-// registry lets a flag write shows that flag. Any other difference shows --set, if the inputs have not changed.
+// registry lets a flag write shows that flag. Any other difference shows --set.
 func (e evidence) values() (items []settings.Item) {
+	var ofEither []settings.Item
 	hasFolder := map[string]bool{}
 	for _, folder := range e.bundle.Folders {
 		hasFolder[folder.Component] = true
 		component, _ := e.cluster.Find(folder.Component) // each folder is a component's
 		if dir, existed := e.dirs[folder.Name]; existed && folder.Files.Has(localformat.ValuesFile) {
 			if old, now, differ := e.read(dir, folder, localformat.ValuesFile); differ {
-				items = slices.Concat(items, e.atFlagPaths(component, old, now), e.atOtherPaths(component, old, now))
+				own, shared := e.atFlagPaths(component, old, now)
+				items, ofEither = slices.Concat(items, own, e.atOtherPaths(component, old, now)), append(ofEither, shared...)
 			}
 		} else if existed {
 			items = append(items, e.inManifests(component, dir, folder)...)
 		}
 	}
+	ofEither = slices.DeleteFunc(ofEither, func(item settings.Item) bool {
+		return slices.ContainsFunc(items, func(sure settings.Item) bool { return sure.Value == item.Value && !sure.IsValue() })
+	})
 	for _, component := range e.cluster.Components {
 		hadFolder := e.dirs[component.Name] != ""
-		if !e.isEdited && hadFolder != hasFolder[component.Name] && hadFolder != component.Enabled {
-			items = append(items, settings.Item{Flag: "set", Subject: component.Name + ":enabled", Value: map[bool]string{true: "true", false: "false"}[hadFolder]})
+		if e.showsSet(hadFolder) && hadFolder != hasFolder[component.Name] && hadFolder != component.Enabled {
+			items = append(items, settings.Item{Flag: "set", Subject: component.Name + ":enabled", Value: strconv.FormatBool(hadFolder)})
 		}
 	}
-	return items
+	return append(items, ofEither...)
+}
+
+// showsSet reports whether a difference is taken for a forgotten --set. Once the inputs have been edited, nothing tells, and
+// only one that takes something away is. A bundle of AICR's has no hashes of its inputs, and so shows none.
+func (e evidence) showsSet(takesAway bool) bool {
+	return !e.isEdited || (takesAway && (len(e.Inputs) > 0 || e.PinsLost))
 }
 
 // read returns one file of a folder as it was and as it is to be, unless they are the same or the old one is damaged.
@@ -51,20 +63,22 @@ func (e evidence) read(dir string, folder localformat.Folder, name string) (old,
 	return old, now, oldErr == nil && nowErr == nil
 }
 
-func (e evidence) atFlagPaths(component *plan.Component, old, now *values.Value) (items []settings.Item) {
+// atFlagPaths returns apart what is lost at a path to which the flags of both classes of nodes write, and may be of either.
+func (e evidence) atFlagPaths(component *plan.Component, old, now *values.Value) (own, shared []settings.Item) {
 	paths := component.FlagPaths()
-	for _, flag := range slices.Sorted(maps.Keys(paths)) {
+	flags := slices.Sorted(maps.Keys(paths))
+	for _, flag := range flags {
 		for _, dotted := range paths[flag] {
-			// Of two flags that write to one path, the lost item is taken for that of the one which is not given.
-			isOthers := slices.ContainsFunc(slices.Collect(maps.Keys(paths)), func(other string) bool {
-				return e.gives(flag) && !e.gives(other) && slices.Contains(paths[other], dotted) && strings.Contains(flag, "-node-")
-			})
-			if !isOthers {
-				items = append(items, e.lost(flag, old.Get(values.Dotted(dotted)), now.Get(values.Dotted(dotted)))...)
+			lost := e.lost(flag, old.Get(values.Dotted(dotted)), now.Get(values.Dotted(dotted)))
+			rival := slices.IndexFunc(flags, func(other string) bool { return other != flag && slices.Contains(paths[other], dotted) })
+			if rival < 0 || !strings.Contains(flag, "-node-") {
+				own = append(own, lost...)
+			} else if !e.gives(flag) || e.gives(flags[rival]) {
+				shared = append(shared, lost...)
 			}
 		}
 	}
-	return items
+	return own, shared
 }
 
 func (e evidence) gives(flag string) bool {
@@ -118,8 +132,9 @@ func asTyped(v *values.Value) (typed []string) {
 }
 
 func (e evidence) atOtherPaths(component *plan.Component, old, now *values.Value) (items []settings.Item) {
-	if e.isEdited || len(e.ownFiles(component)) < len(concerning(e.inputs(), settings.Item{Flag: "values", Subject: component.Name})) {
-		return nil
+	files := settings.Item{Flag: "values", Subject: component.Name}
+	if len(concerning(e.given, files)) < len(concerning(e.inputs(), files)) && !e.run.Drops.Has(files) && !e.findsItsValuesElsewhere(e.scope, component.Name) {
+		return nil // the missing file stops the run, and may explain all
 	}
 	stated, flagPaths := e.cluster.Stated(component), slices.Concat(slices.Collect(maps.Values(component.FlagPaths()))...)
 	// Where this run writes over its files, it names a new value.
@@ -129,21 +144,18 @@ func (e evidence) atOtherPaths(component *plan.Component, old, now *values.Value
 	}
 	for at, value := range old.Leaves() {
 		// To a recipe of aicr.run a null removes its key, where the first release kept it.
-		if isLost(at) && len(at) > 0 && (!value.IsNull() || !e.cluster.Rules.Derives) {
+		takesAway := now.Get(at) == nil || (textOf(value) == "true" && textOf(now.Get(at)) == "false")
+		if e.showsSet(takesAway) && isLost(at) && len(at) > 0 && (!value.IsNull() || !e.cluster.Rules.Derives) {
 			items = append(items, settings.ValueItem("set", component.Name+":"+at.String(), value))
 		}
 	}
 	for at := range now.Leaves() {
-		if obstacle, _ := old.Obstacle(at); old.Get(at) == nil && obstacle == nil && isLost(at) && len(at) > 0 {
+		if obstacle, _ := old.Obstacle(at); e.showsSet(false) && old.Get(at) == nil && obstacle == nil && isLost(at) && len(at) > 0 {
 			items = append(items, settings.ValueItem("unset", component.Name+":"+at.String(), nil))
 		}
 	}
 	setFiles := e.inputs()
 	return slices.DeleteFunc(items, func(item settings.Item) bool { return len(concerning(setFiles, item)) > 0 })
-}
-
-func (e evidence) ownFiles(component *plan.Component) []settings.Item {
-	return concerning(e.given, settings.Item{Flag: "values", Subject: component.Name})
 }
 
 // mayBeRelocated reports whether an image mirror may have written the value. The new ones get theirs only once the charts are fetched.
@@ -153,17 +165,21 @@ func (e evidence) mayBeRelocated(at values.Path, value *values.Value) bool {
 			return true
 		}
 	}
-	return len(e.Images) > 0 && regexp.MustCompile(`(?i)image|registry|repository`).MatchString(at.String())
+	return len(e.Images) > 0 && namesImage.MatchString(at.String())
 }
+
+var namesImage = regexp.MustCompile(`(?i)image|registry|repository`)
 
 // inManifests goes by Kubernetes' own names, since the values that a template read are not in the bundle.
 func (e evidence) inManifests(component *plan.Component, dir string, folder localformat.Folder) (items []settings.Item) {
 	flags := slices.Sorted(maps.Keys(component.FlagPaths()))
-	isSet := slices.ContainsFunc(e.given, func(item settings.Item) bool {
+	hasOwnValues := slices.ContainsFunc(e.given, func(item settings.Item) bool {
 		name, _, isForOne := componentOf(item)
-		return (isForOne && name == component.Name) || slices.Contains(flags, item.Flag)
+		return isForOne && name == component.Name
 	})
-	showsSet := !e.isEdited && !isSet && folder.Name == component.Name && len(component.ManifestFiles) > 0
+	// With the same inputs and no values of its own, only a flag can have changed the component's manifests.
+	showsFlag := !e.isEdited && !hasOwnValues && folder.Name == component.Name && len(component.ManifestFiles) > 0
+	notGiven := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return e.gives(flag) || strings.Contains(flag, "-node-") })
 	for _, name := range e.listed {
 		file, isTemplate := strings.CutPrefix(name, dir+"/templates/")
 		if !isTemplate {
@@ -176,7 +192,9 @@ func (e evidence) inManifests(component *plan.Component, dir string, folder loca
 			}
 			if flag, depth := schedulingFlagAt(at, flags); flag != "" {
 				items = append(items, e.lost(flag, old.Get(at[:depth]), now.Get(at[:depth]))...)
-			} else if showsSet {
+			} else if showsFlag && now.Get(at) == nil && len(notGiven) > 0 {
+				items = append(items, settings.Item{Flag: notGiven[0], Value: withheld})
+			} else if showsFlag && !slices.ContainsFunc(flags, e.gives) {
 				items = append(items, settings.Item{Flag: "set", Subject: component.Name + ":PATH", Value: withheld})
 			}
 		}

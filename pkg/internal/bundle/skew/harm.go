@@ -12,6 +12,8 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
@@ -51,7 +53,10 @@ func (j *judge) harmOf(ctx context.Context, b bump) string {
 	if err != nil {
 		return "that fails"
 	}
-	lost := slices.DeleteFunc(slices.Collect(maps.Keys(before)), func(o object) bool { return between[o] })
+	lost := slices.DeleteFunc(slices.Collect(maps.Keys(before)), func(o object) bool {
+		_, isThere := between[o]
+		return isThere || !before[o]
+	})
 	if len(lost) > 0 {
 		lost = j.stayingOf(ctx, lost, b)
 	}
@@ -77,7 +82,10 @@ func (j *judge) stayingOf(ctx context.Context, objects []object, b bump) []objec
 	if err == nil {
 		after, err = j.render(ctx, chart, b.folder.Files[localformat.ValuesFile].Data, b)
 	}
-	return slices.DeleteFunc(objects, func(o object) bool { return err == nil && !after[o] })
+	return slices.DeleteFunc(objects, func(o object) bool {
+		_, stays := after[o]
+		return err == nil && !stays
+	})
 }
 
 // compare returns the paths that only the old values have, and whether any other has a new value.
@@ -107,7 +115,7 @@ func (j *judge) fetch(ctx context.Context, upstream localformat.Upstream) (filet
 	return j.fetcher.BuiltChartIn(ctx, checkout, upstream.Path, nil)
 }
 
-// render returns the objects that Argo CD would keep track of. The cluster is taken to have each API that the chart asks for.
+// render returns the objects, each with whether Argo CD would prune it. The cluster is taken to have each API that the chart asks for.
 func (j *judge) render(ctx context.Context, chart filetree.Tree, valuesText []byte, b bump) (map[object]bool, error) {
 	release := helmchart.Release{Name: b.live.Release, Namespace: b.live.Namespace}
 	if err := yaml.Unmarshal(valuesText, &release.Values); err != nil {
@@ -121,16 +129,15 @@ func (j *judge) render(ctx context.Context, chart filetree.Tree, valuesText []by
 		if err != nil {
 			return nil, err
 		}
-		objects := map[object]bool{}
+		objects, pruning := map[object]bool{}, apply.ArgoCD{Sync: application.SyncPolicy{Automated: &application.Automated{Prune: true}}}
 		for _, document := range documents {
 			parsed, err := manifest.ParseLeniently(document.Source, document.Text)
 			if err != nil {
 				return nil, err
 			}
 			for _, o := range parsed {
-				if yamldoc.Scalar(o.Place.Node, "metadata", "annotations", "helm.sh/hook") == "" {
-					objects[object{o.Group(), o.Kind, cmp.Or(o.Namespace, release.Namespace), o.Name}] = true
-				}
+				deletion := pruning.Prune(apply.Object{Group: o.Group(), Kind: o.Kind, Annotations: o.Annotations()}, false)
+				objects[object{o.Group(), o.Kind, cmp.Or(o.Namespace, release.Namespace), o.Name}] = deletion.Fate == apply.Deleted
 			}
 		}
 		return objects, nil

@@ -5,6 +5,7 @@ package skew
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -39,16 +40,28 @@ type Guard struct {
 
 // Check refuses each bump in which the old chart, with the new values, would fail or remove what is to stay.
 func (g Guard) Check(ctx context.Context, clusters []build.Cluster) error {
-	listing, isCommitted := git.Committed(ctx, filepath.Join(g.Dir, record.ChecksumsFile))
-	if !isCommitted {
+	err := g.checkAgainst(ctx, "HEAD", clusters)
+	// A branch that takes in what is deployed has made none of its bumps.
+	if problem.Is(err) && git.IsMergingIntoOther(ctx, g.Dir, g.Revision) {
+		return g.checkAgainst(ctx, "MERGE_HEAD", clusters)
+	}
+	return err
+}
+
+func (g Guard) checkAgainst(ctx context.Context, commit string, clusters []build.Cluster) error {
+	listing, err := git.Committed(ctx, commit, filepath.Join(g.Dir, record.ChecksumsFile))
+	isCommitted := err == nil
+	if errors.Is(err, fs.ErrNotExist) {
 		listing, _ = os.ReadFile(filepath.Join(g.Dir, record.ChecksumsFile)) // a new folder has none
+	} else if err != nil {
+		return err
 	}
 	sums, _ := record.ParseChecksums(listing) // the writer reports a damaged one
 	clusters = slices.DeleteFunc(slices.Clone(clusters), func(c build.Cluster) bool { return len(withNewValues(c, sums)) == 0 })
 	if len(clusters) == 0 {
 		return nil
 	}
-	live, done, err := g.open(ctx, isCommitted)
+	live, done, err := g.open(ctx, commit, isCommitted)
 	if err != nil {
 		return err
 	}
@@ -75,21 +88,15 @@ func withNewValues(cluster build.Cluster, live record.Checksums) map[string]loca
 	return changed
 }
 
-func (g Guard) open(ctx context.Context, isCommitted bool) (live fs.FS, done func() error, err error) {
-	if !isCommitted {
-		root, err := os.OpenRoot(g.Dir)
-		if err != nil {
-			return nil, nil, err
-		}
-		return root.FS(), root.Close, nil
+func (g Guard) open(ctx context.Context, commit string, isCommitted bool) (live fs.FS, done func() error, err error) {
+	if isCommitted {
+		return git.OpenCommitted(ctx, commit, g.Dir)
 	}
-	top, within, _ := git.Locate(g.Dir)
-	head, err := git.Repository{Dir: top}.Snapshot(ctx, "HEAD")
+	root, err := os.OpenRoot(g.Dir)
 	if err != nil {
-		return nil, nil, fmt.Errorf("reading the committed bundle: %w", err)
+		return nil, nil, err
 	}
-	live, _ = fs.Sub(head, within) // the path is valid
-	return live, head.Close, nil
+	return root.FS(), root.Close, nil
 }
 
 // bump is a chart whose version and values both change.
@@ -108,7 +115,7 @@ func (g Guard) bumpsOf(cluster build.Cluster, bundle fs.FS, changed map[string]l
 	}
 	for _, app := range earlier.Applications {
 		folder, hasNewValues := changed[app.Dir]
-		if !hasNewValues || app.Upstream == nil || !app.SyncsByItself || (g.Revision != "" && app.Flags["revision"] != g.Revision) {
+		if !hasNewValues || app.Upstream == nil || !app.SyncsByItself || !g.reaches(app) {
 			continue
 		}
 		component, _ := cluster.Plan.Find(folder.Component) // each folder is a component's
@@ -118,6 +125,11 @@ func (g Guard) bumpsOf(cluster build.Cluster, bundle fs.FS, changed map[string]l
 		}
 	}
 	return bumps
+}
+
+// reaches is false if the live Application stays at a commit or a tag other than the new bundle's. Any branch may be the one that gets this commit.
+func (g Guard) reaches(app deploy.Application) bool {
+	return app.Flags["revision"] == g.Revision || !git.LooksFixed(app.Flags["revision"])
 }
 
 // isSameChart does not ask where it comes from, which a mirror or vendoring changes.
@@ -132,7 +144,7 @@ func (g Guard) refuse(b bump, harm string) error {
 	if harm == "" {
 		return nil
 	}
-	ways := []string{"make two commits, and let the first be deployed: the new version with the old values kept beside the new, then the new values alone"}
+	ways := []string{"make two commits, and let the first be deployed: the new version with the old values kept beside the new, if its schema allows that, then the new values alone"}
 	if g.CanOrder {
 		ways = append(ways, "turn on --argocd-ordered-upgrades in an earlier commit")
 	}

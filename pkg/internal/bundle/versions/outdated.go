@@ -27,13 +27,9 @@ type Pinned struct {
 	NotChecked string `json:"notChecked,omitempty"`
 }
 
-// Outdated lists the pins of the enabled components. For bad input the list is nil.
-// The error of sources that failed comes beside the whole list.
-func Outdated(ctx context.Context, request plan.Request, sources fetch.Options) ([]Pinned, error) {
-	return withSources(request, sources, func(asked *plan.Plan, client *fetch.Client) ([]Pinned, error) { return outdated(ctx, asked, client) })
-}
-
-func outdated(ctx context.Context, asked *plan.Plan, client *fetch.Client) ([]Pinned, error) {
+// Outdated lists the pins of the enabled components. The error is that of the
+// sources that failed, and comes beside the whole list.
+func Outdated(ctx context.Context, asked *plan.Plan, client *fetch.Client) ([]Pinned, error) {
 	uses := slices.DeleteFunc(usesIn(asked.Selected()), func(u use) bool { return !u.Enabled })
 	listings := list(ctx, client, slices.DeleteFunc(slices.Clone(uses), func(u use) bool {
 		_, isVersion := parse(u.Pin().Version)

@@ -42,15 +42,9 @@ type step struct {
 	to string
 }
 
-// Update moves pins in their files. If the request names clusters, no other moves.
+// Update moves pins in their files. With clustersAreNamed, no other cluster moves.
 // Nothing is written unless every component can be moved, and no file to be changed was edited meanwhile.
-func Update(ctx context.Context, request plan.Request, sources fetch.Options, goal Goal) (*Updated, error) {
-	return withSources(request, sources, func(asked *plan.Plan, client *fetch.Client) (*Updated, error) {
-		return update(ctx, asked, client, goal, len(request.Clusters) > 0)
-	})
-}
-
-func update(ctx context.Context, asked *plan.Plan, client *fetch.Client, goal Goal, clustersAreNamed bool) (*Updated, error) {
+func Update(ctx context.Context, asked *plan.Plan, client *fetch.Client, goal Goal, clustersAreNamed bool) (*Updated, error) {
 	updated := &Updated{}
 	var uses []use
 	var problems problem.List

@@ -35,6 +35,13 @@ func checkCredentials(flag, value string, beside ...string) error {
 	return problems.Err()
 }
 
+// HoldsCredential reports whether an item of --set or its kin gives one.
+func (i Item) HoldsCredential() bool {
+	_, path, _ := strings.Cut(i.Subject, ":")
+	value, _ := values.Parse("", []byte(i.Value), false)
+	return holdsCredential(path, values.String(i.Value, values.Origin{})) || holdsCredential(path, value)
+}
+
 // holdsLogin is for a flag that sets no value, where token=a is a label.
 func holdsLogin(text string) bool {
 	kind := credential.InText(text)

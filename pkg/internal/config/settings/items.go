@@ -36,7 +36,9 @@ func (r row) itemsOf(typed []string) (items []Item) {
 	}
 	paths := map[string]int{}
 	for _, text := range typed {
-		if slices.Contains(valueFlags(), r.flag) {
+		if text == "" { // as from a variable that is not set
+			continue
+		} else if slices.Contains(valueFlags(), r.flag) {
 			for _, setting := range parseValue(r.flag, text) {
 				items = append(items, ValueItem(r.flag, setting.Component+":"+setting.Path.String(), setting.Value))
 			}
@@ -100,6 +102,19 @@ func (i Item) Concerns(other Item) bool {
 	return i.Subject+other.Subject == "" && slices.Contains(rowOf(i.Flag).displaces, other.Flag)
 }
 
+// replaces is Concerns, but that a map or a file leaves alone the values below it that it is not known to hold.
+func (i Item) replaces(other Item) bool {
+	if !i.Concerns(other) || i.Subject == other.Subject {
+		return i.Concerns(other)
+	} else if !i.IsValue() || i.Flag == "set-file" {
+		return false
+	}
+	_, above, _ := values.ParseTarget(i.Subject) // both were printed from paths
+	_, below, _ := values.ParseTarget(other.Subject)
+	value, _ := values.Parse("", []byte(i.Value), false) // it fails for all but a map
+	return i.Flag != "set-json" || !strings.HasPrefix(i.Value, "{") || value.Get(below[len(above):]) != nil
+}
+
 // Drop returns the flag that drops the item, as it is typed in a shell.
 func (i Item) Drop() string {
 	return "--drop " + markup.Shell(strings.TrimSuffix(i.Flag+"="+i.Subject, "="))
@@ -139,6 +154,8 @@ func (d Drops) Check() error {
 		case rowOf(flag).key == "" || flag == "":
 			problems.Add(problem.Flag("drop"), fmt.Sprintf("there is no setting %q", flag),
 				problem.Suggest(flag, Bundle.Flags())+" For one value, write set=COMPONENT:PATH")
+		case flag == "values" && strings.Contains(drop, ":"):
+			problems.Add(problem.Flag("drop"), "a component's --values are dropped together", "write --drop values=COMPONENT, and pass again the files that stay")
 		case hasSubject && rowOf(flag).subjectEnd == "":
 			problems.Add(problem.Flag("drop"), "--"+flag+" is dropped as a whole", "write --drop "+flag)
 		}

@@ -58,3 +58,10 @@ func TestAFlagAddsToItsList(t *testing.T) {
 	_, _, err = taken.Without(Drops{"set=a:p"})
 	assert.ErrorContains(t, err, "aicr.yaml:3: this item holds several settings")
 }
+
+func TestAFlagWinsOverEachSavedValueThatItNames(t *testing.T) {
+	file, err := parse(FileName, []byte(`spec: {bundle: {deployment: {set: ["a:p.x=1", "a:p.y=1", 'a:q=1\,2,a:r=1', "a:s.t=1"]}}}`))
+	require.NoError(t, err)
+	taken := file.Beside(Bundle, Flags{"set-json": {`a:p={"x":2}`, "a:r=2", "a:s=null"}})
+	assert.Equal(t, []string{"a:p.y=1", `a:q=1\,2`}, taken.Join("set", nil))
+}

@@ -34,13 +34,24 @@ func (f File) Beside(section Section, given Flags) (taken Taken) {
 		if !s.row.isIn(section) || s.row.shape == lacking || slices.Contains(displaced, s.Flag()) || isReplaced {
 			continue
 		}
-		for _, s.Value = range s.row.items([]string{s.Value}) {
+		for _, s.Value = range s.entries(typed, given[s.Flag()]) {
 			if s.isAmong(given[s.Flag()]) || !s.isOverriddenBy(typed) {
 				taken = append(taken, s)
 			}
 		}
 	}
 	return taken
+}
+
+// entries returns the setting's items. One that sets several values is taken apart if a typed flag replaces some of them.
+func (s Setting) entries(typed []Item, sameFlag []string) []string {
+	if slices.Contains(valueFlags(), s.Flag()) && s.Flag() != "set-file" && !s.isAmong(sameFlag) {
+		parts := values.SplitSettings(values.Flag(s.Flag()), s.Value)
+		if slices.ContainsFunc(parts, func(part string) bool { return Setting{row: s.row, Value: part}.isOverriddenBy(typed) }) {
+			return parts
+		}
+	}
+	return s.row.items([]string{s.Value})
 }
 
 // Join returns the items of a list: the file's, and after them those of typed that it lacks.
@@ -155,7 +166,7 @@ func (s Setting) isOverriddenBy(typed []Item) bool {
 	items := s.row.itemsOf([]string{s.Value})
 	return s.row.isList() && len(items) > 0 && !slices.ContainsFunc(items, func(own Item) bool {
 		return !slices.ContainsFunc(typed, func(other Item) bool {
-			return other.Concerns(own) && other.Subject == own.Subject && (!own.IsOneOfMany() || (s.row.shape == labels && label(other) == label(own)))
+			return other.replaces(own) && (!own.IsOneOfMany() || (s.row.shape == labels && label(other) == label(own)))
 		})
 	})
 }

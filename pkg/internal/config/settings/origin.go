@@ -3,6 +3,9 @@ package settings
 import (
 	"context"
 	"path/filepath"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // Origin tells the settings that were typed from those of a settings file. A rerun needs that, since
@@ -40,11 +43,26 @@ func (f File) Flags() Flags {
 	return flags
 }
 
+// FlagsIn is Flags for the text of a settings file, as far as that can be read.
+func FlagsIn(name string, text []byte) Flags {
+	file, _ := parse(name, yamldoc.Normalize(text))
+	return file.Flags()
+}
+
 // WritesTo reports whether the flags name that folder as their output.
-func (f Flags) WritesTo(dir string) bool {
+func (f Flags) WritesTo(dir string) bool { return f.names("output", dir) }
+
+// AreForOtherThan reports whether the flags name both another input and another output than the saved ones do.
+func (f Flags) AreForOtherThan(saved Flags) bool {
+	inputs := slices.Concat(f["recipe"], f["site"])
+	return len(inputs) > 0 && len(f["output"]) > 0 && len(saved["output"]) > 0 && len(saved["recipe"])+len(saved["site"]) > 0 &&
+		!saved.WritesTo(f["output"][0]) && !saved.names("recipe", inputs[0]) && !saved.names("site", inputs[0])
+}
+
+func (f Flags) names(flag, name string) bool {
 	absolute := func(name string) string {
 		path, _ := filepath.Abs(name) // without a working directory, no run gets far
 		return path
 	}
-	return len(f["output"]) > 0 && absolute(f["output"][0]) == absolute(dir)
+	return len(f[flag]) > 0 && absolute(f[flag][0]) == absolute(name)
 }

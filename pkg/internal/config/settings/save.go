@@ -11,6 +11,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/textfile"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -108,7 +109,9 @@ func (r *Revision) written(of row, typed, stated []string) ([]string, error) {
 		if of.path != nil && value == "-" {
 			problems.Add(problem.Flag(of.flag), "standard input cannot be saved", "save it to a file, and name that")
 		}
+		isOutside := false
 		value = of.withPath(value, func(path string) string {
+			isOutside = !of.mayLeaveClone(false) && input.IsOutsideClone(r.Name, path)
 			if path = relate(filepath.Dir(r.Name), path); filepath.IsAbs(path) {
 				r.warn("--%s is saved as %s, which another machine may lack", of.flag, path)
 			}
@@ -116,6 +119,10 @@ func (r *Revision) written(of row, typed, stated []string) ([]string, error) {
 		})
 		if !slices.Contains(stated, value) {
 			problems.Collect(checkCredentials(of.flag, value, typed...))
+			if isOutside {
+				problems.Add(problem.Flag(of.flag), "names a file outside the repository, which a committed "+filepath.Base(r.Name)+" may not",
+					"move the file into the repository, or leave this flag out of the run that saves")
+			}
 		}
 		if of.shape != labels || !slices.Contains(values, value) {
 			values = append(values, value)

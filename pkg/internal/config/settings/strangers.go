@@ -15,15 +15,18 @@ import (
 func (t Taken) CheckPlaces(ctx context.Context, typed Flags, isCheck bool) error {
 	var problems problem.List
 	for _, s := range t {
-		mayLeave := s.Flag() == "data" || (s.Flag() == "output" && !isCheck)
 		s.row.withPath(s.Value, func(path string) string {
-			if !s.isAmong(typed[s.Flag()]) && (!mayLeave || input.IsInGitDir(path)) {
+			if !s.isAmong(typed[s.Flag()]) && (!s.row.mayLeaveClone(isCheck) || input.IsInGitDir(path)) {
 				problems.CollectAt(s.At, input.CheckInClone(ctx, s.At.File, path, "move it into the repository, or if you trust it, name it yourself with --"+s.Flag()))
 			}
 			return path
 		})
 	}
 	return problems.Err()
+}
+
+func (r row) mayLeaveClone(isCheck bool) bool {
+	return r.flag == "data" || (r.flag == "output" && !isCheck)
 }
 
 // Outside returns a setting by which a committed file has the run read what no commit holds: a
@@ -34,11 +37,12 @@ func (t Taken) Outside(ctx context.Context, typed Flags) (Setting, bool) {
 		switch probe := filepath.Join(s.Value, "any-file.yaml"); {
 		case s.isAmong(typed[s.Flag()]):
 		case s.Flag() == "data":
-			isOutside = input.LeavesClone(ctx, s.At.File, s.Value) || input.Ignored(ctx, []string{probe})[probe] || isOtherClone(s.At.File, s.Value)
+			ignored, err := input.Ignored(ctx, []string{probe})
+			isOutside = err != nil || ignored[probe] || input.IsOutsideClone(s.At.File, s.Value) || isOtherClone(s.At.File, s.Value)
 		case s.Flag() == "chart-mirror":
 			isOutside = strings.Contains(strings.ToLower(s.Value), "=file:")
 		}
-		if isOutside && git.IsCommitted(ctx, s.At.File) {
+		if isOutside && git.MayBeCommitted(ctx, s.At.File) {
 			return s, true
 		}
 	}

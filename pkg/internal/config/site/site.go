@@ -47,7 +47,7 @@ type Site struct {
 type Repo struct {
 	URL      string `yaml:"url"`
 	Revision string `yaml:"revision" doc:"By default main."`
-	Path     string `yaml:"path" doc:"By default the top of the repository."`
+	Path     string `yaml:"path" doc:"By default where the output folder lies in a clone of the repository, or else its top."`
 }
 
 // Cluster takes its components from one of Recipe, Criteria and Overlay.

@@ -39,6 +39,19 @@ func (s Setting) At() problem.Position {
 	return problem.Position{File: fmt.Sprintf("--%s %s:%s", s.Flag, s.Component, s.Path)}
 }
 
+// SplitSettings returns the text of each setting in a flag's value, or the whole if it is faulty.
+func SplitSettings(flag Flag, text string) (parts []string) {
+	for whole := text; ; {
+		rest, more, err := (&Setting{Flag: flag}).parse(text)
+		if err != nil {
+			return []string{whole}
+		} else if !more {
+			return append(parts, text)
+		}
+		parts, text = append(parts, strings.TrimSuffix(strings.TrimSuffix(text, rest), ",")), rest
+	}
+}
+
 // ParseTarget reads component:path.
 func ParseTarget(text string) (component string, path Path, err error) {
 	component, pathText, found := strings.Cut(text, ":")

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
 // ErrIgnored is the error for what is on disk but would be in no commit. It is an fs.ErrNotExist too.
@@ -52,7 +50,7 @@ func OpenWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
 	}
 	w := &WorkTree{Top: top, Within: within, root: root, modes: map[string]fs.FileMode{".": fs.ModeDir}, children: map[string][]string{}}
 	if w.own, err = w.list(ctx, "."); err != nil {
-		err = problem.New(problem.Position{File: dir}, "cannot tell which files Git ignores: "+err.Error(), "see that git is installed, and that git status works in "+top)
+		err = Unanswered(top, "which files Git ignores", err)
 	} else if _, isHeld := w.modes[within]; !isHeld {
 		err = w.admitAll(within)
 	}

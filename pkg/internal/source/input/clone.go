@@ -15,16 +15,16 @@ func IsInGitDir(name string) bool {
 	return slices.ContainsFunc(strings.Split(filepath.ToSlash(resolve(name)), "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
 }
 
-// LeavesClone reports whether the file namer is committed, and so may be a stranger's, and names a path that its clone does not hold.
-func LeavesClone(ctx context.Context, namer, name string) bool {
+// IsOutsideClone reports whether the file namer lies in a clone that does not hold the path name.
+func IsOutsideClone(namer, name string) bool {
 	top, _, inClone := git.Locate(namer)
 	below, err := filepath.Rel(top, resolve(name))
-	return inClone && (err != nil || !filepath.IsLocal(below) || IsInGitDir(name)) && git.IsCommitted(ctx, namer)
+	return inClone && (err != nil || !filepath.IsLocal(below) || IsInGitDir(name))
 }
 
-// CheckInClone refuses the path at which LeavesClone is true. Its error has no position.
+// CheckInClone refuses such a path if namer is committed, and so may be a stranger's. Its error has no position.
 func CheckInClone(ctx context.Context, namer, name, remedy string) error {
-	if !LeavesClone(ctx, namer, name) {
+	if !IsOutsideClone(namer, name) || !git.MayBeCommitted(ctx, namer) {
 		return nil
 	}
 	return problem.New(problem.Position{}, "a committed file may not name "+name+", which is no part of its repository", remedy)

@@ -12,7 +12,7 @@ import (
 
 // Ignored returns those of the files that Git would leave out of a commit. A link counts
 // as what it leads to. Git runs once for each work tree, and not at all outside of one.
-func Ignored(ctx context.Context, names []string) map[string]bool {
+func Ignored(ctx context.Context, names []string) (map[string]bool, error) {
 	asked := map[string]map[string][]string{} // by work tree and path within it
 	tops := workTrees{}
 	for _, name := range names {
@@ -28,14 +28,17 @@ func Ignored(ctx context.Context, names []string) map[string]bool {
 	}
 	ignored := map[string]bool{}
 	for top, byPath := range asked {
-		found, _ := git.Repository{Dir: top}.Ignored(ctx, slices.Collect(maps.Keys(byPath))) // where Git does not work, nothing is committed either
+		found, err := git.Repository{Dir: top}.Ignored(ctx, slices.Sorted(maps.Keys(byPath)))
+		if err != nil {
+			return nil, git.Unanswered(top, "which files Git ignores", err)
+		}
 		for _, path := range found {
 			for _, name := range byPath[path] {
 				ignored[name] = true
 			}
 		}
 	}
-	return ignored
+	return ignored, nil
 }
 
 // DataFolderOf returns the data folder in which a file lies, given by its File.Name, or "".

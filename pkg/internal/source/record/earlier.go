@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -41,10 +42,15 @@ const (
 // ReadEarlier returns the provenance of the bundle in dir, if there is one. It refuses
 // a bundle of a later format, whose files it might misjudge, and unless lenient a damaged record.
 func ReadEarlier(dir string, lenient bool) (Earlier, error) {
+	return ReadEarlierIn(os.DirFS(cmp.Or(dir, ".")), dir, lenient)
+}
+
+// ReadEarlierIn is ReadEarlier for files that stand for dir.
+func ReadEarlierIn(files fs.FS, dir string, lenient bool) (Earlier, error) {
 	at := problem.Position{File: filepath.Join(dir, ProvenanceFile)}
-	text, err := os.ReadFile(at.File)
+	text, err := fs.ReadFile(files, ProvenanceFile)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return Earlier{PinsLost: differsFromListed(dir, nil)}, nil
+		return Earlier{PinsLost: differsFromListed(files, nil)}, nil
 	}
 	var ours, theirs provenance
 	hasConflict := yamldoc.CheckConflict(at.File, text) != nil
@@ -63,7 +69,7 @@ func ReadEarlier(dir string, lenient bool) (Earlier, error) {
 		return Earlier{}, problem.New(at, "is damaged, so its pins cannot be checked", "restore it from Git, or pass --force and --update-pins to replace it")
 	}
 	// A record that has lost its start or its end is still YAML.
-	isDamaged := err != nil || ((ours.Kind != kind || (!hasConflict && len(ours.Pins) == 0)) && differsFromListed(dir, text))
+	isDamaged := err != nil || ((ours.Kind != kind || (!hasConflict && len(ours.Pins) == 0)) && differsFromListed(files, text))
 	earlier := Earlier{
 		Deployer: ours.Deployer, Settings: append(ours.Settings, theirs.Settings...), Inputs: map[string]string{}, Images: ours.Images,
 		Pins: slices.Concat(ours.Pins, theirs.Pins), PinsLost: isDamaged,
@@ -75,9 +81,9 @@ func ReadEarlier(dir string, lenient bool) (Earlier, error) {
 	return earlier, nil //nolint:nilerr // a lenient caller learns of the damage by PinsLost
 }
 
-// differsFromListed reports whether the checksums.txt in dir knows of another provenance.yaml than this.
-func differsFromListed(dir string, provenance []byte) bool {
-	text, _ := os.ReadFile(filepath.Join(dir, ChecksumsFile)) // no list is an empty one
+// differsFromListed reports whether the checksums.txt among files knows of another provenance.yaml than this.
+func differsFromListed(files fs.FS, provenance []byte) bool {
+	text, _ := fs.ReadFile(files, ChecksumsFile) // no list is an empty one
 	sums, _ := ParseChecksums(text)
 	return sums[ProvenanceFile] != nil && !sums.Matches(ProvenanceFile, provenance)
 }
