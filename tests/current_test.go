@@ -137,6 +137,7 @@ func TestReleaseNameAndCascadeOfOneComponent(t *testing.T) {
 	assert.Equal(t, "legacy", dig(dig(apps["db"], "spec", "sources").([]any)[0], "helm", "releaseName"))
 	assert.Len(t, dig(apps["web"], "metadata", "finalizers"), 1)
 
+	w.write(fixture.Files{"recipe.yaml": strings.Replace(recipe, ", argocd: {cascadeDelete: false}", "", 1)})
 	for deployer, pattern := range map[string]string{"helm": `RELEASE='?legacy\b`, "helmfile": `name: legacy\n`, "flux": `releaseName: legacy\n`, "argocd-terraform": `release_name += "legacy"`} {
 		w.exits(0, "bundle", "-r", "recipe.yaml", "-d", deployer, "-o", deployer)
 		assert.Regexp(t, pattern, strings.Join(slices.Collect(maps.Values(w.read(deployer))), ""), deployer)

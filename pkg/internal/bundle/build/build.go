@@ -102,7 +102,7 @@ func Prepare(ctx context.Context, asked *plan.Plan, options Options) (*Draft, er
 	for _, err := range parallel.Each(len(drafts), func(i int) error { return drafts[i].prepare(ctx) }) {
 		problems.Collect(err)
 	}
-	if err := checkIgnored(ctx, drafts, options); err != nil {
+	if err := checkIgnored(ctx, drafts, options); !problems.Collect(err) && options.Check {
 		return d, err // any other problem may quote such a file
 	}
 	return d, problems.Err()
