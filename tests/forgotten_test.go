@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-bundler/aicr/tests/internal/fixture"
 )
@@ -123,7 +124,7 @@ func TestAMergeKeepsTheSettingsOfBothBranches(t *testing.T) {
 	w.runGit("commit --quiet --all -m other", "switch --quiet main")
 	w.bundle("--revision", "release")
 	w.runGit("commit --quiet --all -m main")
-	assert.Error(t, w.command("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "merge", "other").Run())
+	require.Error(t, w.command("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "merge", "other").Run())
 
 	assert.Equal(t, []string{"--argocd-cascade-delete"}, forgottenIn(w.exits(2, bundleArgs("--force", "--revision", "release")...)))
 	w.bundle("--force", "--revision", "release", "--argocd-cascade-delete")

@@ -16,7 +16,7 @@ import (
 )
 
 // open returns what the last run wrote. If its record has been deleted or emptied, that is what Git's HEAD has.
-func (r Run) open(ctx context.Context) (files fs.FS, done func() error, err error) {
+func (r Run) open(ctx context.Context) (files fs.FS, done func(), err error) {
 	name := filepath.Join(r.Dir, record.ProvenanceFile)
 	if info, err := os.Lstat(name); err != nil || info.Size() == 0 {
 		if _, err := git.Committed(ctx, "HEAD", name); err == nil {
@@ -26,9 +26,9 @@ func (r Run) open(ctx context.Context) (files fs.FS, done func() error, err erro
 		}
 	}
 	if root, err := os.OpenRoot(r.Dir); err == nil {
-		return root.FS(), root.Close, nil
+		return root.FS(), func() { _ = root.Close() }, nil // it only reads
 	}
-	return filetree.Tree{}.FS(), func() error { return nil }, nil // the writer reports a folder that it cannot make
+	return filetree.Tree{}.FS(), func() {}, nil // the writer reports a folder that it cannot make
 }
 
 // pastFile is the settings file as it was at the last run. The record does not say which settings came from there, so only Git may know.

@@ -76,7 +76,7 @@ func (l lastRun) heirsOf(had []record.Setting) []scope {
 // lapses reports whether a setting is dropped, or has gone with its component, its charts or its deployer.
 func (l lastRun) lapses(setting record.Setting, heirs []scope) bool {
 	run, item := heirs[0].run, itemOf(setting)
-	if name, _, isForOne := componentOf(item); isForOne && !slices.ContainsFunc(heirs, func(s scope) bool { return s.has(name) }) {
+	if name, isForOne := componentOf(item); isForOne && !slices.ContainsFunc(heirs, func(s scope) bool { return s.has(name) }) {
 		return true
 	}
 	if item.Flag == "chart-mirror" && !slices.ContainsFunc(heirs, func(s scope) bool { return s.leavesUpstream(item.Subject) }) {
@@ -116,7 +116,7 @@ func (l lastRun) findsItsValuesElsewhere(s scope, component string) (found bool)
 
 // renamed gives a setting to the component that keeps its former name as that of its release.
 func (s scope) renamed(setting record.Setting) record.Setting {
-	if name, _, isForOne := componentOf(itemOf(setting)); isForOne && !s.has(name) {
+	if name, isForOne := componentOf(itemOf(setting)); isForOne && !s.has(name) {
 		for _, component := range s.cluster.Components {
 			if component.ReleaseName == name {
 				setting.Subject = component.Name + strings.TrimPrefix(setting.Subject, name)

@@ -39,16 +39,16 @@ func (r *Run) scopes() []scope {
 	return scopes
 }
 
-// componentOf returns the name of the component that an item is for, if it is for one, and the path in its values.
-func componentOf(item settings.Item) (name, path string, isForOne bool) {
-	name, path, _ = strings.Cut(item.Subject, ":")
-	return name, path, item.IsValue() || item.Flag == "values"
+// componentOf returns the name of the component that an item is for, if it is for one.
+func componentOf(item settings.Item) (name string, isForOne bool) {
+	name, _, _ = strings.Cut(item.Subject, ":")
+	return name, item.IsValue() || item.Flag == "values"
 }
 
 func withoutAliases(items []settings.Item, cluster *plan.Cluster) []settings.Item {
 	items = slices.Clone(items)
 	for i, item := range items {
-		if name, _, isForOne := componentOf(item); isForOne {
+		if name, isForOne := componentOf(item); isForOne {
 			if component, err := cluster.Find(name); err == nil {
 				items[i].Subject = component.Name + strings.TrimPrefix(item.Subject, name)
 			}

@@ -174,7 +174,7 @@ var namesImage = regexp.MustCompile(`(?i)image|registry|repository`)
 func (e evidence) inManifests(component *plan.Component, dir string, folder localformat.Folder) (items []settings.Item) {
 	flags := slices.Sorted(maps.Keys(component.FlagPaths()))
 	hasOwnValues := slices.ContainsFunc(e.given, func(item settings.Item) bool {
-		name, _, isForOne := componentOf(item)
+		name, isForOne := componentOf(item)
 		return isForOne && name == component.Name
 	})
 	// With the same inputs and no values of its own, only a flag can have changed the component's manifests.

@@ -88,7 +88,7 @@ func withNewValues(cluster build.Cluster, live record.Checksums) map[string]loca
 	return changed
 }
 
-func (g Guard) open(ctx context.Context, commit string, isCommitted bool) (live fs.FS, done func() error, err error) {
+func (g Guard) open(ctx context.Context, commit string, isCommitted bool) (live fs.FS, done func(), err error) {
 	if isCommitted {
 		return git.OpenCommitted(ctx, commit, g.Dir)
 	}
@@ -96,7 +96,7 @@ func (g Guard) open(ctx context.Context, commit string, isCommitted bool) (live 
 	if err != nil {
 		return nil, nil, err
 	}
-	return root.FS(), root.Close, nil
+	return root.FS(), func() { _ = root.Close() }, nil // it only reads
 }
 
 // bump is a chart whose version and values both change.

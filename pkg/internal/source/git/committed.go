@@ -44,14 +44,14 @@ func MayBeCommitted(ctx context.Context, name string) bool {
 }
 
 // OpenCommitted returns a folder of a work tree as a commit has it. The caller must call done.
-func OpenCommitted(ctx context.Context, commit, dir string) (files fs.FS, done func() error, err error) {
+func OpenCommitted(ctx context.Context, commit, dir string) (files fs.FS, done func(), err error) {
 	top, within, _ := Locate(dir)
 	snapshot, err := Repository{Dir: top}.Snapshot(ctx, commit)
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading %s as it is committed: %w", dir, err)
 	}
 	files, _ = fs.Sub(snapshot, within) // the path is valid
-	return files, snapshot.Close, nil
+	return files, func() { _ = snapshot.Close() }, nil // it only reads
 }
 
 // LastChange returns the commit that last changed the file at name, or "". It is

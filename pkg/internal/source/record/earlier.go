@@ -78,7 +78,7 @@ func ReadEarlierIn(files fs.FS, dir string, lenient bool) (Earlier, error) {
 		earlier.Inputs[i.Name] = i.SHA256
 	}
 	earlier.IsSite = earlier.Inputs[SiteInput] != ""
-	return earlier, nil //nolint:nilerr // a lenient caller learns of the damage by PinsLost
+	return earlier, nil // a lenient caller learns of the damage by PinsLost
 }
 
 // differsFromListed reports whether the checksums.txt among files knows of another provenance.yaml than this.
