@@ -79,7 +79,7 @@ func check(raw string, schemes ...string) error {
 
 func holdsSecret(u *url.URL) bool {
 	_, hasPassword := u.User.Password()
-	return hasPassword || credential.IsTokenUser(u.User.Username(), u.Scheme == "ssh") || secretQuery.MatchString(u.RawQuery)
+	return hasPassword || credential.IsTokenUser(u.User.Username(), u.Path, u.Scheme == "ssh") || secretQuery.MatchString(u.RawQuery)
 }
 
 // Redact returns raw without the parts that may hold a secret.

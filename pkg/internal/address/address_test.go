@@ -17,7 +17,7 @@ func TestSecretsInURLsAreRefusedAndNeverShown(t *testing.T) {
 			assert.NotContains(t, err.Error()+Redact(url), "CRET")
 		}
 	}
-	for _, url := range []string{"git@example.com:a/b.git", "ssh://git@example.com:22/a", "https://org@dev.example.com/a/_git/b"} {
+	for _, url := range []string{"git@example.com:a/b.git", "ssh://git@example.com:22/a", "https://org@dev.example.com/a/_git/b", "https://MyCompanyEngineering2024@dev.example.com/MyCompanyEngineering2024/p/_git/r"} {
 		require.NoError(t, CheckGit(url), url)
 		assert.Equal(t, url, Redact(url))
 	}

@@ -135,7 +135,7 @@ func mayBeDocument(text string) bool {
 	} else if (has("kind") && has("Secret")) || (has("clusters") && has("users")) || has(`\x`) || has(`\u`) || has(`\U`) {
 		return true
 	}
-	return (has("\n") || has("{")) && slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return !isInWord(r) }), hasTellingEnd)
+	return (has("\n") || has("{")) && slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return !isInWord(r) }), isTelling)
 }
 
 // documentsIn returns the maps and lists in text, which may be a template.

@@ -34,6 +34,7 @@ func TestCredentialsAreFound(t *testing.T) {
 		},
 		InURL: {
 			"a: postgres://app:password@db/app", "a: redis://:hunter2@cache", "a: postgres://app:$uper9X@db", "a: amqp://app:hun/ter2@queue/", "a: https://" + random[:20] + "@git.example.com/a",
+			"a: app:hunter2@tcp(db:3306)/app", "a: DSN=app:hunter2@unix(/run/db)/app", "a: https://" + random + "@dev.example.com/org/_git/a", "a: https://ghp_" + random + "@example.com/ghp_" + random,
 			"a: https://blob.example.com/a?sv=1&sig=" + random, "a: https://hooks.slack.com/services/T1/B1/" + random,
 		},
 		Named: {
@@ -43,6 +44,11 @@ func TestCredentialsAreFound(t *testing.T) {
 			"existingDatabase: {password: abc}", "secretKey: supersecret", "password: Xy7$k(2pQ", "password: aB3${x9Qz", "passwords: {admin: abc}", "apiKeys: [abc]", "args: [--password, abc]",
 			"password: $2a$10$" + random, "args: [--password=letmein]", "a: https://example.com/a?access_token=abc", "a: host=db password=hunter2",
 			`a: "[smtp]\npassword = hunter2\n"`, `a: "export API_TOKEN=abc"`, `a: "smtp:\n  password: letmein\n"`, `a: '{"token": "abc"}'`,
+			"a: vllm serve --api-key " + random + " model", "a: db --password letmein --verbose", `a: db --password "let me in"`, `a: "db \\\n  --token \\\n  abc1"`,
+			"password1: abc", "db_password_2: abc", "passwordProd: letmein", "passwordGrafana: Zx81kkqP", "apiKey2: " + random, "bindPW: abc", "bindpw: abc", "a: PASSWORD2=abc",
+			"authorization: {credentials: abc}", "credentials: " + random, "credentials: {hub: " + random + "}", "auths: {'https://example.com/v1/': {auth: YTpi}}",
+			"a: " + base64.StdEncoding.EncodeToString([]byte("{\n\t\"auths\": {\n\t\t\"example.com\": {\"auth\": \"YTpi\"}\n\t}\n}")),
+			"{existingSecret: {name: db}, keys: {password: abc}}",
 		},
 		SecretData: {"{kind: Secret, stringData: {user: a}}"},
 	} {
@@ -66,6 +72,13 @@ func TestNamesAndPlaceholdersAreNoCredentials(t *testing.T) {
 		"a: postgres://app:$(PASSWORD)@db", "a: 'postgres://app:{{ .password }}@db'", "a: oci://example.com:5000/a@sha256:0a", "a: docker://nginx:1@sha256:0a",
 		"a: ssh://git@example.com:22/a", "a: https://example.com:443/@me", "a: ssh://APKAEIBAERJR2EXAMPL3@git.example.com/a", "a: https://example.com/?sortKey=name",
 		`a: "TOKEN=$(cat /run/token)\nlogin(token=token, password=args.password)\ntoken = other\n"`, `a: "# password = hunter2\n"`,
+		"existingSecret: {name: db, keys: {password: pw}}", "secretRef: {items: [{passwords: {a: b}}]}", "a: https://MyCompanyEngineering2024@dev.example.com/MyCompanyEngineering2024/p/_git/r",
+		"a: serve --api-key $KEY", `a: serve --api-key "$(cat key)"`, "a: serve --api-key {{ .key }}", "a: psql --no-password db1", "a: login --token --verbose", "a: login --token < file",
+		"a: pass --password to log in", "a: set the --token flag", "a: login --token TOKEN", "a: login --password-file a1", `a: "# login --token abc1\n"`,
+		"passwordFile: Login1.txt", "passwordLength: 16", "passwordSecret: db", "password_encryption: scram-sha-256", "passwordEncoder: PBKDF2WithHmacSHA256", "passwordRegex: ^[A-Z0-9]+$",
+		"minPassword2: 8", "token1: a", "tokenizer: Qwen/Qwen3-8B", "credentials: aws-login", "credentials: Account2024.json", "credentials: {clientId: " + random + "}",
+		"authorization: {credentials: {name: a, key: b}}", "auths: {example.com: {auth: '{{ .auth }}'}}", "db: {a: {auth: basic}}",
+		"a: app:$(PASSWORD)@tcp(db)/app", "a: app@tcp(db:3306)/app", "a: mysql://app@tcp(db)/app", "a: '%s:%s@tcp(%s)/app'",
 		"description: as in http://user:password@proxy", `a: "# as in postgres://user:password@db\n"`,
 	} {
 		assert.Empty(t, kindIn(t, text), text)

@@ -14,19 +14,30 @@ import (
 type place struct {
 	parent, key string
 	holder      *yaml.Node
+	// onlyNames is true at any depth below existingSecret and its like.
+	onlyNames bool
 }
 
 // below returns the place of a map's entry. In {name: TOKEN, value: x}, and in token: {value: x}, x is the token.
 func (p place) below(holder, value *yaml.Node, key string) place {
-	if isPlural(p.key) && value.Kind == yaml.ScalarNode && !describing.MatchString(snakeCase(key)) {
+	switch {
+	case p.onlyNames || (value.Kind != yaml.ScalarNode && refersToSecret(key)):
+		return place{onlyNames: true}
+	case isPlural(p.key) && value.Kind == yaml.ScalarNode && !describing.MatchString(snakeCase(key)):
 		return p
-	} else if key != "value" {
+	case (p.parent == "auths" && key == "auth") || (p.key == "authorization" && key == "credentials"):
+		return place{key: "password"} // in Docker's and in Prometheus's settings
+	case key != "value":
 		return place{parent: p.key, key: key, holder: holder}
 	}
 	if name := yamldoc.Scalar(holder, "name"); name != "" {
 		return place{key: name}
 	}
 	return p
+}
+
+func refersToSecret(key string) bool {
+	return strings.Contains(strings.ToLower(key), "secret") && secretReference.MatchString(snakeCase(key))
 }
 
 // isPlural reports whether all that stands below a key is a credential.
@@ -37,7 +48,7 @@ func isPlural(key string) bool {
 
 // after returns the place of a list's item that follows another, which may be its flag.
 func (p place) after(previous string) place {
-	if flag, isFlag := strings.CutPrefix(previous, "--"); isFlag && !strings.Contains(flag, "=") {
+	if flag, isFlag := strings.CutPrefix(previous, "--"); isFlag && !strings.Contains(flag, "=") && !switchFlag.MatchString(flag) && !p.onlyNames {
 		return place{key: flag}
 	}
 	return p
@@ -45,12 +56,20 @@ func (p place) after(previous string) place {
 
 // These match keys as snakeCase gives them.
 var (
-	credentialKey = regexp.MustCompile(`(pass_?(word|wd|phrase)|(^|_)(pass|pwd)|token|(api|access|private|secret|licen[sc]e|auth|encryption|account|master)_?key|(client|shared|webhook|jwt|cookie|signing)_?secret)$`)
+	credentialKey = regexp.MustCompile(`(pass_?(word|wd|phrase)|(^|_)(pass|pwd?)|(bind|root)pw|token|(api|access|private|secret|licen[sc]e|auth|encryption|account|master)_?key|(client|shared|webhook|jwt|cookie|signing)_?secret)$`)
 	// ordinaryKey is a switch or an amount, a token of a language model, or names an entry of a Secret.
 	ordinaryKey = regexp.MustCompile(`^(max|min|num|use|enable|require|generate|create|mount|automount)_|existing.*secret|` +
 		`(^|_)(eos|bos|pad|unk|sep|cls|mask|stop|special|start|end|per|first|last|next|max)_token$|(proxy|first|second|render)_pass$|(password|token|key|secret|user|username|id)_secret_key$`)
 	// referenceParent holds names, labels or ciphertext under any key.
 	referenceParent = regexp.MustCompile(`existing.*secret|((^|_)ref|secret_keys|key_names|key_mappings?|labels|selector|encrypted_data)$`)
+	secretReference = regexp.MustCompile(`existing.*secrets?(_|$)|secret_(keys|(key_)?refs?)$`)
+	// suffixed is a credential's key and what follows it. A variant is one of several, and an aspect says something about it.
+	suffixed = regexp.MustCompile(`^(.*(?:(pass_?(?:word|wd|phrase))|api_?key|token))(_\w+|\d+)$`)
+	variant  = regexp.MustCompile(`^_?(\d+|prod|production|stage|staging|dev|development|test|qa|old|new|current|previous|primary|secondary|admin|root)$`)
+	aspect   = regexp.MustCompile(`_(ref|env|var|variable|field|attribute|header|label|url|regexp?|pattern|chars|characters|policy|rules?|format|template|command|cmd|` +
+		`algorithm|method|scheme|encoder|encoding|encryption|provider|class|version|revision|checksum|at|date|time|expiry|expires|expiration)(_|$)`)
+	// switchFlag takes no value, so what follows it is something else.
+	switchFlag = regexp.MustCompile(`^(no|with|without|ask|prompt|skip|show|print)-`)
 	// describing keys say where credentials are, or what they are called.
 	describing = regexp.MustCompile(`(^|_)(name|secret|key|file|path|length|type|id|user|username|description)$`)
 	// nameOfKey and nameOfSecret are values that say that they are names.
@@ -63,11 +82,11 @@ func snakeCase(key string) string {
 	return strings.ReplaceAll(strings.ToLower(wordStart.ReplaceAllString(key, "${1}_$2")), "-", "_")
 }
 
-// hasTellingEnd spares most keys the patterns.
-func hasTellingEnd(key string) bool {
-	return slices.ContainsFunc([]string{"word", "wd", "phrase", "pass", "token", "key", "secret"}, func(end string) bool {
-		return len(key) >= len(end) && strings.EqualFold(key[len(key)-len(end):], end)
-	})
+// isTelling spares most keys the patterns.
+func isTelling(key string) bool {
+	key = strings.ToLower(key)
+	return slices.ContainsFunc([]string{"pass", "token", "key"}, func(part string) bool { return strings.Contains(key, part) }) ||
+		slices.ContainsFunc([]string{"pwd", "pw", "secret", "credentials", "auths"}, func(end string) bool { return strings.HasSuffix(key, end) })
 }
 
 // holds reports whether value is a credential because of where it stands.
@@ -76,7 +95,7 @@ func (p place) holds(value string) bool {
 		p.key = p.key[:len(p.key)-1]
 	}
 	// A key with a slash is a label or an annotation, which steers a controller.
-	if !hasTellingEnd(p.key) || strings.Contains(p.key, "/") || !isLiteral(value) {
+	if (!isTelling(p.key) && p.parent != "credentials") || strings.Contains(p.key, "/") || !isLiteral(value) {
 		return false
 	}
 	parent, key := snakeCase(p.parent), snakeCase(p.key)
@@ -89,14 +108,28 @@ func (p place) holds(value string) bool {
 	case strings.HasSuffix(key, "admin_password") && value == "admin":
 		return false // AICR's catalogue publishes it
 	case !credentialKey.MatchString(key):
-		// Any other key that ends so mostly takes the name of a Secret.
-		return strings.HasSuffix(key, "secret") && looksRandom(value)
+		return holdsDespiteKey(parent, key, value)
 	case strings.HasSuffix(key, "secret"):
 		return !words.MatchString(value) || (!nameOfSecret.MatchString(value) && !strings.HasSuffix(snakeCase(value), "_"+key))
 	case strings.HasSuffix(key, "key"):
 		return !p.namesKey(parent, key, value)
 	}
 	return true
+}
+
+// holdsDespiteKey is for a key that only hints at a credential, so that mostly the value must look like one.
+func holdsDespiteKey(parent, key, value string) bool {
+	switch match := suffixed.FindStringSubmatch(key); {
+	case strings.HasSuffix(key, "secret"):
+		return looksRandom(value) // it mostly takes the name of a Secret
+	case match != nil && variant.MatchString(match[3]):
+		return !ordinaryKey.MatchString(match[1]) && (match[2] != "" || looksRandom(value))
+	case describing.MatchString(key) || aspect.MatchString("_"+key) || !looksRandom(value) || nameOfKey.MatchString(value):
+		return false
+	default:
+		return (match != nil && match[2] != "") || strings.HasSuffix(key, "credentials") ||
+			(parent == "credentials" && len(value) >= shortestToken && !strings.ContainsAny(value, ".:"))
+	}
 }
 
 // namesKey tells accessKey: aws-key, which is an entry of a Secret, from an access key.

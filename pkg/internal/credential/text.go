@@ -5,6 +5,7 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // InText returns the first credential in a value or in a file of settings. A line that is a comment counts as prose.
@@ -14,6 +15,11 @@ func InText(text string) Kind {
 	}
 	for at := range indexes(text, "=") {
 		if assignsCredential(text, at) && !isCommented(text, at) {
+			return Named
+		}
+	}
+	for at := range indexes(text, "--") {
+		if passesCredential(text, at) && !isCommented(text, at) {
 			return Named
 		}
 	}
@@ -31,6 +37,13 @@ func scan(text string, isProse bool) Kind {
 	for at := range indexes(text, "://") {
 		if secret := secretOfURL(text[:at], text[at+len("://"):]); secret != "" && !isExample(at, secret) {
 			return InURL
+		}
+	}
+	for _, network := range []string{"@tcp(", "@unix("} {
+		for at := range indexes(text, network) {
+			if secret := passwordOfDSN(text[max(at-nearby, 0):at]); secret != "" && !isExample(at, secret) {
+				return InURL
+			}
 		}
 	}
 	for at := range indexes(text, "Basic ") {
@@ -95,9 +108,9 @@ func secretOfURL(before, after string) string {
 	}
 	if match := login.FindStringSubmatch(after); match != nil && !strings.HasPrefix(match[3], "sha256:") {
 		user, password := match[1], match[2]
-		if password != "" && !placeholder.MatchString(password) && !variable.MatchString(password) {
+		if isSpeltOut(password) {
 			return password
-		} else if IsTokenUser(user, strings.HasSuffix(before, "ssh")) && !placeholder.MatchString(user) {
+		} else if IsTokenUser(user, after[len(match[0]):], strings.HasSuffix(before, "ssh")) && !placeholder.MatchString(user) {
 			return user
 		}
 	}
@@ -107,18 +120,51 @@ func secretOfURL(before, after string) string {
 	return ""
 }
 
+// passwordOfDSN takes the text before the @ of app:password@tcp(db)/app, as Go's MySQL driver has it.
+func passwordOfDSN(before string) string {
+	before = before[strings.LastIndexAny(before, " \t\r\n\"'`")+1:]
+	if _, password, _ := strings.Cut(before, ":"); isSpeltOut(password) && !strings.HasPrefix(password, "//") {
+		return password
+	}
+	return ""
+}
+
+func isSpeltOut(password string) bool {
+	return password != "" && !placeholder.MatchString(password) && !variable.MatchString(password)
+}
+
+var (
+	// argument is a flag, its value, quoted or bare, and the first character of the next word on the line.
+	argument = regexp.MustCompile(`^--([\w.-]+)(?:[ \t]|\\\n)+(?:"([^"$\n]*)"|'([^'$\n]*)'|([^\s"'<>|&;#\x60-][^\s"'&;\x60]*)[ \t]*(\w?))`)
+	// usageWord stands after a flag in a sentence or in a program's help.
+	usageWord = regexp.MustCompile(`^([A-Z_]+|flag|option|arg|argument|parameter|string|value|instead)$|^[A-Za-z]+[.:]$|\.\.\.`)
+)
+
+// passesCredential reports whether the "--" at this index starts a flag that is followed by a credential.
+func passesCredential(text string, at int) bool {
+	if (at > 0 && isInWord(rune(text[at-1]))) || !isTelling(upTo(text[at:], " \t\n")) {
+		return false
+	}
+	match := argument.FindStringSubmatch(text[at:min(at+nearby, len(text))])
+	if match == nil {
+		return false
+	}
+	bare := match[4]
+	isInSentence := match[5] != "" && strings.TrimFunc(bare, unicode.IsLower) == ""
+	return !isInSentence && !usageWord.MatchString(bare) && !expression.MatchString(bare) && place{}.after("--"+match[1]).holds(match[2]+match[3]+bare)
+}
+
 // expression is what a program assigns, where a file of settings has a value.
 var expression = regexp.MustCompile(`[(\[$\\]|^[=~>]|[,)]$|^\w+(\.\w+)+$`)
 
 // assignsCredential reports whether the "=" at this index gives a credential to a variable, a flag or a parameter.
 func assignsCredential(text string, at int) bool {
 	before := strings.TrimRight(text[max(at-nearby, 0):at], " ")
-	if !hasTellingEnd(before) {
-		return false
-	}
 	lead := strings.TrimRightFunc(before, func(r rune) bool { return r == '.' || isInWord(r) })
 	key, value := before[len(lead):], text[at+1:]
-	if text[at-1] == ' ' {
+	if !isTelling(key) {
+		return false
+	} else if text[at-1] == ' ' {
 		value = strings.TrimLeft(value, " ")
 	}
 	if strings.HasPrefix(value, `"`) || strings.HasPrefix(value, "'") {

@@ -56,9 +56,11 @@ func tokenIn(word string, isBearer bool) (start, end int) {
 
 // IsTokenUser reports whether the user of a URL is a token. Over SSH it is only a known
 // one, since some hosts name their users by the ID of a public key.
-func IsTokenUser(user string, overSSH bool) bool {
-	_, end := tokenIn(user, !overSSH && len(user) > shortestToken)
-	return end > 0 || gitToken.MatchString(user)
+// So it is if the path starts with the user, as Azure DevOps has the organization in both.
+func IsTokenUser(user, path string, overSSH bool) bool {
+	isInPath := strings.EqualFold(user, upTo(strings.TrimPrefix(path, "/"), "/"))
+	_, end := tokenIn(user, !overSSH && !isInPath && len(user) > shortestToken)
+	return end > 0 || (!isInPath && gitToken.MatchString(user))
 }
 
 // MaskTokens returns text with mask in place of each token.
