@@ -232,3 +232,39 @@ func TestUpdateSaysThatComposingAgainUndoesIt(t *testing.T) {
 		said("note", run(0, "update web db -r composed.yaml")))
 	assert.Empty(t, said("note", run(0, "update web db -r typed.yaml")))
 }
+
+// renaming returns a chart that reads disk in 1.0.0, and in 2.0.0 fails with the value of loud.
+func renaming(t *testing.T) []fixture.Chart {
+	t.Helper()
+	return []fixture.Chart{
+		fixture.NewChart(t, "app", "1.0.0", fixture.Files{"values.yaml": "disk: 0", "templates/cm.yaml": configMap("app", "a: '{{ .Values.disk }}'")}),
+		fixture.NewChart(t, "app", "2.0.0", fixture.Files{"values.yaml": "storage: 0", "templates/cm.yaml": configMap("app", "a: '{{ with .Values.loud }}{{ fail . }}{{ end }}'")}),
+	}
+}
+
+const appWithValuesFile = "componentRefs: [{name: app, " + chartFields + ", version: 1.0.0, valuesFile: values.yaml}]"
+
+func TestUpdateFindsTheUsersValuesWhereverTheyAre(t *testing.T) {
+	t.Parallel()
+	const settings = "spec: {bundle: {input: {recipe: recipe.yaml}, deployment: {set: ['app:disk=1']}}}"
+	_, run := updater(t, fixture.Files{
+		"aicr.yaml": settings, "recipe.yaml": appWithValuesFile, "other.yaml": appWithValuesFile, "values.yaml": "",
+		"sub/aicr.yaml": settings, "sub/recipe.yaml": appWithValuesFile, "sub/values.yaml": "",
+		"own/recipe.yaml": appWithValuesFile, "own/values.yaml": "disk: 1", "catalogue/values.yaml": "disk: 1",
+	}, renaming(t)...)
+	for args, at := range map[string]string{"-r ./recipe.yaml": "aicr.yaml:1: app:disk", "-r sub/recipe.yaml": "sub/aicr.yaml:1: app:disk", "-r own/recipe.yaml --data own": "own/values.yaml:1"} {
+		assert.Equal(t, []string{at + ": app 2.0.0 no longer knows disk"}, said("error", run(2, "update app "+args)))
+	}
+	run(0, "update app -r other.yaml")
+	run(0, "update app -r own/recipe.yaml --data catalogue")
+}
+
+func TestUpdateQuotesNoIgnoredFile(t *testing.T) {
+	t.Parallel()
+	w, run := updater(t, fixture.Files{".gitignore": "values.yaml", "recipe.yaml": appWithValuesFile, "values.yaml": "disk: 1\nloud: PRIVATE"}, renaming(t)...)
+	w.runGit("init --quiet", "add .", "commit --quiet -m branch")
+	refused := run(2, "update app -r recipe.yaml")
+	assert.Contains(t, refused.stderr, "values.yaml:1: app 2.0.0 no longer knows (withheld")
+	assert.Contains(t, refused.stderr, "depends on the cluster: (withheld")
+	assert.NotRegexp(t, "PRIVATE|disk", refused.stderr)
+}

@@ -59,7 +59,7 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 
 	lenient := options.Force || (options.Check && target.Artifact == nil)
 	draft, draftErr := build.Prepare(ctx, asked, build.Options{
-		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, Parallel: options.Parallel, Check: options.Check,
+		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, Parallel: options.Parallel, Check: options.Check, Settings: settings.OriginOf(ctx, nil).Taken,
 		OutputDir: target.Dir, Records: target.Records(), UpdatePins: options.UpdatePins, Lenient: lenient,
 		Releases: rerun.PrefixedReleases(os.DirFS(target.Dir), options.ArgoCD.NamePrefix),
 	})

@@ -16,6 +16,8 @@ type Layer struct {
 	Name, Origin string
 	// Value is the value after the step, as YAML; it is empty if the step removed it.
 	Value string
+	// Withheld is true, and Value empty, if the value may come from a file that Git ignores, and the recipe or site is committed.
+	Withheld bool
 }
 
 // Explanation says how a value came about.
@@ -36,12 +38,12 @@ func Explain(options Options, target string) (*Explanation, error) {
 	defer fetcher.Close()
 	ctx, release := worker.Together(worker.WithTimeout(context.Background(), options.RenderTimeout, options.Fetch.Progress))
 	defer release()
-	inputErr := problem.All(options.request().Check(), fetch.Check(options.Fetch), planErr)
+	inputErr := problem.All(options.request().Check(), fetch.Check(options.Fetch), asked.Withhold(ctx, planErr))
 	var images plan.LastLayer
 	if inputErr == nil { // bad input fetches nothing
 		images = build.ImageLayer(ctx, fetcher)
 	}
-	changes, isEnabled, err := asked.Explain(target, images)
+	changes, isEnabled, err := asked.Explain(ctx, target, images)
 	if err != nil && !problem.Is(err) {
 		return nil, err
 	}

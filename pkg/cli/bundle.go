@@ -39,7 +39,9 @@ Exits 1 if --check finds the bundle out of date.`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			options = withInput(options, input)
 			options.Drop = file.drops
-			command.SetContext(settings.WithOrigin(command.Context(), file.origin(options.OutputDir)))
+			origin := file.origin(options.OutputDir)
+			origin.Taken = file.taken
+			command.SetContext(settings.WithOrigin(command.Context(), origin))
 			if !file.isSaved {
 				return runBundle(command, options, file)
 			}

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,7 +32,7 @@ func checkBundle(command *cobra.Command, options bundler.Options, file *settings
 	case err != nil && isDiscreet:
 		return problem.Advise(errors.New("the run has failed, and its messages are withheld "+reason), remedy)
 	case err != nil:
-		return withoutPrivateText(ctx, err)
+		return input.Withhold(ctx, err, input.Ignored, "if you trust this branch, run without --check")
 	case isDiscreet && len(result.Warnings) > 0:
 		result.Warnings = []string{"messages are withheld (" + markup.Count(len(result.Warnings), "warning") + "), " + reason + "; " + remedy}
 	}
@@ -58,29 +56,4 @@ func checkBundle(command *cobra.Command, options bundler.Options, file *settings
 		out.WriteString("would remove  " + name + "\n")
 	}
 	return cmp.Or(printReport(command, out.String()+dir+" is out of date.\n"), errNo)
-}
-
-// withoutPrivateText rewords the problems at a line of a file that Git ignores, or of one in .git.
-func withoutPrivateText(ctx context.Context, err error) error {
-	problems, isBadInput := errors.AsType[problem.List](err)
-	if !isBadInput {
-		return err
-	}
-	var files []string
-	for _, p := range problems {
-		if p.At.Line > 0 {
-			files = append(files, p.At.File)
-		}
-	}
-	ignored, err := input.Ignored(ctx, files)
-	if err != nil {
-		return err
-	}
-	problems = slices.Clone(problems)
-	for i, p := range problems {
-		if p.At.Line > 0 && (ignored[p.At.File] || input.IsInGitDir(p.At.File)) {
-			problems[i].Message, problems[i].Remedy = "has a problem, whose message is withheld since no commit holds this file", "if you trust this branch, run without --check"
-		}
-	}
-	return problems.Err()
 }

@@ -57,7 +57,9 @@ func describeLayers(target string, layers []bundler.Layer) string {
 		if i == len(layers)-1 {
 			out.WriteString("  <- wins")
 		}
-		if layer.Value == "" {
+		if layer.Withheld {
+			layer.Value = "(withheld, since it may come from a file that Git ignores)"
+		} else if layer.Value == "" {
 			layer.Value = "(removed)"
 		}
 		out.WriteString("\n     " + strings.ReplaceAll(layer.Value, "\n", "\n     ") + "\n")

@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
@@ -46,12 +51,33 @@ the file is edited meanwhile, and 3 if a source cannot be read. Nothing is writt
 	flags.BoolVar(&goal.Patch, "patch", false, "move to the newest version with the same major and minor number")
 	flags.BoolVar(&goal.Minor, "minor", false, "move to the newest version with the same major number")
 	file := addInputFlags(command, &input)
+	command.PreRun = func(*cobra.Command, []string) {
+		file.name = cmp.Or(file.name, settingsFor(cmp.Or(input.Recipe, input.Site)))
+	}
 	addFetchFlags(flags, &sources)
 	addRenderTimeout(flags, &renderTimeout)
 	command.ValidArgsFunction = file.completing(func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return input.Components(), cobra.ShellCompDirectiveNoFileComp
 	})
 	return command
+}
+
+// settingsFor returns the settings file, in the working directory or beside a recipe or site, that names
+// that input, or "". The bundle gets that file's values, so a new version must keep them too.
+func settingsFor(name string) string {
+	given, err := os.Stat(name)
+	if err != nil {
+		return ""
+	}
+	for _, candidate := range []string{settings.FileName, filepath.Join(filepath.Dir(name), settings.FileName)} {
+		file, _ := settings.Load(candidate, nil) // its faults are reported if it is the one
+		for _, named := range slices.Concat(file.Flags()["recipe"], file.Flags()["site"]) {
+			if info, err := os.Stat(named); err == nil && os.SameFile(given, info) {
+				return candidate
+			}
+		}
+	}
+	return ""
 }
 
 func describeMoves(moves []upkeep.Move) string {

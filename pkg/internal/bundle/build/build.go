@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/relocate"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
@@ -36,6 +37,8 @@ type Options struct {
 	UpdatePins, Lenient bool
 	// Check is true for a run that writes nothing, as CI makes of anyone's branch.
 	Check bool
+	// Settings are those that the run took from a settings file.
+	Settings settings.Taken
 	// Parallel has the components that do not depend on each other share waves.
 	Parallel bool
 	// Releases, by the name of a folder, are names that it keeps unless the recipe gives one.

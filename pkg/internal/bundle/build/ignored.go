@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
@@ -19,8 +20,25 @@ type source struct {
 	chart string
 }
 
+// settingsFiles returns the settings file if it spells out a value of the component.
+// No branch names that file, so allowSecrets holds for it in any run.
+func (c component) settingsFiles() []source {
+	for _, setting := range c.options.Settings {
+		if c.AllowSecrets || setting.At.File == input.StdinName || !slices.Contains([]values.Flag{values.Set, values.SetString, values.SetJSON}, values.Flag(setting.Flag())) {
+			continue
+		}
+		parsed, _ := values.ParseSettings(values.Flag(setting.Flag()), setting.Value) // the plan has reported any fault
+		for _, one := range parsed {
+			if named, _ := c.cluster.Find(one.Component); named == c.Component && one.Path.String() != "enabled" {
+				return []source{{name: setting.At.File}}
+			}
+		}
+	}
+	return nil
+}
+
 // checkIgnored refuses the inputs that the user keeps out of Git, since their text would be committed with the bundle.
-// A run that checks a branch, perhaps a stranger's, does not heed that branch's allowSecrets. Nothing lets in a file of .git.
+// A run that checks a branch, perhaps a stranger's, does not heed that branch's allowSecrets.
 func checkIgnored(ctx context.Context, drafts []*draft, options Options) error {
 	outputDir := options.OutputDir
 	isCommitted := parallel.Memo[string, bool]{}
@@ -36,21 +54,16 @@ func checkIgnored(ctx context.Context, drafts []*draft, options Options) error {
 		by                        *draft
 		inCatalogue, besideBundle string
 	}
-	sources, inBundle := map[string]asked{}, anyFileIn(outputDir)
+	sources, inBundle := map[string]asked{}, input.AnyFileIn(outputDir)
 	names := []string{inBundle}
 	for _, d := range drafts {
-		for _, file := range d.sources {
-			if _, isKnown := sources[file.name]; isKnown {
-				continue
-			} else if input.IsInGitDir(file.name) {
-				problems.Add(problem.Position{File: file.name}, "is a file of Git's own, which may hold a token", "name another")
-			}
-			if d.AllowSecrets && !isStrangers(d) {
+		for _, file := range slices.Concat(d.sources, d.settingsFiles()) {
+			if _, isKnown := sources[file.name]; isKnown || (d.AllowSecrets && !isStrangers(d)) {
 				continue
 			}
-			next := asked{source: file, by: d, besideBundle: anyFileIn(commonFolder(file.name, outputDir))}
+			next := asked{source: file, by: d, besideBundle: input.AnyFileIn(commonFolder(file.name, outputDir))}
 			if dir := d.cluster.Inputs.DataFolderOf(file.name); dir != "" {
-				next.inCatalogue = anyFileIn(dir)
+				next.inCatalogue = input.AnyFileIn(dir)
 				names = append(names, next.inCatalogue)
 			}
 			sources[file.name], names = next, append(names, file.name, next.besideBundle)
@@ -81,9 +94,6 @@ func checkIgnored(ctx context.Context, drafts []*draft, options Options) error {
 	}
 	return problems.Err()
 }
-
-// anyFileIn names a file that Git ignores only if it ignores all YAML in dir.
-func anyFileIn(dir string) string { return filepath.Join(dir, "any-file.yaml") }
 
 // commonFolder returns the nearest folder that holds both file and dir.
 func commonFolder(file, dir string) string {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ type Change struct {
 	Name, Origin string
 	// Value is YAML, and empty if the layer removed the value.
 	Value string
+	// Withheld is true, and Value empty, if the value may hold text of a private file.
+	Withheld bool
 }
 
 // LastLayer returns a component's values with the layer that needs its chart.
@@ -23,7 +26,7 @@ type LastLayer func(*Cluster, *Component, *values.Value) (*values.Value, error)
 
 // Explain follows the value at target, which is component:path, in the one selected cluster.
 // The image mirror's layer comes from relocate, and is left out if that is nil.
-func (p *Plan) Explain(target string, relocate LastLayer) (changes []Change, isEnabled bool, err error) {
+func (p *Plan) Explain(ctx context.Context, target string, relocate LastLayer) (changes []Change, isEnabled bool, err error) {
 	name, path, err := values.ParseTarget(target)
 	selected := p.Selected()
 	if err != nil || len(selected) == 0 { // Load has said why there is none
@@ -36,14 +39,16 @@ func (p *Plan) Explain(target string, relocate LastLayer) (changes []Change, isE
 	if err != nil {
 		return nil, false, err
 	}
-	stacked := cluster.stack(component)
-	layers := stacked.layers
-	if err := stacked.problems.Err(); err != nil {
+	stacked, private, err := p.stackOf(ctx, cluster, component)
+	if err != nil {
 		return nil, false, err
 	}
+	layers := stacked.layers
 	if relocate != nil {
 		relocated, err := relocate(cluster, component, stacked.Values)
-		if err != nil {
+		if err != nil && len(private) > 0 {
+			return nil, false, problem.New(problem.Flag("image-mirror"), "fails for "+component.Name+", and the message is withheld since Git ignores a file of its values", trustRemedy)
+		} else if err != nil {
 			return nil, false, err
 		}
 		layers = append(layers, layer{"image mirror", relocated})
@@ -51,7 +56,7 @@ func (p *Plan) Explain(target string, relocate LastLayer) (changes []Change, isE
 	if switches := cluster.switchLayers(component); switches != nil && slices.Equal(path, values.Keys(enabledKey)) {
 		layers = switches
 	}
-	changes, err = changesAt(layers, path)
+	changes, err = changesAt(layers, path, private)
 	return changes, component.Enabled, err
 }
 
@@ -70,7 +75,7 @@ func (c *Cluster) switchLayers(component *Component) []layer {
 	return layers
 }
 
-func changesAt(layers []layer, path values.Path) ([]Change, error) {
+func changesAt(layers []layer, path values.Path, private map[string]bool) ([]Change, error) {
 	var changes []Change
 	var before *values.Value
 	for _, step := range layers {
@@ -83,8 +88,13 @@ func changesAt(layers []layer, path values.Path) ([]Change, error) {
 			if err != nil {
 				return nil, err
 			}
-			changes = append(changes, Change{Name: step.name, Origin: after.Origin().At.String(), Value: strings.TrimSuffix(string(text), "\n")})
-			before = after
+			change := Change{Name: step.name, Origin: after.Origin().At.String()}
+			// These two layers make their values from others.
+			isComputed := step.name == "derived" || step.name == "image mirror"
+			if change.Withheld = comesFrom(after, private) || (isComputed && len(private) > 0); !change.Withheld {
+				change.Value = strings.TrimSuffix(string(text), "\n")
+			}
+			changes, before = append(changes, change), after
 		}
 	}
 	return changes, nil

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
@@ -19,6 +20,10 @@ type Plan struct {
 	// Site is nil for a recipe.
 	Site     *site.Site
 	Clusters []*Cluster
+
+	// file is the recipe or the site.
+	file     string
+	dataDirs []string
 }
 
 // Load reads the input. Beside an error it returns as much of the plan as
@@ -44,6 +49,7 @@ func Load(request Request) (*Plan, error) {
 			plan.Clusters = []*Cluster{cluster}
 		}
 	}
+	plan.file, plan.dataDirs = cmp.Or(l.Site, l.Recipe), l.DataDirs
 	return plan, l.problems.Err()
 }
 

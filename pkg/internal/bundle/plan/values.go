@@ -51,12 +51,6 @@ func (c *Cluster) Resolve(component *Component) (Resolved, error) {
 	return s.Resolved, s.problems.Err()
 }
 
-// Values is Resolve without the registry's demands.
-func (c *Cluster) Values(component *Component) (final *values.Value, warnings []string, err error) {
-	s := c.stack(component)
-	return s.Values, s.Warnings, s.problems.Err()
-}
-
 // stack is the layers of one component's values, as far as they are laid.
 type stack struct {
 	Resolved

@@ -68,7 +68,7 @@ func Update(ctx context.Context, asked *plan.Plan, client *fetch.Client, goal Go
 	if err := editor.edit(updated); err != nil {
 		return nil, err
 	}
-	misfits, err := compareCharts(ctx, client, steps)
+	misfits, err := compareCharts(ctx, asked, client, steps)
 	if err != nil {
 		return nil, err
 	}

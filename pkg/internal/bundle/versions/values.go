@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
@@ -24,6 +25,9 @@ import (
 type upgrade struct {
 	step
 	values *values.Value
+	// private are the files of the values that no message may quote.
+	private map[string]bool
+	isUsers func(values.Origin) bool
 }
 
 // misfit is something in the user's input that does not fit a new chart.
@@ -34,15 +38,15 @@ type misfit struct {
 }
 
 // compareCharts fetches each new chart, and holds the user's input against it.
-func compareCharts(ctx context.Context, client *fetch.Client, steps []step) ([]misfit, error) {
+func compareCharts(ctx context.Context, asked *plan.Plan, client *fetch.Client, steps []step) ([]misfit, error) {
 	var upgrades []upgrade
 	for _, s := range steps {
 		if s.Shape().IsChart() {
-			final, _, err := s.cluster.Values(s.Component)
+			final, private, err := asked.ValuesOf(ctx, s.cluster, s.Component)
 			if err != nil {
 				return nil, err
 			}
-			upgrades = append(upgrades, upgrade{s, final})
+			upgrades = append(upgrades, upgrade{s, final, private, asked.IsUsers})
 		}
 	}
 	type likeness struct {
@@ -99,12 +103,12 @@ func (u upgrade) compare(ctx context.Context, client *fetch.Client) (misfits []m
 	rendered, renderErr := u.render(ctx, files, u.values)
 	if violations, ok := errors.AsType[helmchart.SchemaError](renderErr); ok {
 		for _, violation := range violations {
-			add(true, problem.Position{}, "the schema of %s refuses %s", subject, violation)
+			add(true, problem.Position{}, "the schema of %s refuses %s", subject, quote(len(u.private) > 0, violation.String()))
 		}
 	} else if renderErr != nil {
 		// A chart that did not render before either most likely needs a cluster.
 		_, oldErr := u.render(ctx, oldFiles, u.values)
-		add(gone != nil || oldErr == nil, problem.Position{}, "%s does not render with your values, unless that depends on the cluster: %v", subject, renderErr)
+		add(gone != nil || oldErr == nil, problem.Position{}, "%s does not render with your values, unless that depends on the cluster: %v", subject, quote(len(u.private) > 0, renderErr.Error()))
 	}
 	rendersAlike := func(other *values.Value) bool {
 		documents, err := u.render(ctx, files, other)
@@ -117,34 +121,41 @@ func (u upgrade) compare(ctx context.Context, client *fetch.Client) (misfits []m
 		return (gone != nil || previous.Names(keys)) && !next.Names(keys) && !next.LeavesOpen(keys) &&
 			(!rendersTell || rendersAlike(u.values.Without(values.Keys(keys...))))
 	}
-	for _, keys := range lostValues(u.values, nil, isLost) {
+	for _, keys := range u.lostValues(u.values, nil, isLost) {
 		at := u.values.Get(values.Keys(keys...)).Origin().At
-		add(true, at, "%s no longer knows %s", subject, values.Keys(keys...))
+		add(true, at, "%s no longer knows %s", subject, quote(u.private[at.File], values.Keys(keys...).String()))
 	}
 	return misfits, nil
 }
 
+func quote(isPrivate bool, text string) string {
+	if isPrivate {
+		return "(withheld, since it may come from a file that Git ignores)"
+	}
+	return text
+}
+
 // lostValues returns the user's own values that are lost, or lie below one that is.
-func lostValues(value *values.Value, above []string, isLost func(keys []string) bool) [][]string {
+func (u upgrade) lostValues(value *values.Value, above []string, isLost func(keys []string) bool) [][]string {
 	var lost [][]string
 	for key, field := range value.Fields() {
 		keys := append(slices.Clip(above), key)
-		if own := ownValues(field, keys); len(own) > 0 && isLost(keys) {
+		if own := u.ownValues(field, keys); len(own) > 0 && isLost(keys) {
 			lost = append(lost, own...)
 		} else if len(own) > 0 {
-			lost = append(lost, lostValues(field, keys, isLost)...)
+			lost = append(lost, u.lostValues(field, keys, isLost)...)
 		}
 	}
 	return lost
 }
 
-func ownValues(value *values.Value, keys []string) [][]string {
-	if value.Len() == 0 && !value.Origin().Stock {
+func (u upgrade) ownValues(value *values.Value, keys []string) [][]string {
+	if value.Len() == 0 && u.isUsers(value.Origin()) {
 		return [][]string{keys}
 	}
 	var own [][]string
 	for key, field := range value.Fields() {
-		own = append(own, ownValues(field, append(slices.Clip(keys), key))...)
+		own = append(own, u.ownValues(field, append(slices.Clip(keys), key))...)
 	}
 	return own
 }

@@ -17,6 +17,8 @@ type Origin struct {
 	Saved Flags
 	// IsRead is true if the run took its settings from File.
 	IsRead bool
+	// Taken is what the run took from a settings file, whichever folder that is for.
+	Taken Taken
 }
 
 type originKey struct{}

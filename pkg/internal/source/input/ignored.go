@@ -2,11 +2,13 @@ package input
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
@@ -39,6 +41,34 @@ func Ignored(ctx context.Context, names []string) (map[string]bool, error) {
 		}
 	}
 	return ignored, nil
+}
+
+// AnyFileIn names a file that Git ignores only if it ignores all YAML in dir.
+func AnyFileIn(dir string) string { return filepath.Join(dir, "any-file.yaml") }
+
+// Withhold rewords the problems at a line of a file that private picks, as Ignored does.
+func Withhold(ctx context.Context, err error, private func(context.Context, []string) (map[string]bool, error), remedy string) error {
+	problems, isBadInput := errors.AsType[problem.List](err)
+	if !isBadInput {
+		return err
+	}
+	var files []string
+	for _, p := range problems {
+		if p.At.Line > 0 {
+			files = append(files, p.At.File)
+		}
+	}
+	picked, err := private(ctx, files)
+	if err != nil {
+		return err
+	}
+	problems = slices.Clone(problems)
+	for i, p := range problems {
+		if p.At.Line > 0 && picked[p.At.File] {
+			problems[i].Message, problems[i].Remedy = "has a problem, whose message is withheld since no commit holds this file", remedy
+		}
+	}
+	return problems.Err()
 }
 
 // DataFolderOf returns the data folder in which a file lies, given by its File.Name, or "".

@@ -3,6 +3,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +43,7 @@ func Load(name string, stdin io.Reader) (File, error) {
 	if scheme, _, isURL := strings.Cut(name, "://"); isURL {
 		return File{}, problem.New(problem.Position{}, scheme+":// is not supported", "save it to a file, or pipe it in with -")
 	}
-	if err := git.CheckLinks(context.Background(), name); err != nil {
+	if err := cmp.Or(git.CheckLinks(context.Background(), name), checkNotGits(name)); err != nil {
 		return File{}, err
 	}
 	file, err := os.Open(name)
@@ -126,6 +127,8 @@ func (r root) read(name string, info fs.FileInfo) (File, error) {
 	file := File{Name: r.display(name), FromData: r.isData}
 	if !info.Mode().IsRegular() {
 		return File{}, problem.New(problem.Position{}, file.Name+" is not a file", "name each file by itself")
+	} else if err := checkNotGits(file.Name); err != nil {
+		return File{}, err
 	}
 	opened, err := r.Open(name)
 	if err != nil {

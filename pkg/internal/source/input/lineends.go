@@ -19,7 +19,7 @@ type asCommitted struct {
 }
 
 func newAsCommitted(root *os.Root) asCommitted {
-	return asCommitted{root.FS(), sync.OnceValue(func() map[string][]string { return lineEndsIn(git.Repository{Dir: root.Name()}) })}
+	return asCommitted{withoutGit{root.FS(), root.Name()}, sync.OnceValue(func() map[string][]string { return lineEndsIn(git.Repository{Dir: root.Name()}) })}
 }
 
 func (a asCommitted) Stat(name string) (fs.FileInfo, error) { return fs.Stat(a.FS, name) }
