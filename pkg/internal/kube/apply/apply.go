@@ -15,6 +15,10 @@ type Policy interface {
 	Applier() string
 	// Treat says when and how an object is applied.
 	Treat(object Object) Treatment
+	// TreatUpdate is Treat for an object that the cluster has as old.
+	TreatUpdate(old, current Object) Treatment
+	// Adopts reports whether an object that another unit has made is applied over, and not refused.
+	Adopts() bool
 	// CreatesNamespace reports whether the destination's namespace is made if it is missing.
 	CreatesNamespace() bool
 	// Prune says what becomes of an object that the unit no longer has. If leavesNothing, it has only hooks left.
@@ -26,12 +30,16 @@ type Policy interface {
 
 	// compare orders two objects of one phase and wave.
 	compare(a, b Object, areHooks bool) int
+	// advance moves, among steps that are in order, what others need ahead of them.
+	advance(steps []Step, objects []Object)
 }
 
 // Object is what a policy goes by.
 type Object struct {
 	Group, Kind, Namespace, Name string
 	Annotations                  map[string]string
+	// Defines is, for a CRD, the kind that it adds, as group/Kind.
+	Defines string
 	// InCRDsFolder is true if it comes from a chart's crds folder, and not from a template.
 	InCRDsFolder bool
 }

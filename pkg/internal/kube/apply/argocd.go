@@ -2,8 +2,10 @@ package apply
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
@@ -64,6 +66,24 @@ func (a ArgoCD) Treat(object Object) Treatment {
 	return t
 }
 
+// TreatUpdate implements Policy. From 3.3 on, Replace and Force count on the live object too.
+func (a ArgoCD) TreatUpdate(old, current Object) Treatment {
+	options := current.listed(syncOptions)
+	for _, option := range []string{"Replace=true", "Force=true"} {
+		if old.lists(syncOptions, option) {
+			options = append(options, option)
+		}
+	}
+	annotations := map[string]string{}
+	maps.Copy(annotations, current.Annotations)
+	annotations[syncOptions] = strings.Join(options, ",")
+	current.Annotations = annotations
+	return a.Treat(current)
+}
+
+// Adopts implements Policy.
+func (ArgoCD) Adopts() bool { return true }
+
 // argoPhases heeds Helm's hooks of a sync only where Argo CD's annotation names none. Hooks of deletion count from both.
 func argoPhases(object Object) (phases Phases) {
 	for _, phase := range (^CRDs).Each() {
@@ -99,4 +119,23 @@ func (ArgoCD) compare(a, b Object, _ bool) int {
 		return InstallRank(o.Kind)
 	}
 	return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Name, b.Name))
+}
+
+// A Namespace, and then a CRD, takes the phase and the wave of the first object that needs it.
+func (ArgoCD) advance(steps []Step, objects []Object) {
+	for _, isNeededBy := range []func(provider, user Object) bool{
+		func(provider, user Object) bool { return provider.isNamespace() && provider.Name == user.Namespace },
+		func(provider, user Object) bool { return provider.Defines == user.Group+"/"+user.Kind },
+	} {
+		for i, step := range steps {
+			if provider := objects[step.Index]; !provider.isNamespace() && provider.Defines == "" {
+				continue
+			}
+			if first := slices.IndexFunc(steps[:i], func(user Step) bool { return isNeededBy(objects[step.Index], objects[user.Index]) }); first >= 0 {
+				step.Phase, step.Wave = steps[first].Phase, steps[first].Wave
+				copy(steps[first+1:], steps[first:i])
+				steps[first] = step
+			}
+		}
+	}
 }

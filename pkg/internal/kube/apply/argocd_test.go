@@ -55,3 +55,9 @@ func TestArgoCDRecreatesOnlyWhatAsksForIt(t *testing.T) {
 	assert.False(t, argoCD("Replace=true").Treat(object("Namespace", forced)).Recreates)
 	assert.False(t, argoCD("Replace=true").Treat(object("CustomResourceDefinition", forced)).Recreates)
 }
+
+func TestArgoCDHeedsForceAndReplaceOnTheLiveObject(t *testing.T) {
+	old, current := object("StatefulSet", "argo/sync-options: Force=true,Replace=true"), object("StatefulSet", "")
+	assert.Equal(t, argoCD().Treat(old), argoCD().TreatUpdate(old, current))
+	assert.False(t, apply.Helm{}.TreatUpdate(old, current).Recreates)
+}

@@ -42,6 +42,14 @@ func (a ArgoCD) option(object Object, key string) string {
 	return ""
 }
 
+// spares words the option that keeps an object.
+func (ArgoCD) spares(object Object, option string) string {
+	if object.lists(syncOptions, option) {
+		return "it has " + option
+	}
+	return "it has " + option + " from its Application, which Argo CD heeds from 3.4 on"
+}
+
 // Prune implements Policy.
 func (a ArgoCD) Prune(object Object, leavesNothing bool) Deletion {
 	switch option := a.option(object, "Prune"); {
@@ -50,7 +58,7 @@ func (a ArgoCD) Prune(object Object, leavesNothing bool) Deletion {
 	case a.Treat(object).IsHook:
 		return Deletion{Left, "it is a hook"}
 	case option == "false":
-		return Deletion{Left, "it has Prune=false"}
+		return Deletion{Left, a.spares(object, "Prune=false")}
 	case option == "confirm":
 		return Deletion{Prunable, "it has Prune=confirm"}
 	case !a.SyncsByItself() || !a.Sync.Automated.Prune:
@@ -69,7 +77,7 @@ func (a ArgoCD) Delete(object Object) Deletion {
 	case !a.Cascades:
 		return Deletion{Left, "its Application goes without cascade"}
 	case option == "false":
-		return Deletion{Left, "it has Delete=false"}
+		return Deletion{Left, a.spares(object, "Delete=false")}
 	case object.lists(resourcePolicy, "keep"):
 		return Deletion{Left, "it has " + keepPolicy}
 	case option == "confirm":

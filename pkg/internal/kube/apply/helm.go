@@ -42,6 +42,17 @@ func (Helm) Treat(object Object) Treatment {
 	}
 }
 
+// TreatUpdate implements Policy.
+func (h Helm) TreatUpdate(_, current Object) Treatment { return h.Treat(current) }
+
+// Adopts implements Policy.
+func (Helm) Adopts() bool { return false }
+
+// Adopts implements Policy. A HelmRelease takes ownership unless it is told not to.
+func (Flux) Adopts() bool { return true }
+
+func (Helm) advance([]Step, []Object) {}
+
 func (Helm) compare(a, b Object, areHooks bool) int {
 	if areHooks && a.Name != b.Name {
 		return cmp.Compare(a.Name, b.Name)
@@ -50,7 +61,10 @@ func (Helm) compare(a, b Object, areHooks bool) int {
 }
 
 // IsHelmHook reports whether annotations make a template's object a hook to Helm.
-func IsHelmHook(annotations map[string]string) bool { return annotations[helmHook] != "" }
+func IsHelmHook(annotations map[string]string) bool {
+	_, isHook := annotations[helmHook]
+	return isHook
+}
 
 // IsHelmTest reports whether they make it a test.
 func IsHelmTest(annotations map[string]string) bool {

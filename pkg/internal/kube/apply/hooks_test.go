@@ -34,6 +34,7 @@ func TestEachPolicyHasItsOwnHooks(t *testing.T) {
 	}
 	assert.Equal(t, "[Sync]", words(argoCD().Treat(object("CustomResourceDefinition", "helm/hook: crd-install"))))
 	assert.True(t, apply.HasUnknownHelmHook(object("Job", "helm/hook: test, crd-install").Annotations))
+	assert.True(t, apply.HasUnknownHelmHook(map[string]string{"helm.sh/hook": ""}))
 	assert.False(t, apply.HasUnknownHelmHook(object("Job", "helm/hook: test, Post-Delete").Annotations))
 }
 
@@ -66,4 +67,13 @@ func TestOrderGoesByPhaseWaveAndKind(t *testing.T) {
 	}
 	assert.Equal(t, []string{"Job", "Pod", "CustomResourceDefinition", "Deployment", "Widget", "PriorityClass", "Secret", "Job"}, order(argoCD()))
 	assert.Equal(t, []string{"CustomResourceDefinition", "Job", "Pod", "PriorityClass", "Secret", "Deployment", "Widget", "Job"}, order(apply.Flux{}))
+}
+
+func TestArgoCDBringsANamespaceAndACRDAheadOfTheirFirstUser(t *testing.T) {
+	late := map[string]string{"argocd.argoproj.io/sync-wave": "5"}
+	objects := []apply.Object{
+		{Kind: "CustomResourceDefinition", Defines: "example.com/Widget", Annotations: late}, {Kind: "Namespace", Name: "shop", Annotations: late},
+		{Group: "example.com", Kind: "Widget", Namespace: "shop", Annotations: map[string]string{"argocd.argoproj.io/hook": "PreSync"}}, {Kind: "Service"},
+	}
+	assert.Equal(t, []apply.Step{{Index: 1, Phase: apply.PreSync}, {Index: 0, Phase: apply.PreSync}, {Index: 2, Phase: apply.PreSync}, {Index: 3, Phase: apply.Sync}}, apply.Order(argoCD(), objects))
 }

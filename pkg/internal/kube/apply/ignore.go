@@ -4,8 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -14,6 +17,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 )
+
+const jqTimeout = 5 * time.Second
 
 // Drifts reports whether two versions of an object differ in something that the Application compares.
 func (a ArgoCD) Drifts(ctx context.Context, object Object, first, second fields.Object) bool {
@@ -35,17 +40,49 @@ func (a ArgoCD) Kept(ctx context.Context, object Object, versions ...fields.Obje
 	if !a.has("RespectIgnoreDifferences=true") {
 		return nil
 	}
-	for _, version := range versions {
-		for _, ignored := range fields.Differences(nil, asJSON(version), a.withoutIgnored(ctx, object, version)) {
-			kept = append(kept, ignored.Path)
+	ctx, cancel := context.WithTimeout(ctx, jqTimeout)
+	defer cancel()
+	for _, entry := range a.Ignores {
+		for i := 0; i < len(versions) && selects(entry, object); i++ {
+			kept = append(kept, slices.DeleteFunc(ignoredPaths(ctx, entry, versions[i]), func(path fields.Path) bool { return versions[i].At(path) == nil })...)
 		}
 	}
 	return kept
 }
 
+func ignoredPaths(ctx context.Context, entry application.IgnoreDifference, version fields.Object) (paths []fields.Path) {
+	for _, pointer := range entry.JSONPointers {
+		var path fields.Path
+		for step := range strings.SplitSeq(strings.TrimPrefix(pointer, "/"), "/") {
+			path = append(path, strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
+		}
+		paths = append(paths, path)
+	}
+	for _, expression := range entry.JQPathExpressions {
+		found, _ := evaluate(ctx, "[path("+expression+")]", asJSON(version)).([]any)
+		for _, steps := range found {
+			var path fields.Path
+			list, _ := steps.([]any)
+			for _, step := range list {
+				path = append(path, fmt.Sprint(step))
+			}
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// evaluate returns the first result of a jq program, which is nil or an error if that fails.
+func evaluate(ctx context.Context, program string, input any) (result any) {
+	if query, err := gojq.Parse(program); err == nil {
+		result, _ = query.RunWithContext(ctx, input).Next()
+	}
+	return result
+}
+
 // withoutIgnored removes what ignoreDifferences names. As in Argo CD, a path that fails removes nothing.
 func (a ArgoCD) withoutIgnored(ctx context.Context, object Object, version fields.Object) any {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, jqTimeout)
 	defer cancel()
 	rest := asJSON(version)
 	for _, entry := range a.Ignores {
@@ -56,11 +93,8 @@ func (a ArgoCD) withoutIgnored(ctx context.Context, object Object, version field
 			rest = withoutPointer(rest, pointer)
 		}
 		for _, expression := range entry.JQPathExpressions {
-			if query, err := gojq.Parse("del(" + expression + ")"); err == nil {
-				result, _ := query.RunWithContext(ctx, rest).Next()
-				if left, isObject := result.(map[string]any); isObject {
-					rest = left
-				}
+			if left, isObject := evaluate(ctx, "del("+expression+")", rest).(map[string]any); isObject {
+				rest = left
 			}
 		}
 	}

@@ -23,6 +23,8 @@ func TestIgnoreDifferencesMeansTheSameForDriftAndForASync(t *testing.T) {
 	assert.True(t, policy.Drifts(t.Context(), other, version("1", "1"), version("2", "1")))
 	assert.Equal(t, []fields.Path{{"a/b"}, {"items", "0", "v"}}, policy.Kept(t.Context(), widget, version("1", "1")))
 	assert.Empty(t, policy.Kept(t.Context(), other, version("1", "1")))
+	policy.Ignores[0].JQPathExpressions = []string{`.items[] | select(.name == "y")`}
+	assert.Equal(t, []fields.Path{{"a/b"}, {"items", "1"}}, policy.Kept(t.Context(), widget, version("1", "1")), "the other items are not kept")
 	policy.Sync.SyncOptions = nil
 	assert.Empty(t, policy.Kept(t.Context(), widget, version("1", "1")))
 }

@@ -63,6 +63,7 @@ func Order(policy Policy, objects []Object) (steps []Step) {
 		}
 		return policy.compare(objects[a.Index], objects[b.Index], a.Phase != Sync)
 	})
+	policy.advance(steps, objects)
 	return steps
 }
 

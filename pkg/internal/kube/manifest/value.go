@@ -44,9 +44,12 @@ func scalar(node *yaml.Node) any {
 	}
 	var whole int64
 	var number float64
+	var text string
 	switch tag := node.ShortTag(); {
 	case tag == "!!null":
 		return nil
+	case tag == "!!binary" && node.Decode(&text) == nil:
+		return text
 	case tag == "!!int" && node.Decode(&whole) == nil:
 		return whole
 	case tag != "!!int" && tag != "!!float", node.Decode(&number) != nil:

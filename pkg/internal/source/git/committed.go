@@ -50,7 +50,7 @@ func OpenCommitted(ctx context.Context, commit, dir string) (files fs.FS, done f
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading %s as it is committed: %w", dir, err)
 	}
-	files, _ = fs.Sub(snapshot, within) // the path is valid
+	files, _ = fs.Sub(snapshot, within)                // the path is valid
 	return files, func() { _ = snapshot.Close() }, nil // it only reads
 }
 

@@ -73,6 +73,7 @@ func TestHazardsOfAChangedObject(t *testing.T) {
 	for _, c := range []struct{ spec, old, current, want string }{
 		{"", service("", "10.0.0.1"), service("", "10.0.0.2"), "immutable: the API server will refuse the update: spec.clusterIP"},
 		{"", service(forced, "10.0.0.1"), service(forced, "10.0.0.2"), "recreate: it has the sync option Force=true"},
+		{"", service(forced, "10.0.0.1"), service("", "10.0.0.2"), "recreate: it has the sync option Force=true in the cluster"},
 		{ignoring(".spec.clusterIP"), service("", "10.0.0.1"), service("", "10.0.0.2"), ""},
 		{ignoring(`.spec | select(.type == "NodePort") | .clusterIP`), service("", "10.0.0.1"), service("", "10.0.0.2"), "immutable"},
 		{"", treetest.CRD("A", "Cluster", ""), "", "crd: the CRD leaves Git"},
@@ -95,6 +96,15 @@ func TestRenamingAnApplicationWithCascadeRecreatesItsObjects(t *testing.T) {
 		report := compare(t, state(treetest.App{Name: "a", Metadata: metadata}, ""), state(treetest.App{Name: "b", Metadata: metadata}, ""))
 		assert.Equal(t, want, report.Has([]string{"recreate"}), metadata)
 	}
+}
+
+func TestARootThatManagesItselfPrunesItsOldSelf(t *testing.T) {
+	t.Parallel()
+	named := func(name string) treetest.Files {
+		return treetest.Files{"apps/root.yaml": treetest.App{Name: name, Path: "apps", Metadata: "namespace: argocd", Spec: pruning}.YAML(), "apps/map.yaml": treetest.ConfigMap("a")}
+	}
+	changes := compare(t, named("first"), named("second")).Changes
+	assert.True(t, slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Object.Name == "first" && c.Action == diff.Removed }), "%+v", changes)
 }
 
 func TestAReportHoldsNoSecret(t *testing.T) {

@@ -47,9 +47,9 @@ func (c *comparison) deletion(object *owned) apply.Deletion {
 		return c.leavingRelease(object, current)
 	case object.Defines != nil:
 		return unit.Spec.Policy.Prune(object.Subject(), false)
-	case defines(object.Object, unit) && unit.Set != nil:
+	case object.isDefinition && unit.Set != nil:
 		return c.ungenerated(unit)
-	case defines(object.Object, unit):
+	case object.isDefinition:
 		return left("a root is deleted by hand")
 	case current != nil:
 		return pruning(object, current)
@@ -114,7 +114,7 @@ func (c *comparison) cascading(object *owned) apply.Deletion {
 	} else if unit.Set != nil {
 		holder = unit
 	}
-	if fate := c.deletion(&owned{Object: *unit.Definition, unit: holder}).Fate; fate != apply.Deleted {
+	if fate := c.deletion(&owned{Object: *unit.Definition, unit: holder, isDefinition: holder == unit}).Fate; fate != apply.Deleted {
 		return apply.Deletion{Fate: fate, Reason: "it goes only with its Application"}
 	}
 	return own

@@ -21,6 +21,8 @@ type side struct {
 type owned struct {
 	model.Object
 	unit *model.Unit
+	// isDefinition is true for the unit itself, and false for a copy that it renders.
+	isDefinition bool
 	// follows lists, for an Application, the revisions at which it reads the root's repository.
 	follows []string
 }
@@ -69,9 +71,10 @@ func index(tree *model.Tree, skipped map[string]bool, withoutMeans bool) side {
 		if unit.Definition != nil && (unit.Parent == nil || unit.Set != nil) {
 			rendered = append([]model.Object{*unit.Definition}, rendered...)
 		}
-		for _, object := range rendered {
-			if !skipped[unit.Name] && object.IsApplied() && (!withoutMeans || !s.isMeans(unit, object)) {
-				s.objects[s.identify(unit, object)] = &owned{Object: object, unit: unit, follows: follows[object.Digest]}
+		for i, object := range rendered {
+			o := &owned{Object: object, unit: unit, isDefinition: i < len(rendered)-len(unit.Objects), follows: follows[object.Digest]}
+			if !skipped[unit.Name] && object.IsApplied() && (!withoutMeans || !s.isMeans(o)) {
+				s.objects[s.identify(o)] = o
 			}
 		}
 	}
@@ -101,9 +104,10 @@ func (s side) followedBy(unit *model.Unit) []string {
 }
 
 // identify puts a star for the part of a name that is generated, and one more for each earlier object of that prefix.
-func (s side) identify(unit *model.Unit, object model.Object) model.Identity {
-	identity := unit.Identify(object)
-	if defines(object, unit) {
+func (s side) identify(object *owned) model.Identity {
+	unit := object.unit
+	identity := unit.Identify(object.Object)
+	if object.isDefinition {
 		// A root stands beside Argo CD, and a generated Application beside its ApplicationSet, wherever they deploy to.
 		if identity.Cluster = unit.HomeCluster; unit.Parent != nil {
 			identity.Cluster = unit.Parent.Cluster
@@ -123,20 +127,14 @@ func (s side) identify(unit *model.Unit, object model.Object) model.Identity {
 	return identity
 }
 
-// defines reports whether an object is the unit's own definition.
-func defines(object model.Object, unit *model.Unit) bool {
-	return unit.Definition != nil && object.Digest == unit.Definition.Digest
-}
-
 // hasReleases reports whether a tool other than Argo CD deploys either side. The
 // bundles' own Applications are then means, like that tool's files, and not objects to compare.
 func hasReleases(trees ...*model.Tree) bool {
 	return slices.ContainsFunc(trees, func(tree *model.Tree) bool { return tree.Tool().Name != "" })
 }
 
-func (s side) isMeans(unit *model.Unit, object model.Object) bool {
-	isDefinition := defines(object, unit)
-	return (isDefinition && unit.Release != nil) || ((isDefinition || len(unit.Charts) == 0) && object.Group() == "argoproj.io" && s.tree.Checkout.IsGenerated(object.File))
+func (s side) isMeans(o *owned) bool {
+	return (o.isDefinition && o.unit.Release != nil) || ((o.isDefinition || len(o.unit.Charts) == 0) && o.Group() == "argoproj.io" && s.tree.Checkout.IsGenerated(o.File))
 }
 
 // isDurable reports whether deleting an object loses data or stops a service, even if it comes straight back.

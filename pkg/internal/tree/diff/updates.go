@@ -31,7 +31,8 @@ func (c *comparison) judgeUpdate(ctx context.Context, change *Change) {
 	if change.Action != Changed || change.Patch == "" || !current.Updates(old.Treatment) || old.Name != current.Name || old.Name == "" {
 		return
 	}
-	request := update.Request{Kind: kubeschema.FromAPIVersionAndKind(current.APIVersion, current.Kind), Method: current.Method}
+	treatment := current.unit.Spec.Policy.TreatUpdate(old.Subject(), current.Subject())
+	request := update.Request{Kind: kubeschema.FromAPIVersionAndKind(current.APIVersion, current.Kind), Method: treatment.Method}
 	crd, digest := current.unit.Index.CRD(current.Object)
 	hasRules := update.HasRules(request.Kind.GroupKind())
 	if hasRules || digest != "" {
@@ -52,7 +53,7 @@ func (c *comparison) judgeUpdate(ctx context.Context, change *Change) {
 		})
 	}
 	isRefused := len(judged.refusals)+len(judged.faults) > 0
-	if change.update, change.Restarts = judged, outcome.Restarts && !isRefused; current.Recreates && (isRefused || current.Method == update.Replace) {
+	if change.update, change.Restarts = judged, outcome.Restarts && !isRefused; treatment.Recreates && (isRefused || treatment.Method == update.Replace) {
 		change.update, change.Restarts = judgedUpdate{recreates: true}, isDurable(change.Object) && change.Object.Group == "apps"
 	}
 }
@@ -90,5 +91,10 @@ func forcedUpdate(_ *comparison, change *Change) []Hazard {
 	if !change.update.recreates || !isDurable(change.Object) {
 		return nil
 	}
-	return []Hazard{change.hazard("it has the sync option Force=true, so Argo CD deletes it and creates it again", "push when it can be spared, or take the option off")}
+	where := "it has the sync option Force=true"
+	if !change.current.IsForced {
+		where += " in the cluster"
+	}
+	return []Hazard{change.hazard(where+", so Argo CD deletes it and creates it again",
+		"push when it can be spared, or take the option off, and off the live object by hand before you push")}
 }

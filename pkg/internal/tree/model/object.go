@@ -24,8 +24,12 @@ type Object struct {
 
 // Subject returns what a policy goes by.
 func (o Object) Subject() apply.Object {
-	inCRDs := o.Defines != nil && strings.Contains("/"+o.File, "/crds/") && !strings.Contains("/"+o.File, "/templates/")
-	return apply.Object{Group: o.Group(), Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Annotations: o.Annotations, InCRDsFolder: inCRDs}
+	subject := apply.Object{Group: o.Group(), Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Annotations: o.Annotations}
+	if o.Defines != nil {
+		subject.Defines = o.Defines.Group + "/" + o.Defines.Kind
+		subject.InCRDsFolder = strings.Contains("/"+o.File, "/crds/") && !strings.Contains("/"+o.File, "/templates/")
+	}
+	return subject
 }
 
 // Use is one of a unit's objects.

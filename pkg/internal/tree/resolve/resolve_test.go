@@ -26,8 +26,9 @@ func TestValuesLieOverEachOtherInHelmsOrder(t *testing.T) {
 		"valuesObject: {name: object}, parameters: [{name: name, value: '1000000'}]":                              "1000000",
 		"parameters: [{name: name, value: $ARGOCD_APP_NAMESPACE, forceString: true}, {name: name, value: plain}]": "shop",
 		"fileParameters: [{name: name, path: text}], parameters: [{name: name, value: plain}]":                    "file",
-		"valuefiles: [one.yaml]":     "default",
-		"valueFiles: [../../x.yaml]": "fails to render: bad path: ../../x.yaml leaves the repository",
+		"valuesObject: {name: !!binary aGk=}":                                                                     "hi",
+		"valuefiles: [one.yaml]":                                                                                  "default",
+		"valueFiles: [../../x.yaml]":                                                                              "fails to render: bad path: ../../x.yaml leaves the repository",
 	} {
 		assert.Equal(t, "a: "+want, deployed(t, files, "c", "helm: {"+helm+"}"), helm)
 	}

@@ -1,12 +1,10 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -22,7 +20,9 @@ func namespaces(tree *model.Tree) (creators map[namespaceOn][]*model.Unit, presu
 		} else {
 			presumed[destination] = true
 		}
-		presumed[namespaceOn{unit.HomeCluster, cmp.Or(unit.Namespace, application.UsualNamespace)}] = true
+		if unit.Spec.IsApplication() {
+			presumed[namespaceOn{unit.HomeCluster, unit.Namespace}] = true
+		}
 		// What did not render may hold any Namespace.
 		if len(unit.Remarks()) > 0 {
 			presumed[namespaceOn{cluster: unit.Cluster}] = true
@@ -51,7 +51,7 @@ func missingNamespaces(r *reporter) {
 			}
 			if len(creators[needed]) == 0 {
 				r.reportObject(unit, object, fmt.Sprintf("nothing creates the namespace %s, which %s needs", needed.name, nameOf(unit, object)),
-					"add a Namespace object, or move the object; CreateNamespace makes only the destination's")
+					"add a Namespace object, or move the object; "+unit.Spec.Policy.Applier()+" creates only the destination's")
 			} else if creator, when := comesLate(r.tree, unit, creators[needed]); creator != nil && !r.mayCountOnRetries(unit, creator) {
 				r.reportObject(unit, object, fmt.Sprintf("the namespace of %s comes with %s, %s", nameOf(unit, object), creator.Name, when), putFirst(creator))
 			}

@@ -75,7 +75,7 @@ func onlyHooks(r *reporter, unit *model.Unit) {
 	}
 }
 
-// strayFiles finds what the glob of an app-of-units takes beside its children.
+// strayFiles finds what the glob of an app-of-apps takes beside its children.
 func strayFiles(r *reporter, unit *model.Unit) {
 	for _, file := range unit.Taken {
 		if file.Include == "" || len(unit.Children) == 0 || r.tree.Checkout.IsGenerated(file.Path) {

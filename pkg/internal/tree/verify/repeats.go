@@ -59,14 +59,17 @@ func sharedObjects(r *reporter) {
 			}
 			identity := unit.Identify(object)
 			uses := unit.Index.Find(identity)
-			if first := uses[slices.IndexFunc(uses, isOwned)]; first.Unit != unit && !sameCRD(first.Object(), object) {
+			if first := uses[slices.IndexFunc(uses, isOwned)]; first.Unit != unit && !mayShare(first.Object(), object, unit) {
 				r.reportObject(unit, object, fmt.Sprintf("%s belongs to %s too", identity, first.Unit.Name), "leave it to one of the two")
 			}
 		}
 	}
 }
 
-// sameCRD is true for equal CRDs, which two Applications can share since Argo CD does not mark them.
-func sameCRD(a, b model.Object) bool {
-	return a.Defines != nil && (a.Digest == b.Digest || reflect.DeepEqual(a.Whole().Fields(), b.Whole().Fields()))
+// mayShare is true for a CRD that Helm passes over, as it does one of crds/ that is there, and for an equal one that its unit applies over the first.
+func mayShare(first, second model.Object, unit *model.Unit) bool {
+	if second.Defines == nil || second.Phases == apply.CRDs {
+		return second.Defines != nil
+	}
+	return unit.Spec.Policy.Adopts() && (first.Digest == second.Digest || reflect.DeepEqual(first.Whole().Fields(), second.Whole().Fields()))
 }

@@ -89,7 +89,7 @@ func Rules() []Rule {
 		row("unknown-value", Warning, all, onTree(unknownValues), "A value has no default in its chart, is not in the chart's schema, and no template can read it. "+
 			"Not reported are keys that start with `x-` or hold a YAML anchor, and anything below a value that a template uses whole, as with `toYaml`."),
 		row("stale-subchart", Error, all, onTree(staleSubcharts), "A subchart in `charts/` has another version than `Chart.yaml` or `Chart.lock` asks for."),
-		row("shared-object", Error, all, onTree(sharedObjects), "Two Applications or releases own one object on one cluster. Equal CRDs may be shared."),
+		row("shared-object", Error, all, onTree(sharedObjects), "Two Applications or releases own one object on one cluster. Argo CD and Flux can share an equal CRD, and Helm only one in a chart's `crds/`."),
 		row("late-crd", Error, all, onLateNeed(lateCRD), "A custom resource's CRD comes in the same wave or a later one."),
 		row("late-crd", Warning, all, onLateNeed(racingCRD), "A custom resource's CRD comes in the same wave, into which someone has put both by hand."),
 		row("late-config", Warning, all, onLateNeed(lateConfig), "A Pod needs a ConfigMap or a Secret from the same wave or a later one, also through an ExternalSecret, a SealedSecret or a Certificate."),

@@ -82,22 +82,39 @@ func TestARuleWhoseNeedIsUnmetSaysNotChecked(t *testing.T) {
 	assert.Equal(t, []string{"warning not-checked"}, findings(t, files.WalkWith(t, walk.Options{})))
 }
 
-// oneRelease is a format whose bundle has the chart in 001-a.
-type oneRelease struct{}
+// inFolders is a format whose bundle has a release for each of these folders.
+type inFolders []string
 
-func (oneRelease) Read(files fs.FS, dir string) (releases.Bundle, bool, error) {
+func (folders inFolders) Read(files fs.FS, dir string) (releases.Bundle, bool, error) {
 	return releases.Read(files, dir, releases.Tool{Name: "Helm", RunsHelm: true}, record.ProvenanceFile, func(r *releases.Reader) {
-		r.Add(releases.HelmRelease{Name: "a", Namespace: "shop", File: record.ProvenanceFile, Folder: "001-a"})
+		for i, folder := range folders {
+			r.Add(releases.HelmRelease{Name: folder[len("001-"):], Namespace: "shop", File: record.ProvenanceFile, Folder: folder, Wave: i})
+		}
 	})
+}
+
+func releasesIn(t *testing.T, files treetest.Files, folders ...string) *model.Tree {
+	t.Helper()
+	bundle, err := checkout.OpenFS(t.Context(), files.With(treetest.Files{record.ProvenanceFile: yamldoc.MarkerStart}).FS(), []releases.Format{inFolders(folders)})
+	require.NoError(t, err)
+	tree, err := treetest.Walker(t, walk.Options{}).Walk(t.Context(), bundle)
+	require.NoError(t, err)
+	return tree
+}
+
+func TestHelmReleasesShareOnlyTheCRDsOfTheirCRDsFolders(t *testing.T) {
+	t.Parallel()
+	crd, other := treetest.CRD("A", "Cluster", ""), treetest.CRD("A", "Cluster", "b: {type: string}")
+	assert.Equal(t, []string{"error shared-object"}, findings(t, releasesIn(t, treetest.Chart("001-a", crd).With(treetest.Chart("002-b", crd)), "001-a", "002-b")))
+	files := treetest.Chart("001-a", "").With(treetest.Chart("002-b", "")).With(treetest.Files{"001-a/crds/a.yaml": crd, "002-b/crds/a.yaml": other})
+	assert.Empty(t, findings(t, releasesIn(t, files, "001-a", "002-b")))
 }
 
 func TestAReleaseIsHeldToNoRuleOfArgoCDs(t *testing.T) {
 	t.Parallel()
-	files := treetest.Chart("001-a", job("annotations: {argocd.argoproj.io/hook: Skip}", "ttlSecondsAfterFinished: 1, paralelism: 1")).With(treetest.Files{record.ProvenanceFile: yamldoc.MarkerStart})
-	bundle, err := checkout.OpenFS(t.Context(), files.FS(), []releases.Format{oneRelease{}})
-	require.NoError(t, err)
-	tree, err := treetest.Walker(t, walk.Options{}).Walk(t.Context(), bundle)
-	require.NoError(t, err)
+	objects := job("annotations: {argocd.argoproj.io/hook: Skip}", "ttlSecondsAfterFinished: 1, paralelism: 1") + treetest.ConfigMap("a, namespace: argocd")
+	tree := releasesIn(t, treetest.Chart("001-a", objects), "001-a")
 	assert.Nil(t, tree.Units[0].Definition)
-	assert.Equal(t, []string{"warning unknown-field spec.paralelism"}, findings(t, tree))
+	assert.Equal(t, []string{"warning unknown-field spec.paralelism", "warning missing-namespace"}, findings(t, tree))
+	assert.NotContains(t, fmt.Sprint(verify.Run(t.Context(), tree, verify.Options{}).Findings), "Argo CD")
 }

@@ -98,8 +98,8 @@ func (r *reporter) floats(unit *model.Unit, source declared.Source) bool {
 		(slices.Contains([]string{"", "HEAD", "main", "master"}, revision) || declared.IsRange(revision))
 }
 
-// misspeltFields finds those that the API server
-// drops in silence. Fields that resemble none pass: Argo CD keeps gaining them.
+// misspeltFields finds those that the API server drops in silence.
+// Fields that resemble none pass: Argo CD keeps gaining them.
 func misspeltFields(r *reporter, unit *model.Unit) {
 	if unit.Definition == nil || (unit.Parent != nil && unit.Parent.Index.Known.CRD("argoproj.io", "Application") != nil) {
 		return // the CRD's schema knows better
