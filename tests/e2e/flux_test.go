@@ -69,7 +69,7 @@ spec: {interval: 1m, prune: true, path: ./stacks/gpu, sourceRef: {kind: GitRepos
 	assert.Equal(t, "pink", fluxSettings(t, live, "operator")["colour"])
 
 	// The other settings, and the commands that the user is given.
-	built, steps := build("--parallel", "--vendor-charts", "--repo=https://git.example.com/gitops.git", "--revision=release")
+	built, steps := build("--drop=set", "--parallel", "--vendor-charts", "--repo=https://git.example.com/gitops.git", "--revision=release")
 	apply(built)
 	var commands int
 	for line := range strings.Lines(steps) {

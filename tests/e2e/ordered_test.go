@@ -248,7 +248,7 @@ spec:
 	assert.False(t, exists, "the root prunes the removed child")
 	assert.Equal(t, before, state())
 
-	r.commit(t, writeRecipe(t, nil, kept), "--vendor-charts")
+	r.commit(t, writeRecipe(t, nil, kept), "--vendor-charts", "--drop=argocd-ordered-upgrades")
 	r.applyRoot(t)
 	awaitRevision("main")
 	assert.Equal(t, before, state())

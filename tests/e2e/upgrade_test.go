@@ -49,7 +49,7 @@ func (u upgrade) commitAs(t *testing.T, l layout, ofFirst values) {
 	case vendoredLayout:
 		u.commit(t, writeRecipe(t, nil, components...), "--vendor-charts")
 	case upstreamLayout, insertedLayout:
-		u.commit(t, writeRecipe(t, nil, components...))
+		u.commit(t, writeRecipe(t, nil, components...), "--vendor-charts=false")
 	}
 }
 
