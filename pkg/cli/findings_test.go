@@ -19,7 +19,8 @@ import (
 
 const findingsIntroduction = `# Findings and hazards
 
-This page is generated from the rules by ` + "`make docs`" + `. The last column names the deployers for which a rule holds.
+This page is generated from the rules by ` + "`make docs`" + `. The last column names the deployers for which a rule holds: all five,
+or some of Argo CD, Terraform (` + "`argocd-terraform`" + `) and Flux. A name may stand for several causes, one on each line.
 A rule of Argo CD's also holds for an Application that another deployer's release creates.
 `
 
@@ -48,7 +49,7 @@ func findingsPage() string {
 	for _, title := range titles {
 		fmt.Fprintf(&page, "\n## %s\n\n| Name | Meaning | Deployers |\n|---|---|---|\n", title)
 		for _, at := range slices.SortedFunc(maps.Keys(sections[title]), func(a, b line) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.audience, b.audience)) }) {
-			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", at.name, strings.Join(sections[title][at], " "), at.audience)
+			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", at.name, strings.Join(sections[title][at], "<br>"), at.audience)
 		}
 	}
 	return page.String()

@@ -2,6 +2,7 @@ package declared
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"reflect"
@@ -44,6 +45,9 @@ func OfApplication(definition *manifest.Outline) (Unit, error) {
 	text, err := json.Marshal(whole["spec"])
 	if err == nil {
 		err = kjson.UnmarshalCaseSensitivePreserveInts(text, &spec)
+	}
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be of the type %s", strings.TrimSuffix("spec."+mistyped.Field, "."), mistyped.Value)
 	}
 	if err != nil {
 		return Unit{Name: definition.Name, Policy: apply.ArgoCD{}}, fmt.Errorf("the API server would refuse the Application: %w", err)

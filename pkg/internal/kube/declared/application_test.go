@@ -40,6 +40,6 @@ func TestAnApplicationIsReadAsTheControllerHasIt(t *testing.T) {
 		assert.Equal(t, apply.ArgoCD{Cascades: true}, unit.Policy, spec)
 	}
 	unit, err := of(t, "source: {path: [a]}")
-	require.ErrorContains(t, err, "the API server would refuse the Application")
+	require.ErrorContains(t, err, "the API server would refuse the Application: spec.source.path cannot be of the type array")
 	assert.Equal(t, "a", unit.Name)
 }

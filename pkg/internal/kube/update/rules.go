@@ -119,12 +119,11 @@ func statefulSetRules() []rule {
 func jobRules() []rule {
 	scheduling := []string{"metadata.labels", "metadata.annotations", "spec.nodeSelector", "spec.tolerations", "spec.affinity.nodeAffinity", "spec.schedulingGates"}
 	isSuspended := func(a attempt) bool { return a.live.Get("spec.suspend") == true }
-	return withRemedy("make the Job a hook, give it a new name, or annotate it with argocd.argoproj.io/sync-options: Force=true,Replace=true",
-		append(fixed("spec.selector", "spec.completionMode", "spec.podFailurePolicy", "spec.backoffLimitPerIndex", "spec.managedBy", "spec.successPolicy"),
-			rule{field: "spec.template", when: not(isSuspended)},
-			rule{field: "spec.template", except: scheduling, when: isSuspended},
-			rule{field: "spec.completions", when: not(scalesIndexedJob)},
-		))
+	return append(fixed("spec.selector", "spec.completionMode", "spec.podFailurePolicy", "spec.backoffLimitPerIndex", "spec.managedBy", "spec.successPolicy"),
+		rule{field: "spec.template", when: not(isSuspended)},
+		rule{field: "spec.template", except: scheduling, when: isSuspended},
+		rule{field: "spec.completions", when: not(scalesIndexedJob)},
+	)
 }
 
 func podRules() []rule {

@@ -70,6 +70,11 @@ func (c *comparison) hasFixedSize(cluster, name string) bool {
 }
 
 func (c *Change) replaceIt() string {
+	if isJob := c.Object.Group == "batch" && c.Object.Kind == "Job"; isJob && c.current.unit.Spec.IsApplication() {
+		return "make the Job a hook, give it a new name, or annotate it with argocd.argoproj.io/sync-options: Force=true,Replace=true"
+	} else if isJob {
+		return "make the Job a hook with helm.sh/hook, or give it a new name"
+	}
 	return "undo that, give the object a new name, or delete it once the change is pushed, so that " + c.current.unit.Spec.Policy.Applier() + " creates it again"
 }
 

@@ -141,5 +141,5 @@ func lateConfig(r *reporter, late lateNeed) {
 		remedy = putFirst(late.provider)
 	}
 	r.reportObject(late.unit, late.object,
-		fmt.Sprintf("the Pods of %s need %s, which comes with %s, %s", late.unit.Identify(late.object), late.config, late.provider.Name, late.when), remedy)
+		fmt.Sprintf("the Pods of %s need %s, which comes with %s, %s", nameOf(late.unit, late.object), late.config, late.provider.Name, late.when), remedy)
 }

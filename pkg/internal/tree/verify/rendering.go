@@ -11,6 +11,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -72,6 +73,15 @@ func rendersNothing(r *reporter, unit *model.Unit) {
 func onlyHooks(r *reporter, unit *model.Unit) {
 	if len(unit.Objects) > 0 && unit.IsEmpty() {
 		r.report(unit, "", "it renders only hooks, which never start a sync", "remove the hook annotations, or add an object that is no hook")
+	}
+}
+
+func unknownHooks(r *reporter, unit *model.Unit) {
+	for _, object := range unit.Objects {
+		if unknown := apply.UnknownArgoHooks(object.Subject()); len(unknown) > 0 && !object.IsApplied() {
+			r.reportObject(unit, object, fmt.Sprintf("%s is a hook of the unknown phase %q, so it is never applied", nameOf(unit, object), unknown[0]),
+				"write PreSync, Sync, PostSync, SyncFail, PreDelete, PostDelete or Skip")
+		}
 	}
 }
 

@@ -82,6 +82,7 @@ func Rules() []Rule {
 		// The objects of one unit.
 		row("repeated-object", Warning, all, onUnit(repeatedObjects), "An Application or a release has one object twice."),
 		row("repeated-object", Error, argoCD, onUnit(repeatedHooks), "Two hooks of one phase share a `generateName`."),
+		row("unknown-hook", Warning, argoCD, onUnit(unknownHooks), "A hook's phase is misspelt, so it is never applied."),
 		row("lost-namespace-metadata", Warning, argoCD, onUnit(lostNamespaceMetadata), "An Application renders its own Namespace, without what `managedNamespaceMetadata` sets."),
 
 		// The tree as a whole.

@@ -47,6 +47,8 @@ func TestRulesOfOneApplication(t *testing.T) {
 		{"syncPolicy: {automatd: {}}", "", []string{"error renders-nothing", "warning unknown-field"}},
 		{"syncPolicy: {automated: {allowEmpty: true}}", "", nil},
 		{"", job("annotations: {argocd.argoproj.io/hook: Sync}", "ttlSecondsAfterFinished: 1"), []string{"error only-hooks"}},
+		{"", pod("") + job("annotations: {argocd.argoproj.io/hook: presync}", ""), []string{"warning unknown-hook"}},
+		{"", pod("") + job("annotations: {argocd.argoproj.io/hook: Skip}", ""), nil},
 		{"", job("", "ttlSecondsAfterFinished: 1"), []string{"warning expiring-job"}},
 		{replace, job(options("Replace=false"), ""), []string{"warning sync-options"}},
 		{replace, job(options("Force=true"), ""), nil},
