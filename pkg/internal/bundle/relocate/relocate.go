@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -42,8 +43,17 @@ type sighting struct {
 
 func (s sighting) place() string { return s.object + " at " + s.Field }
 
+// mayBeApplied is false for what no deployer applies, such as a test.
+func mayBeApplied(object manifest.Object) bool {
+	subject := apply.Object{Annotations: object.Annotations()}
+	return apply.ArgoCD{}.Treat(subject).IsApplied() || apply.Helm{}.Treat(subject).IsApplied()
+}
+
 func (r Relocator) sight(objects []manifest.Object) (seen []sighting) {
 	for _, object := range objects {
+		if !mayBeApplied(object) {
+			continue
+		}
 		for _, mention := range r.Finder.In(object) {
 			seen = append(seen, sighting{Mention: mention, object: object.Kind + " " + object.Name, at: object.Place.Position()})
 		}
@@ -55,7 +65,9 @@ func (r Relocator) sight(objects []manifest.Object) (seen []sighting) {
 func (r Relocator) Objects(objects []manifest.Object) ([]manifest.Object, Report, error) {
 	moved := make([]manifest.Object, len(objects))
 	for i, object := range objects {
-		moved[i] = r.Finder.Relocate(object, r.Mirrors)
+		if moved[i] = object; mayBeApplied(object) {
+			moved[i] = r.Finder.Relocate(object, r.Mirrors)
+		}
 	}
 	before := r.sight(objects)
 	var problems problem.List

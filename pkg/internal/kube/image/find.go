@@ -7,7 +7,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -37,7 +36,7 @@ type Operands struct {
 // Finder finds images by the shapes in which objects write them, and knows these resources beyond that.
 type Finder []Operands
 
-// In returns the images that an object names, if it reaches the cluster.
+// In returns the images that an object names.
 func (f Finder) In(object manifest.Object) []Mention {
 	var mentions []Mention
 	f.search(object, func(mention Mention) string {
@@ -86,9 +85,7 @@ type search struct {
 }
 
 func (f Finder) search(object manifest.Object, visit func(Mention) string) {
-	if (apply.ArgoCD{}).Treat(apply.Object{Annotations: object.Annotations()}).IsApplied() {
-		search{finder: f, visit: visit}.object(object.Place.Node, "")
-	}
+	search{finder: f, visit: visit}.object(object.Place.Node, "")
 }
 
 func (s search) object(node *yaml.Node, field string) {

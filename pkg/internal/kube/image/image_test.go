@@ -63,8 +63,6 @@ func TestShapes(t *testing.T) {
 		data + `a.json: '{"a": {"image": "r.io/a:1"}, "b": {"image": {"registry": "r.io", "repository": "b", "tag": "2"}}}'`:                  "r.io/a:1 r.io/b:2",
 		data + "template: |\n    {{ if .A }}\n    image: r.io/a:1\n    {{ end }}: [\n  helperImage: org/b:2":                                  "r.io/a:1 org/b:2",
 		data + "settings: |\n    endpoint: a.io:9090\n    image: logo.png\n    help: https://a.io/image/b":                                    "",
-
-		"apiVersion: v1\nkind: Pod\nmetadata: {name: a, annotations: {helm.sh/hook: test}}\nspec: {containers: [{image: nginx}]}": "",
 	} {
 		describe := func(object manifest.Object, rename func(string) string) string {
 			var found []string

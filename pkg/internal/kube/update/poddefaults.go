@@ -2,10 +2,10 @@ package update
 
 import (
 	"maps"
-	"path"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 )
 
 func defaultPodPart(part any) {
@@ -80,9 +80,8 @@ func defaultBarePod(spec *corev1.PodSpec) {
 	}
 }
 
-func pullPolicy(image string) corev1.PullPolicy {
-	name, _, hasDigest := strings.Cut(image, "@")
-	if _, tag, hasTag := strings.Cut(path.Base(name), ":"); tag == "latest" || (!hasTag && !hasDigest) {
+func pullPolicy(reference string) corev1.PullPolicy {
+	if _, tag, digest := image.Split(reference); tag == "latest" || tag+digest == "" {
 		return corev1.PullAlways
 	}
 	return corev1.PullIfNotPresent

@@ -48,7 +48,7 @@ func (v Version) isOnBothSides() bool { return v.From != "" && v.To != "" }
 func imageVersions(unit *model.Unit) map[string][]string {
 	written := map[string]bool{}
 	for _, object := range unit.Objects {
-		for _, mention := range image.Finder(nil).Named(object.Whole()) {
+		for _, mention := range image.Finder(nil).In(object.Whole()) {
 			if mention.Doubt == "" && object.IsApplied() {
 				written[mention.Image] = true
 			}

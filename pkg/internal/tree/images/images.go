@@ -59,7 +59,7 @@ func Find(tree *model.Tree, nodeOS []string) (Listing, error) {
 	var mutex sync.Mutex
 	mentions := map[string][]image.Mention{}
 	tree.EachObject(func(whole manifest.Object, uses []model.Use) {
-		found := known.Images.Finder.Named(whole)
+		found := known.Images.Finder.In(whole)
 		mutex.Lock()
 		defer mutex.Unlock()
 		mentions[uses[0].Object().Digest] = found

@@ -63,7 +63,7 @@ func (v *verifier) examineUses(rows []*row, whole manifest.Object, uses []model.
 	verdicts := map[question]schema.Verdict{}
 	var images []image.Mention
 	if len(v.options.AllowedRegistries) > 0 {
-		images = image.Finder(nil).Named(whole)
+		images = image.Finder(nil).In(whole)
 	}
 	r := &reporter{verifier: v, found: &found}
 	for _, use := range uses {
