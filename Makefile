@@ -14,8 +14,9 @@ GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 build: ## Build bin/aicr
 	CGO_ENABLED=0 go build -trimpath -o bin/aicr ./cmd/aicr
 
+# The flags are those of build, so that the two share what is compiled. The slowest package starts first.
 test: ## Run all tests but the e2e suite
-	go test -count=1 -timeout=30m ./...
+	CGO_ENABLED=0 go test -trimpath -count=1 -timeout=30m ./tests/... ./cmd/... ./pkg/...
 
 race: ## Run them with the race detector, which needs a C compiler, and record their coverage
 	@mkdir -p .cover
