@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -51,7 +52,7 @@ func (r *review) checkCustom() {
 	}
 	errs := slices.Concat(
 		validation.ValidateCustomResource(nil, fields, version.openAPI),
-		objectmeta.Validate(nil, fields, version.structure, false),
+		objectmeta.Validate(context.Background(), nil, fields, version.structure, false),
 		listtype.ValidateListSetsAndMaps(nil, version.structure, fields),
 	)
 	r.top().add(errs)

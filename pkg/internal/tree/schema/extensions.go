@@ -30,7 +30,7 @@ func checkAPIService(p at, written *registrationv1.APIService) {
 		return
 	}
 	service.Namespace = ""
-	p.add(registrationvalidation.ValidateAPIService(&service))
+	p.add(registrationvalidation.ValidateAPIService(context.Background(), &service))
 }
 
 func checkCRD(p at, written *apiextensionsv1.CustomResourceDefinition) {

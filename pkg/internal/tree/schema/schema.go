@@ -20,7 +20,7 @@ import (
 )
 
 // linkedMinor is the release of Kubernetes 1.x whose types are linked, and whose rules the tables follow.
-const linkedMinor = 34
+const linkedMinor = 37
 
 // Checker stands for an API server. It compiles a CRD when an object first needs
 // it. The zero value is ready, and safe for concurrent use.
