@@ -2,9 +2,13 @@
 package cluster
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 )
 
@@ -19,6 +23,12 @@ type Cluster struct {
 }
 
 type groupKind struct{ group, kind string }
+
+// Minor returns the x of Kubernetes 1.x.
+func (c Cluster) Minor() int {
+	parsed, _ := version.ParseMajorMinor(c.Version) // what is no version counts as none
+	return int(cmp.Or(parsed, version.MustParseMajorMinor(helmchart.DefaultKubeVersion)).Minor())
+}
 
 // With returns the cluster once the CRDs among objects are installed. Each takes the place of an earlier one of its kind.
 func (c Cluster) With(objects []*manifest.Outline) Cluster {

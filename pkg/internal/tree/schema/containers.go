@@ -56,7 +56,7 @@ func containerRules() []rule {
 func variableName() check {
 	const relaxedSince = 32
 	return each(func(p at, name string) {
-		if p.minor() < relaxedSince {
+		if p.minor < relaxedSince {
 			p.refuseText(name, validation.IsEnvVarName(name))
 		} else {
 			p.refuseText(name, validation.IsRelaxedEnvVarName(name))

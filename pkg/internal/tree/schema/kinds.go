@@ -91,11 +91,10 @@ func (c catalog) claims(object manifest.Object) bool {
 
 // goType returns the type of a built-in object. It is nil if there is none, or if the server does not serve it.
 func (r *review) goType() reflect.Type {
-	object, minor := r.Object, r.minor()
+	object, minor := r.Object, r.minor
 	apis := r.kinds.apis[object.Kind]
 	i := slices.IndexFunc(apis, func(a api) bool { return a.apiVersion == object.APIVersion })
-	isListed := slices.Contains(r.APIVersions, object.APIVersion+"/"+object.Kind) ||
-		(slices.Contains(r.APIVersions, object.APIVersion) && (i >= 0 || !isStable(object.APIVersion)))
+	isListed := r.listsKind || (r.listsVersion && (i >= 0 || !isStable(object.APIVersion)))
 	switch {
 	case i < 0 && isListed:
 		r.NoSchema = true
@@ -129,7 +128,7 @@ func (r *review) unknownAPI(namesakes []api) {
 	// A kind starts as alpha or beta, and leaves those versions behind when it becomes stable.
 	mayBeNew := len(namesakes) == 0 && !isSlip && !isStable(object.APIVersion)
 	mayHaveMatured := len(namesakes) > 0 && namesakes[0].group == object.Group() && !isStable(namesakes[0].apiVersion)
-	mayBeOld := r.minor() < linkedMinor && strings.Contains(object.APIVersion, "alpha")
+	mayBeOld := r.minor < linkedMinor && strings.Contains(object.APIVersion, "alpha")
 	switch {
 	case r.kinds.groups[object.Group()] && (mayBeOld || (r.isNewer() && (mayBeNew || mayHaveMatured))):
 		r.NoSchema = true
@@ -144,7 +143,7 @@ func (r *review) unknownAPI(namesakes []api) {
 func (r *review) unserved(isRefused bool, message string) {
 	remedy := "if the cluster serves it, say so with --kube-version or --api-versions"
 	apis := r.kinds.apis[r.Object.Kind]
-	if i := slices.IndexFunc(apis, func(a api) bool { return a.existsIn(r.minor()) && !a.isOptIn() }); i >= 0 {
+	if i := slices.IndexFunc(apis, func(a api) bool { return a.existsIn(r.minor) && !a.isOptIn() }); i >= 0 {
 		remedy = "use " + apis[i].apiVersion + "; " + remedy
 	}
 	r.top().child("apiVersion").record(Fault{Class: UnservedAPI, Refused: isRefused, Message: message, Remedy: remedy})

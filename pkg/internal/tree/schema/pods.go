@@ -158,9 +158,9 @@ func checkContainersInPod(p at, pod *core.PodSpec) {
 // checkOwnRestartPolicy is for a container that is no sidecar. Kubernetes 1.34 drops its policy, and later releases follow it.
 func checkOwnRestartPolicy(p at, policy *core.ContainerRestartPolicy) {
 	const droppedIn = 34
-	if policy != nil && p.minor() <= droppedIn {
+	if policy != nil && p.minor <= droppedIn {
 		p.child("restartPolicy").record(Fault{
-			Class: Invalid, Refused: p.minor() < droppedIn, Message: "can only be Always, in an init container, before Kubernetes 1.35", Remedy: "set the Pod's restartPolicy",
+			Class: Invalid, Refused: p.minor < droppedIn, Message: "can only be Always, in an init container, before Kubernetes 1.35", Remedy: "set the Pod's restartPolicy",
 		})
 	}
 }

@@ -26,7 +26,7 @@ func scalingRules() []rule {
 		on(fields{"maxReplicas": required()}, func(p at, spec *autoscaling.HorizontalPodAutoscalerSpec) {
 			checkReplicaRange(p, spec.MinReplicas, spec.MaxReplicas)
 			target := spec.ScaleTargetRef
-			p.child("scaleTargetRef", "apiVersion").refuseIf(p.minor() >= 34 && !strings.Contains(target.APIVersion, "/") && target.Kind != "ReplicationController",
+			p.child("scaleTargetRef", "apiVersion").refuseIf(p.minor >= 34 && !strings.Contains(target.APIVersion, "/") && target.Kind != "ReplicationController",
 				"must name a group, as in apps/v1")
 		}),
 		enum[autoscaling.MetricSourceType]("Resource", "ContainerResource", "Pods", "Object", "External"),

@@ -75,7 +75,7 @@ func checkRequiredTerms(p at, selector *core.NodeSelector) {
 	for i, term := range selector.NodeSelectorTerms {
 		for j, requirement := range term.MatchExpressions {
 			for _, value := range requirement.Values {
-				if p.minor() >= checkedSince {
+				if p.minor >= checkedSince {
 					p.child("nodeSelectorTerms").index(i).child("matchExpressions").index(j).child("values").refuseText(value, validation.IsValidLabelValue(value))
 				}
 			}

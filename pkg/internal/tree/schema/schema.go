@@ -9,12 +9,13 @@ package schema
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 )
@@ -22,32 +23,50 @@ import (
 // linkedMinor is the release of Kubernetes 1.x whose types are linked, and whose rules the tables follow.
 const linkedMinor = 37
 
-// Checker stands for an API server. It compiles a CRD when an object first needs
-// it. The zero value is ready, and safe for concurrent use.
+// Checker stands for the API servers of any number of clusters. It compiles a CRD when an object first
+// needs it, and remembers its verdicts. The zero value is ready, and safe for concurrent use.
 type Checker struct {
-	// KubeVersion is the server's; by default, that of the linked types.
-	KubeVersion string
-	// APIVersions are served whatever the version, as group/version or group/version/Kind.
-	APIVersions []string
-
 	prepare    sync.Once
 	kinds      catalog
 	rules      map[reflect.Type][]check
 	layouts    parallel.Memo[reflect.Type, layout]
 	versions   parallel.Memo[*yaml.Node, *customVersion]
 	structures parallel.Memo[*yaml.Node, *structural.Structural]
+	verdicts   parallel.Memo[question, Verdict]
 }
 
-// Request is an object on its way to the server.
+// Request is an object on its way to a cluster's server.
 type Request struct {
 	Object manifest.Object
 	// CRD defines the object's kind. It is zero if that is built in, or not at hand.
 	CRD manifest.Object
+	// Digest and CRDDigest stand for those two among the verdicts. Without the first, the verdict is not remembered.
+	Digest, CRDDigest string
 	// ServerSide is set for server-side apply, which refuses more.
 	ServerSide bool
+	// Cluster has the server's version, and the APIs that it serves whatever the version.
+	Cluster cluster.Cluster
 }
 
-// Verdict is the server's answer to a request to create an object.
+// question is all that a verdict depends on.
+type question struct {
+	object, crd string
+	serverSide  bool
+	server
+}
+
+// server is what a request needs to know of its cluster.
+type server struct {
+	// minor is the x of Kubernetes 1.x.
+	minor int
+	// listsVersion and listsKind are set if the cluster is said to serve the object's group/version, or its group/version/Kind.
+	listsVersion, listsKind bool
+}
+
+// isNewer reports whether the server may know what the linked types do not.
+func (s server) isNewer() bool { return s.minor > linkedMinor }
+
+// Verdict is the server's answer to a request to create an object. It is shared, and must not be changed.
 type Verdict struct {
 	Faults []Fault
 	// NoSchema is set if only the object's metadata could be checked.
@@ -56,32 +75,35 @@ type Verdict struct {
 
 // Check returns what the server would refuse or drop.
 func (c *Checker) Check(request Request) Verdict {
-	c.prepare.Do(func() { c.kinds, c.rules = newCatalog(), allRules() })
-	r := &review{Checker: c, Request: request}
-	if request.CRD.Place.Node == nil && c.kinds.claims(request.Object) {
+	object, listed := request.Object, request.Cluster.APIs
+	r := &review{Checker: c, Request: request, server: server{
+		minor:        request.Cluster.Minor(),
+		listsVersion: slices.Contains(listed, object.APIVersion), listsKind: slices.Contains(listed, object.APIVersion+"/"+object.Kind),
+	}}
+	if request.Digest == "" {
+		return r.run()
+	}
+	verdict, _ := c.verdicts.Do(question{request.Digest, request.CRDDigest, request.ServerSide, r.server}, func() (Verdict, error) { return r.run(), nil })
+	return verdict
+}
+
+// review is the work on one request.
+type review struct {
+	*Checker
+	Request
+	server
+	Verdict
+}
+
+func (r *review) run() Verdict {
+	r.prepare.Do(func() { r.kinds, r.rules = newCatalog(), allRules() })
+	if r.CRD.Place.Node == nil && r.kinds.claims(r.Object) {
 		r.checkBuiltIn()
 	} else {
 		r.checkCustom()
 	}
 	r.Faults = sorted(r.Faults)
 	return r.Verdict
-}
-
-func (c *Checker) minor() int {
-	if parsed, err := version.ParseMajorMinor(c.KubeVersion); err == nil {
-		return int(parsed.Minor())
-	}
-	return linkedMinor
-}
-
-// isNewer reports whether the server may know what the linked types do not.
-func (c *Checker) isNewer() bool { return c.minor() > linkedMinor }
-
-// review is the work on one request.
-type review struct {
-	*Checker
-	Request
-	Verdict
 }
 
 func (r *review) top() at { return at{review: r} }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
 )
@@ -40,4 +41,26 @@ func TestTheCheckerAnswersAsTheServer(t *testing.T) {
 	assert.Len(t, checker.Transitions(crd, sizes[1].Whole(), sizes[0].Whole()), 1)
 	assert.Equal(t, []string{"spec.a"}, checker.Pruned(crd, sizes[0].Whole()))
 	assert.True(t, checker.Check(schema.Request{Object: sizes[0].Whole()}).NoSchema)
+}
+
+func TestAVerdictIsRememberedForOneQuestion(t *testing.T) {
+	t.Parallel()
+	objects := treetest.Outlines(t, treetest.Object("policy/v1beta1", "PodDisruptionBudget", "a", "spek: {}")+treetest.Object("v1", "ConfigMap", "a", ""))
+	checker, old := &schema.Checker{}, cluster.Cluster{Version: "1.24"}
+	first := checker.Check(schema.Request{Object: objects[0].Whole(), Digest: "same", Cluster: old})
+	assert.Len(t, first.Faults, 1)
+	// Only a remembered verdict finds fault with the second object.
+	for _, c := range []struct {
+		schema.Request
+		isSame bool
+	}{
+		{schema.Request{Cluster: cluster.Cluster{Version: "v1.24.9", APIs: []string{"other/v1"}}}, true},
+		{schema.Request{Cluster: cluster.Cluster{Version: "1.25"}}, false},
+		{schema.Request{Cluster: cluster.Cluster{Version: "1.24", APIs: []string{"v1"}}}, false},
+		{schema.Request{Cluster: old, ServerSide: true}, false},
+		{schema.Request{Cluster: old, CRDDigest: "other"}, false},
+	} {
+		c.Object, c.Digest = objects[1].Whole(), "same"
+		assert.Equal(t, c.isSame, len(checker.Check(c.Request).Faults) > 0, "%+v", c)
+	}
 }

@@ -56,11 +56,6 @@ func (v *verifier) examine(rows []*row) examination {
 }
 
 func (v *verifier) examineUses(rows []*row, whole manifest.Object, uses []model.Use) (found []placedFinding, applied, withoutSchema int) {
-	type question struct {
-		crd          string
-		isServerSide bool
-	}
-	verdicts := map[question]schema.Verdict{}
 	var images []image.Mention
 	if len(v.options.AllowedRegistries) > 0 {
 		images = image.Finder(nil).In(whole)
@@ -71,14 +66,10 @@ func (v *verifier) examineUses(rows []*row, whole manifest.Object, uses []model.
 		if !o.IsApplied() {
 			continue
 		}
-		asked := question{isServerSide: o.Method == update.ServerSide}
-		o.crd, asked.crd = use.Unit.Index.CRD(o.Object)
-		verdict, isKnown := verdicts[asked]
-		if !isKnown {
-			verdict = v.schemas.Check(schema.Request{Object: whole, CRD: o.crd, ServerSide: asked.isServerSide})
-			verdicts[asked] = verdict
-		}
-		if applied, o.faults = applied+1, verdict.Faults; verdict.NoSchema {
+		request := schema.Request{Object: whole, Digest: o.Digest, ServerSide: o.Method == update.ServerSide, Cluster: use.Unit.Index.Known}
+		request.CRD, request.CRDDigest = use.Unit.Index.CRD(o.Object)
+		verdict := v.schemas.Check(request)
+		if applied, o.crd, o.faults = applied+1, request.CRD, verdict.Faults; verdict.NoSchema {
 			withoutSchema++
 		}
 		for _, row := range rows {

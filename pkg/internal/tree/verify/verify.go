@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -17,6 +18,8 @@ type Options struct {
 	Acceptances []Acceptance
 	// AllowedRegistries, if any, are the only prefixes that images may have.
 	AllowedRegistries []string
+	// Schemas, if it is shared between runs, judges only the objects that an earlier run did not have.
+	Schemas *schema.Checker
 }
 
 // verifier holds what rules have in common. Each piece is worked out once.
@@ -38,7 +41,7 @@ type verifier struct {
 // Run checks a tree against every rule.
 func Run(ctx context.Context, tree *model.Tree, options Options) Report {
 	v := &verifier{
-		ctx: ctx, options: options, tree: tree, schemas: &schema.Checker{KubeVersion: tree.Given.Version, APIVersions: tree.Given.APIs},
+		ctx: ctx, options: options, tree: tree, schemas: cmp.Or(options.Schemas, &schema.Checker{}),
 		places: map[*model.Unit]int{}, files: recordedFiles(tree), fileOwners: fileOwners(tree),
 	}
 	for i, unit := range tree.Units {
