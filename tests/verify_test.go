@@ -3,6 +3,8 @@ package tests
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -14,7 +16,10 @@ import (
 	"github.com/aicr-bundler/aicr/tests/internal/fixture"
 )
 
-type finding struct{ Severity, Rule, Cluster, Application, File, Message, Remedy string }
+type finding struct {
+	Severity, Rule, Cluster, Application, File, Message, Remedy string
+	Unfetched                                                   bool
+}
 
 func findingsOf(t *testing.T, got outcome) []finding {
 	t.Helper()
@@ -33,9 +38,11 @@ func (w *workspace) verdict(args ...string) []string {
 		verdict = append(verdict, strings.Join([]string{f.Severity, f.Rule, f.Application, f.File}, " "))
 		if f.Severity == "error" {
 			code = 1
+		} else if f.Unfetched && code == 0 {
+			code = 3
 		}
 	}
-	assert.Equal(w.t, code, got.code, "only errors fail the run")
+	assert.Equal(w.t, code, got.code, "only errors, and what could have been fetched, fail the run")
 	return verdict
 }
 
@@ -270,7 +277,13 @@ func TestOfflineIsNeverReportedAsFine(t *testing.T) {
 	w := newWorkspace(t, fixture.Files{"recipe.yaml": chartRecipe(url, "v1.2.3")})
 	w.bundle()
 	assert.Equal(t, []string{"warning not-checked web 001-web/application.yaml"}, w.verdict("bundle", "--offline"))
+	w.exits(3, "verify", "bundle", "--offline")
 	w.exits(1, "verify", "bundle", "--offline", "--strict")
+	w.write(fixture.Files{"accepted.yaml": "accepted: [{rule: not-checked, application: web, reason: CI has no network}]"})
+	w.exits(0, "verify", "bundle", "--offline", "--accept=accepted.yaml")
+	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
+	t.Cleanup(refusing.Close)
+	assert.Contains(t, w.exits(3, "verify", "bundle", "--chart-mirror", url+"="+refusing.URL).stdout, "fix: give Helm credentials")
 	for _, args := range [][]string{{"render", "bundle"}, {"images", "bundle"}, {"diff", "bundle", "bundle"}} {
 		assert.Equal(t, "error: web: not checked: web 1.2.3 is not in the cache (--offline)\nerror: the result is incomplete: 1 of 2 Applications not checked\n", w.exits(3, append(args, "--offline")...).stderr)
 	}

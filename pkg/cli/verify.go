@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -28,7 +29,8 @@ checked as the API server would check it. What cannot be checked is a warning.
 
 ` + aboutDir + `
 
-Exits 1 on an error, and with --strict on a warning too.`,
+Exits 1 on an error, and with --strict on a warning too. Otherwise it exits 3 if something that
+could have been fetched was not, unless that is accepted.`,
 		Example: `  aicr verify bundle
   aicr verify bundle --kube-version 1.33 --crds cluster-crds --accept accepted.yaml
   aicr verify . --root bootstrap/root.yaml --strict --format github`,
@@ -58,6 +60,9 @@ Exits 1 on an error, and with --strict on a warning too.`,
 				}
 				if report.Errors > 0 || (strict && report.Warnings > 0) {
 					return cmp.Or(err, errNo)
+				} else if report.HasUnfetched() {
+					return cmp.Or(err, problem.Advise(errors.New("the result is incomplete: something that could have been fetched was not"),
+						"make it reachable or cached, or accept the not-checked findings with --accept"))
 				}
 				return err
 			})

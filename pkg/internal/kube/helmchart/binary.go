@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,7 +49,9 @@ func RenderWith(ctx context.Context, helm string, isHelm4 bool, files filetree.T
 		args = append(args, "--include-crds")
 	}
 	out, err := worker.Output(ctx, yamldoc.MaxRendered, helm, args...)
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), dir) {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), "")) // so that each run says the same
+	} else if err != nil {
 		return nil, err
 	}
 	documents := appendDocuments(nil, "", []byte(out))

@@ -70,7 +70,7 @@ func explainTransfer(err error) error {
 	case errors.Is(err, oci.ErrNotFound), isRefused && refused.StatusCode == http.StatusNotFound:
 		return advised{oci.ErrNotFound, checkName}
 	case isRefused && (refused.StatusCode == http.StatusUnauthorized || refused.StatusCode == http.StatusForbidden):
-		return advise(login, "%s", statusText(refused.StatusCode))
+		return answered(refused.StatusCode, login)
 	case isRefused:
 		code := ""
 		if len(refused.Errors) > 0 {
@@ -78,13 +78,13 @@ func explainTransfer(err error) error {
 		}
 		return advise("see the registry's log and its rules for this repository", "%s%s", statusText(refused.StatusCode), code)
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
-		return advise(login, "%s", statusText(http.StatusUnauthorized))
+		return answered(http.StatusUnauthorized, login)
 	case errors.Is(err, content.ErrMismatchedDigest), errors.Is(err, content.ErrTrailingData):
 		return advise("run again; if it stays so, the source is damaged or has been tampered with", "the bytes do not match their digest")
 	case errors.Is(err, oci.ErrDamaged):
 		return advised{err, "run the command that wrote it to the layout again, which mends it"}
 	case isLookup && lookup.IsNotFound:
-		return advised{lookup, "check the host's name, or set HTTPS_PROXY"}
+		return advised{unreachableError{lookup}, "check the host's name, or set HTTPS_PROXY"}
 	case isOnDisk:
 		return advised{err, "check the disk's room and the folder's permissions"}
 	}

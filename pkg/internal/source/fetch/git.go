@@ -114,9 +114,11 @@ func explainGit(err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, exec.ErrNotFound):
-		return advised{err, "install git"}
+		return advised{unreachableError{err}, "install git"}
 	case regexp.MustCompile(`(?i)reset|timed out|too slow|early EOF|hung up|RPC failed|error: (5\d\d|429)`).MatchString(err.Error()):
 		return err
+	case !regexp.MustCompile(`(?i)repository ('.*' )?not found|does not appear to be a git repository|not our ref`).MatchString(err.Error()):
+		err = unreachableError{err}
 	}
 	return advised{err, "check that git ls-remote reaches this URL without asking for anything"}
 }

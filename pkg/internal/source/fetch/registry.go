@@ -57,7 +57,7 @@ func (c *Client) registryRepository(location string) (*remote.Repository, error)
 			credential, err := stored(ctx, host)
 			if err != nil {
 				// The cause is left out, since it may quote the stored secret.
-				return credential, advise("check the credential helper, or run helm registry login "+host, "the stored credentials for %s cannot be read", host)
+				return credential, advised{unreachableError{fmt.Errorf("the stored credentials for %s cannot be read", host)}, "check the credential helper, or run helm registry login " + host}
 			}
 			return credential, nil
 		},
@@ -135,13 +135,13 @@ func explainRegistry(err error, host string) error {
 	login := fmt.Sprintf("check the chart's name, and log in: helm registry login %s, or docker login %[1]s", host)
 	if refused, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
 		if refused.StatusCode == http.StatusUnauthorized || refused.StatusCode == http.StatusForbidden {
-			return advise(login, "%s", statusText(refused.StatusCode))
+			return answered(refused.StatusCode, login)
 		}
-		return advise("check source and chart", "%s", statusText(refused.StatusCode))
+		return answered(refused.StatusCode, "check source and chart")
 	}
 	switch {
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
-		return advise(login, "%s", statusText(http.StatusUnauthorized))
+		return answered(http.StatusUnauthorized, login)
 	case errors.Is(err, content.ErrMismatchedDigest), errors.Is(err, content.ErrTrailingData):
 		return advise("run again; if it stays so, the registry is damaged or has been tampered with", "the download does not match its digest in the manifest")
 	}

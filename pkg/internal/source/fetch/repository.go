@@ -125,9 +125,9 @@ func (c *Client) get(ctx context.Context, base, target *url.URL, compressed bool
 	defer response.Body.Close()
 	switch code := response.StatusCode; {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return advise("give Helm credentials for it: helm repo add NAME URL --username USER --password-stdin", "%s", statusText(code))
+		return answered(code, "give Helm credentials for it: helm repo add NAME URL --username USER --password-stdin")
 	case code != http.StatusOK:
-		return advise("check that source is the URL of a Helm repository", "%s", statusText(code))
+		return answered(code, "check that source is the URL of a Helm repository")
 	case compressed && response.Header.Get("Content-Encoding") == "gzip":
 		body, err := gzip.NewReader(response.Body)
 		if err != nil {

@@ -133,11 +133,11 @@ func (c *Client) retrying(ctx context.Context, what string, step func(context.Co
 		wait := pause
 		if busy, ok := errors.AsType[busyError](err); ok {
 			if wait = max(pause, busy.retryAfter); wait > longestPause {
-				return advise("run again then", "%w, and asks for a pause of %s", err, wait.Round(time.Second))
+				return advise("run again then", "%w, and asks for a pause of %s", unreachableError{err}, wait.Round(time.Second))
 			}
 		}
 		if attempt == attempts {
-			return fmt.Errorf("%w (tried %d times)", err, attempts)
+			return fmt.Errorf("%w (tried %d times)", unreachableError{err}, attempts)
 		}
 		c.progress.say(fmt.Sprintf("retrying %s in %s: %v", what, wait.Round(time.Millisecond), err))
 		select {
@@ -157,13 +157,13 @@ func explain(err error) error {
 		return err
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return advised{err, "pass the site's certificate authority with --ca-file"}
+		return advised{unreachableError{err}, "pass the site's certificate authority with --ca-file"}
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
-		return advised{err, "check the host's name, set HTTPS_PROXY, or redirect the source with --chart-mirror"}
+		return advised{unreachableError{err}, "check the host's name, set HTTPS_PROXY, or redirect the source with --chart-mirror"}
 	}
 	if errors.Is(err, http.ErrSchemeMismatch) || strings.Contains(err.Error(), "does not look like a TLS handshake") {
-		return advised{err, "for an OCI registry without TLS, pass --plain-http; for a repository, write http://"}
+		return advised{unreachableError{err}, "for an OCI registry without TLS, pass --plain-http; for a repository, write http://"}
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the download was cut short")

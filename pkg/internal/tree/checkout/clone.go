@@ -3,7 +3,6 @@ package checkout
 import (
 	"context"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -121,10 +120,10 @@ func (c *Checkout) At(ctx context.Context, revision string) (Folder, bool) {
 	return c.Top(), len(c.clone.remoteURLs(ctx)) == 0
 }
 
-// Misplaced returns the name of the clone and the bundle's path in it, if that is the root's repository and not the root's path.
-func (c *Checkout) Misplaced(ctx context.Context) (clone, actual string, isMisplaced bool) {
+// Misplaced returns the bundle's path in the clone, if that is the root's repository and not the root's path.
+func (c *Checkout) Misplaced(ctx context.Context) (actual string, isMisplaced bool) {
 	if c.clone == nil || c.isClone() || len(c.Bundles) == 0 {
-		return "", "", false
+		return "", false
 	}
-	return filepath.Base(c.clone.top), c.clone.within, slices.ContainsFunc(strings.Fields(c.clone.ask(ctx, "remote", "-v")), c.IsOwn)
+	return c.clone.within, slices.ContainsFunc(strings.Fields(c.clone.ask(ctx, "remote", "-v")), c.IsOwn)
 }

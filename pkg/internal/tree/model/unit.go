@@ -61,6 +61,8 @@ type Rendering struct {
 	Errors  []error
 	// NotChecked says what could not be looked into, such as a chart when offline.
 	NotChecked []string
+	// Unfetched lists those of NotChecked that a run with a network, credentials or a warm cache could check.
+	Unfetched []string
 	// Read lists the files of the checkout that the sources use, or would if Git did not ignore them.
 	Read []string
 	// Taken lists the files that directory sources select.
@@ -80,7 +82,7 @@ func (r *Rendering) Add(part Rendering, source int) {
 	}
 	r.Charts, r.Errors, r.NotChecked = append(r.Charts, part.Charts...), append(r.Errors, part.Errors...), append(r.NotChecked, part.NotChecked...)
 	r.Read, r.Taken, r.Skipped = append(r.Read, part.Read...), append(r.Taken, part.Taken...), append(r.Skipped, part.Skipped...)
-	r.Claimed = append(r.Claimed, part.Claimed...)
+	r.Claimed, r.Unfetched = append(r.Claimed, part.Claimed...), append(r.Unfetched, part.Unfetched...)
 }
 
 // IsWhole is false if anything failed or was not checked.

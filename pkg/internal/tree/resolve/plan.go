@@ -89,9 +89,15 @@ func (o *Outcome) Include(part Outcome, source int) {
 // record files an error, which may be nil, under what failed or what was not checked.
 func (o *Outcome) record(err error) {
 	if reason, ok := whyNotChecked(err); ok {
-		o.NotChecked = append(o.NotChecked, reason)
+		o.leaveOut(reason, fetch.IsOutOfReach(err))
 	} else if err != nil {
 		o.Errors = append(o.Errors, err)
+	}
+}
+
+func (o *Outcome) leaveOut(what string, isUnfetched bool) {
+	if o.NotChecked = append(o.NotChecked, what); isUnfetched {
+		o.Unfetched = append(o.Unfetched, what)
 	}
 }
 
@@ -112,8 +118,10 @@ func whyNotChecked(err error) (string, bool) {
 		return plugin.Error(), true
 	}
 	failure, isFetch := errors.AsType[*fetch.Error](err)
-	if !isFetch || !errors.Is(err, fetch.ErrOffline) {
+	if !isFetch || !fetch.IsOutOfReach(err) {
 		return "", false
+	} else if !errors.Is(err, fetch.ErrOffline) {
+		return "cannot fetch " + failure.Error(), true
 	}
 	what := failure.What
 	if strings.HasPrefix(what, "the ") {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
@@ -21,10 +22,12 @@ func (r *Resolver) Expand(ctx context.Context, set model.Object, request appset.
 	l := r.lookup(Unit{File: set.File, Spec: declared.Unit{Policy: apply.ArgoCD{}}})
 	var result appset.Result
 	var err error
+	isUnfetched := map[string]bool{}
 	if request.Set, err = set.YAML(); err == nil {
 		result, err = appset.Expand(ctx, request, func(query appset.Query) ([]appset.File, error) {
 			files, err := l.answer(ctx, query)
 			if reason, ok := whyNotChecked(err); ok {
+				isUnfetched[reason] = fetch.IsOutOfReach(err)
 				return nil, appset.UnavailableError(reason)
 			}
 			return files, err
@@ -34,7 +37,7 @@ func (r *Resolver) Expand(ctx context.Context, set model.Object, request appset.
 		l.out.record(fmt.Errorf("the ApplicationSet %s: %w", set.Name, err))
 	}
 	for _, reason := range result.NotChecked {
-		l.out.NotChecked = append(l.out.NotChecked, "the Applications of the ApplicationSet "+set.Name+": "+reason)
+		l.out.leaveOut("the Applications of the ApplicationSet "+set.Name+": "+reason, isUnfetched[reason])
 	}
 	for _, text := range result.Applications {
 		parsed, err := r.session.renderer.Parse("an Application of the ApplicationSet "+set.Name, text)

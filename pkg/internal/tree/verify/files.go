@@ -110,15 +110,15 @@ func ignoredFiles(r *reporter) {
 	for _, name := range names {
 		message := "Git ignores it" + unseen
 		if name == r.tree.Checkout.Base {
-			message = "Git ignores the whole folder " + r.tree.Checkout.Dir + unseen
+			message = "Git ignores the whole folder" + unseen
 		}
 		r.reportFile(name, message, "git check-ignore -v shows the rule; change it")
 	}
 }
 
 func misplacedBundle(r *reporter) {
-	if clone, actual, isMisplaced := r.tree.Checkout.Misplaced(r.ctx); isMisplaced {
-		r.report(r.tree.Units[0], "", "the root reads "+r.tree.Checkout.Base+", but in "+clone+" the bundle is at "+actual,
+	if actual, isMisplaced := r.tree.Checkout.Misplaced(r.ctx); isMisplaced {
+		r.report(r.tree.Units[0], "", "the root reads "+r.tree.Checkout.Base+", but in its repository the bundle is at "+actual,
 			"run aicr bundle with --repo-path "+actual+", or move the bundle")
 	}
 }

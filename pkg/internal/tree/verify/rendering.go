@@ -56,11 +56,14 @@ func skippedFiles(r *reporter, unit *model.Unit) {
 
 func outOfReach(r *reporter, unit *model.Unit) {
 	for _, what := range unit.NotChecked {
-		remedy := "remove the cause, or check it in another way and accept this"
+		message, remedy := problem.Split(errors.New(what))
 		if strings.HasSuffix(what, "(--offline)") {
 			remedy = "run without --offline"
 		}
-		r.report(unit, "", "not checked: "+what, remedy)
+		r.add(unit, "", Finding{
+			Message: "not checked: " + message, Remedy: cmp.Or(remedy, "remove the cause, or check it in another way and accept this"),
+			Unfetched: slices.Contains(unit.Unfetched, what),
+		})
 	}
 }
 

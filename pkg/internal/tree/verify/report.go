@@ -33,6 +33,11 @@ type Report struct {
 	unchecked string
 }
 
+// HasUnfetched reports whether something that could have been fetched was not, and that is not accepted.
+func (r Report) HasUnfetched() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Unfetched })
+}
+
 // Coverage says how much of the tree was checked.
 type Coverage struct {
 	// ApplicationsNotChecked did not render, or not wholly.
@@ -58,6 +63,8 @@ type Finding struct {
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
 	Remedy  string `json:"remedy"`
+	// Unfetched marks what was not checked, but could be with a network, credentials or a warm cache.
+	Unfetched bool `json:"unfetched,omitempty"`
 	// Reason is why the finding was accepted.
 	Reason string `json:"reason,omitempty"`
 
