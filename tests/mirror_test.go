@@ -307,6 +307,106 @@ func TestMirrorRefusesAnImageThatLacksAPlatform(t *testing.T) {
 	w.exits(0, mirrorArgs("--platform=linux/amd64")...)
 }
 
+func TestARerunPullsNoManifestThatTheMirrorHas(t *testing.T) {
+	t.Parallel()
+	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)
+	source.push(t, "single:1")
+	source.push(t, "index:1", "amd64", "arm64")
+	w := relocatedBundle(t, source, mirror, "single:1", "index:1", "pinned:1@"+source.push(t, "pinned:1", "amd64", "arm64"))
+	var pulls, reads atomic.Int64
+	for registry, count := range map[*watchedRegistry]*atomic.Int64{source: &pulls, mirror: &reads} {
+		registry.guard(func(_ http.ResponseWriter, r *http.Request) bool {
+			if r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/manifests/") {
+				count.Add(1)
+			}
+			return false
+		})
+	}
+	spent := func(code int, args ...string) int {
+		reads.Store(0)
+		w.exits(code, mirrorArgs(args...)...)
+		return int(pulls.Swap(0))
+	}
+	assert.Equal(t, 1+2+3, spent(0, "--platform=linux/amd64"))
+	assert.Equal(t, 1, spent(0, "--platform=linux/amd64"), "the index that was narrowed")
+	assert.Equal(t, 2, spent(0), "that index, and the platform that it gains")
+	assert.Zero(t, spent(0))
+	assert.Zero(t, reads.Load(), "nor does it pull from the mirror")
+	assert.Zero(t, spent(0, "--dry-run"))
+	assert.Zero(t, spent(0, "--platform=linux/amd64"))
+	assert.Zero(t, spent(2, "--platform=linux/arm64"))
+	assert.Equal(t, 1+3+3, spent(0, "--to=oci-layout:disk"))
+	assert.Zero(t, spent(0, "--to=oci-layout:disk"))
+
+	source.guard(func(_ http.ResponseWriter, r *http.Request) bool { return r.Method == http.MethodHead })
+	assert.Contains(t, w.exits(0, mirrorArgs()...).stdout, "3 there already", "a HEAD that states no digest")
+}
+
+func pushArgs(to string, more ...string) []string {
+	return append([]string{"bundle", "-r", "recipe.yaml", "--deployer=argocd", "--plain-http", "-o", "oci://" + to}, more...)
+}
+
+func TestANewRepositoryIsAskedForWithPush(t *testing.T) {
+	t.Parallel()
+	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)
+	digest := source.push(t, "app:1")
+	w := relocatedBundle(t, source, mirror, "app:1")
+	var created sync.Map
+	var isReadOnly atomic.Bool
+	mirror.guard(func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path == "/token" {
+			name, actions, _ := strings.Cut(strings.TrimPrefix(r.FormValue("scope"), "repository:"), ":")
+			if strings.Contains(actions, "push") && isReadOnly.Load() {
+				w.WriteHeader(http.StatusForbidden)
+				return true
+			} else if strings.Contains(actions, "push") {
+				created.Store(name, true)
+			}
+			return assert.NoError(t, json.NewEncoder(w).Encode(object{"token": name}))
+		}
+		_, exists := created.Load(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+		if !exists {
+			w.Header().Set("WWW-Authenticate", `Bearer realm="http://`+mirror.host+`/token"`)
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		return !exists
+	})
+	plan := w.exits(0, mirrorArgs("--dry-run")...)
+	assert.Contains(t, plan.stdout, "1 image to copy")
+	assert.Contains(t, plan.stderr, "warning: not checked: what "+mirror.host+"/m/app has")
+	w.exits(3, pushArgs(mirror.host+"/stack:v1", "--check")...)
+	for name := range created.Range {
+		assert.Fail(t, "a run that only looks has created a repository", name)
+	}
+
+	for _, readOnly := range []bool{false, true} {
+		isReadOnly.Store(readOnly)
+		w.exits(0, mirrorArgs()...)
+		w.exits(0, pushArgs(mirror.host+"/stack:v1")...)
+	}
+	assert.Equal(t, digest, mirror.digest(t, "m/app:1"))
+}
+
+func TestARepositoryThatMustBeCreatedIsNamed(t *testing.T) {
+	t.Parallel()
+	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)
+	source.push(t, "known:1")
+	source.push(t, "new:1")
+	w := relocatedBundle(t, source, mirror, "known:1", "new:1")
+	mirror.guard(func(w http.ResponseWriter, r *http.Request) bool {
+		isNew := strings.Contains(r.URL.Path, "/new/")
+		if isNew {
+			http.Error(w, `{"errors": [{"code": "NAME_UNKNOWN"}]}`, http.StatusNotFound)
+		}
+		return isNew
+	})
+	const rest = " does not exist, and the registry does not create it on a push\n  fix: create that repository"
+	got := w.exits(3, mirrorArgs()...)
+	assert.Contains(t, got.stdout, "1 image copied")
+	assert.Contains(t, got.stderr, "the repository "+mirror.host+"/m/new"+rest)
+	assert.Contains(t, w.exits(3, pushArgs(mirror.host+"/stacks/new:v1")...).stderr, "the repository "+mirror.host+"/stacks/new"+rest)
+}
+
 func TestARerunMendsEachBlobOfALayout(t *testing.T) {
 	t.Parallel()
 	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)

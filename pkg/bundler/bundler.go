@@ -50,7 +50,7 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 		if flagsErr != nil {
 			return nil, problem.All(flagsErr, planErr)
 		}
-		if target, err = target.Open(ctx, fetcher.Registries()); err != nil {
+		if target, err = target.Open(ctx, fetcher.Registries(), options.Check); err != nil {
 			return nil, err
 		}
 		defer target.Close()

@@ -110,6 +110,9 @@ func mirror(command *cobra.Command, mirroring oci.Mirroring, cargo images.Cargo)
 		default:
 			copied, size = copied+1, size+outcome.Missing
 		}
+		if outcome.IsHidden {
+			tell(command, "warning", []string{"not checked: what " + outcome.Mirror.Name() + " has, so all counts as missing; either that repository does not exist yet, or you need docker login"})
+		}
 		if mirroring.DryRun {
 			fmt.Fprintf(table, "%s\t%s\t%s -> %s\n", markup.Size(outcome.Size), markup.Size(outcome.Missing), outcome.Source, cmp.Or(mirroring.To, outcome.Mirror.String()))
 		}

@@ -54,7 +54,11 @@ func ParseTarget(name string, offline bool) (Target, error) {
 }
 
 // Open returns an artifact's target with its folder. The caller must close it.
-func (t Target) Open(ctx context.Context, network oci.Network) (Target, error) {
+// A check does not ask for the right to push, since that may create the repository.
+func (t Target) Open(ctx context.Context, network oci.Network, isCheck bool) (Target, error) {
+	if !isCheck {
+		network = oci.ForPush(network)
+	}
 	held, earlier, err := oci.Earlier(ctx, network, *t.Artifact)
 	if err != nil {
 		return t, fmt.Errorf("reading %s: %w", t.Artifact, err)

@@ -62,11 +62,13 @@ func (r registries) Retry(ctx context.Context, what string, step func() error) e
 
 // explainTransfer is explainRegistry for images and artifacts.
 func explainTransfer(err error) error {
-	const login, checkName = "check the name, and log in with docker login", "check the name and the tag"
+	const login, checkName = "check the name, and log in with docker login; some registries also answer so until the repository has been created", "check the name and the tag"
 	refused, isRefused := errors.AsType[*errcode.ErrorResponse](err)
 	lookup, isLookup := errors.AsType[*net.DNSError](err)
 	_, isOnDisk := errors.AsType[*fs.PathError](err)
 	switch {
+	case isRefused && uncreated(refused) != "":
+		return advise("create that repository in the registry, then run again", "the repository %s does not exist, and the registry does not create it on a push", uncreated(refused))
 	case errors.Is(err, oci.ErrNotFound), isRefused && refused.StatusCode == http.StatusNotFound:
 		return advised{oci.ErrNotFound, checkName}
 	case isRefused && (refused.StatusCode == http.StatusUnauthorized || refused.StatusCode == http.StatusForbidden):

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
@@ -146,4 +148,17 @@ func explainRegistry(err error, host string) error {
 		return advise("run again; if it stays so, the registry is damaged or has been tampered with", "the download does not match its digest in the manifest")
 	}
 	return err
+}
+
+var writePath = regexp.MustCompile(`^/v2/(.+)/(?:blobs/uploads|manifests)/[^/]*$`)
+
+// uncreated returns the repository, as host/path, for lack of which a write was refused, or "".
+func uncreated(refused *errcode.ErrorResponse) string {
+	found := writePath.FindStringSubmatch(refused.URL.Path)
+	isUnknown := slices.ContainsFunc(refused.Errors, func(e errcode.Error) bool { return e.Code == errcode.ErrorCodeNameUnknown })
+	// A POST starts an upload, and names nothing but the repository.
+	if found != nil && ((refused.Method == http.MethodPost && refused.StatusCode == http.StatusNotFound) || (refused.Method != http.MethodGet && isUnknown)) {
+		return refused.URL.Host + "/" + found[1]
+	}
+	return ""
 }

@@ -40,10 +40,13 @@ type Mirroring struct {
 // Outcome is what became of one image.
 type Outcome struct {
 	Route
-	// Size is that of all its manifests and blobs, and Missing that of those which the destination lacked.
+	// Size is that of all its manifests and blobs, and Missing that of those which the destination
+	// lacked. Only a dry run measures an image that a registry already has.
 	Size, Missing int64
 	// WasThere is true if there was nothing to do.
 	WasThere bool
+	// IsHidden is true if the mirror would not let a dry run look, so that all counts as missing.
+	IsHidden bool
 	Err      error
 }
 

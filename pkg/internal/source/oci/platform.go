@@ -76,7 +76,7 @@ func (t *transfer) platformsOf(ctx context.Context, m *manifest) ([]string, erro
 		if !slices.Contains([]string{ocispec.MediaTypeImageConfig, "application/vnd.docker.container.image.v1+json"}, m.Config.MediaType) {
 			return nil, nil
 		}
-		text, err := readSmall(ctx, t.Network, t.from, *m.Config, t.what)
+		text, err := readSmall(ctx, t.Network, content.FetcherFunc(t.fetchSmall), *m.Config, t.what)
 		var stated ocispec.Platform
 		_ = json.Unmarshal(text, &stated) // what is no JSON states nothing
 		return namesOf([]ocispec.Descriptor{{Platform: &stated}}), err
@@ -86,7 +86,7 @@ func (t *transfer) platformsOf(ctx context.Context, m *manifest) ([]string, erro
 		if platformName(image.Platform) != "" {
 			continue
 		}
-		child, err := readChild(ctx, t.Network, t.from, image, t.what)
+		child, err := readChild(ctx, t.Network, content.FetcherFunc(t.fetchSmall), image, t.what)
 		if err != nil {
 			return nil, err
 		}

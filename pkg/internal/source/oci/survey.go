@@ -1,24 +1,33 @@
 package oci
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+	"oras.land/oras-go/v2/content"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
 // survey settles what is to be copied, and writes nothing. What must not be copied gives a problem.
-func (t *transfer) survey(ctx context.Context) error {
-	whole, err := readManifest(ctx, t.Network, t.from, t.reference, t.what)
-	if err == nil && t.Source.Digest != "" && whole.self.Digest.String() != t.Source.Digest {
-		err = fmt.Errorf("it has the digest %s", whole.self.Digest)
+// Docker Hub limits the GETs of manifests, so the source is asked for none that the destination has.
+func (t *transfer) survey(ctx context.Context) (err error) {
+	if t.before, err = held(ctx, t.Network, t.to, t.name, t.what); err != nil {
+		return t.writeFailure(err)
 	}
+	// A disk may have lost blobs, and a dry run tells the size of every image.
+	isCurrent, isNameEnough := t.isCurrent(ctx), t.registry != "" && !t.DryRun
+	if isCurrent && isNameEnough && len(t.Platforms) == 0 {
+		return nil
+	}
+	whole, err := t.readWhole(ctx, isCurrent)
 	if err == nil {
 		err = t.checkPlatforms(ctx, whole)
 	}
@@ -28,13 +37,50 @@ func (t *transfer) survey(ctx context.Context) error {
 	if err != nil {
 		return t.readFailure(err)
 	}
-	if t.before, err = held(ctx, t.Network, t.to, t.name, t.what); err == nil && t.before != "" && t.before != t.root.self.Digest.String() && !t.Force {
-		err = t.keepWhatIsThere(ctx, whole)
+	if t.before != "" && !t.isNamed() && !t.Force {
+		if err := t.keepWhatIsThere(ctx, whole); err != nil {
+			return t.writeFailure(err)
+		}
 	}
-	if err != nil {
-		return t.writeFailure(err)
+	if t.isNamed() && isNameEnough {
+		t.root = nil
+		return nil
 	}
-	return t.readFailure(t.root.readChildren(ctx, t.Network, t.from, t.what))
+	return t.readFailure(t.root.readChildren(ctx, t.Network, content.FetcherFunc(t.fetchSmall), t.what))
+}
+
+// isCurrent reports whether the destination's name holds what the source's does.
+func (t *transfer) isCurrent(ctx context.Context) bool {
+	if t.before == "" || t.Source.Digest != "" {
+		return t.before != "" && t.before == t.Source.Digest
+	}
+	// A fault shows again at the GET, which also serves a registry whose HEAD states no digest.
+	described, err := t.from.Resolve(ctx, t.reference)
+	return err == nil && described.Digest.String() == t.before
+}
+
+// readWhole returns the manifest that the source has under the image's name.
+func (t *transfer) readWhole(ctx context.Context, isCurrent bool) (*manifest, error) {
+	if isCurrent {
+		if there, err := readManifest(ctx, t.Network, t.to, t.name, t.what); err == nil && there.self.Digest.String() == t.before {
+			return there, nil
+		}
+	}
+	whole, err := readManifest(ctx, t.Network, t.from, t.reference, t.what)
+	if err == nil && t.Source.Digest != "" && whole.self.Digest.String() != t.Source.Digest {
+		err = fmt.Errorf("it has the digest %s", whole.self.Digest)
+	}
+	return whole, err
+}
+
+// fetchSmall gets a manifest or a configuration, from the destination if an earlier run left it there.
+func (t *transfer) fetchSmall(ctx context.Context, described ocispec.Descriptor) (io.ReadCloser, error) {
+	if t.before != "" && t.From == "" {
+		if text, err := content.FetchAll(ctx, t.to, described); err == nil {
+			return io.NopCloser(bytes.NewReader(text)), nil
+		}
+	}
+	return t.from.Fetch(ctx, described)
 }
 
 func (t *transfer) checkPlatforms(ctx context.Context, whole *manifest) error {

@@ -29,7 +29,11 @@ type transfer struct {
 	// registry and repository are the destination's, and empty for a layout.
 	registry, repository string
 
-	// root is what the survey chose to copy, and before the digest that name then held, if any.
+	// isHidden is set if the destination would not let a dry run look.
+	isHidden atomic.Bool
+
+	// root is what the survey chose to copy, or nil if there is nothing to copy or to measure.
+	// before is the digest that name then held, if any.
 	root   *manifest
 	before string
 	// keepsName is set if before is another manifest than root, which has all of root's images.
@@ -45,18 +49,33 @@ func (t *transfer) open(from, to *layout) (err error) {
 	}
 	if to == nil && err == nil {
 		t.name, t.registry, t.repository = cmp.Or(t.Mirror.Digest, t.Mirror.Tag, "latest"), t.Mirror.Registry, t.Mirror.Repository
-		t.to, err = t.Network.Repository(t.Mirror.Name())
+		t.to, err = t.openMirror()
 	}
 	return err
 }
 
+func (t *transfer) openMirror() (oras.Target, error) {
+	if !t.DryRun {
+		return ForPush(t.Network).Repository(t.Mirror.Name())
+	}
+	repository, err := t.Network.Repository(t.Mirror.Name())
+	if err == nil {
+		repository.Client = dryClient{repository.Client, &t.isHidden}
+	}
+	return repository, err
+}
+
 func (t *transfer) copy(ctx context.Context, outcome *Outcome) error {
 	err := t.write(ctx, outcome)
+	outcome.IsHidden = t.isHidden.Load()
 	// Registries clean away what has no tag. But a pinned image never takes its tag from another.
 	if mirror := t.Mirror; err == nil && t.To == "" && !t.DryRun && mirror.Digest != "" && mirror.Tag != "" && t.tagClaims[mirror.Name()+":"+mirror.Tag] == 1 {
 		var digest string
 		if digest, err = held(ctx, t.Network, t.to, mirror.Tag, t.what); err == nil && digest == "" {
-			err = t.putManifest(ctx, t.root, mirror.Tag)
+			err = t.Network.Retry(ctx, t.what, func() error {
+				_, err := oras.Tag(ctx, t.to, mirror.Digest, mirror.Tag)
+				return err
+			})
 		}
 	}
 	return err
@@ -64,6 +83,9 @@ func (t *transfer) copy(ctx context.Context, outcome *Outcome) error {
 
 // write sends each blob before its manifest, and the name last. So an image that has its name is whole.
 func (t *transfer) write(ctx context.Context, outcome *Outcome) error {
+	if outcome.WasThere = t.root == nil; outcome.WasThere {
+		return nil
+	}
 	manifests := t.root.all()
 	var blobs []ocispec.Descriptor
 	for _, m := range manifests {
@@ -77,7 +99,7 @@ func (t *transfer) write(ctx context.Context, outcome *Outcome) error {
 	for _, blob := range blobs {
 		outcome.Size += blob.Size
 	}
-	isNamed := t.keepsName || t.before == t.root.self.Digest.String()
+	isNamed := t.isNamed()
 	// A registry sees to it that a manifest's blobs stay, and a disk does not.
 	if outcome.WasThere = isNamed && t.registry != ""; outcome.WasThere {
 		return nil
@@ -105,6 +127,9 @@ func (t *transfer) write(ctx context.Context, outcome *Outcome) error {
 	}
 	return t.putManifests(ctx, manifests)
 }
+
+// isNamed reports whether the image's name needs no change.
+func (t *transfer) isNamed() bool { return t.keepsName || t.before == t.root.self.Digest.String() }
 
 func (t *transfer) has(ctx context.Context, m *manifest) bool {
 	isThere, _ := t.to.Exists(ctx, m.self) // a fault shows again when it is written
