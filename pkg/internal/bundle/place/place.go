@@ -39,7 +39,7 @@ func Path(ctx context.Context, dir, repo, named string) (Found, error) {
 		return Found{}, nil
 	}
 	clone := git.Repository{Dir: top}
-	remotes := remotesOf(ctx, clone)
+	remotes := clone.RemoteURLs(ctx)
 	isOthers := repo != "" && len(remotes) > 0 && !slices.ContainsFunc(remotes, func(url string) bool { return ownerAndName(url) == ownerAndName(repo) })
 	// A fork has other remotes, and the bundle where it was.
 	if (isOthers && (named != "" || recordedPath(dir) != actual)) || isScratch(ctx, clone, actual) {
@@ -74,16 +74,6 @@ func recordedPath(dir string) string {
 		}
 	}
 	return ""
-}
-
-// remotesOf returns their URLs both as they are written and as insteadOf rules rewrite them, among other words.
-func remotesOf(ctx context.Context, clone git.Repository) []string {
-	written, _ := clone.Run(ctx, nil, "config", "--get-regexp", `^remote\..*url$`) // it fails if there are none
-	if len(written) == 0 {
-		return nil
-	}
-	rewritten, _ := clone.Run(ctx, nil, "remote", "--verbose")
-	return strings.Fields(string(written) + string(rewritten))
 }
 
 // isScratch reports whether Git ignores a bundle in the folder, so that nothing will read it from there.

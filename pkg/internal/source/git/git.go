@@ -78,6 +78,22 @@ func (r Repository) TopLevel(ctx context.Context) (string, bool) {
 	return strings.TrimSuffix(string(out), "\n"), err == nil
 }
 
+// RemoteURLs returns those that are configured, and what an insteadOf rule makes of them.
+func (r Repository) RemoteURLs(ctx context.Context) []string {
+	written, _ := r.Run(ctx, nil, "config", "--get-regexp", `^remote\..*url$`) // it fails if there are none
+	if len(written) == 0 {
+		return nil
+	}
+	rewritten, _ := r.Run(ctx, nil, "remote", "--verbose") // the written ones are of use alone
+	var urls []string
+	for line := range strings.Lines(string(written) + string(rewritten)) {
+		if words := strings.Fields(line); len(words) > 1 {
+			urls = append(urls, words[1])
+		}
+	}
+	return urls
+}
+
 // Ignored returns those of paths that Git would leave out of a commit.
 func (r Repository) Ignored(ctx context.Context, paths []string) ([]string, error) {
 	out, err := r.Run(ctx, strings.NewReader(strings.Join(paths, "\x00")), "check-ignore", "-z", "--stdin")

@@ -15,10 +15,12 @@ import (
 var errLinkLeaves = errors.New("its link leaves the repository")
 
 // follow returns the path that name comes to among the entries that modeOf knows.
-// It follows links, but not one at the end of name unless told to.
-func follow(name string, followLast bool, modeOf func(string) (fs.FileMode, bool), readLink func(string) (string, error)) (string, error) {
+// It follows links, but not one at the end of name unless told to. It does not enter an absent submodule.
+func follow(name string, followLast bool, absent map[string]SubmoduleError, modeOf func(string) (fs.FileMode, bool), readLink func(string) (string, error)) (string, error) {
 	const maxLinks = 40
-	if mode, found := modeOf(name); found && (mode != fs.ModeSymlink || !followLast) {
+	if submodule, isAbsent := absent[name]; isAbsent {
+		return "", submodule
+	} else if mode, found := modeOf(name); found && (mode != fs.ModeSymlink || !followLast) {
 		return name, nil
 	}
 	at, rest := ".", strings.Split(name, "/")
@@ -27,6 +29,8 @@ func follow(name string, followLast bool, modeOf func(string) (fs.FileMode, bool
 		mode, found := modeOf(next)
 		if rest = rest[1:]; links > 0 && !fs.ValidPath(next) {
 			return "", errLinkLeaves
+		} else if submodule, isAbsent := absent[next]; isAbsent {
+			return "", submodule
 		} else if !found || links > maxLinks || !fs.ValidPath(name) {
 			return "", fs.ErrNotExist
 		} else if mode != fs.ModeSymlink || (len(rest) == 0 && !followLast) {

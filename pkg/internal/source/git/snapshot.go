@@ -17,40 +17,51 @@ import (
 	"time"
 )
 
-// Snapshot is the files of one commit, without submodules. It reads each from Git when it is asked for,
-// and follows no link out of the repository. It is safe for concurrent use.
+// Snapshot is the files of one commit, with each submodule at the commit that it records. It reads a file from Git
+// when it is asked for, and follows no link out of the repository. It is safe for concurrent use.
 type Snapshot struct {
 	entries map[string]*entry
-
-	mutex    sync.Mutex
-	reader   *exec.Cmd
-	requests io.WriteCloser
-	replies  *bufio.Reader
+	absent  map[string]SubmoduleError
+	readers []*reader
 }
 
 // Snapshot opens the commit that revision names. The caller must close it.
 func (r Repository) Snapshot(ctx context.Context, revision string) (*Snapshot, error) {
+	s := &Snapshot{entries: map[string]*entry{".": {name: ".", mode: fs.ModeDir}}, absent: map[string]SubmoduleError{}}
+	top, _, _ := Locate(r.Dir)
+	if err := s.add(ctx, r, top, ".", revision); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// add puts a commit of r in the folder dir. Top is the work tree in which submodules are looked for.
+func (s *Snapshot) add(ctx context.Context, r Repository, top, dir, revision string) error {
 	out, err := r.Run(ctx, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if err != nil {
-		return nil, fmt.Errorf("%q names no commit", revision)
+		return fmt.Errorf("%q names no commit", revision)
 	}
 	listing, err := r.Run(ctx, nil, "ls-tree", "-r", "-t", "-z", "--long", "--full-tree", strings.TrimSpace(string(out)))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s := &Snapshot{entries: map[string]*entry{".": {name: ".", mode: fs.ModeDir}}, reader: r.command(ctx, "cat-file", "--batch")}
+	from, err := r.startReader(ctx)
+	if err != nil {
+		return err
+	}
+	s.readers = append(s.readers, from)
 	for line := range strings.SplitSeq(string(listing), "\x00") {
-		about, name, _ := strings.Cut(line, "\t")
-		if fields, parent := strings.Fields(about), s.entries[path.Dir(name)]; len(fields) == 4 && parent != nil {
-			e := &entry{name: path.Base(name), object: fields[2], mode: modeOf(fields[0])}
+		about, relative, _ := strings.Cut(line, "\t")
+		name := path.Join(dir, relative)
+		if fields, parent := strings.Fields(about), s.entries[path.Dir(name)]; len(fields) == 4 && parent != nil && fs.ValidPath(relative) {
+			e := &entry{name: path.Base(name), object: fields[2], mode: modeOf(fields[0]), submodule: fields[0] == submoduleMode, reader: from}
 			e.size, _ = strconv.ParseInt(fields[3], 10, 64) // a folder has none
-			s.entries[name], parent.children = e, append(parent.children, fs.FileInfoToDirEntry(e))
+			if s.entries[name], parent.children = e, append(parent.children, e); e.submodule {
+				s.addSubmodule(ctx, top, name, e.object)
+			}
 		}
 	}
-	requests, inErr := s.reader.StdinPipe()
-	replies, outErr := s.reader.StdoutPipe()
-	s.requests, s.replies = requests, bufio.NewReader(replies)
-	return s, errors.Join(inErr, outErr, s.reader.Start())
+	return nil
 }
 
 // Published is Snapshot for a revision that Argo CD could ask a remote for: a tag, a branch or a commit's id, and
@@ -72,7 +83,7 @@ func (r Repository) Published(ctx context.Context, revision string) (*Snapshot, 
 
 func modeOf(gitMode string) fs.FileMode {
 	switch gitMode {
-	case "040000", "160000":
+	case "040000", submoduleMode:
 		return fs.ModeDir
 	case "120000":
 		return fs.ModeSymlink
@@ -80,25 +91,45 @@ func modeOf(gitMode string) fs.FileMode {
 	return 0o644
 }
 
-// Close ends the git that reads the files.
-func (s *Snapshot) Close() error { return errors.Join(s.requests.Close(), s.reader.Wait()) }
+// Close ends each git that reads the files.
+func (s *Snapshot) Close() (err error) {
+	for _, r := range s.readers {
+		err = errors.Join(err, r.requests.Close(), r.command.Wait())
+	}
+	return err
+}
 
-func (s *Snapshot) content(e *entry) ([]byte, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if _, err := io.WriteString(s.requests, e.object+"\n"); err != nil {
+// reader is a git that hands out the files of one repository.
+type reader struct {
+	mutex    sync.Mutex
+	command  *exec.Cmd
+	requests io.WriteCloser
+	replies  *bufio.Reader
+}
+
+func (r Repository) startReader(ctx context.Context) (*reader, error) {
+	command := r.command(ctx, "cat-file", "--batch")
+	requests, inErr := command.StdinPipe()
+	replies, outErr := command.StdoutPipe()
+	return &reader{command: command, requests: requests, replies: bufio.NewReader(replies)}, errors.Join(inErr, outErr, command.Start())
+}
+
+func (r *reader) content(e *entry) ([]byte, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if _, err := io.WriteString(r.requests, e.object+"\n"); err != nil {
 		return nil, err
 	}
-	if header, err := s.replies.ReadString('\n'); err != nil || !strings.Contains(header, " blob ") {
+	if header, err := r.replies.ReadString('\n'); err != nil || !strings.Contains(header, " blob ") {
 		return nil, fmt.Errorf("git cannot read %s", e.name)
 	}
 	data := make([]byte, e.size+1) // a line end follows each object
-	_, err := io.ReadFull(s.replies, data)
+	_, err := io.ReadFull(r.replies, data)
 	return data[:e.size], err
 }
 
 func (s *Snapshot) find(name string, followLast bool) (*entry, error) {
-	found, err := follow(name, followLast, func(name string) (fs.FileMode, bool) {
+	found, err := follow(name, followLast, s.absent, func(name string) (fs.FileMode, bool) {
 		if e := s.entries[name]; e != nil {
 			return e.mode, true
 		}
@@ -117,7 +148,7 @@ func (s *Snapshot) Open(name string) (fs.File, error) {
 		return nil, err
 	}
 	entries := slices.SortedFunc(slices.Values(e.children), func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return &file{entry: e, snapshot: s, unread: entries}, nil
+	return &file{entry: e, unread: entries}, nil
 }
 
 // Lstat implements fs.ReadLinkFS.
@@ -135,16 +166,18 @@ func (s *Snapshot) ReadLink(name string) (string, error) {
 	if err != nil || e.mode != fs.ModeSymlink {
 		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
 	}
-	target, err := s.content(e)
+	target, err := e.reader.content(e)
 	return string(target), err
 }
 
-// entry is an fs.FileInfo.
+// entry is an fs.FileInfo and an fs.DirEntry.
 type entry struct {
 	name, object string
 	mode         fs.FileMode
 	size         int64
 	children     []fs.DirEntry
+	submodule    bool
+	reader       *reader
 }
 
 func (e *entry) Name() string       { return e.name }
@@ -154,11 +187,14 @@ func (e *entry) ModTime() time.Time { return time.Time{} }
 func (e *entry) IsDir() bool        { return e.mode.IsDir() }
 func (e *entry) Sys() any           { return nil }
 
+func (e *entry) Type() fs.FileMode          { return e.mode.Type() }
+func (e *entry) Info() (fs.FileInfo, error) { return e, nil }
+func (e *entry) isSubmodule() bool          { return e.submodule }
+
 // file is an open entry. Its content is asked for by the first Read.
 type file struct {
-	entry    *entry
-	snapshot *Snapshot
-	content  io.Reader
+	entry   *entry
+	content io.Reader
 	unread
 }
 
@@ -169,7 +205,7 @@ func (f *file) Read(into []byte) (int, error) {
 	if f.entry.IsDir() {
 		return 0, &fs.PathError{Op: "read", Path: f.entry.name, Err: errors.New("is a directory")}
 	} else if f.content == nil {
-		data, err := f.snapshot.content(f.entry)
+		data, err := f.entry.reader.content(f.entry)
 		if err != nil {
 			return 0, err
 		}

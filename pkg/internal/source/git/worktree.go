@@ -35,6 +35,9 @@ type WorkTree struct {
 	own   []string
 	// children has the paths in each folder.
 	children map[string][]string
+	// submodules is true for each one's folder. Those that are not checked out are absent.
+	submodules map[string]bool
+	absent     map[string]SubmoduleError
 }
 
 // OpenWorkTree opens the work tree that holds dir. If Git holds nothing below dir and would add
@@ -48,7 +51,10 @@ func OpenWorkTree(ctx context.Context, dir string) (*WorkTree, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &WorkTree{Top: top, Within: within, root: root, modes: map[string]fs.FileMode{".": fs.ModeDir}, children: map[string][]string{}}
+	w := &WorkTree{
+		Top: top, Within: within, root: root, modes: map[string]fs.FileMode{".": fs.ModeDir}, children: map[string][]string{},
+		submodules: map[string]bool{}, absent: map[string]SubmoduleError{},
+	}
 	if w.own, err = w.list(ctx, "."); err != nil {
 		err = Unanswered(top, "which files Git ignores", err)
 	} else if _, isHeld := w.modes[within]; !isHeld {
@@ -89,8 +95,14 @@ func (w *WorkTree) list(ctx context.Context, dir string) ([]string, error) {
 	}
 	names := slices.Sorted(maps.Keys(modes))
 	for _, name := range names {
-		if w.admit(path.Join(dir, name), modes[name]); modes[name].IsDir() && err == nil && w.isOnDisk(path.Join(dir, name, ".git")) {
-			_, err = w.list(ctx, path.Join(dir, name))
+		whole := path.Join(dir, name)
+		if w.admit(whole, modes[name]); !modes[name].IsDir() {
+			continue
+		}
+		if w.submodules[whole] = true; !w.isOnDisk(path.Join(whole, ".git")) {
+			w.absent[whole] = SubmoduleError{Path: whole}
+		} else if err == nil {
+			_, err = w.list(ctx, whole)
 		}
 	}
 	return names, err
@@ -116,14 +128,15 @@ func (w *WorkTree) admitAll(dir string) error {
 // onDisk visits all below dir but .git, and enters a folder if visit says so.
 func (w *WorkTree) onDisk(dir string, visit func(name string, entry fs.DirEntry) bool) error {
 	return fs.WalkDir(w.root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && (isGitDir(name) || !visit(name, entry)) && entry.IsDir() {
+		if err == nil && (IsGitDir(name) || !visit(name, entry)) && entry.IsDir() {
 			return fs.SkipDir
 		}
 		return err
 	})
 }
 
-func isGitDir(name string) bool { return strings.Contains("/"+strings.ToLower(name)+"/", "/.git/") }
+// IsGitDir reports whether a path with slashes names a .git folder, or something in one.
+func IsGitDir(name string) bool { return strings.Contains("/"+strings.ToLower(name)+"/", "/.git/") }
 
 func (w *WorkTree) has(name string) bool {
 	_, found := w.modes[name]
@@ -135,9 +148,12 @@ func (w *WorkTree) isOnDisk(name string) bool {
 	return err == nil
 }
 
-// Files returns what a commit would hold, sorted, and the links among that.
-func (w *WorkTree) Files() (files, links []string) {
-	return w.own, slices.DeleteFunc(slices.Clone(w.own), func(name string) bool { return w.modes[name] != fs.ModeSymlink })
+// Files returns what a commit would hold, sorted, and the links and the submodules among that.
+func (w *WorkTree) Files() (files, links, submodules []string) {
+	ofType := func(mode fs.FileMode) []string {
+		return slices.DeleteFunc(slices.Clone(w.own), func(name string) bool { return w.modes[name] != mode })
+	}
+	return w.own, ofType(fs.ModeSymlink), ofType(fs.ModeDir)
 }
 
 // Ignored names the files in dir, or at any depth below it, that cannot be read because Git ignores them.
@@ -153,11 +169,11 @@ func (w *WorkTree) Ignored(dir string, recurse bool) (names []string) {
 
 // find returns the path that name comes to once its links are followed.
 func (w *WorkTree) find(name string, followLast bool) (string, error) {
-	found, err := follow(name, followLast, func(name string) (fs.FileMode, bool) {
+	found, err := follow(name, followLast, w.absent, func(name string) (fs.FileMode, bool) {
 		mode, ok := w.modes[name]
 		return mode, ok
 	}, w.root.Readlink)
-	if errors.Is(err, fs.ErrNotExist) && fs.ValidPath(name) && !isGitDir(name) && w.isOnDisk(name) {
+	if errors.Is(err, fs.ErrNotExist) && fs.ValidPath(name) && !IsGitDir(name) && w.isOnDisk(name) {
 		err = ErrIgnored
 	}
 	if err != nil {
@@ -234,6 +250,7 @@ func (l listed) Name() string               { return path.Base(l.path) }
 func (l listed) IsDir() bool                { return l.Type().IsDir() }
 func (l listed) Type() fs.FileMode          { return l.tree.modes[l.path] }
 func (l listed) Info() (fs.FileInfo, error) { return l.tree.lstat(l.path) }
+func (l listed) isSubmodule() bool          { return l.tree.submodules[l.path] }
 
 // workTreeDir is an open folder that lists only what may be read.
 type workTreeDir struct {

@@ -4,17 +4,13 @@ import (
 	"context"
 	"io/fs"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
 // IsInGitDir reports whether a path leads into a .git folder, where a CI checkout keeps its token.
-func IsInGitDir(name string) bool {
-	return slices.ContainsFunc(strings.Split(filepath.ToSlash(resolve(name)), "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
-}
+func IsInGitDir(name string) bool { return git.IsGitDir(filepath.ToSlash(resolve(name))) }
 
 // checkNotGits comes before a file is opened, since a parser's message may quote it.
 func checkNotGits(name string) error {

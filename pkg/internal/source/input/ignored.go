@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -16,10 +15,14 @@ import (
 // as what it leads to. Git runs once for each work tree, and not at all outside of one.
 func Ignored(ctx context.Context, names []string) (map[string]bool, error) {
 	asked := map[string]map[string][]string{} // by work tree and path within it
-	tops := workTrees{}
+	tops := map[string]string{}               // by folder
 	for _, name := range names {
 		resolved := resolve(name)
-		if top := tops.holding(filepath.Dir(resolved)); top != "" {
+		dir := filepath.Dir(resolved)
+		if _, isKnown := tops[dir]; !isKnown {
+			tops[dir], _, _ = git.Locate(dir)
+		}
+		if top := tops[dir]; top != "" {
 			if asked[top] == nil {
 				asked[top] = map[string][]string{}
 			}
@@ -90,21 +93,4 @@ func resolve(name string) string {
 		return filepath.Join(resolve(dir), filepath.Base(absolute))
 	}
 	return absolute
-}
-
-// workTrees has, for each folder that was asked about, the top of the nearest work tree, or "".
-type workTrees map[string]string
-
-func (w workTrees) holding(dir string) string {
-	top, isKnown := w[dir]
-	if isKnown {
-		return top
-	}
-	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-		top = dir
-	} else if parent := filepath.Dir(dir); parent != dir {
-		top = w.holding(parent)
-	}
-	w[dir] = top
-	return top
 }

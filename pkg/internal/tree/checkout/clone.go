@@ -22,8 +22,10 @@ type clone struct {
 	// workTree is nil if the checkout is a commit.
 	workTree *git.WorkTree
 
-	answers   parallel.Memo[string, string]
-	revisions parallel.Memo[string, Folder]
+	answers    parallel.Memo[string, string]
+	revisions  parallel.Memo[string, Folder]
+	askRemotes sync.Once
+	remotes    []string
 
 	mutex  sync.Mutex
 	opened []*git.Snapshot
@@ -47,10 +49,9 @@ func (c *clone) ask(ctx context.Context, args ...string) string {
 	return answer
 }
 
-// remoteURLs returns those that are configured, and what an insteadOf rule makes of them.
 func (c *clone) remoteURLs(ctx context.Context) []string {
-	words := strings.Fields(c.ask(ctx, "config", "--get-regexp", `^remote\..*\.url$`) + " " + c.ask(ctx, "remote", "-v"))
-	return slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsAny(word, ":/") })
+	c.askRemotes.Do(func() { c.remotes = c.repository.RemoteURLs(ctx) })
+	return c.remotes
 }
 
 func (c *clone) revision(ctx context.Context, revision string) (Folder, bool) {
@@ -125,5 +126,5 @@ func (c *Checkout) Misplaced(ctx context.Context) (actual string, isMisplaced bo
 	if c.clone == nil || c.isClone() || len(c.Bundles) == 0 {
 		return "", false
 	}
-	return c.clone.within, slices.ContainsFunc(strings.Fields(c.clone.ask(ctx, "remote", "-v")), c.IsOwn)
+	return c.clone.within, slices.ContainsFunc(c.clone.remoteURLs(ctx), c.IsOwn)
 }

@@ -6,12 +6,13 @@ import (
 	"path"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
-// listing names a repository's files, the links among them apart.
-type listing struct{ files, links []string }
+// listing names a repository's files, and which of them are links and submodules.
+type listing struct{ files, links, submodules []string }
 
-// List names the files of a repository, but for what Git would not commit.
+// List names the files of a repository, but for what Git would not commit. A submodule is one name.
 func (c *Checkout) List(at Folder) ([]string, error) {
 	found, err := c.list(at)
 	return found.files, err
@@ -20,7 +21,7 @@ func (c *Checkout) List(at Folder) ([]string, error) {
 func (c *Checkout) list(at Folder) (listing, error) {
 	return c.listings.Do(at.ID, func() (found listing, err error) {
 		if at.InCheckout && c.isClone() && !c.IsPast {
-			found.files, found.links = c.clone.workTree.Files()
+			found.files, found.links, found.submodules = c.clone.workTree.Files()
 			return found, nil
 		}
 		start := "."
@@ -34,6 +35,9 @@ func (c *Checkout) list(at Folder) (listing, error) {
 			case err != nil:
 				return err
 			case entry.Name() == ".git" && entry.IsDir():
+				return fs.SkipDir
+			case git.IsSubmodule(entry):
+				found.files, found.submodules = append(found.files, name), append(found.submodules, name)
 				return fs.SkipDir
 			case entry.Type() == fs.ModeSymlink:
 				found.links = append(found.links, name)

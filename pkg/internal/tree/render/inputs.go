@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -28,14 +29,15 @@ func CheckUnlocked(name string, data []byte) error {
 type recorder struct {
 	fs.FS
 	inputs map[string]string
-	// locked is about the first such file that was read.
-	locked error
+	// unseen is about the first path that Argo CD can read and this run cannot: a locked file, or an absent submodule.
+	unseen error
 }
 
 const readMark = "read: "
 
 func (r *recorder) Stat(name string) (fs.FileInfo, error) {
 	info, err := fs.Stat(r.FS, name)
+	r.unseen = cmp.Or(r.unseen, git.AbsentSubmodule(err))
 	switch {
 	case r.inputs[name] != "":
 	case err != nil:
@@ -53,7 +55,7 @@ func (r *recorder) ReadFile(name string) ([]byte, error) {
 	if r.inputs[name] = readMark + filetree.Sum(data); err != nil {
 		r.inputs[name] = readMark + err.Error()
 	}
-	r.locked = cmp.Or(r.locked, CheckUnlocked(name, data))
+	r.unseen = cmp.Or(r.unseen, CheckUnlocked(name, data), git.AbsentSubmodule(err))
 	return data, err
 }
 

@@ -93,8 +93,8 @@ func (r *Renderer) recording(key string, request Request, run func(fs.FS) (Resul
 	}
 	files := &recorder{FS: request.content.repository.FS, inputs: map[string]string{}}
 	result, err := run(files)
-	if result.Inputs = files.inputs; files.locked != nil {
-		result.Objects, err = nil, files.locked
+	if result.Inputs = files.inputs; files.unseen != nil {
+		result.Objects, err = nil, files.unseen
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

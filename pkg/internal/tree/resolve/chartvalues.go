@@ -16,6 +16,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
@@ -98,7 +99,7 @@ func (c *chartValues) load(ctx context.Context, file string) (text []byte, err e
 		name, at, text = c.defaults, checkout.Folder{}, defaults.Data
 	default:
 		if text, err = yamldoc.ReadFile(c.files, name); err != nil {
-			return nil, fmt.Errorf("%w: the value file %s cannot be read", model.ErrBadPath, name)
+			return nil, cmp.Or(git.AbsentSubmodule(err), fmt.Errorf("%w: the value file %s cannot be read", model.ErrBadPath, name))
 		}
 		c.read = append(c.read, name)
 	}

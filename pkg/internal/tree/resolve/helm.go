@@ -39,12 +39,13 @@ type helmInput struct {
 
 func (l *lookup) loadChart(ctx context.Context, at checkout.Folder) (*loadedChart, error) {
 	chart, err := l.resolver.charts.Do([2]string{at.ID, at.Dir}, func() (*loadedChart, error) {
-		files, err := l.session.fetcher.BuiltChartIn(ctx, at.FS, at.Dir, l.checkout.Pins)
+		watched := &checkout.Watched{FS: at.FS}
+		files, err := l.session.fetcher.BuiltChartIn(ctx, watched, at.Dir, l.checkout.Pins)
 		if err == nil && at.InCheckout {
 			err = helmchart.CheckOwn(l.checkout.Display(at.Dir), files)
 		}
 		if err != nil {
-			return nil, err
+			return nil, cmp.Or(watched.Absent(), err)
 		}
 		digest := files.Digest()
 		return l.session.charts.Do(digest, func() (*loadedChart, error) { return examine(files, digest), nil })

@@ -14,6 +14,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
@@ -35,7 +36,9 @@ func (l *lookup) locate(ctx context.Context, source declared.Source) (checkout.F
 	if err != nil {
 		return checkout.Folder{}, err
 	}
-	if info, err := fs.Stat(at.FS, dir); err != nil || !info.IsDir() {
+	if info, err := fs.Stat(at.FS, dir); git.AbsentSubmodule(err) != nil {
+		return checkout.Folder{}, err
+	} else if err != nil || !info.IsDir() {
 		return checkout.Folder{}, fmt.Errorf("%w: the repository has no folder %s", model.ErrBadPath, source.Path)
 	}
 	at.Dir = dir

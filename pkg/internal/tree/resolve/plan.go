@@ -9,6 +9,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 )
@@ -113,6 +114,9 @@ func whyNotChecked(err error) (string, bool) {
 	}
 	if locked, ok := errors.AsType[render.LockedError](err); ok {
 		return locked.Error(), true
+	}
+	if absent := git.AbsentSubmodule(err); absent != nil {
+		return absent.Error(), true
 	}
 	if plugin, ok := errors.AsType[fetch.PluginError](err); ok {
 		return plugin.Error(), true

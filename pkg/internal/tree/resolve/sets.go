@@ -3,11 +3,14 @@ package resolve
 import (
 	"context"
 	"fmt"
+	"path"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -49,13 +52,31 @@ func (r *Resolver) Expand(ctx context.Context, set model.Object, request appset.
 	return Expansion{l.out.Rendering, result.AssumesOneCluster}
 }
 
+// listFor looks into submodules for folders, which Argo CD finds on its disk, and not for files, for which it asks Git.
+func (l *lookup) listFor(query appset.Query, at checkout.Folder) ([]string, error) {
+	if len(query.Directories) == 0 {
+		return l.checkout.List(at)
+	}
+	files, absent, err := l.checkout.ListThroughSubmodules(at)
+	for _, submodule := range absent {
+		depth := strings.Count(submodule.Path, "/") + 1
+		for _, pattern := range query.Directories {
+			steps := strings.Split(pattern.Path, "/")
+			if matches, _ := path.Match(path.Join(steps[:min(depth, len(steps))]...), submodule.Path); matches && len(steps) > depth && !pattern.Exclude {
+				return nil, submodule
+			}
+		}
+	}
+	return files, err
+}
+
 // answer finds what a Git generator asks for.
 func (l *lookup) answer(ctx context.Context, query appset.Query) ([]appset.File, error) {
 	at, err := l.repository(ctx, declared.Source{RepoURL: query.RepoURL, TargetRevision: query.Revision})
 	if err != nil {
 		return nil, err
 	}
-	listing, err := l.checkout.List(at)
+	listing, err := l.listFor(query, at)
 	if err != nil {
 		return nil, err
 	}
