@@ -67,7 +67,7 @@ func TestKubeVersionDecidesWhatIsServedAndWhatIsInDoubt(t *testing.T) {
 	t.Parallel()
 	const budget = "{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: a}}"
 	const class = "{apiVersion: resource.k8s.io/%s, kind: DeviceClass, metadata: {name: a}}"
-	const policy = "{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingAdmissionPolicy, metadata: {name: a}}"
+	const policy = "{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingAdmissionPolicyBinding, metadata: {name: a}, spec: {policyName: a}}"
 	const account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}, %s: []}"
 	const service = "{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {type: NodePort, ports: [{port: 80, nodePort: %d}]}}"
 	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a, %s}]}}"
@@ -79,16 +79,17 @@ func TestKubeVersionDecidesWhatIsServedAndWhatIsInDoubt(t *testing.T) {
 		{fmt.Sprintf(class, "v1beta1"), "--kube-version=1.33", "warning unserved-api"},
 		{fmt.Sprintf(class, "v1beta1"), "--kube-version=1.33 --api-versions=resource.k8s.io/v1beta1", ""},
 		{policy, "--kube-version=1.34", "error unserved-api"},
-		{policy, "--kube-version=1.36", "warning unserved-api"},
-		{policy, "--api-versions=admissionregistration.k8s.io/v1/MutatingAdmissionPolicy", ""},
-		{fmt.Sprintf(account, "novelties"), "--kube-version=1.34", "error unknown-field"},
-		{fmt.Sprintf(account, "novelties"), "--kube-version=1.36", "warning unknown-field"},
-		{fmt.Sprintf(account, "secret"), "--kube-version=1.36", "error unknown-field"},
+		{policy, "", ""},
+		{policy, "--kube-version=1.34 --api-versions=admissionregistration.k8s.io/v1/MutatingAdmissionPolicyBinding", ""},
+		{fmt.Sprintf(account, "novelties"), "", "error unknown-field"},
+		{fmt.Sprintf(account, "novelties"), "--kube-version=1.99", "warning unknown-field"},
+		{fmt.Sprintf(account, "secret"), "--kube-version=1.99", "error unknown-field"},
 		{fmt.Sprintf(pod, "env: [{name: 9lives}]"), "--kube-version=1.31", "error invalid-object"},
 		{fmt.Sprintf(pod, "restartPolicy: Never"), "--kube-version=1.33", "error invalid-object"},
 		{fmt.Sprintf(pod, "restartPolicy: Never"), "--kube-version=1.34", "warning invalid-object"},
 		{fmt.Sprintf(pod, "restartPolicy: Never"), "--kube-version=1.35", ""},
-		{fmt.Sprintf(service, "3d", 30080), "--kube-version=1.36", "warning invalid-object"},
+		{fmt.Sprintf(service, "3d", 30080), "--kube-version=1.35", "error invalid-object"},
+		{fmt.Sprintf(service, "3d", 30080), "", ""},
 		// A dry run does not look at these ports, though a sync does.
 		{fmt.Sprintf(service, "a", 8080), "", "warning invalid-object"},
 		{fmt.Sprintf(service, "a", 70000), "", "error invalid-object"},

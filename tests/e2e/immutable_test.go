@@ -174,7 +174,7 @@ spec:
 		"new/objects/setting.yaml": setting, "new/objects/trials.yaml": streamOf(trials, newVersion),
 	}.Write(t, shell.Dir)
 	verdicts := map[string]string{}
-	for _, hazard := range runDiff(t, shell, "old", "new", "--root=root.yaml").Hazards {
+	for _, hazard := range runDiff(t, shell, "old", "new", "--root=root.yaml", "--kube-version=1.34").Hazards {
 		if hazard.Name == "immutable" {
 			verdicts[trialName(hazard.Object.Name)] = hazard.Message
 		}

@@ -10,7 +10,7 @@ import (
 func IsCustom(group string) bool {
 	builtIn := []string{
 		"admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization", "certificates", "coordination",
-		"discovery", "events", "flowcontrol.apiserver", "internal.apiserver", "networking", "node", "rbac.authorization", "resource",
+		"discovery", "events", "flowcontrol.apiserver", "internal.apiserver", "lifecycle", "networking", "node", "rbac.authorization", "resource",
 		"scheduling", "storage", "storagemigration",
 	}
 	name, isKubernetes := strings.CutSuffix(group, ".k8s.io")

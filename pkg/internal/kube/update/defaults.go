@@ -89,6 +89,8 @@ func defaultObject(part any) {
 		defaultAllocation(&p.AllocationMode, &p.Count)
 	case *resourcev1.DeviceSubRequest:
 		defaultAllocation(&p.AllocationMode, &p.Count)
+	case *resourcev1.DeviceToleration:
+		fill(&p.Operator, resourcev1.DeviceTolerationOpEqual)
 	case *resourcev1beta2.ExactDeviceRequest:
 		defaultAllocation(&p.AllocationMode, &p.Count)
 	case *resourcev1beta1.DeviceRequest:

@@ -41,6 +41,10 @@ func defaultPodPart(part any) {
 		fill(&p.APIVersion, "v1")
 	case *corev1.VolumeSource:
 		fill(p, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	case *corev1.ImageVolumeSource:
+		fill(&p.PullPolicy, pullPolicy(p.Reference))
+	case *corev1.FileKeySelector:
+		fill(&p.Optional, new(false))
 	case *corev1.HostPathVolumeSource:
 		fill(&p.Type, new(corev1.HostPathUnset))
 	case *corev1.SecretVolumeSource:

@@ -2,6 +2,8 @@ package update
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -13,9 +15,17 @@ type rule struct {
 	field string
 	// except lists the fields below it that may change.
 	except []string
+	// only, if set, lists the fields below it that the rule is for.
+	only []string
 	// when, if set, limits the rule to some updates.
 	when           func(attempt) bool
 	reason, remedy string
+}
+
+func (r rule) within(changed []fields.Path) []fields.Path {
+	return slices.DeleteFunc(changed, func(path fields.Path) bool {
+		return r.only != nil && !slices.ContainsFunc(r.only, func(name string) bool { return path.IsWithin(fields.Split(r.field + "." + name)) })
+	})
 }
 
 func (r rule) refusal(changed []fields.Path) Refusal {
@@ -41,7 +51,7 @@ func withRemedy(remedy string, rules []rule) []rule {
 	return rules
 }
 
-// rulesOf is the table of what Kubernetes 1.34 checks in an update and not in a creation.
+// rulesOf is the table of what Kubernetes 1.34 to 1.37 check in an update and not in a creation.
 func rulesOf(kind schema.GroupKind) []rule {
 	switch kind.String() {
 	case "Deployment.apps":
@@ -102,6 +112,10 @@ func rulesOf(kind schema.GroupKind) []rule {
 		return []rule{{field: "spec", when: func(a attempt) bool { return a.Old["apiVersion"] == a.New["apiVersion"] }}}
 	case "ResourceSlice.resource.k8s.io":
 		return fixed("spec.driver", "spec.nodeName", "spec.pool.name")
+	case "ClusterTrustBundle.certificates.k8s.io":
+		return fixed("spec.signerName")
+	case "StorageVersionMigration.storagemigration.k8s.io":
+		return fixed("spec")
 	case "CustomResourceDefinition.apiextensions.k8s.io":
 		return definitionRules()
 	}
@@ -117,11 +131,17 @@ func statefulSetRules() []rule {
 }
 
 func jobRules() []rule {
+	const mutablePodResourcesForSuspendedJobs = 36
 	scheduling := []string{"metadata.labels", "metadata.annotations", "spec.nodeSelector", "spec.tolerations", "spec.affinity.nodeAffinity", "spec.schedulingGates"}
+	resources := []string{"spec.containers.*.resources", "spec.initContainers.*.resources"}
 	isSuspended := func(a attempt) bool { return a.live.Get("spec.suspend") == true }
 	return append(fixed("spec.selector", "spec.completionMode", "spec.podFailurePolicy", "spec.backoffLimitPerIndex", "spec.managedBy", "spec.successPolicy"),
 		rule{field: "spec.template", when: not(isSuspended)},
-		rule{field: "spec.template", except: scheduling, when: isSuspended},
+		rule{field: "spec.template", except: slices.Concat(scheduling, resources), when: isSuspended},
+		rule{
+			field: "spec.template", only: resources, when: func(a attempt) bool { return isSuspended(a) && a.Minor < mutablePodResourcesForSuspendedJobs },
+			reason: fmt.Sprintf("cannot change, even in a suspended Job, before Kubernetes 1.%d", mutablePodResourcesForSuspendedJobs),
+		},
 		rule{field: "spec.completions", when: not(scalesIndexedJob)},
 	)
 }

@@ -31,6 +31,8 @@ type Request struct {
 	Kind     schema.GroupVersionKind
 	Old, New fields.Object
 	Method   Method
+	// Minor is the x of the server's Kubernetes 1.x.
+	Minor int
 	// Kept are patterns of fields that keep their live values, whatever New says.
 	Kept []fields.Path
 	// FixedSize is true for a claim whose class is known not to expand volumes.
@@ -70,7 +72,7 @@ func (r Request) Outcome() Outcome {
 	}
 	var outcome Outcome
 	for _, rule := range rulesOf(r.Kind.GroupKind()) {
-		if changed := a.changed(rule.field, rule.except...); len(changed) > 0 && (rule.when == nil || rule.when(a)) {
+		if changed := rule.within(a.changed(rule.field, rule.except...)); len(changed) > 0 && (rule.when == nil || rule.when(a)) {
 			outcome.Refusals = append(outcome.Refusals, rule.refusal(changed))
 		}
 	}

@@ -18,6 +18,8 @@ func TestRefusalsNameTheFields(t *testing.T) {
 	const (
 		claim, storage = "v1 PersistentVolumeClaim", "storage.k8s.io/v1 "
 		definition     = "apiextensions.k8s.io/v1 CustomResourceDefinition"
+		resized        = "template: {spec: {containers: [{name: a, image: «a|b», resources: {limits: {cpu: «1|2»}}}], initContainers: [{name: b«|, resources: {limits: {cpu: 1}}»}]}}}"
+		image, limits  = "spec.template.spec.containers[0].image", " spec.template.spec.containers[0].resources.limits.cpu spec.template.spec.initContainers[0].resources.limits.cpu"
 		defaults       = "«|, imagePullPolicy: Always, terminationMessagePolicy: File», ports: [{containerPort: 1«|, protocol: TCP»}], " +
 			"livenessProbe: {httpGet: {port: 1«|, path: /»}«|, periodSeconds: 10»}, resources: {limits: {cpu: «500m|0.5»}}}], " +
 			"volumes: [{name: a«|, emptyDir: {}»}, {name: b, secret: {«|defaultMode: 420»}}, {name: c, hostPath: {«|type: ''»}}]"
@@ -25,6 +27,7 @@ func TestRefusalsNameTheFields(t *testing.T) {
 	for _, c := range []struct {
 		kind, object, want string
 		method             Method
+		minor              int
 	}{
 		{kind: "apps/v1 DaemonSet", object: "spec: {selector: {matchLabels: {a.io/b: «c|d»}}}", want: "spec.selector.matchLabels[a.io/b]"},
 		{kind: "apps/v1 Deployment", object: "spec: {«|strategy: {type: Recreate}»}"},
@@ -32,6 +35,11 @@ func TestRefusalsNameTheFields(t *testing.T) {
 		{kind: "apps/v1 StatefulSet", object: "spec: {serviceName: «a|b»«|, updateStrategy: {type: OnDelete}»}", want: "spec.serviceName spec.updateStrategy.type"},
 		{kind: "batch/v1 Job", object: "spec: {template: {spec: {containers: [{name: a, image: a" + defaults + "}}}"},
 		{kind: "batch/v1 Job", object: "spec: {suspend: true, template: {spec: {hostname: «a|b», nodeSelector: {a: «b|c»}}}}", want: "spec.template.spec.hostname"},
+		{kind: "batch/v1 Job", object: "spec: {suspend: true, " + resized, minor: 35, want: image + limits},
+		{kind: "batch/v1 Job", object: "spec: {suspend: true, " + resized, minor: 36, want: image},
+		{kind: "batch/v1 Job", object: "spec: {" + resized, minor: 36, want: image + limits},
+		{kind: "v1 Pod", object: "spec: {volumes: [{name: a, image: {reference: 'a:1'«|, pullPolicy: IfNotPresent»}}], containers: [{name: a, env: [{name: a, valueFrom: {fileKeyRef: {«|optional: false»}}}]}]}"},
+		{kind: "certificates.k8s.io/v1 ClusterTrustBundle", object: "spec: {signerName: «a|b», trustBundle: «a|b»}", want: "spec.signerName"},
 		{kind: "batch/v1 Job", object: "spec: {completionMode: Indexed, completions: «1|2», parallelism: «1|2»}"},
 		{kind: "batch/v1 Job", object: "spec: {backoffLimit: «1|2»}", method: Replace, want: "spec.selector.matchLabels[batch.kubernetes.io/controller-uid]"},
 		{kind: "v1 Pod", object: "spec: {containers: [{name: a, image: «a|b», args: [«a|b»]}]}", want: "spec.containers[0].args[0]"},
@@ -57,11 +65,11 @@ func TestRefusalsNameTheFields(t *testing.T) {
 		{kind: storage + "CSIDriver", object: "spec: {«|attachRequired: false, volumeLifecycleModes: [Persistent]»}", want: "spec.attachRequired"},
 		{kind: "scheduling.k8s.io/v1 PriorityClass", object: "value: «1|2»«|, preemptionPolicy: PreemptLowerPriority»", want: "value"},
 		{kind: "networking.k8s.io/v1 ServiceCIDR", object: "spec: {cidrs: [10.0.0.0/16«|, 'fd00::/112'»]}"},
-		{kind: "resource.k8s.io/v1 ResourceClaim", object: "spec: {devices: {requests: [{exactly: {«|count: 1»}}]}}"},
+		{kind: "resource.k8s.io/v1 ResourceClaim", object: "spec: {devices: {requests: [{exactly: {«|count: 1, »tolerations: [{key: a«|, operator: Equal»}]}}]}}"},
 		{kind: definition, object: "spec: {scope: «Cluster|Namespaced», versions: [{name: «v1|v2», storage: true}]}", want: "spec.scope spec.versions[0].name"},
 	} {
 		apiVersion, kind, _ := strings.Cut(c.kind, " ")
-		request, marks := Request{Kind: schema.FromAPIVersionAndKind(apiVersion, kind), Method: c.method}, regexp.MustCompile(`«(.*?)\|(.*?)»`)
+		request, marks := Request{Kind: schema.FromAPIVersionAndKind(apiVersion, kind), Method: c.method, Minor: c.minor}, regexp.MustCompile(`«(.*?)\|(.*?)»`)
 		require.NoError(t, yaml.Unmarshal([]byte("{"+marks.ReplaceAllString(c.object, "$1")+"}"), &request.Old))
 		require.NoError(t, yaml.Unmarshal([]byte("{"+marks.ReplaceAllString(c.object, "$2")+"}"), &request.New))
 		var named []string

@@ -32,7 +32,7 @@ func (c *comparison) judgeUpdate(ctx context.Context, change *Change) {
 		return
 	}
 	treatment := current.unit.Spec.Policy.TreatUpdate(old.Subject(), current.Subject())
-	request := update.Request{Kind: kubeschema.FromAPIVersionAndKind(current.APIVersion, current.Kind), Method: treatment.Method}
+	request := update.Request{Kind: kubeschema.FromAPIVersionAndKind(current.APIVersion, current.Kind), Method: treatment.Method, Minor: current.unit.Index.Known.Minor()}
 	crd, digest := current.unit.Index.CRD(current.Object)
 	hasRules := update.HasRules(request.Kind.GroupKind())
 	if hasRules || digest != "" {

@@ -2,8 +2,10 @@ package schema
 
 import (
 	"slices"
+	"strings"
 
 	admission "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apiserver/pkg/util/webhook"
 	"k8s.io/utils/ptr"
@@ -59,6 +61,30 @@ func admissionRules() []rule {
 			p.child("validationActions").refuseIf(slices.Contains(spec.ValidationActions, admission.Deny) && slices.Contains(spec.ValidationActions, admission.Warn),
 				"cannot have both Deny and Warn")
 		}),
+
+		on(fields{
+			"matchConstraints": required(each(checkMutatedOperations)), "mutations": required(), "reinvocationPolicy": required(),
+		}, func(p at, spec *admission.MutatingAdmissionPolicySpec) {
+			p.child("matchConstraints", "resourceRules").refuseIf(spec.MatchConstraints != nil && len(spec.MatchConstraints.ResourceRules) == 0, "is required")
+		}),
+		on(fields{"patchType": required(oneOf("JSONPatch", "ApplyConfiguration"))}, func(p at, mutation *admission.Mutation) {
+			patches := given(mutation, "jsonPatch", "applyConfiguration")
+			p.refuseIf(!slices.EqualFunc(patches, []string{string(mutation.PatchType)}, strings.EqualFold), "needs the field that its patchType names, and no other")
+		}),
+		on[admission.JSONPatch](fields{"expression": required(expression())}),
+		on[admission.ApplyConfiguration](fields{"expression": required(expression())}),
+		on[admission.MutatingAdmissionPolicyBindingSpec](fields{"policyName": required(dnsName()), "matchResources": each(checkMutatedOperations)}),
+
+		on(nil, func(p at, meta *metav1.ObjectMeta) {
+			p.from(manifestBasedAdmissionControlConfig).child("name").refuseIf(p.Object.Group() == admission.GroupName && strings.HasSuffix(meta.Name, ".static.k8s.io"),
+				"cannot end with .static.k8s.io")
+		}),
+	}
+}
+
+func checkMutatedOperations(p at, match admission.MatchResources) {
+	for i, rule := range match.ResourceRules {
+		p.child("resourceRules").index(i).child("operations").refuseIf(slices.Contains(rule.Operations, admission.Delete), "cannot have DELETE, which has no object to mutate")
 	}
 }
 

@@ -17,7 +17,7 @@ func containerRules() []rule {
 		enum[core.TerminationMessagePolicy]("File", "FallbackToLogsOnError"),
 		enum[core.ContainerRestartPolicy]("Always", "OnFailure", "Never"),
 		enum[core.ResourceResizeRestartPolicy]("NotRequired", "RestartContainer"),
-		on(fields{"name": required(dnsLabel()), "image": required()}, checkProbes, func(p at, container *core.Container) {
+		on(fields{"name": required(dnsLabel()), "image": required()}, checkProbes, checkRestartRules, func(p at, container *core.Container) {
 			distinct(p.child("ports"), container.Ports, "name", func(port core.ContainerPort) string { return port.Name })
 		}),
 		on[core.ContainerPort](fields{"name": text(validation.IsValidPortName), "containerPort": required(portNumber()), "hostPort": portNumber()}),
@@ -48,20 +48,15 @@ func containerRules() []rule {
 		on[core.HTTPHeader](fields{"name": required(text(validation.IsHTTPHeaderName))}),
 		on[core.TCPSocketAction](fields{"port": required(portNumberOrName())}),
 		on[core.GRPCAction](fields{"port": required(portNumber())}),
-		on[core.SleepAction](fields{"seconds": atLeast(0)}),
+		on(fields{"seconds": atLeast(0)}, func(p at, sleep *core.SleepAction) {
+			p.before(podLifecycleSleepActionAllowZero).child("seconds").refuseIf(sleep.Seconds == 0, "must be over 0")
+		}),
 		on(nil, checkSleep),
 	}
 }
 
 func variableName() check {
-	const relaxedSince = 32
-	return each(func(p at, name string) {
-		if p.minor < relaxedSince {
-			p.refuseText(name, validation.IsEnvVarName(name))
-		} else {
-			p.refuseText(name, validation.IsRelaxedEnvVarName(name))
-		}
-	})
+	return relaxed(relaxedEnvironmentVariableValidation, validation.IsEnvVarName, validation.IsRelaxedEnvVarName)
 }
 
 // podField admits the given paths, and any single label or annotation.
@@ -96,6 +91,21 @@ func checkProbes(p at, container *core.Container) {
 	}
 	if container.ReadinessProbe != nil {
 		forbid(p.child("readinessProbe"), container.ReadinessProbe, "is not for a readiness probe", "terminationGracePeriodSeconds")
+	}
+}
+
+func checkRestartRules(p at, container *core.Container) {
+	if p.minor < containerRestartRules {
+		return // they are dropped
+	}
+	p.child("restartPolicy").refuseIf(container.RestartPolicy == nil && len(container.RestartPolicyRules) > 0, "is required with restartPolicyRules")
+	for i, rule := range container.RestartPolicyRules {
+		p := p.child("restartPolicyRules").index(i)
+		p.child("action").refuseUnlisted(string(rule.Action), []string{"Restart", "RestartAllContainers"})
+		p.before(restartAllContainersOnContainerExits).child("action").refuseIf(rule.Action == "RestartAllContainers", "can only be Restart")
+		if p.child("exitCodes").refuseIf(rule.ExitCodes == nil, "is required"); rule.ExitCodes != nil {
+			p.child("exitCodes", "operator").refuseUnlisted(string(rule.ExitCodes.Operator), []string{"In", "NotIn"})
+		}
 	}
 }
 

@@ -50,12 +50,11 @@ func (r *review) checkCustom() {
 	if written, ok := fields["metadata"].(map[string]any); ok && r.Object.Name == "" {
 		written["name"] = metadata.Name // as generated
 	}
-	errs := slices.Concat(
+	errs := r.top().addByRelease(slices.Concat(
 		validation.ValidateCustomResource(nil, fields, version.openAPI),
 		objectmeta.Validate(context.Background(), nil, fields, version.structure, false),
 		listtype.ValidateListSetsAndMaps(nil, version.structure, fields),
-	)
-	r.top().add(errs)
+	))
 	if path := strings.TrimPrefix(yamldoc.Scalar(entry, "subresources", "scale", "specReplicasPath"), "."); path != "" {
 		replicas, _, _ := unstructured.NestedInt64(fields, strings.Split(path, ".")...) // the schema judges its type
 		r.top().child(path).refuseIf(replicas < 0, "cannot be negative")

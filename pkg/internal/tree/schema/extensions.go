@@ -9,6 +9,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kube-aggregator/pkg/apis/apiregistration"
 	registrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	registrationvalidation "k8s.io/kube-aggregator/pkg/apis/apiregistration/validation"
@@ -41,13 +42,18 @@ func checkCRD(p at, written *apiextensionsv1.CustomResourceDefinition) {
 		p.refuse("%v", err)
 		return
 	}
-	for _, fault := range faultsOf(crdvalidation.ValidateCustomResourceDefinition(context.Background(), &crd)) {
+	errs := slices.DeleteFunc(crdvalidation.ValidateCustomResourceDefinition(context.Background(), &crd), func(err *field.Error) bool {
+		return strings.HasPrefix(err.Field, "status.") || err.Field == "spec.version"
+	})
+	before := len(p.Faults)
+	if len(p.addByRelease(errs)) == 0 {
+		checkOlderCEL(p, &crd)
+	}
+	for i := before; i < len(p.Faults); i++ {
+		fault := &p.Faults[i]
 		// The server's inner form has one schema for all versions, if they are equal.
 		fault.Field = strings.Replace(fault.Field, "spec.validation.", "spec.versions[0].schema.", 1)
 		fault.Refused = !p.isNewer() || !strings.Contains(fault.Message, "undeclared reference") // perhaps to a newer function of CEL
-		if !strings.HasPrefix(fault.Field, "status.") && fault.Field != "spec.version" {
-			p.Faults = append(p.Faults, fault)
-		}
 	}
 }
 

@@ -33,6 +33,9 @@ type Fault struct {
 
 const mendIt = "correct the field, or the value that it is rendered from"
 
+// noPath is how the validators spell the top of an object.
+const noPath = "<nil>"
+
 // faultsOf words the errors of Kubernetes' own validators.
 func faultsOf(errs field.ErrorList) []Fault {
 	var faults []Fault
@@ -51,7 +54,7 @@ func faultsOf(errs field.ErrorList) []Fault {
 		case field.ErrorTypeDuplicate:
 			message = "repeats an earlier item"
 		}
-		path := strings.TrimPrefix(err.Field, "<nil>")
+		path := strings.TrimPrefix(err.Field, noPath)
 		faults = append(faults, Fault{Class: Invalid, Refused: true, Field: path, Message: cmp.Or(message, err.Type.String()), Remedy: mendIt})
 	}
 	return faults
@@ -71,17 +74,28 @@ func sorted(faults []Fault) []Fault {
 type at struct {
 	*review
 	path *field.Path
+	// holds has the releases for which a fault here counts. By default that is all.
+	holds span
 }
 
-func (p at) child(name string, more ...string) at { return at{p.review, p.path.Child(name, more...)} }
-func (p at) index(i int) at                       { return at{p.review, p.path.Index(i)} }
-func (p at) key(name string) at                   { return at{p.review, p.path.Key(name)} }
+func (p at) child(name string, more ...string) at { return p.to(p.path.Child(name, more...)) }
+func (p at) index(i int) at                       { return p.to(p.path.Index(i)) }
+func (p at) key(name string) at                   { return p.to(p.path.Key(name)) }
+func (p at) to(path *field.Path) at               { return at{p.review, path, p.holds} }
 
 func (p at) record(fault Fault) {
 	if p.path != nil {
 		fault.Field = p.path.String()
 	}
-	p.Faults = append(p.Faults, fault)
+	p.keep(fault)
+}
+
+func (p at) keep(faults ...Fault) {
+	for _, fault := range faults {
+		if fault.Message += p.holds.suffix(); p.holds.has(p.minor) {
+			p.Faults = append(p.Faults, fault)
+		}
+	}
 }
 
 func (p at) refuse(format string, args ...any) {
@@ -94,15 +108,6 @@ func (p at) refuseIf(isWrong bool, message string) {
 	}
 }
 
-// refuseForNow is refuseIf for a rule that the releases after the linked one are lifting.
-func (p at) refuseForNow(isWrong bool, message string) {
-	if isWrong && p.isNewer() {
-		p.record(Fault{Class: Invalid, Message: fmt.Sprintf("%s, at least up to Kubernetes 1.%d", message, linkedMinor), Remedy: mendIt})
-	} else {
-		p.refuseIf(isWrong, message)
-	}
-}
-
 // refuseText takes what one of apimachinery's validators says against a text.
 func (p at) refuseText(text string, reasons []string) {
 	if len(reasons) > 0 {
@@ -110,7 +115,7 @@ func (p at) refuseText(text string, reasons []string) {
 	}
 }
 
-func (p at) add(errs field.ErrorList) { p.Faults = append(p.Faults, faultsOf(errs)...) }
+func (p at) add(errs field.ErrorList) { p.keep(faultsOf(errs)...) }
 
 // withoutPattern drops the examples and the regular expression with which apimachinery ends a reason.
 func withoutPattern(reason string) string {

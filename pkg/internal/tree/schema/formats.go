@@ -14,6 +14,7 @@ import (
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 func metadataRules() []rule {
@@ -40,12 +41,29 @@ func labelSet() check {
 	return each(func(p at, labels map[string]string) { p.add(metavalidation.ValidateLabels(labels, p.path)) })
 }
 
-func ipAddress() check {
-	return each(func(p at, ip string) { p.add(validation.IsValidIPForLegacyField(p.path, ip, false, nil)) })
+func ipAddress() check { return each(checkIP) }
+func cidr() check      { return each(checkCIDR) }
+
+func checkIP(p at, ip string)      { checkAddress(p, ip, validation.IsValidIPForLegacyField) }
+func checkCIDR(p at, block string) { checkAddress(p, block, validation.IsValidCIDRForLegacyField) }
+
+func checkAddress(p at, text string, validate func(path *field.Path, text string, isStrict bool, old []string) field.ErrorList) {
+	if errs := validate(p.path, text, false, nil); len(errs) > 0 {
+		p.add(errs)
+	} else {
+		p.from(strictIPCIDRValidation).add(validate(p.path, text, true, nil))
+	}
 }
 
-func cidr() check {
-	return each(func(p at, block string) { p.add(validation.IsValidCIDRForLegacyField(p.path, block, false, nil)) })
+// relaxed is for a text that the releases before one hold to a stricter validator too.
+func relaxed(minor int, earlier, always func(string) []string) check {
+	return each(func(p at, value string) {
+		if reasons := always(value); len(reasons) > 0 {
+			p.refuseText(value, reasons)
+		} else {
+			p.before(minor).refuseText(value, earlier(value))
+		}
+	})
 }
 
 func domainPrefixedPath() check {

@@ -24,12 +24,7 @@ type api struct {
 	group, apiVersion string
 	// goType is nil for a kind that the libraries no longer have.
 	goType reflect.Type
-	// since and removed are minor releases, and 0 if there is none.
-	since, removed int
-}
-
-func (a api) existsIn(minor int) bool {
-	return a.since <= minor && (a.removed == 0 || minor < a.removed)
+	span
 }
 
 // isOptIn is true for alpha APIs, and for beta ones since Kubernetes stopped turning new ones on.
@@ -55,9 +50,7 @@ func newCatalog() catalog {
 	types[apiextensionsv1beta1.SchemeGroupVersion.WithKind("CustomResourceDefinition")] = reflect.TypeFor[apiextensionsv1beta1.CustomResourceDefinition]()
 	types[registrationv1.SchemeGroupVersion.WithKind("APIService")] = reflect.TypeFor[registrationv1.APIService]()
 	types[registrationv1beta1.SchemeGroupVersion.WithKind("APIService")] = reflect.TypeFor[registrationv1beta1.APIService]()
-	c := catalog{groups: map[string]bool{}, apis: map[string][]api{
-		"PodSecurityPolicy": {{group: "policy", apiVersion: "policy/v1beta1", removed: 25}, {group: "extensions", apiVersion: "extensions/v1beta1", removed: 16}},
-	}}
+	c := catalog{groups: map[string]bool{}, apis: unstatedAPIs()}
 	for kind, goType := range types {
 		object, isObject := reflect.TypeAssert[metav1.Object](reflect.New(goType))
 		if !isObject {
@@ -68,9 +61,13 @@ func newCatalog() catalog {
 			_, entry.since = life.APILifecycleIntroduced()
 		}
 		if life, ok := object.(interface{ APILifecycleRemoved() (int, int) }); ok {
-			_, entry.removed = life.APILifecycleRemoved()
+			_, entry.until = life.APILifecycleRemoved()
 		}
-		c.apis[kind.Kind], c.groups[kind.Group] = append(c.apis[kind.Kind], entry), true
+		if i := indexOf(c.apis[kind.Kind], entry.apiVersion); i >= 0 {
+			c.apis[kind.Kind][i].goType = goType
+		} else {
+			c.apis[kind.Kind], c.groups[kind.Group] = append(c.apis[kind.Kind], entry), true
+		}
 	}
 	for _, apis := range c.apis {
 		slices.SortFunc(apis, func(a, b api) int { return strings.Compare(a.group, b.group) })
@@ -79,6 +76,20 @@ func newCatalog() catalog {
 		})
 	}
 	return c
+}
+
+func indexOf(apis []api, apiVersion string) int {
+	return slices.IndexFunc(apis, func(a api) bool { return a.apiVersion == apiVersion })
+}
+
+// kindsOf returns the kinds that a group/version has in a release.
+func (c catalog) kindsOf(apiVersion string, minor int) (kinds []string) {
+	for kind, apis := range c.apis {
+		if i := indexOf(apis, apiVersion); i >= 0 && apis[i].has(minor) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
 }
 
 // claims reports whether an object is meant to be built in. A CRD's group has a dot, and is no slip for the group of a built-in namesake.
@@ -93,8 +104,12 @@ func (c catalog) claims(object manifest.Object) bool {
 func (r *review) goType() reflect.Type {
 	object, minor := r.Object, r.minor
 	apis := r.kinds.apis[object.Kind]
-	i := slices.IndexFunc(apis, func(a api) bool { return a.apiVersion == object.APIVersion })
-	isListed := r.listsKind || (r.listsVersion && (i >= 0 || !isStable(object.APIVersion)))
+	i := indexOf(apis, object.APIVersion)
+	isListed := r.listsKind
+	if r.listsVersion && !isListed {
+		// A stable version that the release has is served without the kinds that it gains later.
+		isListed = !isStable(object.APIVersion) || (i >= 0 && (apis[i].has(minor) || len(r.kinds.kindsOf(object.APIVersion, minor)) == 0))
+	}
 	switch {
 	case i < 0 && isListed:
 		r.NoSchema = true
@@ -106,8 +121,8 @@ func (r *review) goType() reflect.Type {
 	case apis[i].since > minor:
 		r.unserved(true, fmt.Sprintf("%s has this kind only from Kubernetes 1.%d on", object.APIVersion, apis[i].since))
 		return nil
-	case !apis[i].existsIn(minor):
-		r.unserved(true, fmt.Sprintf("%s lost this kind in Kubernetes 1.%d", object.APIVersion, apis[i].removed))
+	case !apis[i].has(minor):
+		r.unserved(true, fmt.Sprintf("%s lost this kind in Kubernetes 1.%d", object.APIVersion, apis[i].until))
 		return nil
 	case apis[i].isOptIn():
 		r.unserved(false, object.APIVersion+" is off unless the cluster turns it on")
@@ -118,17 +133,11 @@ func (r *review) goType() reflect.Type {
 
 func (r *review) unknownAPI(namesakes []api) {
 	object := r.Object
-	var siblings []string
-	for kind, apis := range r.kinds.apis {
-		if slices.ContainsFunc(apis, func(a api) bool { return a.apiVersion == object.APIVersion }) {
-			siblings = append(siblings, kind)
-		}
-	}
-	nearest, isSlip := slipFor(object.Kind, siblings)
+	nearest, isSlip := slipFor(object.Kind, r.kinds.kindsOf(object.APIVersion, r.minor))
 	// A kind starts as alpha or beta, and leaves those versions behind when it becomes stable.
 	mayBeNew := len(namesakes) == 0 && !isSlip && !isStable(object.APIVersion)
 	mayHaveMatured := len(namesakes) > 0 && namesakes[0].group == object.Group() && !isStable(namesakes[0].apiVersion)
-	mayBeOld := r.minor < linkedMinor && strings.Contains(object.APIVersion, "alpha")
+	mayBeOld := r.minor < oldestExact && strings.Contains(object.APIVersion, "alpha")
 	switch {
 	case r.kinds.groups[object.Group()] && (mayBeOld || (r.isNewer() && (mayBeNew || mayHaveMatured))):
 		r.NoSchema = true
@@ -143,7 +152,7 @@ func (r *review) unknownAPI(namesakes []api) {
 func (r *review) unserved(isRefused bool, message string) {
 	remedy := "if the cluster serves it, say so with --kube-version or --api-versions"
 	apis := r.kinds.apis[r.Object.Kind]
-	if i := slices.IndexFunc(apis, func(a api) bool { return a.existsIn(r.minor) && !a.isOptIn() }); i >= 0 {
+	if i := slices.IndexFunc(apis, func(a api) bool { return a.has(r.minor) && !a.isOptIn() }); i >= 0 {
 		remedy = "use " + apis[i].apiVersion + "; " + remedy
 	}
 	r.top().child("apiVersion").record(Fault{Class: UnservedAPI, Refused: isRefused, Message: message, Remedy: remedy})

@@ -29,7 +29,7 @@ func networkRules() []rule {
 		on[networking.HTTPIngressRuleValue](fields{"paths": required()}),
 		on(fields{"pathType": required(), "path": absolutePath()}, checkIngressPath),
 		union[networking.IngressBackend](),
-		on[networking.IngressServiceBackend](fields{"name": required(dnsLabel())}),
+		on[networking.IngressServiceBackend](fields{"name": required(dnsLabel(), each(checkServiceName))}),
 		union[networking.ServiceBackendPort](),
 		on[networking.ServiceBackendPort](fields{"name": text(validation.IsValidPortName), "number": portNumber()}),
 		on[networking.IngressClassSpec](fields{"controller": required(domainPrefixedPath())}),

@@ -36,7 +36,7 @@ func podRules() []rule {
 		on[core.PodReadinessGate](fields{"conditionType": required(qualifiedName())}),
 		on[core.PodSchedulingGate](fields{"name": required(qualifiedName())}),
 		on[core.PodDNSConfigOption](fields{"name": required()}),
-		on(fields{"nameservers": ipAddress(), "searches": text(searchDomain)}, func(p at, config *core.PodDNSConfig) {
+		on(fields{"nameservers": ipAddress(), "searches": searchDomain()}, func(p at, config *core.PodDNSConfig) {
 			p.child("nameservers").refuseIf(len(config.Nameservers) > 3, "cannot be more than 3")
 			p.child("searches").refuseIf(len(config.Searches) > 32, "cannot be more than 32")
 		}),
@@ -44,6 +44,7 @@ func podRules() []rule {
 			exactlyOne[core.PodResourceClaim]("resourceClaimName", "resourceClaimTemplateName")),
 		on(fields{"runAsUser": userID(), "runAsGroup": userID(), "fsGroup": userID(), "supplementalGroups": userID()}, func(p at, context *core.PodSecurityContext) {
 			distinct(p.child("sysctls"), context.Sysctls, "name", func(s core.Sysctl) string { return s.Name })
+			p.before(seLinuxMount).child("seLinuxChangePolicy").refuseIf(ptr.Deref(context.SELinuxChangePolicy, "") == "MountOption", "can only be Recursive")
 		}),
 		on(nil, func(p at, s *core.Sysctl) {
 			p.child("name").refuseIf(!sysctl.MatchString(s.Name), "is not the name of a sysctl")
@@ -58,11 +59,15 @@ func podRules() []rule {
 	}
 }
 
-func searchDomain(name string) []string {
-	if name == "." {
-		return nil
-	}
-	return validation.IsDNS1123SubdomainWithUnderscore(strings.TrimSuffix(name, "."))
+func searchDomain() check {
+	return relaxed(relaxedDNSSearchValidation, func(name string) []string {
+		return validation.IsDNS1123Subdomain(strings.TrimSuffix(name, "."))
+	}, func(name string) []string {
+		if name == "." {
+			return nil
+		}
+		return validation.IsDNS1123SubdomainWithUnderscore(strings.TrimSuffix(name, "."))
+	})
 }
 
 func checkLocalProfile(p at, isLocal bool, profile *string) {
@@ -90,7 +95,10 @@ func checkPodLists(p at, pod *core.PodSpec) {
 func checkPodHost(p at, pod *core.PodSpec) {
 	p.child("shareProcessNamespace").refuseIf(pod.HostPID && ptr.Deref(pod.ShareProcessNamespace, false), "cannot go with hostPID")
 	if !ptr.Deref(pod.HostUsers, true) {
-		forbid(p, pod, "cannot go with hostUsers: false", "hostNetwork", "hostPID", "hostIPC")
+		forbid(p, pod, "cannot go with hostUsers: false", "hostPID", "hostIPC")
+		if pod.HostNetwork {
+			p.child("hostNetwork").refuseWithout("UserNamespacesHostNetworkSupport", "cannot go with hostUsers: false")
+		}
 	}
 	for i, sysctl := range ptr.Deref(pod.SecurityContext, core.PodSecurityContext{}).Sysctls {
 		p.child("securityContext", "sysctls").index(i).refuseIf(pod.HostNetwork && strings.HasPrefix(sysctl.Name, "net."), "cannot go with hostNetwork")
@@ -151,16 +159,20 @@ func checkContainersInPod(p at, pod *core.PodSpec) {
 		if ptr.Deref(container.RestartPolicy, "") != core.ContainerRestartPolicyAlways {
 			checkOwnRestartPolicy(p, container.RestartPolicy)
 			forbid(p, &container, "needs restartPolicy: Always in an init container", "lifecycle", "livenessProbe", "readinessProbe", "startupProbe")
+			p.from(initResizePolicyChecked).child("resizePolicy").refuseIf(
+				slices.ContainsFunc(container.ResizePolicy, func(r core.ContainerResizePolicy) bool { return r.RestartPolicy == core.RestartContainer }),
+				"can have RestartContainer only with restartPolicy: Always in an init container")
+		} else if p.minor >= containerRestartRules {
+			forbid(p.before(restartAllContainersOnContainerExits), &container, "cannot go with restartPolicy: Always in an init container", "restartPolicyRules")
 		}
 	}
 }
 
 // checkOwnRestartPolicy is for a container that is no sidecar. Kubernetes 1.34 drops its policy, and later releases follow it.
 func checkOwnRestartPolicy(p at, policy *core.ContainerRestartPolicy) {
-	const droppedIn = 34
-	if policy != nil && p.minor <= droppedIn {
-		p.child("restartPolicy").record(Fault{
-			Class: Invalid, Refused: p.minor < droppedIn, Message: "can only be Always, in an init container, before Kubernetes 1.35", Remedy: "set the Pod's restartPolicy",
+	if policy != nil {
+		p.before(containerRestartRules).child("restartPolicy").record(Fault{
+			Class: Invalid, Refused: p.minor < containerRestartRules-1, Message: "can only be Always, in an init container", Remedy: "set the Pod's restartPolicy",
 		})
 	}
 }

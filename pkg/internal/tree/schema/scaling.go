@@ -21,12 +21,17 @@ func scalingRules() []rule {
 		on[autoscalingv1.CrossVersionObjectReference](reference),
 		on(fields{"maxReplicas": required(), "targetCPUUtilizationPercentage": atLeast(1)}, func(p at, spec *autoscalingv1.HorizontalPodAutoscalerSpec) {
 			checkReplicaRange(p, spec.MinReplicas, spec.MaxReplicas)
+			p.from(hpaScaleToZero).child("minReplicas").refuseIf(ptr.Deref(spec.MinReplicas, 1) == 0 && p.Object.Annotations()["autoscaling.alpha.kubernetes.io/metrics"] == "",
+				"can be 0 only with a metric of the type Object or External")
 		}),
 		on[autoscaling.CrossVersionObjectReference](reference),
 		on(fields{"maxReplicas": required()}, func(p at, spec *autoscaling.HorizontalPodAutoscalerSpec) {
 			checkReplicaRange(p, spec.MinReplicas, spec.MaxReplicas)
+			isOutside := func(metric autoscaling.MetricSpec) bool { return metric.Type == "Object" || metric.Type == "External" }
+			p.from(hpaScaleToZero).child("metrics").refuseIf(ptr.Deref(spec.MinReplicas, 1) == 0 && !slices.ContainsFunc(spec.Metrics, isOutside),
+				"needs one of the type Object or External with minReplicas: 0")
 			target := spec.ScaleTargetRef
-			p.child("scaleTargetRef", "apiVersion").refuseIf(p.minor >= 34 && !strings.Contains(target.APIVersion, "/") && target.Kind != "ReplicationController",
+			p.from(scaleTargetGroupRequired).child("scaleTargetRef", "apiVersion").refuseIf(!strings.Contains(target.APIVersion, "/") && target.Kind != "ReplicationController",
 				"must name a group, as in apps/v1")
 		}),
 		enum[autoscaling.MetricSourceType]("Resource", "ContainerResource", "Pods", "Object", "External"),
@@ -55,7 +60,7 @@ func scalingRules() []rule {
 
 func checkReplicaRange(p at, least *int32, most int32) {
 	p.child("minReplicas").refuseIf(ptr.Deref(least, 1) < 0, "cannot be negative")
-	p.child("minReplicas").refuseForNow(ptr.Deref(least, 1) == 0, "must be at least 1")
+	p.before(hpaScaleToZero).child("minReplicas").refuseIf(ptr.Deref(least, 1) == 0, "must be at least 1")
 	p.child("maxReplicas").refuseIf(most != 0 && most < ptr.Deref(least, 1), "cannot be under minReplicas")
 }
 

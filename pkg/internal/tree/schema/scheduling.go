@@ -51,7 +51,7 @@ func checkToleration(p at, toleration *core.Toleration) {
 	case core.TolerationOpExists:
 		p.child("value").refuseIf(toleration.Value != "", "must be empty with the operator Exists")
 	case "Gt", "Lt":
-		operator.refuseForNow(true, "can only be Equal or Exists")
+		operator.refuseWithout("TaintTolerationComparisonOperators", "can only be Equal or Exists")
 	default:
 		operator.refuseUnlisted(string(toleration.Operator), []string{"Equal", "Exists"})
 	}
@@ -71,13 +71,11 @@ func checkOperands(p at, operator string, values []string) {
 
 // checkRequiredTerms checks values, which a preferred term may choose freely.
 func checkRequiredTerms(p at, selector *core.NodeSelector) {
-	const checkedSince = 33
+	p = p.from(nodeAffinityValuesChecked)
 	for i, term := range selector.NodeSelectorTerms {
 		for j, requirement := range term.MatchExpressions {
 			for _, value := range requirement.Values {
-				if p.minor >= checkedSince {
-					p.child("nodeSelectorTerms").index(i).child("matchExpressions").index(j).child("values").refuseText(value, validation.IsValidLabelValue(value))
-				}
+				p.child("nodeSelectorTerms").index(i).child("matchExpressions").index(j).child("values").refuseText(value, validation.IsValidLabelValue(value))
 			}
 		}
 	}

@@ -4,7 +4,7 @@
 // A built-in object is held against its Go type (shape.go), and then against
 // tables of the server's rules for those types (rules.go), since the server's
 // own validation cannot be imported. CRDs and custom resources go through the
-// code that the server runs.
+// code that the server runs. What differs between releases is in releases.go.
 package schema
 
 import (
@@ -20,15 +20,13 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 )
 
-// linkedMinor is the release of Kubernetes 1.x whose types are linked, and whose rules the tables follow.
-const linkedMinor = 37
-
 // Checker stands for the API servers of any number of clusters. It compiles a CRD when an object first
 // needs it, and remembers its verdicts. The zero value is ready, and safe for concurrent use.
 type Checker struct {
 	prepare    sync.Once
 	kinds      catalog
 	rules      map[reflect.Type][]check
+	histories  map[string]history
 	layouts    parallel.Memo[reflect.Type, layout]
 	versions   parallel.Memo[*yaml.Node, *customVersion]
 	structures parallel.Memo[*yaml.Node, *structural.Structural]
@@ -96,7 +94,7 @@ type review struct {
 }
 
 func (r *review) run() Verdict {
-	r.prepare.Do(func() { r.kinds, r.rules = newCatalog(), allRules() })
+	r.prepare.Do(func() { r.kinds, r.rules, r.histories = newCatalog(), allRules(), fieldHistories() })
 	if r.CRD.Place.Node == nil && r.kinds.claims(r.Object) {
 		r.checkBuiltIn()
 	} else {

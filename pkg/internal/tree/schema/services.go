@@ -9,6 +9,7 @@ import (
 	core "k8s.io/api/core/v1"
 	discovery "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 )
 
 func serviceRules() []rule {
@@ -21,12 +22,12 @@ func serviceRules() []rule {
 		enum[core.IPFamily]("IPv4", "IPv6"),
 		enum[core.IPFamilyPolicy]("SingleStack", "PreferDualStack", "RequireDualStack"),
 		on(nil, func(p at, service *core.Service) {
-			p.child("metadata", "name").refuseForNow(strings.IndexAny(service.Name, "0123456789") == 0, "must start with a letter in a Service")
+			checkServiceName(p.child("metadata", "name"), service.Name)
 		}),
 		on(fields{
 			"selector": labelSet(), "externalIPs": ipAddress(), "loadBalancerClass": qualifiedName(), "healthCheckNodePort": nodePort(),
 			"trafficDistribution": oneOf("PreferClose", "PreferSameZone", "PreferSameNode"),
-		}, checkServiceType, checkServiceAddresses, checkServicePorts),
+		}, checkDistribution, checkServiceType, checkServiceAddresses, checkServicePorts),
 		on[core.ServicePort](fields{
 			"name": dnsLabel(), "port": required(portNumber()), "targetPort": portNumberOrName(), "nodePort": nodePort(), "appProtocol": qualifiedName(),
 		}),
@@ -40,8 +41,25 @@ func serviceRules() []rule {
 		}),
 		on[core.EndpointAddress](fields{"ip": required(ipAddress()), "hostname": dnsLabel()}),
 		on[core.EndpointPort](fields{"name": dnsLabel(), "port": required(portNumber())}),
-		on[discovery.EndpointSlice](fields{"addressType": required(oneOf("IPv4", "IPv6", "FQDN"))}),
+		on(fields{"addressType": required(oneOf("IPv4", "IPv6", "FQDN"))}, checkSliceAddresses),
 		on[discovery.Endpoint](fields{"addresses": required(), "hostname": dnsLabel()}),
+	}
+}
+
+func checkServiceName(p at, name string) {
+	p.before(relaxedServiceNameValidation).refuseIf(strings.IndexAny(name, "0123456789") == 0, "must start with a letter in a Service")
+}
+
+func checkDistribution(p at, spec *core.ServiceSpec) {
+	p.before(preferSameTrafficDistribution).child("trafficDistribution").refuseIf(
+		strings.HasPrefix(ptr.Deref(spec.TrafficDistribution, ""), "PreferSame"), "can only be PreferClose")
+}
+
+func checkSliceAddresses(p at, slice *discovery.EndpointSlice) {
+	for i, endpoint := range slice.Endpoints {
+		for j := 0; slice.AddressType == discovery.AddressTypeIPv4 && j < len(endpoint.Addresses); j++ {
+			checkIP(p.child("endpoints").index(i).child("addresses").index(j), endpoint.Addresses[j])
+		}
 	}
 }
 
@@ -82,12 +100,12 @@ func checkServiceType(p at, spec *core.ServiceSpec) {
 
 func checkServiceAddresses(p at, spec *core.ServiceSpec) {
 	if spec.ClusterIP != "" && spec.ClusterIP != core.ClusterIPNone {
-		p.add(validation.IsValidIPForLegacyField(p.child("clusterIP").path, spec.ClusterIP, false, nil))
+		checkIP(p.child("clusterIP"), spec.ClusterIP)
 	}
 	p.child("clusterIPs").refuseIf(len(spec.ClusterIPs) > 0 && spec.ClusterIPs[0] != spec.ClusterIP, "must start with clusterIP")
 	distinct(p.child("ipFamilies"), spec.IPFamilies, "family", func(family core.IPFamily) string { return string(family) })
 	for i, block := range spec.LoadBalancerSourceRanges {
-		p.add(validation.IsValidCIDRForLegacyField(p.child("loadBalancerSourceRanges").index(i).path, strings.TrimSpace(block), false, nil))
+		checkCIDR(p.child("loadBalancerSourceRanges").index(i), strings.TrimSpace(block))
 	}
 }
 

@@ -99,8 +99,14 @@ func (p at) checkFields(value map[string]any, goType reflect.Type) {
 	fields, _ := p.layouts.Do(goType, func() (layout, error) { return layoutOf(goType), nil })
 	for name, item := range value {
 		field, isKnown := fields[name]
-		if !isKnown {
-			p.child(name).unknownField(name, slices.Collect(maps.Keys(fields)), p.isNewer())
+		history, hasHistory := p.histories[goType.Name()+"."+name]
+		if hasHistory && !p.child(name).checkHistory(history, item) {
+			delete(value, name) // as the server does before it applies its rules
+			continue
+		} else if !isKnown {
+			if !hasHistory {
+				p.child(name).unknownField(name, slices.Collect(maps.Keys(fields)), p.isNewer())
+			}
 			continue
 		}
 		p.child(name).checkShape(item, field.Type)
@@ -169,20 +175,25 @@ func (p at) wrongType(got, want string) {
 	p.record(Fault{Class: Invalid, Refused: true, Message: "is " + got + ", and must be " + want, Remedy: remedy})
 }
 
-// unknownField records what client-side apply drops and server-side apply refuses, unless the server knows more than we do.
+// unknownField records a field that no known release has. The server may know more than we do.
 func (p at) unknownField(name string, known []string, mayBeNewer bool) {
-	fault := Fault{Class: UnknownField, Message: "is no field here, and will be dropped", Remedy: "check its spelling and its indentation"}
-	nearest, isSlip := slipFor(name, known)
-	if isSlip {
-		fault.Remedy = fmt.Sprintf("did you mean %q?", nearest)
+	remedy := "check its spelling and its indentation"
+	if nearest, isSlip := slipFor(name, known); isSlip {
+		remedy = fmt.Sprintf("did you mean %q?", nearest)
+	} else if mayBeNewer {
+		p.record(Fault{Class: UnknownField, Message: fmt.Sprintf("is no field here in Kubernetes 1.%d, whose types aicr knows", linkedMinor), Remedy: remedy})
+		return
 	}
-	switch {
-	case mayBeNewer && !isSlip:
-		fault.Message = fmt.Sprintf("is no field here in Kubernetes 1.%d, whose types aicr knows", linkedMinor)
-	case p.ServerSide:
-		fault.Refused, fault.Message = true, "is no field here, which server-side apply refuses"
+	p.dropped("is no field here", remedy)
+}
+
+// dropped records a field that client-side apply drops and server-side apply refuses.
+func (p at) dropped(reason, remedy string) {
+	outcome := ", and will be dropped"
+	if p.ServerSide {
+		outcome = ", which server-side apply refuses"
 	}
-	p.record(fault)
+	p.record(Fault{Class: UnknownField, Refused: p.ServerSide, Message: reason + outcome, Remedy: remedy})
 }
 
 // slipFor is stricter than problem.Nearest, since a name that is not a slip may be a newer one.

@@ -43,6 +43,9 @@ func storageRules() []rule {
 				p.child("reclaimPolicy").refuseUnlisted(string(policy), []string{"Retain", "Delete"})
 			}
 		}),
+		on(nil, func(p at, spec *storage.CSIDriverSpec) {
+			p.child("serviceAccountTokenInSecrets").refuseIf(spec.ServiceAccountTokenInSecrets != nil && len(spec.TokenRequests) == 0, "needs tokenRequests")
+		}),
 		on[core.TopologySelectorLabelRequirement](fields{"key": required(qualifiedName()), "values": required()}),
 		on[storage.VolumeAttributesClass](fields{"driverName": required(driver), "parameters": required()}),
 	}

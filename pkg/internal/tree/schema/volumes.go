@@ -31,6 +31,13 @@ func volumeRules() []rule {
 		on[core.PersistentVolumeClaimVolumeSource](fields{"claimName": required()}),
 		on[core.NFSVolumeSource](fields{"server": required(), "path": required(absolutePath())}),
 		on[core.CSIVolumeSource](fields{"driver": required()}),
+		on(nil, func(p at, source *core.ImageVolumeSource) {
+			since := imageVolumeCheckedInTemplates
+			if p.Object.Kind == "Pod" {
+				since = imageVolume
+			}
+			p.from(since).child("reference").refuseIf(source.Reference == "", "is required")
+		}),
 		on[core.EphemeralVolumeSource](fields{"volumeClaimTemplate": required()}),
 		on[core.AWSElasticBlockStoreVolumeSource](fields{"volumeID": required()}),
 		on[core.GCEPersistentDiskVolumeSource](fields{"pdName": required()}),

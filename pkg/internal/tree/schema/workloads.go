@@ -2,6 +2,7 @@ package schema
 
 import (
 	"math"
+	"reflect"
 	"slices"
 
 	apps "k8s.io/api/apps/v1"
@@ -39,7 +40,13 @@ func workloadRules() []rule {
 		on[apps.RollingUpdateDaemonSet](fields{"maxUnavailable": countOrPercent(100), "maxSurge": countOrPercent(100)}),
 
 		enum[apps.PodManagementPolicyType]("OrderedReady", "Parallel"),
-		enum[apps.StatefulSetUpdateStrategyType]("RollingUpdate", "OnDelete"),
+		on[apps.StatefulSetUpdateStrategy](fields{"type": each(func(p at, strategy string) {
+			if strategy == "Recreate" {
+				p.refuseWithout("StatefulSetRecreateStrategy", "can only be RollingUpdate or OnDelete")
+			} else {
+				p.refuseUnlisted(strategy, []string{"RollingUpdate", "OnDelete"})
+			}
+		})}),
 		enum[apps.PersistentVolumeClaimRetentionPolicyType]("Retain", "Delete"),
 		on(fields{"replicas": atLeast(0), "minReadySeconds": atLeast(0), "serviceName": dnsLabel()}, func(p at, spec *apps.StatefulSetSpec) {
 			checkController(p, spec.Selector, &spec.Template)
@@ -47,7 +54,11 @@ func workloadRules() []rule {
 				"cannot go with the type OnDelete")
 			completeTemplate(spec)
 		}),
-		on[apps.RollingUpdateStatefulSetStrategy](fields{"partition": atLeast(0)}),
+		on(fields{"partition": atLeast(0)}, func(p at, update *apps.RollingUpdateStatefulSetStrategy) {
+			p = p.from(maxUnavailableStatefulSet).child("maxUnavailable")
+			countOrPercent(100)(p, reflect.ValueOf(update.MaxUnavailable))
+			p.refuseIf(amount(update.MaxUnavailable, 1) == 0, "cannot be 0")
+		}),
 		on[apps.StatefulSetOrdinals](fields{"start": atLeast(0)}),
 	}
 }
