@@ -248,10 +248,16 @@ func TestStatusWaits(t *testing.T) {
 		"driver: done", "web: progressing", "1 of 3 Applications done at 0000000", "wave 1, web: it is Synced and Progressing", "the cluster does not answer; trying again",
 	}, news)
 	assert.Equal(t, r.status(0), r.plain(got.stdout))
+}
 
+func TestStatusWaitsThroughARefusalUntilItsTimeout(t *testing.T) {
+	t.Parallel()
+	r := newRollout(t)
 	r.patchApp("web", "status: {health: {status: Progressing}}")
 	r.afterLists(func() { r.refuse(liveApplications, http.StatusForbidden) })
-	assert.Empty(t, r.status(3, "--wait"))
+	got := r.exits(3, "status", "bundle", "--wait", "--timeout=3900ms")
+	assert.Empty(t, got.stdout)
+	assert.Regexp(t, `refuses the read; trying again for 30s\n.*gave up after 3.9s\nerror: the cluster at SERVER forbids the read`, r.plain(got.stderr))
 }
 
 func TestStatusWithoutACluster(t *testing.T) {

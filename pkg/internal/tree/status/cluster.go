@@ -1,10 +1,14 @@
 package status
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"net/url"
 	"path"
 	"strings"
@@ -35,7 +39,9 @@ type Cluster struct {
 }
 
 // Connect reads the kubeconfig. It makes no request yet.
-func Connect(access Access) (*Cluster, error) {
+func Connect(access Access) (*Cluster, error) { return connect(access, requestTimeout) }
+
+func connect(access Access, patience time.Duration) (*Cluster, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = access.Kubeconfig, nil, false
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: access.Context}).ClientConfig()
@@ -45,13 +51,37 @@ func Connect(access Access) (*Cluster, error) {
 	var client rest.Interface
 	if err == nil {
 		config = dynamic.ConfigFor(config)
-		config.Timeout, config.QPS, config.WarningHandler = requestTimeout, -1, rest.NoWarnings{}
+		config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return impatient{next, patience} })
 		client, err = rest.UnversionedRESTClientFor(config)
 	}
 	if err != nil {
 		return nil, problem.New(problem.Position{}, "the kubeconfig cannot be used: "+err.Error(), "check --kubeconfig and --context; kubectl config get-contexts lists the contexts")
 	}
 	return &Cluster{client: client, server: address.Redact(config.Host), access: access}, nil
+}
+
+// impatient limits the time of each answer. Unlike the client's own timeout it lies
+// below the login plugin, which may wait for the user as long as it likes.
+type impatient struct {
+	next     http.RoundTripper
+	patience time.Duration
+}
+
+func (t impatient) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithTimeoutCause(request.Context(), t.patience, fmt.Errorf("no answer within %s", t.patience))
+	defer cancel()
+	response, err := t.next.RoundTrip(request.WithContext(ctx))
+	var body []byte
+	if err == nil {
+		defer response.Body.Close()
+		body, err = io.ReadAll(response.Body)
+	}
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
 }
 
 // get is the only request that this package makes.
@@ -61,12 +91,19 @@ func get[T any](ctx context.Context, c *Cluster, at string, query url.Values) (T
 		request.Param(name, query.Get(name))
 	}
 	var answer T
-	result := request.Do(ctx)
-	if err := result.Error(); err != nil {
-		return answer, err
+	// The client does not heed ctx while a login plugin runs.
+	results := make(chan rest.Result, 1)
+	go func() { results <- request.Do(ctx) }()
+	select {
+	case <-ctx.Done():
+		return answer, ctx.Err()
+	case result := <-results:
+		if err := result.Error(); err != nil {
+			return answer, err
+		}
+		body, _ := result.Raw() // its error is the one above
+		return answer, json.Unmarshal(body, &answer)
 	}
-	body, _ := result.Raw() // its error is the one above
-	return answer, json.Unmarshal(body, &answer)
 }
 
 func list[T any](ctx context.Context, c *Cluster, at string, query url.Values) ([]T, error) {

@@ -2,14 +2,22 @@ package status
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
-const pollInterval = 2 * time.Second
+const (
+	pollInterval = 2 * time.Second
+	// longestRefusal is how long a 401 or 403 may last. An API server that restarts
+	// gives both, and so do a token that is being renewed and a role that is being replaced.
+	longestRefusal = 30 * time.Second
+)
 
 // Wait looks at the cluster until all is done or, unless it is 0, timeout has
 // passed, and returns the last report. It tells progress each line of news.
@@ -17,45 +25,110 @@ const pollInterval = 2 * time.Second
 // Once the cluster has answered, an outage does not end the wait, since a
 // roll-out may well restart what lies between us and the API server.
 func Wait(ctx context.Context, bundle *Bundle, cluster *Cluster, timeout time.Duration, progress func(string)) (Report, error) {
-	var deadline <-chan time.Time
-	if timeout > 0 {
-		deadline = time.After(timeout)
+	var warnings []string
+	return watch{timeout: timeout, progress: progress, look: func(ctx context.Context, withSetup bool) (Report, error) {
+		return look(ctx, bundle, cluster, func(ctx context.Context, bundle *Bundle, cluster *Cluster, live liveApps) []string {
+			if withSetup {
+				warnings = checkSetup(ctx, bundle, cluster, live)
+			}
+			return warnings
+		})
+	}}.run(ctx)
+}
+
+type watch struct {
+	timeout  time.Duration
+	progress func(string)
+	// look checks Argo CD's setup anew only if asked, since that takes large reads.
+	look func(ctx context.Context, withSetup bool) (Report, error)
+}
+
+// limit ends ctx when the timeout, if any, has passed, but no sooner than after least.
+func (w watch) limit(ctx context.Context, least time.Duration) (context.Context, context.CancelFunc) {
+	if w.timeout == 0 {
+		return context.WithCancel(ctx)
 	}
-	report, err := Check(ctx, bundle, cluster)
+	return context.WithTimeout(ctx, max(w.timeout, least))
+}
+
+func (w watch) run(parent context.Context) (Report, error) {
+	ctx, cancel := w.limit(parent, 0)
+	defer cancel()
+	// However short the timeout, there should be something to report.
+	first, cancelFirst := w.limit(parent, pollInterval)
+	defer cancelFirst()
+	report, err := w.look(first, true)
+	if err != nil && errors.Is(first.Err(), context.DeadlineExceeded) {
+		err = problem.Advise(fmt.Errorf("the cluster, or the login to it, gave no answer within the --timeout of %s", w.timeout), "check that kubectl reaches it, or allow more time")
+	}
 	if err != nil || report.Done {
 		return report, err
 	}
 	for _, warning := range report.Warnings {
-		progress("warning: " + warning)
+		w.progress("warning: " + warning)
 	}
+	if report, err = w.follow(ctx, report); parent.Err() != nil {
+		return report, parent.Err()
+	} else if !report.Done && ctx.Err() != nil {
+		w.progress(fmt.Sprintf("gave up after %s", w.timeout))
+	}
+	return report, err
+}
+
+// follow returns the last report, and the error of the last look that came to its end.
+func (w watch) follow(ctx context.Context, report Report) (_ Report, err error) {
 	var told []string
+	var firstRefused time.Time
+	seen := time.Now()
 	for !report.Done {
-		lines := []string{"the cluster does not answer; trying again"}
-		if err == nil {
-			lines = report.progress()
-		}
+		lines := news(report, err)
 		for _, line := range lines {
 			if !slices.Contains(told, line) {
-				progress(line)
+				w.progress(line)
 			}
 		}
 		told = lines
 		select {
 		case <-ctx.Done():
-			return report, ctx.Err()
-		case <-deadline:
-			progress(fmt.Sprintf("gave up after %s", timeout))
-			return Check(ctx, bundle, cluster)
+			return report, err
 		case <-time.After(pollInterval):
 		}
-		// Argo CD's setup takes large reads, so it is checked only at the start and the end.
-		report, err = look(ctx, bundle, cluster, func(context.Context, *Bundle, *Cluster, liveApps) []string { return nil })
-		if report.Done {
-			report, err = Check(ctx, bundle, cluster)
-		}
-		if apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
+		next, nextErr := w.poll(ctx)
+		if nextErr != nil && ctx.Err() != nil {
+			report.Warnings = append(report.Warnings, fmt.Sprintf("this is the state of %s ago, since the last look had no answer yet", time.Since(seen).Round(time.Second)))
 			return report, err
 		}
+		if !isRefusal(err) {
+			firstRefused = time.Now()
+		}
+		if err = nextErr; err == nil {
+			report, seen = next, time.Now()
+		} else if isRefusal(err) && time.Since(firstRefused) >= longestRefusal {
+			break
+		}
 	}
-	return report, nil
+	return report, err
+}
+
+// poll checks the setup when the wait is about to end, so that the last report has fresh warnings.
+func (w watch) poll(ctx context.Context) (Report, error) {
+	deadline, hasDeadline := ctx.Deadline()
+	isLate := hasDeadline && time.Until(deadline) < 2*pollInterval
+	report, err := w.look(ctx, isLate)
+	if err == nil && report.Done && !isLate {
+		return w.look(ctx, true)
+	}
+	return report, err
+}
+
+func isRefusal(err error) bool { return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) }
+
+func news(report Report, err error) []string {
+	switch {
+	case isRefusal(err):
+		return []string{fmt.Sprintf("the cluster refuses the read; trying again for %s", longestRefusal)}
+	case err != nil:
+		return []string{"the cluster does not answer; trying again"}
+	}
+	return report.progress()
 }
