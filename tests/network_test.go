@@ -194,6 +194,64 @@ func cutShort(w http.ResponseWriter, _ *http.Request) {
 	_, _ = w.Write([]byte("only this"))
 }
 
+func indexOf(text string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) }
+}
+
+func TestAnArchiveIsAskedForAsHelmDoes(t *testing.T) {
+	t.Parallel()
+	repository, _ := serveCharts(t, webChart(t, "1.0.0", "a"))
+	url := serve(t, onPath(".tgz", func(w http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, "application/gzip,application/octet-stream", r.Header.Get("Accept"))
+		repository.ServeHTTP(w, r)
+	}, repository))
+	newWorkspace(t, fixture.Files{"recipe.yaml": chartRecipe(url, "1.0.0")}).bundle("--vendor-charts")
+}
+
+func TestAStaleIndexYieldsToAPin(t *testing.T) {
+	t.Parallel()
+	first, second := webChart(t, "1.0.0", "first"), webChart(t, "1.0.0", "second")
+	stale, _ := serveCharts(t, first)
+	archives, _ := serveCharts(t, first)
+	w := newWorkspace(t, fixture.Files{"recipe.yaml": chartRecipe(serve(t, onPath(".tgz", archives.ServeHTTP, stale)), "1.0.0")})
+	emptyCache := func() { w.env = append(w.env, "AICR_CACHE_DIR="+t.TempDir()) }
+	w.bundle("--vendor-charts")
+	archives.Add(second)
+	assert.Contains(t, w.bundle("--vendor-charts", "--update-pins").stderr, "warning: the archive of web 1.0.0 does not match its digest in index.yaml")
+	assert.Contains(t, w.read("bundle")["provenance.yaml"], second.Digest(), "though the cache has what the index lists")
+	emptyCache()
+	w.bundle("--vendor-charts")
+
+	for _, chart := range []fixture.Chart{first, webChart(t, "1.0.0", "third")} {
+		archives.Add(chart)
+		emptyCache()
+		assert.Contains(t, w.exits(3, bundleArgs("--vendor-charts")...).stderr, "pinned: sha256:"+second.Digest()+"\n  found:  sha256:"+chart.Digest())
+	}
+	w.exits(0, "bundle", "-r", "recipe.yaml", "--deployer=argocd", "--repo="+repoURL, "-o", "upstream")
+	assert.Contains(t, w.exits(0, "render", "upstream").stdout, "third", "what Argo CD would deploy")
+}
+
+func TestAChartBehindAnOCIIndex(t *testing.T) {
+	t.Parallel()
+	registry, chart := fixture.NewRegistry(), webChart(t, "1.0.0", "a")
+	registry.Push(t, "charts", chart, webChart(t, "2.0.0", "b"))
+	source := asOCI(serve(t, registry))
+	name := strings.TrimPrefix(source, "oci://") + "/web"
+	_, err := fixture.Image{Layers: [][]byte{[]byte("layer")}}.Push(t.Context(), name+":image")
+	require.NoError(t, err)
+	registry.Index(t, "charts/web", "3.0.0", "1.0.0", "2.0.0")
+	registry.Index(t, "charts/web", "4.0.0", "image")
+	registry.Index(t, "charts/web", "1.0.0", "image", "1.0.0")
+
+	w := newWorkspace(t, fixture.Files{"recipe.yaml": chartRecipe(source, "1.0.0")})
+	w.bundle("--vendor-charts", "--plain-http")
+	assert.Contains(t, w.read("bundle")["provenance.yaml"], chart.Digest())
+	for version, want := range map[string]string{"3.0.0": "the OCI index holds several charts", "4.0.0": "the artifact is not a Helm chart"} {
+		w.write(fixture.Files{"recipe.yaml": chartRecipe(source, version)})
+		assert.Contains(t, w.exits(3, bundleArgs("--vendor-charts", "--plain-http")...).stderr, want)
+	}
+}
+
 func TestFaultsLeaveTheOldBundleWhole(t *testing.T) {
 	t.Parallel()
 	good := webChart(t, "2.0.0", "a")
@@ -225,8 +283,10 @@ func TestFaultsLeaveTheOldBundleWhole(t *testing.T) {
 			w.Header().Set("Retry-After", "3600")
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}),
+		"Helm refuses its index.yaml: it has no apiVersion\n  fix: check that source is the URL of a Helm repository; if it is, tell its owner":          indexOf("entries: {web: [{name: web, version: 2.0.0}]}"),
+		"Helm skips its entry in index.yaml: validation: chart.metadata.name is required\n  fix: choose another version, or tell the repository's owner": indexOf("{apiVersion: v1, entries: {web: [{version: 2.0.0}]}}"),
 		"the archive does not match the index\n  index: sha256:" + good.Digest() + "\n  found: sha256:" + other.Digest() +
-			"\n  fix: run again; if it stays so, the repository is damaged or has been tampered with": answering(serving(other).ServeHTTP),
+			"\n  fix: ask the repository's owner whether the index is stale or the archive was tampered with; --update-pins accepts the archive": answering(serving(other).ServeHTTP),
 	} {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()

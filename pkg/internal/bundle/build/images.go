@@ -118,7 +118,7 @@ func relocated(ctx context.Context, client *fetch.Client, cluster *plan.Cluster,
 	if !c.relocates() || !c.Enabled || !c.Shape().IsChart() {
 		return own, nil
 	}
-	out, from := &content{values: own}, remote{client: client, pins: fetch.NewPins(nil)}
+	out, from := &content{values: own}, remote{client: client, pins: fetch.FreshPins()}
 	_, err := c.addValues(out)
 	if err = problem.Join(c.Check(), err); err == nil {
 		err = c.addChart(out)

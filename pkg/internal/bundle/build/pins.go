@@ -19,7 +19,7 @@ func readPins(asked *plan.Plan, options Options) (map[string]*fetch.Pins, error)
 		problems.Collect(err)
 		switch {
 		case options.UpdatePins:
-			pins[cluster.Dir] = fetch.NewPins(nil)
+			pins[cluster.Dir] = fetch.FreshPins()
 		case earlier.PinsLost:
 			pins[cluster.Dir] = fetch.LostPins()
 		default:

@@ -55,7 +55,7 @@ func (a assembly) remote(ctx context.Context, ref Reference) (filetree.Tree, err
 		if source := c.Mirror(ref.Source); address.IsOCI(source) {
 			return c.pull(ctx, source+"/"+ref.Chart, ref.Version)
 		}
-		return c.download(ctx, ref)
+		return c.download(ctx, ref, a.pins)
 	})
 	if err != nil {
 		return nil, err

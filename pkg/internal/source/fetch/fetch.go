@@ -93,7 +93,7 @@ func New(options Options) *Client {
 	mirrors, _ := address.ParseMirrors(options.Mirrors)
 	return &Client{
 		options: options, mirrors: mirrors, cache: openCache(), progress: newProgress(options.Progress),
-		firstPause: 250 * time.Millisecond, patience: 20 * time.Second, slots: make(chan struct{}, parallel.Downloads),
+		firstPause: 250 * time.Millisecond, patience: helmsPatience, slots: make(chan struct{}, parallel.Downloads),
 		settings: sync.OnceValues(loadSettings),
 	}
 }
@@ -194,6 +194,12 @@ func (c *Client) archive(ctx context.Context, ref Reference, pins *Pins, downloa
 		finish(len(fetched.Data), err == nil && !c.cache.has(fetched.Sum))
 		return fetched, err
 	})
+	// An index's digest guards only a first pin. A pin knows better, and without pins the question is what Helm gets.
+	if _, differs := errors.AsType[mismatchError](err); differs && (pinned != "" || pins == nil || pins.isFresh) {
+		if err = nil; pinned == "" {
+			c.progress.say("warning: the archive of " + ref.String() + " does not match its digest in index.yaml; Helm takes it all the same")
+		}
+	}
 	if err == nil && pinned != "" && fetched.Sum != pinned {
 		if isFormer {
 			return blob{}, unusable(fmt.Sprintf("%s has other bytes than when the bundle last had it\n  pinned: sha256:%s\n  found:  sha256:%s", ref, pinned, fetched.Sum),

@@ -22,7 +22,7 @@ func (c *Client) File(ctx context.Context, location string) ([]byte, error) {
 		var data bytes.Buffer
 		err = c.retrying(ctx, address.Redact(location), func(ctx context.Context) error {
 			data.Reset()
-			return c.get(ctx, target, target, false, func(body io.Reader) error { return copyAtMost(&data, body, yamldoc.MaxFileSize) })
+			return c.get(ctx, target, target, nil, func(body io.Reader) error { return copyAtMost(&data, body, yamldoc.MaxFileSize) })
 		})
 		return filetree.NewFile(data.Bytes()), err
 	})

@@ -26,6 +26,7 @@ type Pins struct {
 	// earlier has several hashes for a reference after a merge of branches that pinned it differently.
 	earlier map[Reference][]string
 	lost    bool
+	isFresh bool
 	history History
 
 	mutex sync.Mutex
@@ -47,6 +48,14 @@ func NewPins(earlier []Pin) *Pins {
 func (p *Pins) WithHistory(history History) *Pins {
 	p.history = history
 	return p
+}
+
+// FreshPins returns pins that take whatever the sources now give.
+func FreshPins() *Pins { return &Pins{isFresh: true, used: map[Reference]Pin{}} }
+
+// doubt reports whether the source must be asked for ref, even though it lists a hash that is in the cache.
+func (p *Pins) doubt(ref Reference, listed string) bool {
+	return p != nil && (p.isFresh || slices.ContainsFunc(p.earlier[ref], func(sum string) bool { return sum != listed }))
 }
 
 // LostPins returns the pins of a bundle whose record cannot be read. They let nothing be fetched.

@@ -30,11 +30,12 @@ func (c *Client) published(ctx context.Context, source, chart string) (versions 
 	case address.IsOCI(location):
 		return c.registryTags(ctx, location+"/"+chart)
 	}
-	_, listing, err := c.indexOf(ctx, source)
-	if err == nil {
-		_, versions, err = listing.list(chart)
+	_, listed, err := c.indexOf(ctx, source)
+	if err != nil {
+		return nil, err
 	}
-	return versions, err
+	found, err := listed.list(chart)
+	return found.versions(), err
 }
 
 func (c *Client) registryTags(ctx context.Context, location string) (tags []string, err error) {

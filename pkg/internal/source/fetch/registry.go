@@ -87,9 +87,16 @@ func (c *Client) pullOnce(ctx context.Context, repository *remote.Repository, ve
 		return blob{}, err
 	}
 	defer body.Close()
-	layer, err := chartLayer(described, func() ([]byte, error) { return content.ReadAll(body, described) })
+	root, err := readChartManifest(described, func() ([]byte, error) { return content.ReadAll(body, described) })
 	if err != nil {
 		return blob{}, err
+	}
+	layer, err := root.chartLayer(ctx, repository)
+	if err != nil {
+		return blob{}, err
+	}
+	if len(root.Manifests) > 0 {
+		c.progress.say(fmt.Sprintf("warning: %s:%s is an OCI index, through which Helm 3, and so Argo CD before 3.5, cannot pull a chart", repository.Reference, version))
 	}
 	if archive, err := c.fromCache(layer.Digest.Encoded()); err == nil {
 		return archive, nil
@@ -98,28 +105,54 @@ func (c *Client) pullOnce(ctx context.Context, repository *remote.Repository, ve
 	return filetree.NewFile(data), err
 }
 
-func chartLayer(described ocispec.Descriptor, read func() ([]byte, error)) (ocispec.Descriptor, error) {
+// chartManifest is that of an artifact, or of an index of them.
+type chartManifest struct{ Layers, Manifests []ocispec.Descriptor }
+
+func readChartManifest(described ocispec.Descriptor, read func() ([]byte, error)) (manifest chartManifest, err error) {
 	const maxManifestSize = 4 << 20
 	if described.Size > maxManifestSize {
-		return ocispec.Descriptor{}, tooLarge(maxManifestSize)
+		return manifest, tooLarge(maxManifestSize)
 	}
 	text, err := read()
-	if err != nil {
-		return ocispec.Descriptor{}, err
+	if json.Unmarshal(text, &manifest) != nil {
+		manifest = chartManifest{}
 	}
-	var manifest ocispec.Manifest
-	if json.Unmarshal(text, &manifest) == nil {
-		for _, layer := range manifest.Layers {
-			if (layer.MediaType != "application/vnd.cncf.helm.chart.content.v1.tar+gzip" && layer.MediaType != "application/tar+gzip") || layer.Digest.Validate() != nil {
-				continue
+	return manifest, err
+}
+
+func isChartLayer(layer ocispec.Descriptor) bool {
+	return (layer.MediaType == "application/vnd.cncf.helm.chart.content.v1.tar+gzip" || layer.MediaType == "application/tar+gzip") && layer.Digest.Validate() == nil
+}
+
+// chartLayer finds the one chart in or below a manifest. Of several in an index, Helm takes whichever arrives last.
+func (m chartManifest) chartLayer(ctx context.Context, from content.Fetcher) (ocispec.Descriptor, error) {
+	const maxManifests = 100
+	var found ocispec.Descriptor
+	for queue, next := []chartManifest{m}, 0; next < len(queue); next++ {
+		if i := slices.IndexFunc(queue[next].Layers, isChartLayer); i >= 0 {
+			if found.Digest != "" && found.Digest != queue[next].Layers[i].Digest {
+				return found, advise("tell the chart's publisher", "the OCI index holds several charts, and Helm takes any one of them")
 			}
-			if layer.Size > helmchart.MaxSize {
-				return layer, tooLarge(helmchart.MaxSize)
+			found = queue[next].Layers[i]
+		}
+		for _, listed := range queue[next].Manifests {
+			if len(queue) > maxManifests {
+				return found, advise("check source and chart", "the OCI index lists more than %d manifests", maxManifests)
 			}
-			return layer, nil
+			child, err := readChartManifest(listed, func() ([]byte, error) { return content.FetchAll(ctx, from, listed) })
+			if err != nil {
+				return found, err
+			}
+			queue = append(queue, child)
 		}
 	}
-	return ocispec.Descriptor{}, advise("check source and chart", "the artifact is not a Helm chart")
+	switch {
+	case found.Digest == "":
+		return found, advise("check source and chart", "the artifact is not a Helm chart")
+	case found.Size > helmchart.MaxSize:
+		return found, tooLarge(helmchart.MaxSize)
+	}
+	return found, nil
 }
 
 // tagsOf returns a repository's tags as versions: a tag has _ for +.

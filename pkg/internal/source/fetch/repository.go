@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
@@ -20,8 +21,16 @@ import (
 
 const maxIndexSize = 512 << 20
 
+// mismatchError comes with an archive whose digest is not the index's. Helm does not compare
+// the two, so a repository can serve for years with a digest that is stale.
+type mismatchError struct{ listed, found string }
+
+func (e mismatchError) Error() string {
+	return fmt.Sprintf("the archive does not match the index\n  index: sha256:%s\n  found: sha256:%s", e.listed, e.found)
+}
+
 // download gets a chart from a Helm repository and checks it against the index.
-func (c *Client) download(ctx context.Context, ref Reference) (blob, error) {
+func (c *Client) download(ctx context.Context, ref Reference, pins *Pins) (blob, error) {
 	base, listing, err := c.indexOf(ctx, ref.Source)
 	if err != nil {
 		return blob{}, err
@@ -31,13 +40,16 @@ func (c *Client) download(ctx context.Context, ref Reference) (blob, error) {
 		return blob{}, err
 	}
 	want := strings.ToLower(strings.TrimPrefix(entry.Digest, "sha256:"))
-	if archive, err := c.fromCache(want); err == nil {
-		return archive, nil
+	// The index's word saves a download, unless there is a reason to doubt it.
+	if last := c.cache.lookUp(ref); (last == "" || last == want) && !pins.doubt(ref, want) {
+		if archive, err := c.fromCache(want); err == nil {
+			return archive, nil
+		}
 	}
 	archive, err := c.downloadEntry(ctx, base, entry)
 	if err == nil && want != "" && archive.Sum != want {
-		return blob{}, advise("run again; if it stays so, the repository is damaged or has been tampered with",
-			"the archive does not match the index\n  index: sha256:%s\n  found: sha256:%s", want, archive.Sum)
+		err = advised{mismatchError{listed: want, found: archive.Sum},
+			"ask the repository's owner whether the index is stale or the archive was tampered with; --update-pins accepts the archive"}
 	}
 	return archive, err
 }
@@ -76,9 +88,11 @@ func (c *Client) downloadEntry(ctx context.Context, base *url.URL, entry indexEn
 		target.RawQuery = base.RawQuery
 	}
 	var archive bytes.Buffer
+	// Helm's header. Without it GitHub's API, for one, answers with a description of the archive.
+	header := http.Header{"Accept": {"application/gzip,application/octet-stream"}}
 	err = c.retrying(ctx, address.Redact(target.String()), func(ctx context.Context) error {
 		archive.Reset()
-		return c.get(ctx, base, target, false, func(body io.Reader) error { return copyAtMost(&archive, body, helmchart.MaxSize) })
+		return c.get(ctx, base, target, header, func(body io.Reader) error { return copyAtMost(&archive, body, helmchart.MaxSize) })
 	})
 	if err != nil {
 		return blob{}, fmt.Errorf("downloading %s: %w", address.Redact(target.String()), err)
@@ -94,7 +108,7 @@ func (c *Client) downloadIndex(ctx context.Context, base *url.URL) (index, error
 	}
 	name, target := filepath.Join(dir, "index.yaml"), base.JoinPath("index.yaml")
 	return index(name), c.retrying(ctx, address.Redact(target.String()), func(ctx context.Context) error {
-		return c.get(ctx, base, target, true, func(body io.Reader) error {
+		return c.get(ctx, base, target, http.Header{"Accept-Encoding": {"gzip"}}, func(body io.Reader) error {
 			file, err := os.Create(name)
 			if err != nil {
 				return err
@@ -104,7 +118,7 @@ func (c *Client) downloadIndex(ctx context.Context, base *url.URL) (index, error
 	})
 }
 
-func (c *Client) get(ctx context.Context, base, target *url.URL, compressed bool, read func(io.Reader) error) error {
+func (c *Client) get(ctx context.Context, base, target *url.URL, header http.Header, read func(io.Reader) error) error {
 	known, err := c.settings()
 	if err != nil {
 		return err
@@ -114,9 +128,7 @@ func (c *Client) get(ctx context.Context, base, target *url.URL, compressed bool
 		return err
 	}
 	request.Header.Set("User-Agent", userAgent)
-	if compressed {
-		request.Header.Set("Accept-Encoding", "gzip")
-	}
+	maps.Copy(request.Header, header)
 	client := http.Client{Transport: authenticating{client: c, settings: known, repository: base}, CheckRedirect: checkRedirect}
 	response, err := client.Do(request)
 	if err != nil {
@@ -128,7 +140,7 @@ func (c *Client) get(ctx context.Context, base, target *url.URL, compressed bool
 		return answered(code, "give Helm credentials for it: helm repo add NAME URL --username USER --password-stdin")
 	case code != http.StatusOK:
 		return answered(code, "check that source is the URL of a Helm repository")
-	case compressed && response.Header.Get("Content-Encoding") == "gzip":
+	case header.Get("Accept-Encoding") == "gzip" && response.Header.Get("Content-Encoding") == "gzip":
 		body, err := gzip.NewReader(response.Body)
 		if err != nil {
 			return err

@@ -19,6 +19,11 @@ const (
 	attempts       = 4
 	attemptTimeout = 10 * time.Minute
 	longestPause   = time.Minute
+	dialTimeout    = 30 * time.Second
+	// helmsPatience is how long Helm waits for an answer, as from a proxy that first fetches all of it.
+	helmsPatience = 2 * time.Minute
+	// silentAttempts is lower than attempts, since each takes that long.
+	silentAttempts = 2
 )
 
 // transport turns the answers that are worth a retry into errors, and keeps
@@ -31,7 +36,7 @@ func (c *Client) transport(files tlsFiles) (*transport, error) {
 		if err != nil {
 			return nil, advised{err, "check caFile, certFile and keyFile in Helm's repositories.yaml"}
 		}
-		dialer := net.Dialer{Timeout: c.patience}
+		dialer := net.Dialer{Timeout: dialTimeout}
 		base := &http.Transport{
 			Proxy: http.ProxyFromEnvironment, TLSClientConfig: config,
 			// Some servers label a .tgz as gzip-encoded, and it must arrive as it is.
@@ -136,8 +141,8 @@ func (c *Client) retrying(ctx context.Context, what string, step func(context.Co
 				return advise("run again then", "%w, and asks for a pause of %s", unreachableError{err}, wait.Round(time.Second))
 			}
 		}
-		if attempt == attempts {
-			return fmt.Errorf("%w (tried %d times)", unreachableError{err}, attempts)
+		if attempt == attempts || (attempt >= silentAttempts && isSilence(err)) {
+			return fmt.Errorf("%w (tried %d times)", unreachableError{err}, attempt)
 		}
 		c.progress.say(fmt.Sprintf("retrying %s in %s: %v", what, wait.Round(time.Millisecond), err))
 		select {
@@ -146,6 +151,12 @@ func (c *Client) retrying(ctx context.Context, what string, step func(context.Co
 		case <-time.After(wait):
 		}
 	}
+}
+
+// isSilence reports whether err comes from an impatientConn.
+func isSilence(err error) bool {
+	failed, ok := errors.AsType[*net.OpError](err)
+	return ok && failed.Timeout() && (failed.Op == "read" || failed.Op == "write")
 }
 
 // explain gives network errors their meaning, and a remedy where no retry can help.
