@@ -127,12 +127,16 @@ func TestVerifyFindsNoFalseErrorInTheReferenceRecipes(t *testing.T) {
 	w.exits(0, args...)
 
 	var errors []string
+	changedByHelm4 := map[string]bool{}
 	for _, finding := range findingsOf(t, w.try("verify", "site", "--format", "json")) {
 		if finding.Severity == "error" || finding.Rule == "not-checked" {
 			errors = append(errors, finding.Cluster+" "+finding.Rule+": "+finding.Message)
+		} else if finding.Rule == "helm-4-differs" {
+			changedByHelm4[path.Base(finding.File)] = true
 		}
 	}
 	assert.Empty(t, errors)
+	assert.Equal(t, map[string]bool{"cleanup-webhook-job.yaml": true}, changedByHelm4, "that script of skyhook-operator ends in a blank")
 }
 
 func TestGPUStackExampleWorksWithTheRealCharts(t *testing.T) {

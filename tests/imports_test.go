@@ -103,9 +103,11 @@ func TestReadingImportsPointDown(t *testing.T) {
 func TestHeavyPackagesStayOut(t *testing.T) {
 	t.Parallel()
 	linked := goList(t, "-deps", "./cmd/aicr")
-	require.Contains(t, linked, "helm.sh/helm/v3/pkg/engine")
 	assert.NotContains(t, linked, "pkg/internal/tree/treetest")
-	for _, name := range []string{"action", "cli", "downloader", "getter", "kube", "repo"} {
-		assert.NotContains(t, linked, "helm.sh/helm/v3/pkg/"+name)
+	for _, helm := range []string{"helm.sh/helm/v3/pkg/", "helm.sh/helm/v4/pkg/"} {
+		require.Contains(t, linked, helm+"engine")
+		for _, name := range []string{"action", "cli", "downloader", "getter", "kube", "registry", "repo", "repo/v1"} {
+			assert.NotContains(t, linked, helm+name)
+		}
 	}
 }

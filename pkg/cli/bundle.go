@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
@@ -21,6 +22,7 @@ func newBundle() *cobra.Command {
 	var options bundler.Options
 	var input upkeep.Input
 	var file *settingsFile
+	var helm helmchart.Helm
 	command := &cobra.Command{
 		Use:   "bundle [--config FILE | --recipe FILE | --site FILE]",
 		Short: "Write the bundle for a recipe or a site",
@@ -41,7 +43,7 @@ Exits 1 if --check finds the bundle out of date.`,
 			options.Drop = file.drops
 			origin := file.origin(options.OutputDir)
 			origin.Taken = file.taken
-			command.SetContext(settings.WithOrigin(command.Context(), origin))
+			command.SetContext(settings.WithOrigin(helmchart.WithHelm(command.Context(), helm), origin))
 			if !file.isSaved {
 				return runBundle(command, options, file)
 			}
@@ -72,6 +74,7 @@ Exits 1 if --check finds the bundle out of date.`,
 	flags.BoolVar(&options.VendorCharts, "vendor-charts", false, "copy each Helm chart into the bundle")
 	flags.BoolVar(&options.UpdatePins, "update-pins", false, "accept a chart or Git revision whose digest differs from its pin in provenance.yaml")
 	addImageMirror(command, &options)
+	addHelmVersion(command, &helm)
 	addRenderTimeout(flags, &options.RenderTimeout)
 	addFetchFlags(flags, &options.Fetch)
 	return command

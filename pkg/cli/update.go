@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
@@ -23,6 +24,7 @@ func newUpdate() *cobra.Command {
 	var sources fetch.Options
 	var goal upkeep.Goal
 	var renderTimeout time.Duration
+	var helm helmchart.Helm
 	command := &cobra.Command{
 		Use:   "update COMPONENT... [--to VERSION | --patch | --minor]",
 		Short: "Move a component to another version",
@@ -37,7 +39,7 @@ the file is edited meanwhile, and 3 if a source cannot be read. Nothing is writt
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			input.Stdin, sources.Progress, goal.Components = command.InOrStdin(), command.ErrOrStderr(), args
-			updated, err := upkeep.Update(worker.WithTimeout(command.Context(), renderTimeout, sources.Progress), input, sources, goal)
+			updated, err := upkeep.Update(worker.WithTimeout(helmchart.WithHelm(command.Context(), helm), renderTimeout, sources.Progress), input, sources, goal)
 			if err != nil {
 				return err
 			}
@@ -55,6 +57,7 @@ the file is edited meanwhile, and 3 if a source cannot be read. Nothing is writt
 		file.name = cmp.Or(file.name, settingsFor(cmp.Or(input.Recipe, input.Site)))
 	}
 	addFetchFlags(flags, &sources)
+	addHelmVersion(command, &helm)
 	addRenderTimeout(flags, &renderTimeout)
 	command.ValidArgsFunction = file.completing(func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return input.Components(), cobra.ShellCompDirectiveNoFileComp

@@ -44,7 +44,8 @@ func (w *walking) addFlags(command *cobra.Command) {
 	flags.StringVar(&w.clusters, "clusters", "", "let ApplicationSets see the clusters in `FILE` too: cluster Secrets, or what argocd cluster list -o yaml prints")
 	flags.StringVar(&w.options.Cluster.Version, "kube-version", helmchart.DefaultKubeVersion, "the cluster's Kubernetes `VERSION`")
 	flags.StringSliceVar(&w.options.Cluster.APIs, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and those of the CRDs that DIR installs")
-	flags.StringVar(&w.options.Render.HelmBinary, "helm-binary", "", "render charts with this Helm `PROGRAM` instead of the built-in Helm 3.19")
+	addHelmVersion(command, &w.options.Render.Helm)
+	flags.StringVar(&w.options.Render.HelmBinary, "helm-binary", "", "render charts with this Helm `PROGRAM` instead of a built-in one")
 	addRenderTimeout(flags, &w.timeout)
 	addFetchFlags(flags, &w.fetch)
 }

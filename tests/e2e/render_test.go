@@ -82,6 +82,7 @@ func renderHandWritten(t *testing.T, g *gitOps) {
 		"tier": "from-file", "colour": "inline", "region": "east", "size": "42", "list": "a,b", "application": "parameters",
 	}, g.argo.ObjectsIn(t, "east").Field(t, "ConfigMap east/renamed", "data"))
 	g.assertRenderMatches(t, "--root=bootstrap/root.yaml")
+	g.assertRenderMatches(t, "--root=bootstrap/root.yaml", "--helm-version=4")
 	for _, helm := range []lab.Helm{lab.Helm3, lab.Helm4} {
 		g.assertRenderMatches(t, "--root=bootstrap/root.yaml", "--helm-binary="+helm.Path())
 	}

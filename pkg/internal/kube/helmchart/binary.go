@@ -8,8 +8,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -17,12 +15,11 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// RenderWith has a Helm program render the chart. Check applies the schemas, since Helm would fetch
-// remote references. Helm 4 merges nulls in its own way, so it applies those that have none itself.
-func RenderWith(ctx context.Context, helm string, isHelm4 bool, files filetree.Tree, release Release) ([]Document, error) {
-	helmValidates := isHelm4 && !release.SkipSchema && !refersElsewhere(files)
-	release.SkipSchema = release.SkipSchema || helmValidates
-	if err := Check(ctx, files, release); err != nil {
+// RenderWith has a Helm program render the chart. The release's built-in Helm applies the schemas, since the program would fetch remote references.
+func RenderWith(ctx context.Context, helm string, files filetree.Tree, release Release) ([]Document, error) {
+	release = release.completed(ctx)
+	apis, err := release.clustersAPIs()
+	if err := cmp.Or(err, Check(ctx, files, release)); err != nil {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "aicr-helm-")
@@ -34,16 +31,14 @@ func RenderWith(ctx context.Context, helm string, isHelm4 bool, files filetree.T
 	if err != nil {
 		return nil, err
 	}
-	staged := filetree.Tree{"values.json": {Data: values}}
+	staged := filetree.Tree{"values.json": {Data: append(values, '\n')}} // Helm 4 can lose a last line that is not ended
 	staged.Mount("chart", files)
 	if err := staged.WriteTo(dir); err != nil {
 		return nil, err
 	}
 	args := []string{
-		"template", filepath.Join(dir, "chart"), "--name-template=" + release.Name, "--namespace=" + cmp.Or(release.Namespace, "default"),
-		"--kube-version=" + cmp.Or(release.KubeVersion, DefaultKubeVersion), "--values=" + filepath.Join(dir, "values.json"),
-		"--api-versions=" + strings.Join(slices.Concat(builtInKinds(release.KubeVersion), release.APIVersions), ","),
-		"--skip-schema-validation=" + strconv.FormatBool(!helmValidates),
+		"template", filepath.Join(dir, "chart"), "--name-template=" + release.Name, "--namespace=" + release.Namespace, "--kube-version=" + release.KubeVersion,
+		"--values=" + filepath.Join(dir, "values.json"), "--api-versions=" + strings.Join(apis, ","), "--skip-schema-validation",
 	}
 	if !release.SkipCRDs {
 		args = append(args, "--include-crds")
@@ -54,7 +49,7 @@ func RenderWith(ctx context.Context, helm string, isHelm4 bool, files filetree.T
 	} else if err != nil {
 		return nil, err
 	}
-	documents := appendDocuments(nil, "", []byte(out))
+	documents := appendPrinted(nil, "", cut([]byte(strings.TrimSuffix(out, "\n")))...)
 	if err := checkAmount(documents); err != nil {
 		return nil, worker.Stopped(ctx, err)
 	}

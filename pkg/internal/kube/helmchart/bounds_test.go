@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"helm.sh/helm/v3/pkg/chart"
 )
 
 func TestARefusedNumberIsNotRepeated(t *testing.T) {
@@ -15,7 +14,7 @@ func TestARefusedNumberIsNotRepeated(t *testing.T) {
 		`"exclusiveMaximum": 3`:    "must be less than 3",
 		`"multipleOf": 2`:          "must be a multiple of 2",
 	} {
-		loaded := &chart.Chart{Schema: []byte(`{"properties": {"code": {` + rule + `}}}`)}
-		assert.EqualError(t, validate(loaded, map[string]any{"code": 4711}), "the chart's schema refuses code: "+want)
+		schema := schemas{text: []byte(`{"properties": {"code": {` + rule + `}}}`)}
+		assert.EqualError(t, schema.validate(map[string]any{"code": 4711}), "the chart's schema refuses code: "+want)
 	}
 }

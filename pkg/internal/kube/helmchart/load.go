@@ -20,11 +20,18 @@ import (
 
 // load returns a fresh chart each time, since rendering changes it.
 func load(files filetree.Tree) (*chart.Chart, error) {
-	buffered := make([]*loader.BufferedFile, 0, len(files))
+	return loader.LoadFiles(buffered(files, func(name string, data []byte) *loader.BufferedFile {
+		return &loader.BufferedFile{Name: name, Data: data}
+	}))
+}
+
+// buffered returns the files as either Helm reads them from a disk.
+func buffered[File any](files filetree.Tree, newFile func(name string, data []byte) File) []File {
+	list := make([]File, 0, len(files))
 	for _, name := range files.Paths() {
-		buffered = append(buffered, &loader.BufferedFile{Name: name, Data: bytes.TrimPrefix(files[name].Data, []byte("\ufeff"))})
+		list = append(list, newFile(name, bytes.TrimPrefix(files[name].Data, []byte("\ufeff"))))
 	}
-	return loader.LoadFiles(buffered)
+	return list
 }
 
 // decode reads one of a chart's files as Helm does, but within the limits on YAML.

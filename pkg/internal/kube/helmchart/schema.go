@@ -13,7 +13,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
-	"helm.sh/helm/v3/pkg/chart"
 )
 
 // Violation is a value that a chart's schema refuses. It never holds the value.
@@ -37,10 +36,31 @@ func (v SchemaError) Error() string {
 	return "the chart's schema refuses " + strings.Join(lines, "; ")
 }
 
+// schemas are those of a chart, which may have none, and of its subcharts.
+type schemas struct {
+	chart     string
+	text      []byte
+	subcharts []schemas
+}
+
+// anyChart is a chart of either Helm.
+type anyChart[Chart any] interface {
+	Name() string
+	Dependencies() []Chart
+}
+
+func schemasOf[Chart anyChart[Chart]](loaded Chart, textOf func(Chart) []byte) schemas {
+	found := schemas{chart: loaded.Name(), text: textOf(loaded)}
+	for _, subchart := range loaded.Dependencies() {
+		found.subcharts = append(found.subcharts, schemasOf(subchart, textOf))
+	}
+	return found
+}
+
 // validate checks merged values against the schemas of a chart and its
 // subcharts. Helm's own check would fetch remote references.
-func validate(loaded *chart.Chart, values map[string]any) error {
-	violations, err := violationsOf(loaded, values, nil)
+func (s schemas) validate(values map[string]any) error {
+	violations, err := s.violations(values, nil)
 	if err != nil || len(violations) == 0 {
 		return err
 	}
@@ -48,20 +68,20 @@ func validate(loaded *chart.Chart, values map[string]any) error {
 	return violations
 }
 
-func violationsOf(loaded *chart.Chart, values map[string]any, keys []string) (SchemaError, error) {
+func (s schemas) violations(values map[string]any, keys []string) (SchemaError, error) {
 	var violations SchemaError
-	if len(loaded.Schema) > 0 {
-		schema, err := compile(loaded.Schema)
+	if len(s.text) > 0 {
+		schema, err := compile(s.text)
 		if err != nil {
-			return nil, fmt.Errorf("the values.schema.json of %s is not valid: %w", loaded.Name(), err)
+			return nil, fmt.Errorf("the values.schema.json of %s is not valid: %w", s.chart, err)
 		}
 		if refused, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); ok {
 			violations = appendCauses(nil, refused, keys)
 		}
 	}
-	for _, subchart := range loaded.Dependencies() {
-		if below, ok := values[subchart.Name()].(map[string]any); ok {
-			more, err := violationsOf(subchart, below, slices.Concat(keys, []string{subchart.Name()}))
+	for _, subchart := range s.subcharts {
+		if below, ok := values[subchart.chart].(map[string]any); ok {
+			more, err := subchart.violations(below, slices.Concat(keys, []string{subchart.chart}))
 			if err != nil {
 				return nil, err
 			}

@@ -2,17 +2,11 @@ package helmchart
 
 import (
 	"bytes"
-	"context"
-	"encoding/json"
 	"iter"
 	"path"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/worker"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // AllFiles yields the files of a chart, with those of its packed dependencies in place of their archives.
@@ -51,39 +45,3 @@ func AskedAPIs(template []byte) []string {
 	}
 	return apis
 }
-
-// IsHelm4 reports whether a Helm program is of version 4.
-func IsHelm4(ctx context.Context, helm string) bool {
-	version, _ := worker.Output(ctx, yamldoc.MaxRendered, helm, "version", "--template={{.Version}}") // a broken program fails the render
-	return strings.HasPrefix(strings.TrimPrefix(version, "v"), "4.")
-}
-
-// refersElsewhere reports whether a schema of the chart has a reference to another document.
-func refersElsewhere(files filetree.Tree) bool {
-	for name, data := range AllFiles(files) {
-		var schema any
-		if path.Base(name) == "values.schema.json" && (json.Unmarshal(data, &schema) != nil || hasOutsideReference(schema)) {
-			return true
-		}
-	}
-	return false
-}
-
-func hasOutsideReference(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return slices.ContainsFunc(value, hasOutsideReference)
-	case map[string]any:
-		for key, field := range value {
-			target, isText := field.(string)
-			isReference := isText && slices.Contains([]string{"$ref", "$dynamicRef", "$recursiveRef", "$schema"}, key)
-			if (isReference && !isAtHand.MatchString(key+" "+target)) || hasOutsideReference(field) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// isAtHand matches a reference within its document, and the drafts that Helm carries.
-var isAtHand = regexp.MustCompile(`^\S+ #|^\$schema https?://json-schema\.org/(draft-0[467]/|draft/20(19-09|20-12)/)?schema#?$`)

@@ -47,14 +47,14 @@ func (t TemplateError) Error() string { return string(t) }
 // Check finds what keeps a chart from being used for a release, short of
 // rendering it. If the values break a schema, the error is a SchemaError.
 func Check(ctx context.Context, files filetree.Tree, release Release) error {
-	_, err := request{files: files, Release: release, CheckOnly: true}.send(ctx)
+	_, err := request{files: files, Release: release.completed(ctx), CheckOnly: true}.send(ctx)
 	return err
 }
 
 // Render is Check, and then returns the documents of "helm template
 // --include-crds", CRDs first and the rest by file name.
 func Render(ctx context.Context, files filetree.Tree, release Release) ([]Document, error) {
-	return request{files: files, Release: release}.send(ctx)
+	return request{files: files, Release: release.completed(ctx)}.send(ctx)
 }
 
 // Expect has workers start while the caller reads or fetches that many charts.
@@ -121,7 +121,7 @@ func (r request) answer() reply {
 	} else if r.CheckOnly {
 		return reply{}
 	}
-	documents, err := chart.render()
+	documents, err := chart.render(r.Release)
 	if err != nil {
 		const longest = 64 << 10 // a template chooses the text
 		return reply{Failure: TemplateError(fmt.Sprintf("%.*s", longest, err))}

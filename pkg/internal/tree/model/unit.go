@@ -7,6 +7,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/redact"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -59,6 +60,8 @@ type Rendering struct {
 	Objects []Object
 	Charts  []Chart
 	Errors  []error
+	// Helm4 is what would change if Helm 4 rendered the charts. It is looked for where Helm 3 renders an Application twice.
+	Helm4 []helmchart.Difference
 	// NotChecked says what could not be looked into, such as a chart when offline.
 	NotChecked []string
 	// Unfetched lists those of NotChecked that a run with a network, credentials or a warm cache could check.
@@ -75,7 +78,7 @@ type Rendering struct {
 
 // Add takes in a part, whose objects come from the source of the given index.
 func (r *Rendering) Add(part Rendering, source int) {
-	r.Objects = slices.Grow(r.Objects, len(part.Objects))
+	r.Objects, r.Helm4 = slices.Grow(r.Objects, len(part.Objects)), append(r.Helm4, part.Helm4...)
 	for _, object := range part.Objects {
 		object.Source = source
 		r.Objects = append(r.Objects, object)

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,49 +15,60 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
-// UsesHelm4 reports whether charts are rendered by a Helm 4, which reads values in its own way.
-func (r *Renderer) UsesHelm4(ctx context.Context) bool {
-	is, _ := r.helm4.Do(r.options.HelmBinary, func() (bool, error) {
-		return r.options.HelmBinary != "" && helmchart.IsHelm4(ctx, r.options.HelmBinary), nil
-	})
-	return is
+// Helm returns the built-in Helm that renders charts or, with a program, reads the values for it.
+func (r *Renderer) Helm(ctx context.Context) helmchart.Helm {
+	if r.options.HelmBinary == "" {
+		return cmp.Or(r.options.Helm, helmchart.Helm3)
+	}
+	helm, _ := r.programs.Do(r.options.HelmBinary, func() (helmchart.Helm, error) { return helmchart.HelmOf(ctx, r.options.HelmBinary), nil })
+	return helm
+}
+
+// ComparesHelms reports whether a second render may be Helm 4's. Only a user of the built-in Helm 3 has that upgrade ahead.
+func (r *Renderer) ComparesHelms() bool {
+	return r.options.Twice && r.options.HelmBinary == "" && r.options.Helm != helmchart.Helm4
 }
 
 func (r *Renderer) chart(ctx context.Context, request Request) (Result, error) {
-	objects, err := r.template(ctx, request)
-	if err != nil || !request.Twice {
-		return Result{Objects: objects}, err
-	}
-	if helmchart.ReadsClock(request.content.chart) {
+	own := func() Attempt { return r.template(ctx, request, request.Helm, request.content.values) }
+	first := own()
+	if first.Err == nil && request.Twice && helmchart.ReadsClock(request.content.chart) {
 		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	}
-	again, err := r.template(ctx, request)
-	for i := range min(len(objects), len(again)) {
-		if objects[i].Digest != again[i].Digest {
-			objects[i].Again = again[i].Outline
-		}
+	var result Result
+	if request.Helm4Values != "" && !errors.Is(first.Err, worker.ErrStopped) {
+		result.Helm4 = compare(&first, own, func() Attempt {
+			if err := request.content.helm4Err; err != nil {
+				return Attempt{Err: err}
+			}
+			return r.template(ctx, request, helmchart.Helm4, request.content.helm4Values)
+		})
+	} else if request.Twice && first.Err == nil {
+		first.Mark(own())
 	}
-	return Result{Objects: objects}, err
+	result.Objects = first.Objects
+	return result, first.Err
 }
 
 // template returns what helm template prints, in its order.
-func (r *Renderer) template(ctx context.Context, request Request) ([]Object, error) {
+func (r *Renderer) template(ctx context.Context, request Request, helm helmchart.Helm, values map[string]any) Attempt {
 	asked := request.Release
 	release := helmchart.Release{
-		Name: asked.Name, Namespace: asked.Namespace, Values: request.content.values,
+		Name: asked.Name, Namespace: asked.Namespace, Values: values, Helm: helm,
 		KubeVersion: asked.KubeVersion, APIVersions: asked.APIVersions, SkipCRDs: asked.SkipCRDs, SkipSchema: asked.SkipSchema,
 	}
 	var err error
 	var documents []helmchart.Document
 	if r.options.HelmBinary != "" {
-		documents, err = helmchart.RenderWith(ctx, r.options.HelmBinary, r.UsesHelm4(ctx), request.content.chart, release)
+		documents, err = helmchart.RenderWith(ctx, r.options.HelmBinary, request.content.chart, release)
 	} else {
 		documents, err = helmchart.Render(ctx, request.content.chart, release)
 	}
 	if err != nil {
-		return nil, err
+		return Attempt{Err: err}
 	}
 	parsed := make([][]Object, len(documents))
 	errs := parallel.Each(len(documents), func(i int) (err error) {
@@ -66,8 +78,8 @@ func (r *Renderer) template(ctx context.Context, request Request) ([]Object, err
 	objects := slices.DeleteFunc(slices.Concat(parsed...), func(o Object) bool {
 		return !strings.Contains(o.File, "/crds/") && apply.HasUnknownHelmHook(o.Annotations)
 	})
-	slices.SortStableFunc(objects, func(a, b Object) int { return apply.InstallRank(a.Kind) - apply.InstallRank(b.Kind) })
-	return objects, errors.Join(errs...)
+	slices.SortStableFunc(objects, func(a, b Object) int { return helm.Rank(a.Kind) - helm.Rank(b.Kind) })
+	return Attempt{Objects: objects, Err: errors.Join(errs...)}
 }
 
 // document parses equal texts once, whichever chart and values they come from.

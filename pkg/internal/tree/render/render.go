@@ -7,13 +7,15 @@ import (
 	"io/fs"
 	"sync"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 )
 
 // Options hold for a whole run.
 type Options struct {
-	// HelmBinary, if set, renders charts instead of the built-in Helm.
+	// Helm is the built-in one that renders charts, unless HelmBinary names a program.
+	Helm       helmchart.Helm
 	HelmBinary string
 	// Twice has each chart rendered again, to find what differs from render to render.
 	Twice bool
@@ -24,7 +26,7 @@ type Options struct {
 // Renderer is safe for concurrent use.
 type Renderer struct {
 	options   Options
-	helm4     parallel.Memo[string, bool]
+	programs  parallel.Memo[string, helmchart.Helm]
 	documents parallel.Memo[string, []*manifest.Outline]
 	// results are by key and repository.
 	results parallel.Memo[[2]string, Result]
@@ -48,6 +50,8 @@ type Result struct {
 	Inputs map[string]string
 	// IsSkipped is true for a file that seems meant as a manifest, but that Argo CD passes over.
 	IsSkipped bool
+	// Helm4 is set if a chart was rendered beside Helm 4, and that makes something else of it.
+	Helm4 *Comparison
 }
 
 // Object is one that was rendered.

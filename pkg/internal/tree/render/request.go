@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/jsonnet"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 )
@@ -36,11 +38,14 @@ type Request struct {
 	// Path is a kustomization's folder, or the name by which messages call a file.
 	Path string
 
+	Helm helmchart.Helm
 	// Values is the digest of a chart's values.
 	Values  string
 	Release Release
 	// Twice has a chart rendered again, to find what differs from render to render.
 	Twice bool
+	// Helm4Values, if set, leaves that second render to Helm 4. It is the digest of the values as that reads them.
+	Helm4Values string
 
 	// Unrestricted lets a kustomization read files outside its folder.
 	Unrestricted bool
@@ -65,6 +70,9 @@ type content struct {
 	values     map[string]any
 	file       []byte
 	repository Repository
+	// helm4Err is why Helm 4 cannot read the values.
+	helm4Values map[string]any
+	helm4Err    error
 }
 
 // Repository is the files from which Kustomize or Jsonnet read.
@@ -128,11 +136,21 @@ func integersIn(value any) any {
 
 // Chart asks for a whole chart, whose files have the given digest.
 func (r *Renderer) Chart(ctx context.Context, files filetree.Tree, digest string, values Values, release Release) Request {
-	request := Request{Tool: Helm, Files: digest, Values: values.digest(), Release: release, Twice: r.options.Twice, content: content{chart: files, values: values.Map}}
-	if r.options.HelmBinary != "" {
-		request.Version = fmt.Sprint(r.options.HelmBinary, " is Helm 4: ", r.UsesHelm4(ctx))
+	return Request{
+		Tool: Helm, Helm: r.Helm(ctx), Version: r.options.HelmBinary, Files: digest, Values: values.digest(), Release: release, Twice: r.options.Twice,
+		content: content{chart: files, values: values.Map},
 	}
-	return request
+}
+
+// BesideHelm4 has Helm 4 render a chart too. It gets the request's values, unless it reads others or fails to.
+func (r Request) BesideHelm4(values map[string]any, unreadable error) Request {
+	r.Helm4Values, r.content.helm4Values = r.Values, r.content.values
+	if values != nil || unreadable != nil {
+		read, err := NewValues(values)
+		r.content.helm4Values, r.content.helm4Err = values, cmp.Or(unreadable, err)
+		r.Helm4Values = fmt.Sprint(read.digest(), r.content.helm4Err)
+	}
+	return r
 }
 
 // Kustomization asks for the one in dir. The repository holds the files of overlay, in place of its own.

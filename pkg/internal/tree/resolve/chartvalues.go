@@ -39,11 +39,11 @@ type chartValues struct {
 }
 
 // merged returns what Kustomize hands to Helm: one file, with the inline values merged in, and then the additional ones.
-func (c *chartValues) merged(ctx context.Context, entry types.HelmChart) (map[string]any, error) {
+func (c *chartValues) merged(ctx context.Context, entry types.HelmChart) (*helmValues, error) {
 	if !slices.Contains([]string{"", "override", "merge", "replace"}, entry.ValuesMerge) {
 		return nil, fmt.Errorf("the chart %s has valuesMerge: %s, which is none of override, merge and replace", entry.Name, entry.ValuesMerge)
 	}
-	values := map[string]any{}
+	values := newHelmValues()
 	text, err := c.first(ctx, entry)
 	if err == nil {
 		err = c.lookup.mergeText(ctx, values, checkout.Folder{}, cmp.Or(entry.ValuesFile, "values.yaml"), text)

@@ -96,14 +96,14 @@ func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.F
 		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, SkipCRDs: options.SkipCrds, SkipSchema: options.SkipSchemaValidation,
 	})
 	input.skipTests = options.SkipTests
-	l.out.Charts = append(l.out.Charts, model.Chart{Files: chart.files, Digest: chart.digest, Values: values, Dir: input.dir})
+	l.out.Charts = append(l.out.Charts, model.Chart{Files: chart.files, Digest: chart.digest, Values: values.own, Dir: input.dir})
 	l.out.ChartKeys = append(l.out.ChartKeys, fmt.Sprint(input.request.Key(), input.skipTests))
 	return input, err
 }
 
 // helmInput takes from the cluster what release leaves open.
-func (l *lookup) helmInput(ctx context.Context, chart *loadedChart, at checkout.Folder, merged map[string]any, release render.Release) (input helmInput, err error) {
-	values, err := render.NewValues(merged)
+func (l *lookup) helmInput(ctx context.Context, chart *loadedChart, at checkout.Folder, merged *helmValues, release render.Release) (input helmInput, err error) {
+	values, err := render.NewValues(merged.own)
 	if input.isKnownLeaf = chart.isLeaf && !MentionsArgo(values.JSON); at.InCheckout {
 		input.dir = at.Dir
 	}
@@ -118,19 +118,40 @@ func (l *lookup) helmInput(ctx context.Context, chart *loadedChart, at checkout.
 		release.KubeVersion = release.KubeVersion[:suffix]
 	}
 	input.request = l.session.renderer.Chart(ctx, chart.files, chart.digest, values, release)
+	if l.session.renderer.ComparesHelms() && l.unit.Spec.IsApplication() {
+		input.request = input.request.BesideHelm4(merged.helm4, merged.helm4Err)
+	}
 	return input, err
 }
 
 func (h helmInput) isLeaf() bool { return h.isKnownLeaf }
 
-func (h helmInput) render(ctx context.Context, renderer *render.Renderer, known Facts) (out Outcome) {
+func (h helmInput) render(ctx context.Context, renderer *render.Renderer, known Facts) Outcome {
+	return h.renderAs(ctx, renderer, known, firstRender)
+}
+
+func (h helmInput) renderAs(ctx context.Context, renderer *render.Renderer, known Facts, pick variant) (out Outcome) {
 	h.request.Release.APIVersions = slices.Concat(h.request.Release.APIVersions, known.Served(h.questions))
 	result, err := renderer.Render(ctx, h.request)
-	out.record(err)
-	out.Objects = slices.DeleteFunc(placed(result.Objects, "", h.dir != ""), func(o model.Object) bool { return h.skipTests && apply.IsHelmTest(o.Annotations) })
-	for i := 0; i < len(out.Objects) && h.dir != ""; i++ {
-		_, inChart, _ := strings.Cut(out.Objects[i].File, "/")
-		out.Objects[i].File = path.Join(h.dir, inChart)
+	picked := pick(render.Attempt{Objects: result.Objects, Err: err}, result.Helm4)
+	out.record(picked.Err)
+	out.Objects = slices.DeleteFunc(placed(picked.Objects, "", h.dir != ""), func(o model.Object) bool { return h.skipTests && apply.IsHelmTest(o.Annotations) })
+	for i, object := range out.Objects {
+		out.Objects[i].File = h.fileOf(object.File)
+	}
+	if result.Helm4 != nil {
+		for _, difference := range result.Helm4.Differences {
+			difference.File = h.fileOf(difference.File)
+			out.Helm4 = append(out.Helm4, difference)
+		}
 	}
 	return out
+}
+
+// fileOf returns a template's path in the checkout, if it has one.
+func (h helmInput) fileOf(template string) string {
+	if _, inChart, found := strings.Cut(template, "/"); found && h.dir != "" {
+		return path.Join(h.dir, inChart)
+	}
+	return template
 }

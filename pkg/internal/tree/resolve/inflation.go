@@ -141,8 +141,7 @@ func (g *gatherer) chartOf(ctx context.Context, entry chartEntry, home string) (
 }
 
 // inflate marks each object as Kustomize does, which then leaves its namespace alone.
-func (i inflation) inflate(ctx context.Context, renderer *render.Renderer, known Facts) ([]byte, error) {
-	rendered := i.chart.render(ctx, renderer, known)
+func (i inflation) inflate(rendered Outcome) ([]byte, error) {
 	var text []byte
 	for _, object := range rendered.Objects {
 		if i.skipHooks && apply.IsHelmHook(object.Annotations) {

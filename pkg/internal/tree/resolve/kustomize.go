@@ -44,7 +44,7 @@ func (l *lookup) kustomize(ctx context.Context, source declared.Source, at check
 
 func (kustomizeInput) isLeaf() bool { return false }
 
-func (k kustomizeInput) render(ctx context.Context, renderer *render.Renderer, known Facts) (out Outcome) {
+func (k kustomizeInput) build(ctx context.Context, renderer *render.Renderer, known Facts, pick variant) (out Outcome) {
 	settings := known.Settings
 	if out.UsesSettings = len(k.charts) > 0; out.UsesSettings && settings.isKnown && !settings.has(enableHelm) {
 		out.record(needsOption(errors.New("the kustomization has helmCharts, which the tree's argocd-cm does not enable"), enableHelm))
@@ -56,7 +56,9 @@ func (k kustomizeInput) render(ctx context.Context, renderer *render.Renderer, k
 			out.record(settings.restricted(fmt.Errorf("the value file %s is outside the folder of its kustomization", file)))
 			return out
 		}
-		text, err := k.charts[name].inflate(ctx, renderer, known)
+		rendered := k.charts[name].chart.renderAs(ctx, renderer, known, pick)
+		out.Helm4 = append(out.Helm4, rendered.Helm4...)
+		text, err := k.charts[name].inflate(rendered)
 		if out.record(err); err != nil {
 			return out
 		}

@@ -28,7 +28,7 @@ type Session struct {
 
 	// charts and values are by their digests.
 	charts    parallel.Memo[string, *loadedChart]
-	values    parallel.Memo[string, map[string]any]
+	values    parallel.Memo[string, helmValues]
 	resolvers atomic.Int64
 }
 

@@ -1,31 +1,52 @@
 package resolve
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 )
 
+// helmValues are values as the run's Helm reads them.
+type helmValues struct {
+	own map[string]any
+	// helm4 is nil unless the Helms are compared and Helm 4 reads them otherwise, and helm4Err is set if it cannot.
+	helm4    map[string]any
+	helm4Err error
+}
+
+func newHelmValues() *helmValues { return &helmValues{own: map[string]any{}} }
+
+func (v *helmValues) merge(upper helmValues) {
+	if v.helm4 == nil && upper.helm4 != nil {
+		v.helm4 = map[string]any{}
+		mergeInto(v.helm4, v.own)
+	}
+	if upper.helm4 != nil {
+		mergeInto(v.helm4, upper.helm4)
+	} else if v.helm4 != nil {
+		mergeInto(v.helm4, upper.own)
+	}
+	mergeInto(v.own, upper.own)
+	v.helm4Err = cmp.Or(v.helm4Err, upper.helm4Err)
+}
+
 // values merges a source's value files, inline values and parameters. Without
 // a chart's folder, it passes over the files that would be there.
-func (l *lookup) values(ctx context.Context, source declared.Source, chart checkout.Folder) (map[string]any, error) {
-	merged := map[string]any{}
+func (l *lookup) values(ctx context.Context, source declared.Source, chart checkout.Folder) (*helmValues, error) {
+	merged := newHelmValues()
 	options := source.Helm
 	if options == nil {
 		return merged, nil
@@ -46,7 +67,7 @@ func (l *lookup) values(ctx context.Context, source declared.Source, chart check
 		}
 	}
 	if options.ValuesObject != nil {
-		mergeInto(merged, options.ValuesObject)
+		merged.merge(helmValues{own: options.ValuesObject})
 	} else if err := l.mergeText(ctx, merged, checkout.Folder{InCheckout: true}, "helm.values", []byte(options.Values)); err != nil {
 		return nil, err
 	}
@@ -54,8 +75,12 @@ func (l *lookup) values(ctx context.Context, source declared.Source, chart check
 		return merged, nil
 	}
 	// A parameter may change a list that other Applications share.
-	merged = runtime.DeepCopyJSON(merged)
-	return merged, l.setParameters(ctx, source, chart, merged)
+	if merged.helm4 != nil {
+		merged.helm4 = runtime.DeepCopyJSON(merged.helm4)
+		merged.helm4Err = cmp.Or(merged.helm4Err, l.setParameters(ctx, source, chart, merged.helm4))
+	}
+	merged.own = runtime.DeepCopyJSON(merged.own)
+	return merged, l.setParameters(ctx, source, chart, merged.own)
 }
 
 // setParameters keeps Helm's order: plain ones, then strings, then files.
@@ -90,48 +115,34 @@ func (l *lookup) setParameters(ctx context.Context, source declared.Source, char
 	return nil
 }
 
-// mergeText parses equal texts once. What is refused is parsed again, so that the error has this file's name.
-func (l *lookup) mergeText(ctx context.Context, merged map[string]any, at checkout.Folder, name string, text []byte) error {
+// mergeText parses equal texts once. What is refused is vetted again, so that the error has this file's name.
+func (l *lookup) mergeText(ctx context.Context, merged *helmValues, at checkout.Folder, name string, text []byte) error {
 	if len(text) == 0 {
 		return nil
 	}
-	parse := func() (map[string]any, error) {
+	values, err := l.session.values.Do(fmt.Sprint(at.InCheckout, filetree.Sum(text)), func() (helmValues, error) {
 		if err := vet(at, name, text); err != nil {
-			return nil, err
+			return helmValues{}, err
 		}
-		values, err := parseValues(text, l.session.renderer.UsesHelm4(ctx))
-		if err != nil {
-			return nil, fmt.Errorf("the values in %s: %w", name, err)
-		}
-		return values, nil
-	}
-	values, err := l.session.values.Do(fmt.Sprint(at.InCheckout, filetree.Sum(text)), parse)
+		return l.session.parseValues(ctx, text)
+	})
 	if err != nil {
-		_, err = parse()
+		return cmp.Or(vet(at, name, text), fmt.Errorf("the values in %s: %w", name, err))
+	} else if values.helm4Err != nil {
+		values.helm4Err = fmt.Errorf("the values in %s: %w", name, values.helm4Err)
 	}
-	mergeInto(merged, values)
-	return err
+	merged.merge(values)
+	return nil
 }
 
-// parseValues reads the first document, as Helm 3 does, or merges them all, as Helm 4 does.
-func parseValues(text []byte, allDocuments bool) (map[string]any, error) {
-	var merged map[string]any
-	if !allDocuments {
-		err := yaml.Unmarshal(text, &merged)
-		return merged, err
+func (s *Session) parseValues(ctx context.Context, text []byte) (values helmValues, err error) {
+	if values.own, err = s.renderer.Helm(ctx).ReadValues(text); err != nil || !s.renderer.ComparesHelms() {
+		return values, err
 	}
-	merged = map[string]any{}
-	for documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text))); ; {
-		document, err := documents.Read()
-		if errors.Is(err, io.EOF) {
-			return merged, nil
-		}
-		values, parseErr := parseValues(document, false)
-		if err := cmp.Or(err, parseErr); err != nil {
-			return nil, err
-		}
-		mergeInto(merged, values)
+	if values.helm4, values.helm4Err = helmchart.Helm4.ReadValues(text); len(values.own)+len(values.helm4) == 0 || reflect.DeepEqual(values.own, values.helm4) {
+		values.helm4 = nil
 	}
+	return values, nil
 }
 
 // mergeInto merges as Helm does between value files, and shares no map with upper.

@@ -84,6 +84,7 @@ func Rules() []Rule {
 		row("repeated-object", Error, argoCD, onUnit(repeatedHooks), "Two hooks of one phase share a `generateName`."),
 		row("unknown-hook", Warning, argoCD, onUnit(unknownHooks), "A hook's phase is misspelt, so it is never applied."),
 		row("lost-namespace-metadata", Warning, argoCD, onUnit(lostNamespaceMetadata), "An Application renders its own Namespace, without what `managedNamespaceMetadata` sets."),
+		row("helm-4-differs", Warning, argoCD, onUnit(helm4Differs), "Helm 4 renders an Application otherwise than Helm 3, so an [upgrade to Argo CD 3.5](repositories.md#argo-cd-35) will change it."),
 
 		// The tree as a whole.
 		row("duplicate-name", Warning, argoCD, onTree(namesakes), "Two Applications share a name, and are taken to be for [two Argo CDs](repositories.md#several-argo-cds)."),

@@ -1,0 +1,136 @@
+package render
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
+)
+
+// Attempt is what comes of one render. One that failed may hold a part.
+type Attempt struct {
+	Objects []Object
+	Err     error
+}
+
+// Comparison is Helm 4's render, and how it differs from Helm 3's.
+type Comparison struct {
+	Attempt
+	Differences []helmchart.Difference
+}
+
+// Mark takes in a second render by the same means.
+func (a *Attempt) Mark(again Attempt) {
+	for i := range min(len(a.Objects), len(again.Objects)) {
+		if a.Objects[i].Digest != again.Objects[i].Digest {
+			a.Objects[i].Again = again.Objects[i].Outline
+		}
+	}
+	if a.Err == nil {
+		a.Err = again.Err
+	}
+}
+
+// compare marks what is unstable in Helm 3's first render, and returns nil unless Helm 4's differs in more than that.
+// What both Helms render alike is stable, so most charts need no third render.
+func compare(first *Attempt, helm3, helm4 func() Attempt) *Comparison {
+	var other Attempt
+	differs := func() bool {
+		if errors.Is(other.Err, worker.ErrStopped) {
+			first.Err = other.Err
+		}
+		return len(Differences(*first, other)) > 0
+	}
+	if other = helm4(); !differs() {
+		return nil
+	}
+	if first.Err == nil {
+		first.Mark(helm3())
+	}
+	if !differs() {
+		return nil
+	}
+	// A field with few outcomes, such as the order of a map's keys, can come out alike twice by chance.
+	if other = helm4(); !differs() {
+		return nil
+	}
+	return &Comparison{Attempt: other, Differences: Differences(*first, other)}
+}
+
+// Differences compares the renders of Helm 3 and Helm 4. It leaves out the fields that are marked as unstable in the first.
+func Differences(helm3, helm4 Attempt) (found []helmchart.Difference) {
+	switch {
+	case helm3.Err != nil && helm4.Err != nil:
+		return nil
+	case helm3.Err != nil:
+		return []helmchart.Difference{{Only: helmchart.Helm4}}
+	case helm4.Err != nil:
+		return []helmchart.Difference{{Only: helmchart.Helm3, Failure: helm4.Err}}
+	}
+	dropped, added := helm3.Objects, helm4.Objects
+	// An object whose name differs too is known by its template.
+	for _, keyOf := range []func(Object) pairKey{
+		func(o Object) pairKey { return pairKey{o.Group(), o.Kind, o.Namespace, o.Name} },
+		func(o Object) pairKey { return pairKey{o.Group(), o.Kind, o.File} },
+	} {
+		dropped, added = pair(dropped, added, keyOf, func(old, current Object) {
+			if changed := changedFields(old, current); len(changed) > 0 {
+				found = append(found, helmchart.Difference{Object: old.Outline, File: old.File, Fields: changed})
+			}
+		})
+	}
+	for _, object := range dropped {
+		found = append(found, helmchart.Difference{Only: helmchart.Helm3, Object: object.Outline, File: object.File})
+	}
+	for _, object := range added {
+		found = append(found, helmchart.Difference{Only: helmchart.Helm4, Object: object.Outline, File: object.File})
+	}
+	return found
+}
+
+type pairKey [4]string
+
+// pair calls both with the objects that have equal keys, in order, and returns those that are left.
+func pair(old, current []Object, keyOf func(Object) pairKey, both func(old, current Object)) (onlyOld, onlyCurrent []Object) {
+	waiting := map[pairKey][]int{}
+	for i, object := range current {
+		waiting[keyOf(object)] = append(waiting[keyOf(object)], i)
+	}
+	onlyCurrent = slices.Clone(current)
+	for _, object := range old {
+		if partners := waiting[keyOf(object)]; len(partners) > 0 {
+			both(object, current[partners[0]])
+			waiting[keyOf(object)], onlyCurrent[partners[0]] = partners[1:], Object{}
+		} else {
+			onlyOld = append(onlyOld, object)
+		}
+	}
+	return onlyOld, slices.DeleteFunc(onlyCurrent, func(o Object) bool { return o.Outline == nil })
+}
+
+func changedFields(old, current Object) (changed []fields.Path) {
+	if old.Digest == current.Digest {
+		return nil
+	}
+	before := map[string]any(old.Whole().Fields())
+	var unstable []fields.Difference
+	if old.Again != nil {
+		unstable = fields.Differences(nil, before, map[string]any(old.Again.Whole().Fields()))
+	}
+	for _, difference := range fields.Differences(nil, before, map[string]any(current.Whole().Fields())) {
+		if !slices.ContainsFunc(unstable, func(random fields.Difference) bool { return explains(random, difference) }) {
+			changed = append(changed, difference.Path)
+		}
+	}
+	return changed
+}
+
+// explains reports whether a difference lies in an unstable field, or is a new key in a map that gets another each time.
+func explains(unstable, difference fields.Difference) bool {
+	if unstable.Old == nil && difference.Old == nil {
+		return difference.Path.IsWithin(unstable.Path[:len(unstable.Path)-1])
+	}
+	return difference.Path.IsWithin(unstable.Path)
+}

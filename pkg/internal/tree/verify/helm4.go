@@ -1,0 +1,48 @@
+package verify
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+// helm4Differs names fields and never their values, which may be secret.
+func helm4Differs(r *reporter, unit *model.Unit) {
+	const helm4 = "Helm 4, which Argo CD has from 3.5 on, "
+	const remedy = "compare aicr render with and without --helm-version 4, and mend the chart or its values; if your Argo CD has Helm 4, pass --helm-version 4"
+	for i, difference := range unit.Helm4 {
+		r.item = i
+		object := model.Object{Outline: difference.Object}
+		switch {
+		case difference.Failure != nil:
+			message, _ := problem.Split(difference.Failure)
+			r.report(unit, "", helm4+"will fail to render it: "+strings.Join(strings.Fields(message), " "), "mend the chart or its values before you upgrade Argo CD")
+		case difference.Object == nil && len(unit.Errors) > 0:
+			r.report(unit, "", helm4+"renders what Helm 3 fails on", "if your Argo CD has Helm 4, pass --helm-version 4")
+		case difference.Object == nil || !unit.Spec.Policy.Treat(object.Subject()).IsApplied():
+		case difference.Only == helmchart.Helm3:
+			r.add(unit, difference.File, Finding{Object: nameOf(unit, object), Message: helm4 + "will no longer render " + nameOf(unit, object), Remedy: remedy})
+		case difference.Only == helmchart.Helm4:
+			r.add(unit, difference.File, Finding{Object: nameOf(unit, object), Message: helm4 + "will also render " + nameOf(unit, object), Remedy: remedy})
+		default:
+			message := helm4 + "will change " + someOf(difference.Fields) + " of " + nameOf(unit, object)
+			r.add(unit, difference.File, Finding{Object: nameOf(unit, object), Field: difference.Fields[0].String(), Message: message, Remedy: remedy})
+		}
+	}
+}
+
+func someOf(paths []fields.Path) string {
+	const most = 5
+	var names []string
+	for _, path := range paths[:min(len(paths), most)] {
+		names = append(names, path.String())
+	}
+	if len(paths) > most {
+		return strings.Join(names, ", ") + " and " + strconv.Itoa(len(paths)-most) + " more"
+	}
+	return strings.Join(names, ", ")
+}
