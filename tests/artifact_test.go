@@ -1,11 +1,13 @@
 package tests
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-bundler/aicr/tests/internal/fixture"
 )
@@ -125,4 +127,39 @@ func TestAHandWrittenApplicationReadsAFolderOfAnArtifact(t *testing.T) {
 	w.exits(0, "bundle", "-r", "recipe.yaml", "-o", repo+":v1", "--plain-http")
 	rendered := w.exits(0, "render", ".", "two", "--root", "root.yaml", "--plain-http").stdout
 	assert.Equal(t, parseAll(t, configMap("pushed", "a: b")), parseAll(t, rendered))
+}
+
+// The e2e suite holds the same forms against the repo-server.
+func TestTheFormsOfAnOCISource(t *testing.T) {
+	t.Parallel()
+	registry := fixture.NewRegistry()
+	forms, url := registry.PushArtifactForms(t), strings.Replace(serve(t, registry), "http://", "oci://", 1)+"/forms"
+	var roots strings.Builder
+	for name, form := range forms {
+		roots.WriteString("---\n" + app(name, 0, fmt.Sprintf("source: {repoURL: %q, targetRevision: %q, path: .}", url, form.Revision)) + "\n")
+	}
+	w := newWorkspace(t, fixture.Files{"root.yaml": roots.String()})
+	var report struct {
+		Findings []struct{ Rule, Application, Message string }
+	}
+	require.NoError(t, json.Unmarshal([]byte(w.exits(1, "verify", ".", "--root=root.yaml", "--plain-http", "--format=json").stdout), &report))
+	failures := map[string]string{}
+	for _, finding := range report.Findings {
+		if finding.Rule == "render-failed" {
+			failures[finding.Application] = finding.Message
+		}
+	}
+	render, want := []string{"render", ".", "--root=root.yaml", "--plain-http", "--output=out"}, map[string]string{}
+	for name, form := range forms {
+		if form.Refusal != "" {
+			assert.Contains(t, failures[name], form.Refusal, name)
+		} else {
+			render, want[name] = append(render, name), form.Gives
+		}
+	}
+	w.exits(0, render...)
+	rendered := w.read("out")
+	for name, gives := range want {
+		assert.Equal(t, gives, dig(parse(t, rendered[name+".yaml"]), "metadata", "name"), name)
+	}
 }

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -21,6 +22,8 @@ type sourceTrial struct {
 	files  fixture.Files
 	source string
 	fails  bool
+	// place, if set, has the fields that lead to a source elsewhere.
+	place string
 }
 
 // echoFiles is a chart that prints all that it is given.
@@ -131,11 +134,18 @@ func TestHelmChartsAndJsonnetRenderAsInTheRepoServer(t *testing.T) {
 	if !lab.ArgoCDIsAtLeast("3.0") {
 		delete(trials, "source-cluster") // 2.12 takes no kubeVersion or apiVersions from a source
 	}
+	if lab.ArgoCDIsAtLeast("3.1") {
+		url, forms := lab.ServeArtifactForms(t)
+		for name, form := range forms {
+			trials["oci-"+name] = sourceTrial{place: fmt.Sprintf("repoURL: %q, targetRevision: %q, path: .", url, form.Revision), fails: form.Refusal != ""}
+		}
+	}
 	files, applications := fixture.Files{"patch.yaml": settings}, ""
 	for name, trial := range trials {
 		maps.Copy(files, under(name, trial.files))
+		place := cmp.Or(trial.place, fmt.Sprintf("repoURL: %q, targetRevision: main, path: %s", repo.URL, name))
 		applications += fmt.Sprintf("---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s, namespace: argocd}, spec: {project: default, "+
-			"destination: {name: in-cluster, namespace: target}, source: {repoURL: %q, targetRevision: main, path: %[1]s, %[3]s}}}\n", name, repo.URL, trial.source)
+			"destination: {name: in-cluster, namespace: target}, source: {%s, %s}}}\n", name, place, trial.source)
 	}
 	files["root.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: argocd-cm}\n" + settings + applications
 	repo.Commit(t, files)
@@ -147,7 +157,7 @@ func TestHelmChartsAndJsonnetRenderAsInTheRepoServer(t *testing.T) {
 	for name, trial := range trials {
 		theirs, refusal := argo.TryManifests(t, name)
 		assert.Equal(t, trial.fails, refusal != "", "Argo CD on %s: %s", name, refusal)
-		assert.Equal(t, trial.fails, strings.Contains(result.Stderr, " "+name+": fails to render"), "aicr on %s", name)
+		assert.Equal(t, trial.fails, strings.Contains(result.Stderr, " "+name+": fails to render") || strings.Contains(result.Stderr, " "+name+": cannot fetch"), "aicr on %s", name)
 		assertSameObjects(t, withoutArgoCDsChanges(theirs), lab.ParseObjects(t, ours[name+".yaml"]), name)
 	}
 	assert.NotContains(t, result.Stderr, "not checked")

@@ -1,6 +1,7 @@
 package declared
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,7 +20,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-type applicationSpec struct {
+// ApplicationSpec has the fields of an Application that bear on what it deploys.
+type ApplicationSpec struct {
 	Project     string                  `json:"project"`
 	Source      *Source                 `json:"source"`
 	Sources     []Source                `json:"sources"`
@@ -41,13 +43,10 @@ func OfApplication(definition *manifest.Outline) (Unit, error) {
 			delete(source, tool)
 		}
 	}
-	var spec applicationSpec
+	var spec ApplicationSpec
 	text, err := json.Marshal(whole["spec"])
 	if err == nil {
-		err = kjson.UnmarshalCaseSensitivePreserveInts(text, &spec)
-	}
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%s cannot be of the type %s", strings.TrimSuffix("spec."+mistyped.Field, "."), mistyped.Value)
+		err = Mistyped(kjson.UnmarshalCaseSensitivePreserveInts(text, &spec), "spec.")
 	}
 	if err != nil {
 		return Unit{Name: definition.Name, Policy: apply.ArgoCD{}}, fmt.Errorf("the API server would refuse the Application: %w", err)
@@ -62,7 +61,15 @@ func OfApplication(definition *manifest.Outline) (Unit, error) {
 	}, nil
 }
 
-func (s applicationSpec) sources() []Source {
+// Mistyped words an error of decoding JSON without Go's types, if it is about a field's type. The field's path follows prefix.
+func Mistyped(err error, prefix string) error {
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be of the type %s", cmp.Or(strings.TrimSuffix(prefix+mistyped.Field, "."), "it"), mistyped.Value)
+	}
+	return err
+}
+
+func (s ApplicationSpec) sources() []Source {
 	switch {
 	case s.SourceHydrator != nil:
 		return []Source{s.SourceHydrator.DrySource}
@@ -102,7 +109,8 @@ func PathSources(objects []*manifest.Outline) []Source {
 		}
 		yamldoc.Visit(yamldoc.Lookup(object.Whole().Place.Node, "spec"), func(node *yaml.Node) {
 			source := Source{RepoURL: yamldoc.Scalar(node, "repoURL"), Path: yamldoc.Scalar(node, "path")}
-			source.TargetRevision = yamldoc.Scalar(node, "targetRevision") + yamldoc.Scalar(node, "revision")
+			source.TargetRevision, source.TagPrefix = yamldoc.Scalar(node, "targetRevision")+yamldoc.Scalar(node, "revision"), yamldoc.Scalar(node, "tagPrefix")
+			source = source.WithWholeTag()
 			if patterns := slices.Concat(yamldoc.Items(node, "directories"), yamldoc.Items(node, "files")); len(patterns) > 0 {
 				source.Path = yamldoc.Scalar(patterns[0], "path")
 			}

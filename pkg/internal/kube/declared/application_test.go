@@ -43,3 +43,14 @@ func TestAnApplicationIsReadAsTheControllerHasIt(t *testing.T) {
 	require.ErrorContains(t, err, "the API server would refuse the Application: spec.source.path cannot be of the type array")
 	assert.Equal(t, "a", unit.Name)
 }
+
+func TestARevisionIsAVersionARangeOrAName(t *testing.T) {
+	t.Parallel()
+	for revision, want := range map[string]string{"1.2.3": "web/1.2.3", "v1.2": "web/v1.2", "main": "main", "": "", "release-1.x": "release-1.x", "1.X": "a range", ">=1 <2": "a range", "=1.0.0": "a range"} {
+		got := declared.Source{TargetRevision: revision, TagPrefix: "web/"}.WithWholeTag().TargetRevision
+		if declared.IsRange(revision) {
+			got = "a range"
+		}
+		assert.Equal(t, want, got)
+	}
+}

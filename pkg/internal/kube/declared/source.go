@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"path"
 	"slices"
-	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -16,6 +16,7 @@ import (
 type Source struct {
 	RepoURL        string `json:"repoURL,omitzero"`
 	TargetRevision string `json:"targetRevision,omitzero"`
+	TagPrefix      string `json:"tagPrefix,omitzero"`
 	Path           string `json:"path,omitzero"`
 	Chart          string `json:"chart,omitzero"`
 	Ref            string `json:"ref,omitzero"`
@@ -95,6 +96,8 @@ type Directory struct {
 	Include string  `json:"include,omitzero"`
 	Exclude string  `json:"exclude,omitzero"`
 	Jsonnet Jsonnet `json:"jsonnet,omitzero"`
+	// DisableExtensionFilter has Argo CD 3.6 and later take files of any name.
+	DisableExtensionFilter bool `json:"disableExtensionFilter,omitzero"`
 }
 
 // Jsonnet holds the settings for the Jsonnet among them.
@@ -112,12 +115,26 @@ func (s Source) ValueFiles() []string {
 	return s.Helm.ValueFiles
 }
 
-// IsRange reports whether Argo CD takes a Git revision as a range of tags.
-func IsRange(revision string) bool {
-	return strings.ContainsAny(revision, "*^~<> ") || strings.HasSuffix(revision, ".x")
+// WithWholeTag returns a Git source with its tagPrefix in front of its revision, if that is a version.
+func (s Source) WithWholeTag() Source {
+	if isVersion(s.TargetRevision) {
+		s.TargetRevision, s.TagPrefix = s.TagPrefix+s.TargetRevision, ""
+	}
+	return s
 }
 
-// IsManifest reports whether a directory source would take a file of this name.
+// IsRange reports whether Argo CD takes a revision as a range of tags.
+func IsRange(revision string) bool {
+	_, err := semver.NewConstraint(revision)
+	return err == nil && revision != "" && !isVersion(revision)
+}
+
+func isVersion(revision string) bool {
+	_, err := semver.NewVersion(revision)
+	return err == nil
+}
+
+// IsManifest reports whether a directory source by default takes a file of this name.
 func IsManifest(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name))
 }

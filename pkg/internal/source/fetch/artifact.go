@@ -17,18 +17,29 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 )
 
-// Artifact returns what Argo CD unpacks from oci://host/repository at a tag or a digest, and that digest.
+// Artifact returns what Argo CD unpacks from oci://host/repository at a tag, a digest or a range of versions, and its digest.
 // The caller must not change the files.
 func (c *Client) Artifact(ctx context.Context, repoURL, revision string) (files filetree.Tree, digest string, err error) {
-	at := oci.Location{Repository: strings.TrimPrefix(c.Mirror(repoURL), address.OCIScheme), Tag: strings.ReplaceAll(revision, "+", "_")}
+	at := oci.Location{Repository: strings.TrimPrefix(c.Mirror(repoURL), address.OCIScheme), Tag: revision}
 	if strings.Contains(revision, ":") {
 		at.Tag, at.Digest = "", revision
 	}
-	artifact, err := c.artifacts.Do(at, func() (oci.Artifact, error) { return oci.Pull(ctx, c.Registries(), at) })
+	artifact, err := c.artifacts.Do(at, func() (_ oci.Artifact, err error) {
+		if declared.IsRange(revision) {
+			if at.Tag, err = oci.Select(ctx, c.Registries(), at.Repository, revision); err != nil {
+				return oci.Artifact{}, err
+			}
+		}
+		return oci.Pull(ctx, c.Registries(), at)
+	})
+	if refusal, isRefused := errors.AsType[oci.RefusalError](err); isRefused {
+		err = advised{refusal, refusal.Remedy}
+	}
 	if err != nil {
 		return nil, "", c.failure(Reference{Source: repoURL, Version: revision}, err)
 	}

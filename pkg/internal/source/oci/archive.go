@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +21,9 @@ import (
 const maxSize = 1_000_000_000
 
 var errTooLarge = errors.New("it is larger than the limit of 1 GB")
+
+// ErrFolderLink is in the error for an archive that Argo CD unpacks, but that a tree of files cannot stand for.
+var ErrFolderLink = errors.New("links to folders are not followed")
 
 // pack returns a tar+gzip that depends on the files' paths, contents and execute bits alone.
 func pack(files filetree.Tree) ([]byte, error) {
@@ -42,37 +47,66 @@ func pack(files filetree.Tree) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-// unpack returns the regular files of a tar+gzip.
-func unpack(packed []byte) (filetree.Tree, error) {
-	unzipped, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
+// unpack returns the files of a tar. As in Argo CD, an absolute name starts at its top, and a hard link is left out.
+func unpack(packed []byte, isZipped bool) (_ filetree.Tree, err error) {
+	var stream io.Reader = bytes.NewReader(packed)
+	if isZipped {
+		if stream, err = gzip.NewReader(stream); err != nil {
+			return nil, refuse(repack, "its layer is no gzip, as its type says: %v", err)
+		}
 	}
-	files, archive, room := filetree.Tree{}, tar.NewReader(unzipped), int64(maxSize)
+	files, links, archive, room := filetree.Tree{}, map[string]string{}, tar.NewReader(stream), int64(maxSize)
 	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			return files, nil
+			return files, followLinks(files, links, room)
 		} else if err != nil {
-			return nil, err
+			return nil, refuse(repack, "its layer is no tar, as its type says: %v", err)
 		}
-		name := path.Clean(header.Name)
+		name := path.Clean(strings.TrimLeft(header.Name, "/"))
 		switch room -= header.Size + 512; {
 		case room < 0:
 			return nil, errTooLarge
 		case !fs.ValidPath(name):
-			return nil, fmt.Errorf("it holds %q, which lies outside its top", header.Name)
-		case header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink:
-			return nil, fmt.Errorf("it holds the link %q, and links are not followed", header.Name)
-		case header.Typeflag != tar.TypeReg, strings.Contains("/"+strings.ToLower(name)+"/", "/.git/"): // git would obey a .git
-			continue
+			return nil, refuse(repack, "it holds %q, which lies outside its top", header.Name)
+		case strings.Contains("/"+strings.ToLower(name)+"/", "/.git/"): // git would obey a .git
+		case header.Typeflag == tar.TypeSymlink:
+			if links[name] = path.Join(path.Dir(name), header.Linkname); !fs.ValidPath(links[name]) {
+				return nil, refuse("publish the file in place of the link", "it holds the link %q, which leads outside its top", header.Name)
+			}
+		case header.Typeflag == tar.TypeReg:
+			data := make([]byte, header.Size)
+			if _, err := io.ReadFull(archive, data); err != nil {
+				return nil, err
+			}
+			file := filetree.NewFile(data)
+			file.Executable = header.Mode&0o100 != 0
+			files[name] = file
 		}
-		data := make([]byte, header.Size)
-		if _, err := io.ReadFull(archive, data); err != nil {
-			return nil, err
-		}
-		file := filetree.NewFile(data)
-		file.Executable = header.Mode&0o100 != 0
-		files[name] = file
 	}
+}
+
+// followLinks puts in the place of each link the file that it leads to, if there is one.
+func followLinks(files filetree.Tree, links map[string]string, room int64) error {
+	const maxHops = 40
+	if len(links) == 0 {
+		return nil
+	}
+	paths := files.Paths()
+	for _, name := range slices.Sorted(maps.Keys(links)) {
+		target := links[name]
+		for hops := 0; links[target] != "" && hops < maxHops; hops++ {
+			target = links[target]
+		}
+		next, _ := slices.BinarySearch(paths, target+"/")
+		if target == "." || (next < len(paths) && strings.HasPrefix(paths[next], target+"/")) {
+			return fmt.Errorf("it holds the link %q, and %w", name, ErrFolderLink)
+		} else if file, found := files[target]; found {
+			if room -= int64(len(file.Data)); room < 0 {
+				return errTooLarge
+			}
+			files[name] = file
+		}
+	}
+	return nil
 }

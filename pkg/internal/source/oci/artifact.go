@@ -88,28 +88,20 @@ func Pull(ctx context.Context, network Network, at Location) (Artifact, error) {
 }
 
 func (m *manifest) unpack(ctx context.Context, network Network, from source, what string) (Artifact, error) {
-	layers := slices.DeleteFunc(slices.Clone(m.Layers), func(layer ocispec.Descriptor) bool {
-		return layer.MediaType != ocispec.MediaTypeImageLayerGzip && layer.MediaType != chartLayer
-	})
-	if len(layers) != 1 {
-		return Artifact{}, fmt.Errorf("it has %d layers of the type %s, and Argo CD needs one", len(layers), ocispec.MediaTypeImageLayerGzip)
-	} else if layers[0].Size > maxSize {
-		return Artifact{}, errTooLarge
+	layer, err := m.contentLayer()
+	if err != nil {
+		return Artifact{}, err
 	}
 	var packed []byte
 	if err := network.Retry(ctx, what, func() (err error) {
-		packed, err = content.FetchAll(ctx, from, layers[0])
+		packed, err = content.FetchAll(ctx, from, layer)
 		return err
 	}); err != nil {
 		return Artifact{}, err
 	}
-	files, err := unpack(packed)
-	if layers[0].MediaType == chartLayer {
-		chart := filetree.Tree{}
-		for name, file := range files {
-			chart[name[strings.IndexByte(name, '/')+1:]] = file
-		}
-		files = chart
+	files, err := unpack(packed, isZipped(layer))
+	if err == nil && layer.MediaType == chartLayer {
+		files, err = withoutFolder(files)
 	}
 	return Artifact{Digest: m.self.Digest.String(), Files: files}, err
 }

@@ -46,7 +46,8 @@ func (l *lookup) directory(source declared.Source, at checkout.Folder) directory
 	program := l.program(source, at, options.Jsonnet)
 	selects := func(name string) bool {
 		relative, _ := filetree.Below(at.Dir, name)
-		return declared.IsManifest(name) && (options.Exclude == "" || !excluded(relative)) && (options.Include == "" || included(relative))
+		return (options.DisableExtensionFilter || declared.IsManifest(name)) &&
+			(options.Exclude == "" || !excluded(relative)) && (options.Include == "" || included(relative))
 	}
 	l.noteIgnored(at, options.Recurse, selects)
 	size := 0

@@ -13,13 +13,18 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 func (l *lookup) locate(ctx context.Context, source declared.Source) (checkout.Folder, error) {
+	if address.IsOCI(source.RepoURL) && strings.Contains(source.TargetRevision, "+") && !declared.IsRange(source.TargetRevision) && l.unit.Spec.IsApplication() {
+		return checkout.Folder{}, problem.Advise(fmt.Errorf("with oci://, Argo CD takes %s for a tag, which cannot hold a +", source.TargetRevision), "write _ in place of +")
+	}
 	if source.Chart != "" {
 		return l.pull(ctx, source)
 	} else if address.IsOCI(source.RepoURL) && !l.checkout.IsOwn(source.RepoURL) {
@@ -32,7 +37,7 @@ func (l *lookup) locate(ctx context.Context, source declared.Source) (checkout.F
 	if err != nil {
 		return checkout.Folder{}, err
 	}
-	at, err := l.repository(ctx, source)
+	at, err := l.repository(ctx, source.WithWholeTag())
 	if err != nil {
 		return checkout.Folder{}, err
 	}
@@ -140,6 +145,8 @@ func (l *lookup) artifact(ctx context.Context, source declared.Source) (checkout
 		files, digest, artifactErr := l.session.fetcher.Artifact(ctx, source.RepoURL, source.TargetRevision)
 		if at, err = (checkout.Folder{ID: digest, FS: files.FS()}), artifactErr; err == nil && len(files) == 0 {
 			err = fmt.Errorf("%w: the artifact holds no file", model.ErrBadPath)
+		} else if errors.Is(err, oci.ErrFolderLink) {
+			err = notCheckedError("the artifact " + address.Redact(source.RepoURL) + ", which holds a link to a folder")
 		}
 	}
 	if at.Dir = dir; err == nil && !filetree.Exists(at.FS, dir) {

@@ -36,10 +36,13 @@ func TestValuesLieOverEachOtherInHelmsOrder(t *testing.T) {
 
 func TestTheToolFollowsTheSourceAndElseTheFolder(t *testing.T) {
 	t.Parallel()
-	files := treetest.Files{"k/kustomization.yaml": "{resources: [a.yaml], namePrefix: k-}", "k/a.yaml": treetest.ConfigMap("a"), "d/a.yaml": treetest.ConfigMap("a"), "d/sub/b.yaml": treetest.ConfigMap("b")}
+	files := treetest.Files{"k/kustomization.yaml": "{resources: [a.yaml], namePrefix: k-}", "k/a.yaml": treetest.ConfigMap("a"), "d/a.yaml": treetest.ConfigMap("a"), "d/sub/b.yaml": treetest.ConfigMap("b"),
+		"d/c.yaml.sealed": treetest.ConfigMap("c"), "d/README": "# Notes\n\nAny text: at all: here.", "d/logo.png": "\x89PNG\x00\xff"}
 	for _, c := range [][3]string{
 		{"k", "", "k-a"}, {"k", "kustomize: {namePrefix: own-}", "own-a"}, {"k", "directory: {include: a.yaml}", "a"}, {"k", "directory: {recurse: false}", "k-a"},
 		{"d", "", "a"}, {"d", "directory: {recurse: true}", "a b"}, {"d", "directory: {recurse: true, exclude: 'a.*'}", "b"},
+		{"d", "directory: {include: '*.sealed', exclude: a.yaml, disableExtensionFilter: true}", "c"},
+		{"d", "directory: {disableExtensionFilter: true}", "a c"}, {"d", "directory: {include: '*'}", "a"},
 		{"d", "plugin: {}", "not checked: what a config management plugin renders"},
 	} {
 		assert.Equal(t, "a: "+c[2], deployed(t, files, c[0], c[1]), c)

@@ -117,8 +117,8 @@ func misspeltFields(r *reporter, unit *model.Unit) {
 	check(yamldoc.Lookup(spec, "syncPolicy"), "automated syncOptions retry managedNamespaceMetadata")
 	check(yamldoc.Lookup(spec, "syncPolicy", "automated"), "enabled prune selfHeal allowEmpty")
 	for _, source := range append([]*yaml.Node{yamldoc.Lookup(spec, "source")}, yamldoc.Items(spec, "sources")...) {
-		check(source, "repoURL targetRevision path chart ref name helm kustomize directory plugin")
-		check(yamldoc.Lookup(source, "directory"), "recurse include exclude jsonnet")
+		check(source, "repoURL targetRevision tagPrefix path chart ref name helm kustomize directory plugin")
+		check(yamldoc.Lookup(source, "directory"), "recurse include exclude jsonnet disableExtensionFilter")
 		check(yamldoc.Lookup(source, "helm"), "releaseName namespace version kubeVersion apiVersions valueFiles values valuesObject parameters "+
 			"fileParameters ignoreMissingValueFiles passCredentials skipCrds skipTests skipSchemaValidation")
 	}
