@@ -25,11 +25,12 @@ func TestApplicationSetsExpandAsInTheController(t *testing.T) {
 	repo := lab.ServeGit(t, nil)
 	files := testdata(t, "applicationsets", "${REPO}", repo.URL)
 	repo.Commit(t, files)
-	cluster := lab.StartApplicationSets(t, files["root.yaml"])
-	lab.Await(t, "every ApplicationSet has generated", func() error {
+	cluster := lab.StartApplicationSets(t, files["root.yaml"]+"---\n"+files["refused.yaml"])
+	refused := lab.ParseObjects(t, files["refused.yaml"])
+	lab.Await(t, "every ApplicationSet has generated or failed", func() error {
 		states := cluster.Kubectl(t, "-n", "argocd", "get", "applicationsets", "-o",
 			`jsonpath={range .items[*]}{.metadata.name} {.status.conditions[?(@.type=="ResourcesUpToDate")]['status','message']}{"\n"}{end}`)
-		if strings.Count(states, " True ") < strings.Count(files["root.yaml"], "kind: ApplicationSet") {
+		if strings.Count(states, " True ") < strings.Count(files["root.yaml"], "kind: ApplicationSet") || strings.Count(states, " False ") < len(refused) {
 			return fmt.Errorf("the ApplicationSets say:\n%s", states)
 		}
 		return nil
@@ -38,7 +39,7 @@ func TestApplicationSetsExpandAsInTheController(t *testing.T) {
 		[]string{"status"}, []string{"metadata", "ownerReferences"}, []string{"metadata", "uid"}, []string{"metadata", "generation"},
 		[]string{"metadata", "resourceVersion"}, []string{"metadata", "creationTimestamp"}, []string{"metadata", "managedFields"},
 	)
-	require.Len(t, generated, 18, "%v", generated.Keys())
+	require.Len(t, generated, 26, "%v", generated.Keys())
 	var roots strings.Builder
 	for _, key := range generated.Keys() {
 		roots.WriteString("---\n" + toYAML(t, generated[key]))
@@ -60,4 +61,9 @@ func TestApplicationSetsExpandAsInTheController(t *testing.T) {
 	// This compares the Applications themselves, with their labels, annotations and finalizers.
 	compared := shell.Try(t, "aicr", "diff", theirs, repo.Dir, "--root=root.yaml", "--offline")
 	assert.Zero(t, compared.ExitCode, "%+v", compared)
+
+	failures := shell.Try(t, "aicr", "render", repo.Dir, "--root=refused.yaml", "--offline").Stderr
+	for _, set := range refused {
+		assert.Contains(t, failures, " "+set.GetName()+": fails to render: the ApplicationSet")
+	}
 }

@@ -9,8 +9,6 @@ import (
 	"maps"
 	"slices"
 
-	"dario.cat/mergo"
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
@@ -89,9 +87,12 @@ func (e expansion) applicationsOf(generator object) ([][]byte, error) {
 	var applications [][]byte
 	kinds := kindsOf(generator)
 	for _, key := range slices.Sorted(maps.Keys(generator)) {
-		// The API server drops a null, and the controller passes over what is left.
-		if generator[key] == nil && len(kinds) == 0 {
+		switch {
+		case len(kinds) > 0 || key == "selector":
+		case generator[key] == nil: // The API server drops a null, and the controller passes over what is left.
 			return nil, UnavailableError(fmt.Sprintf("its %s generator is null, and so gives none; write at least %[1]s: {}", key))
+		default:
+			return nil, fmt.Errorf("%s: Argo CD has no such generator", key)
 		}
 	}
 	for _, kind := range kinds {
@@ -99,10 +100,7 @@ func (e expansion) applicationsOf(generator object) ([][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		template := mapAt(generator, kind, "template")
-		if err := mergo.Merge(&template, e.Template); err != nil {
-			return nil, err
-		}
+		template := withDefaults(mapAt(generator, kind, "template"), e.Template)
 		for _, parameters := range sets {
 			text, err := e.application(template, parameters)
 			if err != nil {
@@ -127,7 +125,11 @@ func (e expansion) application(template, parameters object) ([]byte, error) {
 		metadata["finalizers"] = []any{application.CascadeFinalizer}
 	}
 	if e.TemplatePatch != "" {
-		if app, err = e.patch(app, parameters); err != nil {
+		patch, err := e.fill(e.TemplatePatch, parameters)
+		if err == nil {
+			app, err = patched(app, patch)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("templatePatch: %w", err)
 		}
 	}
@@ -137,35 +139,6 @@ func (e expansion) application(template, parameters object) ([]byte, error) {
 		return nil, errors.New("the template gives an Application no name")
 	}
 	return yaml.Marshal(object{"apiVersion": application.APIVersion, "kind": "Application", "metadata": metadata, "spec": app["spec"]})
-}
-
-// patch is a strategic merge, which for an Application replaces every list but the finalizers. It cannot change the project.
-func (e expansion) patch(app, parameters object) (object, error) {
-	filled, err := e.fill(e.TemplatePatch, parameters)
-	if err != nil {
-		return nil, err
-	}
-	var patch, patched object
-	if err := yaml.Unmarshal([]byte(filled), &patch); err != nil || patch == nil {
-		return app, err
-	}
-	if metadata := mapAt(patch, "metadata"); metadata["finalizers"] != nil {
-		finalizers := listAt(metadata, "finalizers")
-		for _, kept := range listAt(mapAt(app, "metadata"), "finalizers") {
-			if name, ok := kept.(string); ok && !slices.Contains(finalizers, any(name)) {
-				finalizers = append(finalizers, name)
-			}
-		}
-		metadata["finalizers"] = finalizers
-	}
-	original, originalErr := json.Marshal(app)
-	changes, changesErr := json.Marshal(patch)
-	merged, err := jsonpatch.MergePatch(original, changes)
-	if err := errors.Join(originalErr, changesErr, err, json.Unmarshal(merged, &patched)); err != nil {
-		return nil, err
-	}
-	mapAt(patched, "spec")["project"] = mapAt(app, "spec")["project"]
-	return patched, nil
 }
 
 // mapAt returns a new, empty map if there is none at the path.

@@ -2,11 +2,14 @@ package appset
 
 import (
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
@@ -93,12 +96,18 @@ var readsMetadata = regexp.MustCompile(`\{\{[^}]*metadata\.(labels|annotations)`
 
 // clusters includes Argo CD's own cluster if there is no selector, which it has no labels to meet.
 func (e expansion) clusters(g generator) ([]object, error) {
-	matching := slices.DeleteFunc(slices.Clone(e.Clusters), func(c Cluster) bool { return !g.Selector.matches(c.Labels) })
+	takesOwn := len(g.Selector.MatchLabels)+len(g.Selector.MatchExpressions) == 0
+	delete(g.Selector.MatchLabels, SecretTypeLabel) // the controller overwrites it with what every cluster has
+	wanted, err := metav1.LabelSelectorAsSelector(&g.Selector)
+	if err != nil {
+		return nil, fmt.Errorf("its selector: %w", err)
+	}
+	matching := slices.DeleteFunc(slices.Clone(e.Clusters), func(c Cluster) bool { return !wanted.Matches(labels.Set(c.Labels)) })
 	var sets []object
 	for _, cluster := range matching {
 		sets = append(sets, e.describe(cluster))
 	}
-	if g.Selector.isEmpty() && !slices.ContainsFunc(matching, func(c Cluster) bool { return c.Server == application.InCluster }) {
+	if takesOwn && !slices.ContainsFunc(matching, func(c Cluster) bool { return c.Server == application.InCluster }) {
 		sets = append(sets, object{"name": "in-cluster", "nameNormalized": "in-cluster", "server": application.InCluster, "project": ""})
 	}
 	if len(sets) == 0 && !e.KnowsClusters {

@@ -44,15 +44,20 @@ func normalize(text string) string {
 func slugify(args ...any) (string, error) {
 	// The library has no other settings than these, and a worker runs one template at a time.
 	slug.MaxLength, slug.EnableSmartTruncate = 50, true
-	for _, arg := range args {
-		switch arg := arg.(type) {
-		case int:
-			slug.MaxLength = arg
-		case bool:
-			slug.EnableSmartTruncate = arg
-		case string:
-			return slug.Make(normalize(arg)), nil
+	text := ""
+	for i, arg := range args {
+		fits := true
+		switch i {
+		case len(args) - 1:
+			text, fits = arg.(string)
+		case 0:
+			slug.MaxLength, fits = arg.(int)
+		case 1:
+			slug.EnableSmartTruncate, fits = arg.(bool)
+		}
+		if !fits {
+			return "", errors.New("it takes a whole number, then true or false, and last a text")
 		}
 	}
-	return "", errors.New("it has no text")
+	return slug.Make(normalize(text)), nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"dario.cat/mergo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 )
 
@@ -16,8 +17,8 @@ type generator struct {
 	Elements     []object `json:"elements"`
 	ElementsYAML string   `json:"elementsYaml"`
 
-	Selector selector `json:"selector"`
-	FlatList bool     `json:"flatList"`
+	Selector metav1.LabelSelector `json:"selector"`
+	FlatList bool                 `json:"flatList"`
 
 	RepoURL         string    `json:"repoURL"`
 	Revision        string    `json:"revision"`
@@ -31,9 +32,10 @@ type generator struct {
 	Values map[string]string `json:"values"`
 }
 
-// kindsOf returns the generators that one entry names, which is nearly always one.
+// kindsOf returns the generators that one entry names, which is nearly always one. The controller sees no other key.
 func kindsOf(entry object) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(entry)), func(key string) bool { return key == "selector" || entry[key] == nil })
+	kinds := []string{"list", "clusters", "git", "scmProvider", "clusterDecisionResource", "pullRequest", "matrix", "merge", "plugin"}
+	return slices.DeleteFunc(kinds, func(kind string) bool { return entry[kind] == nil })
 }
 
 func convert[T any](from any) (to T, err error) {
@@ -48,7 +50,7 @@ func convert[T any](from any) (to T, err error) {
 func (e expansion) generate(kind string, entry object, depth int) ([]object, error) {
 	g, generatorErr := convert[generator](entry[kind])
 	filter, selectorErr := convert[selector](entry["selector"])
-	if err := errors.Join(generatorErr, selectorErr, filter.check(), g.Selector.check()); err != nil {
+	if err := errors.Join(generatorErr, selectorErr, filter.check()); err != nil {
 		return nil, fmt.Errorf("%s: %w", kind, err)
 	}
 	sets, err := e.parametersOf(kind, g, depth)
@@ -73,10 +75,8 @@ func (e expansion) parametersOf(kind string, g generator, depth int) ([]object, 
 		return e.matrix(g, depth)
 	case "merge":
 		return e.merge(g, depth)
-	case "pullRequest", "scmProvider", "plugin", "clusterDecisionResource":
-		return nil, UnavailableError("its " + kind + " generator needs a service")
 	}
-	return nil, errors.New("Argo CD has no such generator") //nolint:staticcheck // Argo CD is a name
+	return nil, UnavailableError("its " + kind + " generator needs a service")
 }
 
 func (e expansion) list(g generator) ([]object, error) {
@@ -84,12 +84,15 @@ func (e expansion) list(g generator) ([]object, error) {
 		if e.GoTemplate {
 			break
 		}
+		if values, found := element["values"]; found {
+			if _, isMap := values.(object); !isMap {
+				return nil, errors.New("an element's values are no map, which they must be without goTemplate")
+			}
+		}
 		for key, value := range mapAt(element, "values") {
 			element["values."+key] = value
 		}
-		if _, isMap := element["values"].(object); isMap {
-			delete(element, "values")
-		}
+		delete(element, "values")
 		for _, key := range slices.Sorted(maps.Keys(element)) {
 			if _, isText := element[key].(string); !isText {
 				return nil, fmt.Errorf("the value of %s is no string, which it must be without goTemplate", key)
@@ -127,6 +130,8 @@ func (e expansion) matrix(g generator, depth int) ([]object, error) {
 		if err != nil {
 			return nil, err
 		}
+		// The controller reads the entry's own selector before it fills the entry in.
+		entry["selector"] = g.Generators[1]["selector"]
 		seconds, err := e.child(entry, depth)
 		if err != nil {
 			return nil, err

@@ -71,13 +71,16 @@ func pathspec(pattern string) func(string) bool {
 	shortest := len(pattern) - strings.Count(pattern, "*")
 	return func(name string) bool {
 		fits := len(name) >= shortest || strings.ContainsAny(pattern, `[\`)
-		return name == pattern || strings.HasPrefix(name, pattern+"/") || (err == nil && fits && compiled.Match(name))
+		return pattern == "." || name == pattern || strings.HasPrefix(name, pattern+"/") || (err == nil && fits && compiled.Match(name))
 	}
 }
 
 func (e expansion) fromGit(g generator) ([]object, error) {
 	if len(g.Directories)+len(g.Files) == 0 {
 		return nil, errors.New("it has neither directories nor files")
+	}
+	if mapAt(e.Template, "spec")["project"] == "" {
+		return nil, errors.New("it looks up the project of the set's own template, which is empty")
 	}
 	found, err := e.git(Query{RepoURL: g.RepoURL, Revision: g.Revision, Directories: g.Directories, Files: g.Files})
 	if err != nil {

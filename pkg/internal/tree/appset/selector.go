@@ -4,26 +4,25 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// selector is a label selector. Unlike Kubernetes' own it takes any text as a value, such as a URL.
-type selector struct {
-	MatchLabels      map[string]string `json:"matchLabels"`
-	MatchExpressions []struct {
-		Key      string   `json:"key"`
-		Operator string   `json:"operator"`
-		Values   []string `json:"values"`
-	} `json:"matchExpressions"`
-}
+// selector picks among a generator's sets of parameters. Unlike a label selector it takes any text as a value, such as a URL.
+type selector metav1.LabelSelector
 
-func (s selector) isEmpty() bool { return len(s.MatchLabels)+len(s.MatchExpressions) == 0 }
-
+// check holds all but the values to the rules of a label selector.
 func (s selector) check() error {
+	var blank metav1.LabelSelector
+	for key := range s.MatchLabels {
+		metav1.AddLabelToSelector(&blank, key, "")
+	}
 	for _, expression := range s.MatchExpressions {
-		takesValues, known := map[string]bool{"In": true, "NotIn": true, "Exists": false, "DoesNotExist": false}[expression.Operator]
-		if !known || takesValues != (len(expression.Values) > 0) {
-			return fmt.Errorf("the selector on %s needs In or NotIn with values, or Exists or DoesNotExist without", expression.Key)
-		}
+		expression.Values = make([]string, len(expression.Values))
+		blank.MatchExpressions = append(blank.MatchExpressions, expression)
+	}
+	if _, err := metav1.LabelSelectorAsSelector(&blank); err != nil {
+		return fmt.Errorf("the selector beside it: %w", err)
 	}
 	return nil
 }
@@ -37,7 +36,7 @@ func (s selector) matches(labels map[string]string) bool {
 	for _, expression := range s.MatchExpressions {
 		value, found := labels[expression.Key]
 		isIn := found && slices.Contains(expression.Values, value)
-		if !map[string]bool{"In": isIn, "NotIn": !isIn, "Exists": found, "DoesNotExist": !found}[expression.Operator] {
+		if !map[string]bool{"In": isIn, "NotIn": !isIn, "Exists": found, "DoesNotExist": !found}[string(expression.Operator)] {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -31,18 +32,12 @@ func newTemplater(isGo bool, options []string) (templater, error) {
 	return templater{base: template.New("").Funcs(functions()).Option(options...), parsed: map[string]*template.Template{}}, nil
 }
 
-// fill leaves, in the older syntax, what it has no parameter for.
 func (t templater) fill(text string, parameters object) (string, error) {
 	if !strings.Contains(text, "{{") {
 		return text, nil
 	}
 	if t.base == nil {
-		return fasttemplate.ExecuteFuncStringWithErr(text, "{{", "}}", func(w io.Writer, tag string) (int, error) {
-			if value, ok := parameters[strings.TrimSpace(tag)].(string); ok {
-				return io.WriteString(w, value)
-			}
-			return io.WriteString(w, "{{"+tag+"}}")
-		})
+		return fillTags(text, parameters)
 	}
 	if t.parsed[text] == nil {
 		parsed, err := template.Must(t.base.Clone()).Parse(text)
@@ -54,6 +49,25 @@ func (t templater) fill(text string, parameters object) (string, error) {
 	var out strings.Builder
 	err := t.parsed[text].Execute(&out, parameters)
 	return out.String(), err
+}
+
+var tagOnOneLine = regexp.MustCompile(`\{\{.*\}\}`)
+
+// fillTags is for the older syntax, which leaves what it has no parameter for.
+func fillTags(text string, parameters object) (string, error) {
+	if !tagOnOneLine.MatchString(text) {
+		return text, nil
+	}
+	tags, err := fasttemplate.NewTemplate(text, "{{", "}}")
+	if err != nil {
+		return "", errors.New("a text has a {{ that no }} closes") // the library's message would repeat the text, which may hold a secret
+	}
+	return tags.ExecuteFuncStringWithErr(func(w io.Writer, tag string) (int, error) {
+		if value, ok := parameters[strings.TrimSpace(tag)].(string); ok {
+			return io.WriteString(w, value)
+		}
+		return io.WriteString(w, "{{"+tag+"}}")
+	})
 }
 
 // filler fills a text, given the last two keys that lead to its map.

@@ -156,3 +156,70 @@ spec:
         helm:
           valuesObject:
             all: "{{len .clusters}}"
+---
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: own-values, namespace: argocd}
+spec:
+  generators:
+    - list:
+        elements: [{name: replaced}]
+        template: {metadata: {}, spec: {project: "", destination: {}, source: {repoURL: "", helm: {valuesObject: {image: {tag: own}}}}}}
+    - list:
+        elements: [{name: emptied}]
+        template: {metadata: {}, spec: {project: "", destination: {}, source: {repoURL: "", helm: {valuesObject: {}}}, syncPolicy: {automated: {prune: false}}}}
+    - list: {elements: [{name: kept}]}
+      values: {misplaced: here}
+  template:
+    metadata: {name: "values-{{name}}", annotations: {open: "{{name", broken: "{{\nname}}"}}
+    spec:
+      project: default
+      destination: {name: in-cluster, namespace: apps}
+      syncPolicy: {automated: {prune: true}}
+      source: {repoURL: "${REPO}", targetRevision: HEAD, path: chart, helm: {releaseName: base, valuesObject: {image: {name: base}, size: 1}}}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: patched-values, namespace: argocd}
+spec:
+  generators:
+    - list:
+        elements:
+          - {name: added, values: {patch: '{"size": null, "list": "text", "more": {"a": 1}}'}}
+          - {name: replaced, values: {patch: '{"$patch": "replace", "image": {"tag": "own"}}'}}
+          - {name: removed, values: {patch: "null"}}
+  template:
+    metadata: {name: "patch-{{name}}", finalizers: [example.com/kept, example.com/dropped]}
+    spec:
+      project: default
+      destination: {name: in-cluster, namespace: apps}
+      source: {repoURL: "${REPO}", targetRevision: HEAD, path: chart, helm: {releaseName: base, valuesObject: {image: {name: base}, size: 1, list: [a]}}}
+  templatePatch: |
+    {"metadata": {"$deleteFromPrimitiveList/finalizers": ["example.com/dropped"]}, "spec": {"source": {"helm": {"valuesObject": {{values.patch}} }}}}
+---
+# Of a matrix's second generator, the selector beside it is not filled in, and one further down is.
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: selectors, namespace: argocd}
+spec:
+  generators:
+    - matrix:
+        generators:
+          - list: {elements: [{wanted: near}]}
+          - list: {elements: [{name: near}]}
+            selector: {matchExpressions: [{key: name, operator: NotIn, values: ["{{wanted}}", "https://example.com"]}]}
+    - matrix:
+        generators:
+          - list: {elements: [{wanted: far}]}
+          - merge:
+              mergeKeys: [name]
+              generators:
+                - list: {elements: [{name: far}, {name: other}]}
+                  selector: {matchLabels: {name: "{{wanted}}"}}
+                - list: {elements: []}
+  template:
+    metadata: {name: "selected-{{name}}"}
+    spec:
+      project: default
+      destination: {name: in-cluster, namespace: apps}
+      source: {repoURL: "${REPO}", targetRevision: HEAD, path: chart}
