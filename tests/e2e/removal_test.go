@@ -120,4 +120,6 @@ func TestDiffKnowsWhatArgoCDRemovesAndRecreates(t *testing.T) {
 	assert.ElementsMatch(t, gone, removed)
 	assert.Contains(t, stuck, "plain")
 	assert.ElementsMatch(t, stuck, slices.Compact(refused))
+
+	assertSameExclusions(t, g.argo) // last, since it changes argocd-cm
 }

@@ -16,8 +16,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-const settingsName = "argocd-cm"
-
 // Facts are what Argo CD would look up for a render, as far as the tree itself puts them in place.
 type Facts struct {
 	// APIs are those that the tree's CRDs add to the unit's cluster.
@@ -44,7 +42,7 @@ type Settings struct {
 
 // IsSettings reports whether an object is argocd-cm.
 func IsSettings(object *manifest.Outline) bool {
-	return object.Kind == "ConfigMap" && object.Name == settingsName
+	return application.IsSettings(object.Kind, object.Name)
 }
 
 // With adds what an argocd-cm says. A repository may hold the settings of several Argo CDs, and what any allows counts.
@@ -92,7 +90,7 @@ func needsOption(err error, option string) error {
 
 // MentionsArgo finds the signs of what the walk must see: Argo CD's own kinds, its clusters and its settings.
 func MentionsArgo(text []byte) bool {
-	return slices.ContainsFunc([]string{application.APIVersion, `"argoproj.io`, appset.SecretTypeLabel, settingsName}, func(sign string) bool {
+	return slices.ContainsFunc([]string{application.APIVersion, `"argoproj.io`, appset.SecretTypeLabel, application.SettingsName}, func(sign string) bool {
 		return bytes.Contains(text, []byte(sign))
 	})
 }

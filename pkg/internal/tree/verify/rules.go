@@ -69,6 +69,7 @@ func Rules() []Rule {
 		row("sync-options", Warning, argoCD, onObject(replacedJob), "A Job has `Replace=true` without `Force=true`."),
 		row("expiring-job", Warning, argoCD, onObject(expiringJob), "A Job that is no hook has `ttlSecondsAfterFinished`, and so runs again and again."),
 		row("unstable-render", Warning, argoCD, onObject(unstableRender), "A field differs between two renders, and `ignoreDifferences` does not name it.", secondRender),
+		row("excluded-kind", Error, all, onObject(unreadableKindRules), "An `argocd-cm` has `resource.exclusions` or `resource.inclusions` that Argo CD cannot read."),
 		row("clear-secret", Warning, all, onObject(clearSecret), "A Secret's data is in a manifest or among your values."),
 		row("image-registry", Error, all, onObject(foreignImages), "An image is outside every `--allowed-registry`."),
 		row(notChecked, Warning, all, onObject(unreadImages), "With `--allowed-registry`, only the cluster can tell an image's registry."),
@@ -96,6 +97,8 @@ func Rules() []Rule {
 		row("late-crd", Warning, all, onLateNeed(racingCRD), "A custom resource's CRD comes in the same wave, into which someone has put both by hand."),
 		row("late-config", Warning, all, onLateNeed(lateConfig), "A Pod needs a ConfigMap or a Secret from the same wave or a later one, also through an ExternalSecret, a SealedSecret or a Certificate."),
 		row("missing-namespace", Warning, all, onTree(missingNamespaces), "An object is in a namespace that nothing creates in time, though its Application or release creates its own."),
+		row("excluded-kind", Error, argoCD, onTree(excludedKinds), "Argo CD never applies an object, since its code or an `argocd-cm` that the tree deploys [excludes the kind](repositories.md#kinds-that-never-arrive)."),
+		row("excluded-kind", Warning, argoCD, onTree(excludedKinds), "The stock `argocd-cm` of Argo CD 3, or one that lies beside the roots, excludes an object's kind."),
 		row("project-forbids", Error, argoCD, onTree(forbiddenByProjects), "An Application's AppProject forbids a repository, a destination or a kind."),
 		row(unusedAcceptance, Warning, all, nil, "An [acceptance](checking.md#accept-a-finding) matches no finding."),
 	}
