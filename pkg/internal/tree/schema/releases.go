@@ -9,7 +9,7 @@ import (
 const (
 	// linkedMinor is the release whose types are linked. Of later ones nothing is known.
 	linkedMinor = 37
-	// oldestExact is the first release of which every alpha API, and every gate of a field, is known.
+	// oldestExact is the first release of which every alpha API is known.
 	oldestExact = 34
 )
 
@@ -97,8 +97,11 @@ func fieldHistories() map[string]history {
 	add(31, "", 0, "PodResourceClaim.resourceClaimName", "PodResourceClaim.resourceClaimTemplateName", "ResourceClaim.request",
 		"PodSecurityContext.supplementalGroupsPolicy")
 	add(32, "", 0, "PodSecurityContext.seLinuxChangePolicy", "PodSpec.resources")
-	// The second has a gate up to 1.34, but is a hint that drivers' charts set whether that is on or not.
-	add(33, "", 0, "DeviceRequest.firstAvailable", "CSIDriverSpec.nodeAllocatableUpdatePeriodSeconds", "EndpointHints.forNodes")
+	add(33, "", 0, "DeviceRequest.firstAvailable", "EndpointHints.forNodes")
+
+	// These have gates, as a StatefulSet's maxUnavailable does. But charts set them whether the gate is on or not, and work without them.
+	add(33, "", 0, "CSIDriverSpec.nodeAllocatableUpdatePeriodSeconds")
+	add(34, "", 0, "DeviceClassSpec.extendedResourceName")
 
 	add(31, "ImageVolume", imageVolume, "Volume.image")
 	add(33, "HPAConfigurableTolerance", 35, "HPAScalingRules.tolerance")
@@ -108,9 +111,7 @@ func fieldHistories() map[string]history {
 	add(35, "", 0, "CSIDriverSpec.serviceAccountTokenInSecrets", "PodCertificateProjection.userAnnotations")
 	add(33, "DRADeviceTaints", 36, "ExactDeviceRequest.tolerations", "DeviceSubRequest.tolerations", "DeviceRequest.tolerations")
 	add(34, "DRAConsumableCapacity", 36, "ExactDeviceRequest.capacity", "DeviceSubRequest.capacity", "DeviceRequest.capacity", "DeviceConstraint.distinctAttribute")
-	add(34, "DRAExtendedResource", 36, "DeviceClassSpec.extendedResourceName")
 	add(36, "", 0, "PodCertificateRequestSpec.stubPKCS10Request")
-	add(0, "MaxUnavailableStatefulSet", maxUnavailableStatefulSet, "RollingUpdateStatefulSetStrategy.maxUnavailable")
 	add(29, "ClusterTrustBundleProjection", 37, "VolumeProjection.clusterTrustBundle")
 	add(34, "PodCertificateRequest", 37, "VolumeProjection.podCertificate")
 	add(36, "VolumeLimitScaling", 37, "CSIDriverSpec.preventPodSchedulingIfMissing")
