@@ -103,7 +103,7 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 		return nil, err
 	}
 
-	result := &Result{Warnings: warnings, NextSteps: added.NextSteps}
+	result := &Result{Warnings: append(warnings, added.Top.Warnings...), NextSteps: added.NextSteps}
 	result.addChanges(target.Dir, changes)
 	for i, cluster := range clusters {
 		own := added.Clusters[i]

@@ -23,10 +23,12 @@ func (d Deployer) Generate(bundle Bundle) (deploy.Output, error) {
 	if err != nil {
 		return deploy.Output{}, err
 	}
-	return deploy.Output{
-		Files: out.Files, Readme: d.readme(out.Root, out.Children),
-		Warnings: d.warnings(bundle), Notes: out.Notes, Superseded: out.superseded(),
-	}, nil
+	output := deploy.Output{Files: out.Files, Readme: d.readme(out.Root, out.Children), Notes: out.Notes, Superseded: out.superseded()}
+	// In a site, the top root applies each cluster's.
+	if bundle.Cluster == nil {
+		output.Warnings = rootWarnings(bundle.Existing, out.Files)
+	}
+	return output, nil
 }
 
 func (d Deployer) readme(root application.Application, children []application.Application) string {
@@ -53,7 +55,7 @@ func (d Deployer) GenerateSite(request deploy.Request) (deploy.SiteOutput, error
 		roots = append(roots, settings.forCluster(bundle.Cluster).root())
 	}
 	files, err := filesOf(root, nil, nil, request.Site.Marker)
-	top := deploy.Output{Files: files, Readme: d.readme(root, roots)}
+	top := deploy.Output{Files: files, Readme: d.readme(root, roots), Warnings: rootWarnings(request.Site.Existing, files)}
 	// An artifact replaces the whole site, and the root would prune a cluster that it lacks.
 	return deploy.SiteOutput{Output: top, Entry: application.RootFile, NeedsEveryCluster: d.artifact != nil}, err
 }

@@ -2,16 +2,18 @@ package argocd
 
 import (
 	"bytes"
-	"fmt"
 	"io/fs"
 	"maps"
 	"path"
+	"reflect"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -34,7 +36,7 @@ func (Deployer) Recall(bundle fs.FS) (earlier deploy.Earlier) {
 func flagsOfRoot(root *yaml.Node) map[string]string {
 	flags := deploy.ReadApplication(root).Flags
 	flags["app-name"], flags["repo-path"] = yamldoc.Scalar(root, "metadata", "name"), yamldoc.Scalar(root, "spec", "source", "path")
-	if isOrderedRoot(root) {
+	if yamldoc.Lookup(root, "spec", "source", "kustomize") != nil {
 		flags["argocd-ordered-upgrades"] = "true"
 	}
 	// The root stays on Argo CD's own cluster, and with ordered upgrades has retries of its own.
@@ -44,19 +46,15 @@ func flagsOfRoot(root *yaml.Node) map[string]string {
 	return flags
 }
 
-func isOrderedRoot(root *yaml.Node) bool {
-	return yamldoc.Lookup(root, "spec", "source", "kustomize") != nil
-}
-
-// warnings tell of a change that the commit alone does not make. In a site, the top root applies each cluster's.
-func (d Deployer) warnings(bundle Bundle) []string {
-	if bundle.Existing == nil || bundle.Cluster != nil {
+// rootWarnings tell of a change to the root that is applied by hand, which the commit alone does not make.
+func rootWarnings(existing fs.FS, files filetree.Tree) []string {
+	if existing == nil {
 		return nil
 	}
-	text, noRoot := fs.ReadFile(bundle.Existing, application.RootFile)
-	if isOrdered := d.Settings.OrderedUpgrades; noRoot == nil && isOrderedRoot(yamldoc.Glance(text)) != isOrdered {
-		return []string{fmt.Sprintf("this turns ordered upgrades %s, which takes effect once you push and then apply %s again",
-			map[bool]string{true: "on", false: "off"}[isOrdered], application.RootFile)}
+	text, _ := fs.ReadFile(existing, application.RootFile) // a first bundle has none
+	old, current := yamldoc.Glance(text), yamldoc.Glance(files[application.RootFile].Data)
+	if yamldoc.Lookup(old, "spec") == nil || reflect.DeepEqual(manifest.Value(old), manifest.Value(current)) {
+		return nil
 	}
-	return nil
+	return []string{"this changes the root Application, which takes effect once you push and then apply " + application.RootFile + " again"}
 }

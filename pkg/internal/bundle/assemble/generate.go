@@ -30,6 +30,8 @@ type Added struct {
 func Generate(deployer deploy.Deployer, request deploy.Request, clusters []build.Cluster, outputDir string) (Added, error) {
 	added := Added{Clusters: make([]deploy.Output, len(clusters)), NextSteps: deploy.Script(deployer.Steps(filepath.ToSlash(outputDir)))}
 	if forSites, ok := deployer.(deploy.SiteDeployer); ok && request.Site != nil {
+		site := *request.Site
+		site.Existing, request.Site = os.DirFS(outputDir), &site
 		top, err := forSites.GenerateSite(request)
 		if err == nil && len(clusters) < len(request.Bundles) {
 			err = checkRestOfSite(outputDir, top)

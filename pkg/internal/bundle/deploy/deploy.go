@@ -28,6 +28,8 @@ type Site struct {
 	Marker string
 	// Projects gives each cluster an AppProject.
 	Projects bool
+	// Existing, if set, is what the site's folder holds before the run.
+	Existing fs.FS
 }
 
 // Bundle is the folders for one cluster.
