@@ -153,7 +153,7 @@ func TestHazardsOfApplications(t *testing.T) {
 		"both values":       {web("name: web, namespace: a, version: «1|2».0.0, overrides: {worker: true«|, workers: true»}"), "", ""},
 		"removal is wanted": {web("name: web, namespace: a, version: «1|2».0.0, overrides: {worker: «true|false»}"), "", ""},
 		"vendored":          {renamedValue, "--vendor-charts", ""},
-		"pinned":            {renamedValue, "--revision=«v1|v2»", ""},
+		"pinned":            {renamedValue, "--revision=«v1|v2»", "manual Application"},
 		"renumbered":        {"«|{name: first, namespace: a, manifestFiles: [stay.yaml]}, »" + renamedValue, "", ""},
 		"ordered":           {renamedValue, "--argocd-ordered-upgrades", ""},
 		"ordered too late":  {renamedValue, "«|--argocd-ordered-upgrades»", "version-skew web"},

@@ -41,6 +41,7 @@ type Checkout struct {
 	remotes               []string
 	// above is the path of the repository's top among the files at hand.
 	above string
+	past  past
 	// clone is nil outside a Git work tree. Outside one, roots are the folders that are open.
 	clone    *clone
 	roots    []*os.Root

@@ -74,6 +74,7 @@ func OpenAt(ctx context.Context, dir, revision string, formats []releases.Format
 		return nil, problem.New(problem.Flag("base"), err.Error(), "name a branch, tag or commit; a shallow clone may have to fetch it first")
 	}
 	c := &Checkout{Dir: dir, IsPast: true, clone: &clone{repository: repository, top: top, within: within, opened: []*git.Snapshot{snapshot}}}
+	c.past = past{revision: revision, formats: formats, roots: roots}
 	return c.open(ctx, foldersOf(snapshot), within, formats, roots)
 }
 

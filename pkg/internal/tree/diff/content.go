@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/redact"
 )
 
 // content is how two versions of an object differ. It is zero if they do not.
@@ -23,24 +24,32 @@ type content struct {
 // contentKey holds the digests of all that a content follows from.
 type contentKey struct {
 	old, current, oldAgain, currentAgain string
+	view                                 view
 }
 
 // compareContent takes nil for an object that is new.
 func (c *comparison) compareContent(old, current *owned) (content, error) {
-	key := contentKey{current: current.Digest, currentAgain: digestOf(current.Again)}
+	if old != nil && old.Digest == current.Digest {
+		return content{}, nil
+	}
+	return c.contentIn(c.viewOf(old, current), old, current)
+}
+
+func (c *comparison) contentIn(v view, old, current *owned) (content, error) {
+	key := contentKey{current: current.Digest, currentAgain: digestOf(current.Again), view: v}
 	if old != nil {
 		key.old, key.oldAgain = old.Digest, digestOf(old.Again)
 	}
-	if key.old == key.current {
-		return content{}, nil
-	}
 	return c.contents.Do(key, func() (content, error) {
-		before, after := masked(old, current)
+		before, after := masked(old, current, v)
 		if reflect.DeepEqual(before, after) {
 			return content{}, nil
 		}
 		differences := fields.Differences(nil, map[string]any(before), map[string]any(after))
 		text, err := patch(before, after)
+		if v == wholeView {
+			text = redact.URLs(text)
+		}
 		return content{
 			patch: text, digest: filetree.Sum(fmt.Appendf(nil, "%#v", differences)),
 			labelOnly: len(differences) > 0 && !slices.ContainsFunc(differences, isMoreThanVersionLabel),

@@ -63,7 +63,11 @@ func (c *comparison) compareObjects(ctx context.Context) ([]Change, error) {
 		c.judgeUpdate(ctx, &changes[i])
 		return err
 	})
+	errs = append(errs, c.lookCloser(changes))
 	changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Action == "" })
+	for i, change := range changes {
+		changes[i].putOff(c.after.units[change.Application])
+	}
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), compareChanges(a, b)) })
 	return changes, errors.Join(errs...)
 }

@@ -34,6 +34,8 @@ func Rules() []Rule {
 		{"crd", "A CRD stops serving a version, or drops a field that an object sets.", all, onChange(narrowedCRD)},
 		{"namespace", "A Namespace is deleted, with all that is in it.", all, onChange(deletedNamespace)},
 		{"version-skew", "A chart and its values [change in one commit](upgrades.md#without-ordered-upgrades), and the old chart with the new values would remove objects or fail.", argoCD, onPair(versionSkew)},
+		{"manual", "A root Application changes, and nothing in the tree applies it, so someone must apply it again.", argoCD, onPair(unappliedRoot)},
+		{"manual", "An ApplicationSet changes, and nothing in the tree applies it.", argoCD, onAll(unappliedSets)},
 	}
 }
 

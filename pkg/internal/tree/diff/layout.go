@@ -48,7 +48,9 @@ func (r *Report) repeatedHazards() []*repeated[Hazard] {
 }
 
 func (r *Report) repeatedApplications() []*repeated[Application] {
-	return acrossClusters(r.Applications, func(a Application) string { return fmt.Sprint(a.objects, a.Charts, a.Images, a.Counts, a.Restarts) })
+	return acrossClusters(r.Applications, func(a Application) string {
+		return fmt.Sprint(a.objects, a.Charts, a.Images, a.Counts, a.Restarts, a.aboutHold())
+	})
 }
 
 // clusterSet holds the changes that the same clusters have in common.
@@ -142,6 +144,9 @@ func (v Version) String() string {
 // details returns the lines that follow an Application's counts, each as a word and what it is about.
 func (a Application) details() [][2]string {
 	var lines [][2]string
+	if a.Hold != "" {
+		lines = append(lines, [2]string{"hold", a.aboutHold()})
+	}
 	for _, chart := range a.Charts {
 		lines = append(lines, [2]string{"chart", chart.String()})
 	}

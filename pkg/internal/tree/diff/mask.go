@@ -1,80 +1,72 @@
 package diff
 
 import (
-	"maps"
+	"cmp"
+	"encoding/base64"
 	"reflect"
-	"slices"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 )
 
 const (
-	randomMask  = "(differs on each render)"
 	secretMask  = "(hidden)"
 	changedMask = "(hidden, changed)"
-
-	// ownPrefix starts the annotations with which bundles steer Argo CD.
-	ownPrefix = "aicr-bundler.github.io/"
 )
 
 // masked returns both versions of an object, of which the old may be absent,
 // without what must not or need not be shown.
-func masked(old, current *owned) (before, after fields.Object) {
-	before, after = shown(old), shown(current)
-	if current.IsCore("Secret") {
+func masked(old, current *owned, v view) (before, after fields.Object) {
+	before, after = withoutRandom(old, current)
+	if current.IsArgo("Application") {
+		v.apply(before, after, old, current)
+	} else if current.IsCore("Secret") {
 		maskSecret(before, after)
+	}
+	for _, version := range []fields.Object{before, after} {
+		// The namespace is part of the identity, whether or not it is written out.
+		delete(version.Map("metadata"), "namespace")
+		// Ordering upgrades stamps all that a root applies.
+		annotations := version.Map("metadata.annotations")
+		if delete(annotations, application.RevisionAnnotation); len(annotations) == 0 {
+			delete(version.Map("metadata"), "annotations")
+		}
 	}
 	return before, after
 }
 
-func shown(object *owned) fields.Object {
-	if object == nil {
-		return nil
+// withoutRandom may leave a Secret's data decoded.
+func withoutRandom(old, current *owned) (before, after fields.Object) {
+	if old == nil {
+		_, after = withoutRandom(current, current)
+		return nil, after
 	}
-	decoded := object.Whole().Fields()
-	if object.Again != nil {
-		maskRandom(map[string]any(decoded), map[string]any(object.Again.Whole().Fields()))
+	before, after = old.Whole().Fields(), current.Whole().Fields()
+	if old.Again == nil && current.Again == nil {
+		return before, after
 	}
-	if object.IsArgo("Application") {
-		dropLayout(decoded, object)
+	oldAgain, newAgain := cmp.Or(old.Again, old.Outline).Whole().Fields(), cmp.Or(current.Again, current.Outline).Whole().Fields()
+	if current.IsCore("Secret") {
+		decodeTexts(before.Map("data"), oldAgain.Map("data"), after.Map("data"), newAgain.Map("data"))
 	}
-	// The namespace is part of the identity, whether or not it is written out.
-	delete(decoded.Map("metadata"), "namespace")
-	// Ordering upgrades stamps all that a root applies.
-	annotations := decoded.Map("metadata.annotations")
-	maps.DeleteFunc(annotations, func(name string, _ any) bool {
-		return strings.HasPrefix(name, ownPrefix) && name != application.HeldAnnotation
-	})
-	if len(annotations) == 0 {
-		delete(decoded.Map("metadata"), "annotations")
-	}
-	return decoded
+	return maskMaps(renders[map[string]any]{before, oldAgain}, renders[map[string]any]{after, newAgain})
 }
 
-// maskRandom returns first with a mask wherever again, a second render, differs.
-func maskRandom(first, again any) any {
-	switch first := first.(type) {
-	case map[string]any:
-		if other, ok := again.(map[string]any); ok {
-			for key, value := range first {
-				first[key] = maskRandom(value, other[key])
+// decodeTexts takes the base64 off each key that holds text in all versions of a Secret's data, so that its fixed parts can be compared.
+func decodeTexts(versions ...fields.Object) {
+	for key := range versions[0] {
+		var texts []string
+		for _, data := range versions {
+			encoded, isText := data[key].(string)
+			if decoded, err := base64.StdEncoding.DecodeString(encoded); isText && err == nil && utf8.Valid(decoded) {
+				texts = append(texts, string(decoded))
 			}
-			return first
 		}
-	case []any:
-		if other, ok := again.([]any); ok && len(other) == len(first) {
-			for i, item := range first {
-				first[i] = maskRandom(item, other[i])
-			}
-			return first
+		for i := 0; i < len(texts) && len(texts) == len(versions); i++ {
+			versions[i][key] = texts[i]
 		}
 	}
-	if reflect.DeepEqual(first, again) {
-		return first
-	}
-	return randomMask
 }
 
 func maskSecret(before, after fields.Object) {
@@ -107,19 +99,12 @@ func maskNew(old, current fields.Object, key string) {
 	}
 }
 
-// dropLayout removes from an Application what renumbering, vendoring and ordering change.
-// Of its sources, only the revision of the own repository stays: whatever else
-// they change shows in the objects that they render.
-func dropLayout(app fields.Object, object *owned) {
-	spec, policy := app.Map("spec"), app.Map("spec.syncPolicy")
-	if spec == nil {
-		return
+// hide masks a key in those versions that have it.
+func hide(old, current fields.Object, key string) {
+	if _, has := current[key]; has {
+		maskNew(old, current, key)
 	}
-	delete(spec, "source")
-	spec["sources"] = object.follows
-	delete(policy, "retry")
-	delete(app.Map("metadata.annotations"), application.WaveAnnotation)
-	if options, ok := policy["syncOptions"].([]any); ok {
-		policy["syncOptions"] = slices.DeleteFunc(options, func(option any) bool { return option == application.ServerSideApply })
+	if _, had := old[key]; had {
+		old[key] = secretMask
 	}
 }

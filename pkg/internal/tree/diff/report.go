@@ -66,13 +66,15 @@ type Change struct {
 	Place
 	Object Object `json:"object"`
 	Action Action `json:"action"`
-	// Reason says why an object is not simply removed.
+	// Reason says why an object is not simply removed, that the change is held, or that it is in doubt.
 	Reason string `json:"reason,omitempty"`
 	// MovedFrom is the object's former Application, if that is another.
 	MovedFrom string `json:"movedFrom,omitempty"`
 	// LabelOnly is true if only version labels change, and that is no hazard.
 	LabelOnly bool `json:"labelOnly,omitempty"`
 	Restarts  bool `json:"restarts,omitempty"`
+	// Held is true if the change waits for the end of its Application's hold.
+	Held bool `json:"held,omitempty"`
 	// Patch is a unified diff without file names.
 	Patch string `json:"patch,omitempty"`
 
@@ -89,6 +91,9 @@ type Application struct {
 	Images   []Version `json:"images,omitempty"`
 	Counts   Counts    `json:"counts"`
 	Restarts []Object  `json:"restarts,omitempty"`
+	Hold     Hold      `json:"hold,omitempty"`
+	// HeldSince is the commit that began the hold of one that is Released.
+	HeldSince string `json:"heldSince,omitempty"`
 
 	// objects names those that change, which tells one component from another across clusters.
 	objects []Object

@@ -10,7 +10,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-// summarize returns the Applications in which an object or a chart's version changes.
+// summarize returns the Applications in which an object or a chart's version changes, or for which the end of a hold may bring more.
 func summarize(changes []Change, pairs []pair) []Application {
 	summaries := map[Place]*Application{}
 	summaryOf := func(place Place) *Application {
@@ -21,6 +21,9 @@ func summarize(changes []Change, pairs []pair) []Application {
 	}
 	for _, change := range changes {
 		summary := summaryOf(change.Place)
+		if change.Held {
+			summary.Hold = Held
+		}
 		summary.objects = append(summary.objects, change.Object)
 		if summary.Counts.add(change); change.Restarts {
 			summary.Restarts = append(summary.Restarts, change.Object)
@@ -30,6 +33,9 @@ func summarize(changes []Change, pairs []pair) []Application {
 		place := placeOf(p.current)
 		if charts := compareVersions(chartVersions(p.old), chartVersions(p.current)); slices.ContainsFunc(charts, Version.isOnBothSides) {
 			summaryOf(place).Charts = charts
+		}
+		if hold := p.hold(); hold == ReleasedUnknown || (hold != "" && summaries[place] != nil) {
+			summaryOf(place).Hold, summaryOf(place).HeldSince = hold, p.old.HeldSince
 		}
 		if summary := summaries[place]; summary != nil {
 			summary.Images = compareVersions(imageVersions(p.old), imageVersions(p.current))

@@ -51,6 +51,8 @@ type Unit struct {
 	Rendering
 	// HasGaps is true if a source of its own failed or was not checked, so that Objects may be only a part.
 	HasGaps bool
+	// HeldSince is the commit that began the unit's hold, if Rendering is what the unit deployed before that.
+	HeldSince string
 	// UncheckedSets names those of its ApplicationSets that may generate more than is known, and FailedSets those that fail.
 	UncheckedSets, FailedSets []string
 }
@@ -120,6 +122,9 @@ func (u *Unit) Annotation(name string) string {
 	}
 	return u.Definition.Annotations[name]
 }
+
+// IsHeld reports whether a site has put off the unit's changes.
+func (u *Unit) IsHeld() bool { return u.Annotation(application.HeldAnnotation) == "true" }
 
 // Lineage returns the unit after its ancestors, from the root down.
 func (u *Unit) Lineage() []*Unit {

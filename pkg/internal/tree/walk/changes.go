@@ -24,6 +24,7 @@ type Changes struct {
 
 // WalkChanges is Walk for two states, but renders charts only for the clusters on which a unit
 // differs between them. The others' are listed. A state before the first root gives an empty tree.
+// A unit whose hold ends has, in Before, what it deployed when the hold began.
 func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkout) (Changes, error) {
 	ctx, release := worker.Together(ctx)
 	defer release()
@@ -49,6 +50,9 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 		}
 	}
 	before, after, err := settleBoth(ctx, older, newer, shared.clusters)
+	if err == nil {
+		err = w.rewindHolds(ctx, old, before.units(), after.units())
+	}
 	if err != nil {
 		return Changes{}, err
 	}
