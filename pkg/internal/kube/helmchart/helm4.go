@@ -2,6 +2,7 @@ package helmchart
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -14,6 +15,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 )
@@ -21,7 +23,11 @@ import (
 type helm4 struct{}
 
 func (helm4) readValues(text []byte) (map[string]any, error) {
-	return loader.LoadValues(bytes.NewReader(text))
+	values, err := loader.LoadValues(bytes.NewReader(text))
+	if _, quotesValues := errors.AsType[utilyaml.YAMLSyntaxError](err); quotesValues {
+		return nil, errors.New("a line that starts with --- has more than a comment after that")
+	}
+	return values, err
 }
 
 func (helm4) installOrder() []string { return releaseutil.InstallOrder }
@@ -60,29 +66,26 @@ func (helm4) prepare(files filetree.Tree, release Release) (*prepared, error) {
 	}
 	p.execute = func() (map[string]string, error) {
 		rendered, err := engine.Render(loaded, context)
-		if err != nil {
-			return nil, err
-		}
-		return rendered, trimLast(withoutNotes(rendered))
+		trimLast(withoutNotes(rendered))
+		return rendered, err
 	}
 	return p, nil
 }
 
 // trimLast drops the blanks after the last object that is no hook, which are the only ones that Helm 4
 // drops at a template's end. Finding that object parses them all, so it is done only where it can show.
-func trimLast(rendered map[string]string) error {
+func trimLast(rendered map[string]string) {
 	canShow := false
 	for _, text := range rendered {
 		canShow = canShow || endsInData([]byte(text+"\n"))
 	}
 	if !canShow {
-		return nil
+		return
 	}
-	_, objects, err := releaseutil.SortManifests(rendered, nil, releaseutil.InstallOrder)
+	_, objects, _ := releaseutil.SortManifests(rendered, nil, releaseutil.InstallOrder) // bad YAML is reported by whoever reads the documents
 	if len(objects) > 0 {
 		if last := objects[len(objects)-1]; strings.HasSuffix(rendered[last.Name], last.Content) {
 			rendered[last.Name] = strings.TrimRightFunc(rendered[last.Name], unicode.IsSpace)
 		}
 	}
-	return err
 }

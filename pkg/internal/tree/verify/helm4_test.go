@@ -41,6 +41,7 @@ func TestWhatHelm4WillChange(t *testing.T) {
 		{mapWith("a", "a: x{{ .Values.a }}{{ .Values.b }}"), `values: "a: 1\n---\nb: 2", parameters: [{name: a, value: '3'}]`, []string{differs + " data.a"}, ""},
 		{mapWith("a", "a: x{{ .Values.a }}"), `values: "a: 1\n---\na: 2", parameters: [{name: a, value: '3'}]`, nil, ""},
 		{kept, `values: "{}\n---\n- 2"`, []string{differs}, "will fail to render it: the values in helm.values"},
+		{mapWith("a", "a: x{{ len .Values.key }}"), `values: "--- {key: hunter}"`, []string{differs}, "a line that starts with ---"},
 		{kept + ifHelm4 + `{{ fail "too new" }}{{ end }}`, "", []string{differs}, "too new"},
 		{mapWith("a", "a: {{ mustToYaml .Release.Name }}"), "", []string{"error render-failed", differs}, "renders what Helm 3 fails on"},
 		{`{{ fail "always" }}`, "", []string{"error render-failed"}, ""},
