@@ -86,6 +86,7 @@ func TestReadingImportsPointDown(t *testing.T) {
 		"walk":     "appset checkout render model resolve roots",
 		"projects": "model",
 		"inspect":  "model", "images": "model", "status": "model", "verify": "model projects schema", "diff": "model projects schema",
+		"check":    "diff model verify",
 		"treetest": "checkout render model walk",
 	}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./"+tree+"...") {

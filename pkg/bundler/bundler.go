@@ -19,6 +19,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
@@ -119,9 +120,9 @@ func withProjects(ctx context.Context, asked *plan.Plan, clusters []build.Cluste
 	if asked.Site == nil || !asked.Site.Projects {
 		return clusters
 	}
-	offered, deriver := slices.Clone(clusters), newDeriver(fetcher)
+	offered, deriver := slices.Clone(clusters), deriver{fetcher, map[string]*walk.Walker{}}
 	for i := range offered {
-		offered[i].Project = deriver.For(ctx, offered[i].Pins)
+		offered[i].Project = deriver.For(ctx, offered[i].Pins, offered[i].Plan.Entry.KubeVersion)
 	}
 	return offered
 }

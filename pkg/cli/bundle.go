@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -18,11 +19,17 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
 
-func newBundle() *cobra.Command {
-	var options bundler.Options
-	var input upkeep.Input
-	var file *settingsFile
-	var helm helmchart.Helm
+// bundling holds the flags of bundle.
+type bundling struct {
+	options bundler.Options
+	input   upkeep.Input
+	file    *settingsFile
+	helm    helmchart.Helm
+}
+
+func newBundle() *cobra.Command { return new(bundling).command() }
+
+func (b *bundling) command() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "bundle [--config FILE | --recipe FILE | --site FILE]",
 		Short: "Write the bundle for a recipe or a site",
@@ -39,26 +46,21 @@ Exits 1 if --check finds the bundle out of date.`,
   aicr bundle --site site.yaml --cluster tenant-a -o gitops`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			options = withInput(options, input)
-			options.Drop = file.drops
-			origin := file.origin(options.OutputDir)
-			origin.Taken = file.taken
-			command.SetContext(settings.WithOrigin(helmchart.WithHelm(command.Context(), helm), origin))
-			if !file.isSaved {
-				return runBundle(command, options, file)
+			if !b.file.isSaved {
+				return b.run(command)
 			}
-			revision, err := file.revise()
+			revision, err := b.file.revise()
 			if err != nil {
 				return err
 			}
-			if err := runBundle(command, options, file); err != nil {
+			if err := b.run(command); err != nil {
 				return err
 			}
 			return saveSettings(command, revision)
 		},
 	}
-	flags := command.Flags()
-	file = addInputFlags(command, &input)
+	b.file = addInputFlags(command, &b.input)
+	flags, file, options := command.Flags(), b.file, &b.options
 	flags.BoolVar(&file.isSaved, "save-config", false, "also add this run's settings to aicr.yaml, or to the file of --config")
 	flags.StringArrayVar(&file.drops, "drop", nil, "go without a `SETTING` of the folder's last run, such as revision or set=component:path; with --save-config, remove it from the file")
 	flags.VarP(&once{target: &options.OutputDir}, "output", "o", "write to `DIR`, oci://HOST/REPO:TAG or oci-layout:PATH[:TAG] (default the working directory)")
@@ -73,8 +75,8 @@ Exits 1 if --check finds the bundle out of date.`,
 	flags.StringVar(&options.FluxNamespace, "flux-namespace", "", "the `NAMESPACE` of Flux's objects (default flux-system)")
 	flags.BoolVar(&options.VendorCharts, "vendor-charts", false, "copy each Helm chart into the bundle")
 	flags.BoolVar(&options.UpdatePins, "update-pins", false, "accept a chart or Git revision whose digest differs from its pin in provenance.yaml")
-	addImageMirror(command, &options)
-	addHelmVersion(command, &helm)
+	addImageMirror(command, options)
+	addHelmVersion(command, &b.helm)
 	addRenderTimeout(flags, &options.RenderTimeout)
 	addFetchFlags(flags, &options.Fetch)
 	return command
@@ -86,15 +88,25 @@ func isLarge(options bundler.Options) bool {
 	return options.Site != "" || (err == nil && info.Size() > 100<<10)
 }
 
-func runBundle(command *cobra.Command, options bundler.Options, file *settingsFile) error {
+// prepare completes the options once all flags are set, and returns the context for a run with them.
+func (b *bundling) prepare(ctx context.Context) context.Context {
+	b.options = withInput(b.options, b.input)
+	b.options.Drop = b.file.drops
+	origin := b.file.origin(b.options.OutputDir)
+	origin.Taken = b.file.taken
+	return settings.WithOrigin(helmchart.WithHelm(ctx, b.helm), origin)
+}
+
+func (b *bundling) run(command *cobra.Command) error {
+	ctx, options := b.prepare(command.Context()), &b.options
 	options.Stdin, options.Fetch.Progress = command.InOrStdin(), command.ErrOrStderr()
-	if isLarge(options) {
+	if isLarge(*options) {
 		collectOften()
 	}
 	if options.Check {
-		return checkBundle(command, options, file)
+		return b.check(ctx, command)
 	}
-	result, err := bundler.Bundle(command.Context(), options)
+	result, err := bundler.Bundle(ctx, *options)
 	if err != nil {
 		return err
 	}

@@ -3,57 +3,91 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
-	"strings"
+	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aicr-bundler/aicr/pkg/bundler"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/check"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
-// checkBundle is bundle --check, which CI runs on anyone's branch. So it prints nothing of a file that no commit holds.
-func checkBundle(command *cobra.Command, options bundler.Options, file *settingsFile) error {
-	ctx, dir := command.Context(), cmp.Or(options.OutputDir, ".")
-	outside, isDiscreet := file.taken.Outside(ctx, file.typed)
-	if isDiscreet {
-		options.Fetch.Progress = nil
+// checking holds the flags of check.
+type checking struct {
+	comparing
+	registries []string
+	format     *string
+}
+
+func newCheck() *cobra.Command {
+	c := checking{comparing: newComparing()}
+	command := &cobra.Command{
+		Use:   "check [DIR] --base GIT-REF",
+		Short: "Say whether a change is safe to push",
+		Long: `Judge the change from the commit GIT-REF to what DIR holds now. One report has the verdict,
+a summary, the hazards, the findings that the base does not have, and the patches.
+
+` + aboutDir + `
+
+Exits 1 if the bundle is out of date, on an error that the base does not have, and on a hazard
+that is not accepted. Otherwise it exits 3 if a changed Application could not be checked.`,
+		Example: `  aicr check --base origin/main
+  aicr check gitops --base HEAD^ --accept accepted.yaml --format markdown`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: c.run,
 	}
-	result, err := bundler.Bundle(ctx, options)
-	// Any message may quote what came from outside, and so may the name of a new file.
-	reason := "since they may quote what " + outside.At.String() + " names outside the repository"
-	remedy := "if you trust this branch, repeat that setting as --" + outside.Flag()
-	switch {
-	case err != nil && isDiscreet && problem.Is(err):
-		return problem.New(problem.Position{}, "the input has problems, whose messages are withheld "+reason, remedy)
-	case err != nil && isDiscreet:
-		return problem.Advise(errors.New("the run has failed, and its messages are withheld "+reason), remedy)
-	case err != nil:
-		return input.Withhold(ctx, err, input.Ignored, "if you trust this branch, run without --check")
-	case isDiscreet && len(result.Warnings) > 0:
-		result.Warnings = []string{"messages are withheld (" + markup.Count(len(result.Warnings), "warning") + "), " + reason + "; " + remedy}
+	c.addFlags(command)
+	addAllowedRegistry(command, &c.registries)
+	c.format = addFormat(command, "", "text", "markdown", "github", "json")
+	return command
+}
+
+func (c *checking) run(command *cobra.Command, args []string) error {
+	if c.base == "" {
+		return problem.New(problem.Flag("base"), "is missing", "name the commit that the clusters have, such as origin/main; aicr verify needs none")
 	}
-	tell(command, "warning", result.Warnings)
-	if len(result.Written)+len(result.Removed) == 0 {
-		return printText(command, dir+" is up to date.\n")
+	options, err := verifyOptions(command, c.acceptFile, c.registries)
+	if err != nil {
+		return err
 	}
-	var out strings.Builder
-	unnamed := 0
-	for _, name := range result.Written {
-		if _, err := os.Lstat(filepath.Join(dir, name)); isDiscreet && err != nil {
-			unnamed++
-		} else {
-			out.WriteString("would write   " + name + "\n")
+	freshness := c.file.startFreshness(args[0])
+	defer freshness()
+	return c.withChanges(command, args, options.Acceptances, func(changes walk.Changes, comparison *diff.Report) error {
+		options.Freshness = freshness()
+		report := check.Judge(command.Context(), check.Change{Before: changes.Before, After: changes.After, Touches: changes.Touches, Comparison: comparison}, options)
+		if err := cmp.Or(command.Context().Err(), c.print(command, args[0], report)); err != nil {
+			return err
 		}
+		switch report.Verdict {
+		case check.Failed:
+			return errNo
+		case check.Incomplete:
+			what := "something that could have been fetched was not"
+			if len(report.Unchecked) > 0 {
+				what = markup.FirstFew(report.Unchecked) + " changed, and could not be checked"
+			}
+			return incompleteResult(what)
+		case check.Passed:
+		}
+		return nil
+	})
+}
+
+func (c *checking) print(command *cobra.Command, dir string, report check.Report) error {
+	switch *c.format {
+	case "json":
+		return printReportJSON(command, report)
+	case "markdown":
+		return printReport(command, report.Markdown(c.layout.Full))
+	case "github":
+		_, err := io.WriteString(command.OutOrStdout(), report.GitHub(dir, c.layout.Full))
+		return err
 	}
-	if unnamed > 0 {
-		out.WriteString("would write   " + markup.Count(unnamed, "new file") + "\n")
-	}
-	for _, name := range result.Removed {
-		out.WriteString("would remove  " + name + "\n")
-	}
-	return cmp.Or(printReport(command, out.String()+dir+" is out of date.\n"), errNo)
+	return printReport(command, report.Text(c.layout.Full))
+}
+
+func incompleteResult(what string) error {
+	return problem.Advise(errors.New("the result is incomplete: "+what), "remove the cause, or accept the rule not-checked for that Application with --accept")
 }

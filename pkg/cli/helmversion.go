@@ -12,7 +12,7 @@ import (
 // helmVersion is a flag for one of the built-in Helms.
 type helmVersion helmchart.Helm
 
-func (h *helmVersion) Type() string   { return "string" }
+func (h *helmVersion) Type() string   { return "version" }
 func (h *helmVersion) String() string { return string(*h) }
 
 func (h *helmVersion) Set(text string) error {

@@ -35,7 +35,7 @@ func groupFlags(command *cobra.Command) []flagGroup {
 		{"Values", "values set set-* unset"},
 		{"Scheduling and storage", "*-node-* workload-* nodes *storage-class runtime-metrics-*"},
 		{"Git, Argo CD and Flux", "repo revision repo-path app-name argocd-* flux-*"},
-		{"Rendering", "root clusters kube-version api-versions helm-version helm-binary render-timeout"},
+		{"Rendering", "root clusters kube-version api-versions crds helm-version helm-binary render-timeout"},
 		{"Fetching", "offline chart-mirror plain-http ca-file"},
 	} {
 		belongs := func(flag *pflag.Flag) bool {

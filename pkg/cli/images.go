@@ -20,7 +20,7 @@ func newImages() *cobra.Command {
 	var format *string
 	var nodeOS []string
 	command := &cobra.Command{
-		Use:   "images DIR",
+		Use:   "images [DIR]",
 		Short: "List the container images that will run",
 		Long: `List each image with the Applications that use it. --format plain prints only the images.
 
@@ -29,7 +29,7 @@ func newImages() *cobra.Command {
 Exits 3 if an Application fails to render or cannot be checked; the rest is still listed.`,
 		Example: `  aicr images bundle
   aicr images bundle --format plain > images.txt`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return w.withTree(command, args[0], func(tree *model.Tree) error {
 				listing, err := images.Find(tree, nodeOS)
@@ -39,13 +39,13 @@ Exits 3 if an Application fails to render or cannot be checked; the rest is stil
 				for _, unread := range listing.Unread {
 					tell(command, "warning", []string{unread.String()})
 				}
-				return cmp.Or(printImages(command, listing, *format), incomplete(tree.Units))
+				return cmp.Or(printImages(command, listing, *format), incomplete(tree.InScope()))
 			})
 		},
 	}
 	format = addFormat(command, "", "table", "plain", "json")
 	addNodeOS(command.Flags(), &nodeOS)
-	w.addFlags(command)
+	w.addFlags(command, lastArgument)
 	return command
 }
 

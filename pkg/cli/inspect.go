@@ -15,7 +15,7 @@ func newInspect() *cobra.Command {
 	var w walking
 	var format *string
 	command := &cobra.Command{
-		Use:   "inspect DIR",
+		Use:   "inspect [DIR]",
 		Short: "Show each Application, its sources and its cluster",
 		Long: `Show the Applications from the root down: what each reads, where it deploys and how it
 syncs. Then list the folders that no Application selects.
@@ -24,13 +24,13 @@ syncs. Then list the folders that no Application selects.
 		Example: `  aicr inspect bundle
   aicr inspect .
   aicr inspect . --root bootstrap/root.yaml --format mermaid`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return w.withTree(command, args[0], func(tree *model.Tree) error { return printTree(command, tree, *format) })
 		},
 	}
 	format = addFormat(command, "", "table", "json", "mermaid")
-	w.addFlags(command)
+	w.addFlags(command, lastArgument)
 	return command
 }
 
@@ -55,7 +55,7 @@ func printTree(command *cobra.Command, tree *model.Tree, format string) error {
 	for _, dir := range unselected {
 		lines = append(lines, "  "+markup.Printable(dir)+"\n")
 	}
-	if coverage := model.Coverage(tree.Units); coverage != "" {
+	if coverage := model.Coverage(tree.InScope()); coverage != "" {
 		lines = append(lines, "\n"+coverage+"\n")
 	}
 	return printReport(command, strings.Join(lines, ""))

@@ -14,7 +14,7 @@ func newRender() *cobra.Command {
 	var w walking
 	var outputDir string
 	command := &cobra.Command{
-		Use:   "render DIR [APPLICATION...]",
+		Use:   "render [DIR] [APPLICATION...]",
 		Short: "Print the objects that will be deployed",
 		Long: `Print the objects of every Application, or of those named, without the labels and
 annotations by which the deployer tracks them. Secrets are printed as they are.
@@ -24,7 +24,6 @@ annotations by which the deployer tracks them. Secrets are printed as they are.
 Exits 3 if an Application fails to render or cannot be checked; the rest is still printed.`,
 		Example: `  aicr render bundle gpu-operator
   aicr render bundle -o rendered --helm-binary helm`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			w.options.Only = args[1:]
 			return w.withTree(command, args[0], func(tree *model.Tree) error {
@@ -43,6 +42,6 @@ Exits 3 if an Application fails to render or cannot be checked; the rest is stil
 		},
 	}
 	command.Flags().StringVarP(&outputDir, "output", "o", "", "write <application>.yaml files to `DIR`, which must be empty or hold only such files")
-	w.addFlags(command)
+	w.addFlags(command, leadingFolder)
 	return command
 }

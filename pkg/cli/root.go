@@ -21,14 +21,14 @@ Exit codes:
   130  interrupted`,
 		Example: `  aicr init
   aicr bundle --repo https://git.example.com/gitops.git --save-config
-  aicr verify bundle`,
+  aicr check --base HEAD`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
 	addGroup(root, "Make a bundle", newInit(), newRecipe(), newBundle(), newExplain(), newSchema())
-	addGroup(root, "Check before you push", newVerify(), newDiff(), newInspect(), newRender(), newImages())
+	addGroup(root, "Check before you push", newCheck(), newVerify(), newDiff(), newInspect(), newRender(), newImages())
 	addGroup(root, "Deploy and keep it running", newStatus(), newOutdated(), newUpdate(), newMirror())
 	for _, command := range root.Commands() {
 		run := command.RunE

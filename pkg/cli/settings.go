@@ -60,12 +60,20 @@ func (f *settingsFile) fill() error {
 		return nil
 	}
 	file, err := settings.Load(f.path(), f.command.InOrStdin())
+	return problem.All(err, f.take(file))
+}
+
+// take sets the flags that the file has and the command line lacks.
+func (f *settingsFile) take(file settings.File) error {
+	flags := f.command.Flags()
 	var problems problem.List
-	problems.Collect(err)
 	problems.Collect(file.Check(f.section))
 	f.taken = file.Beside(f.section, f.typed)
 	problems.Collect(f.drop())
 	problems.Collect(file.CheckComposed(f.taken))
+	if f.section == settings.Check {
+		f.leaveOutside()
+	}
 	for _, setting := range f.taken {
 		// A command reads those settings that it has flags for.
 		if flag := flags.Lookup(setting.Flag()); flag != nil {

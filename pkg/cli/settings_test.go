@@ -12,12 +12,13 @@ import (
 )
 
 func TestEveryFlagHasItsPlaceInTheSettingsFile(t *testing.T) {
-	for _, section := range []settings.Section{settings.Bundle, settings.Recipe} {
+	for _, section := range []settings.Section{settings.Bundle, settings.Recipe, settings.Check} {
 		command, _, err := newRoot().Find([]string{string(section)})
 		require.NoError(t, err)
 		var flags []string
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
-			if !slices.Contains([]string{"config", "save-config", "drop", "allow-skew"}, flag.Name) {
+			isForOneRun := section == settings.Check && slices.Contains([]string{"base", "cluster", "format", "full"}, flag.Name)
+			if !isForOneRun && !slices.Contains([]string{"config", "save-config", "drop", "allow-skew"}, flag.Name) {
 				flags = append(flags, flag.Name)
 			}
 			_, isRefused := settings.Instead(flag.Name)

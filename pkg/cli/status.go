@@ -19,6 +19,7 @@ import (
 type statusFlags struct {
 	fetch   fetch.Options
 	access  status.Access
+	cluster string
 	wait    bool
 	timeout time.Duration
 }
@@ -27,16 +28,17 @@ func newStatus() *cobra.Command {
 	var s statusFlags
 	var format *string
 	command := &cobra.Command{
-		Use:   "status DIR",
+		Use:   "status [DIR]",
 		Short: "Show how far a roll-out is, and what is stuck",
 		Long: `Compare the Argo CD bundle or site in DIR with the cluster. Print a line for each Application,
 then the first thing that is stuck, and why. It changes nothing, and reads no Secret.
+By default, DIR is the one that aicr.yaml is about.
 
 Exits 0 when each Application is held, or Synced and Healthy on the commit that DIR's checkout
 has. Exits 1 when one is not, and 3 when the cluster cannot be reached or forbids the read.`,
 		Example: `  aicr status bundle
   git push && aicr status bundle --context production --wait --timeout 45m`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			report, err := s.report(command, args[0])
 			if err != nil {
@@ -58,6 +60,8 @@ has. Exits 1 when one is not, and 3 when the cluster cannot be reached or forbid
 	flags.StringVar(&s.access.Context, "context", "", "the kubeconfig's context, by `NAME`")
 	flags.BoolVar(&s.wait, "wait", false, "follow the roll-out until all is done")
 	flags.DurationVar(&s.timeout, "timeout", 0, "with --wait, give up after this `DURATION`, such as 45m")
+	addFolderSettings(command, lastArgument)
+	addCluster(command, &s.cluster)
 	addRegistryFlags(flags, &s.fetch)
 	format = addFormat(command, "", "text", "json")
 	return command
@@ -70,14 +74,14 @@ func (s statusFlags) open(command *cobra.Command, argument string) (bundle *stat
 	fetcher := fetch.New(s.fetch)
 	defer fetcher.Close()
 	err = withFolder(command, fetcher, argument, func(dir, digest string) (err error) {
-		bundle, err = expect(command.Context(), dir, digest)
+		bundle, err = s.expect(command.Context(), dir, digest)
 		return err
 	})
 	return bundle, err
 }
 
 // expect fetches nothing and renders no chart.
-func expect(ctx context.Context, dir, digest string) (*status.Bundle, error) {
+func (s statusFlags) expect(ctx context.Context, dir, digest string) (*status.Bundle, error) {
 	if err := status.CheckFolder(dir); err != nil {
 		return nil, err
 	}
@@ -88,7 +92,7 @@ func expect(ctx context.Context, dir, digest string) (*status.Bundle, error) {
 	defer files.Close()
 	fetcher := fetch.New(fetch.Options{Offline: true})
 	defer fetcher.Close()
-	tree, err := walk.New(fetcher, walk.Options{PlainOnly: true}).Walk(ctx, files)
+	tree, err := walk.New(fetcher, walk.Options{PlainOnly: true, OnlyCluster: s.cluster}).Walk(ctx, files)
 	if err != nil {
 		return nil, err
 	}

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/Masterminds/semver/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -21,46 +21,57 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 // aboutDir is a paragraph in the help of each command that walks.
 const aboutDir = `DIR is a bundle of any deployer, a site, or a checkout of any Argo CD repository. With Flux,
-Helm and helmfile, each release counts as an Application.`
+Helm and helmfile, each release counts as an Application. By default, DIR is the one that
+aicr.yaml is about, and that file has the flags for it.`
 
-// walking holds the flags that inspect, render, verify, diff and images share.
+// walking holds the flags of the commands that render a folder.
 type walking struct {
-	roots    []string
-	clusters string
-	fetch    fetch.Options
-	options  walk.Options
-	timeout  time.Duration
+	file        *settingsFile
+	roots, crds []string
+	clusters    string
+	fetch       fetch.Options
+	options     walk.Options
+	timeout     time.Duration
 }
 
-func (w *walking) addFlags(command *cobra.Command) {
+// addFlags is for a command that has its RunE. folderIn finds DIR among its arguments.
+func (w *walking) addFlags(command *cobra.Command, folderIn func(args []string) string) {
 	flags := command.Flags()
+	w.file = addFolderSettings(command, folderIn)
+	addCluster(command, &w.options.OnlyCluster)
 	flags.StringArrayVar(&w.roots, "root", nil, "start at the file, folder, kustomization or chart at `PATH` instead of searching for root Applications")
 	flags.StringVar(&w.clusters, "clusters", "", "let ApplicationSets see the clusters in `FILE` too: cluster Secrets, or what argocd cluster list -o yaml prints")
 	flags.StringVar(&w.options.Cluster.Version, "kube-version", helmchart.DefaultKubeVersion, "the cluster's Kubernetes `VERSION`")
 	flags.StringSliceVar(&w.options.Cluster.APIs, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and those of the CRDs that DIR installs")
+	flags.StringArrayVar(&w.crds, "crds", nil, "assume that every cluster has the CRDs in this file or `DIR`")
 	addHelmVersion(command, &w.options.Render.Helm)
 	flags.StringVar(&w.options.Render.HelmBinary, "helm-binary", "", "render charts with this Helm `PROGRAM` instead of a built-in one")
 	addRenderTimeout(flags, &w.timeout)
 	addFetchFlags(flags, &w.fetch)
 }
 
+func addCluster(command *cobra.Command, name *string) {
+	command.Flags().Var(&once{target: name}, "cluster", "report only on the cluster called `NAME`, and on the Applications that lead there")
+}
+
 // with runs use with a walker, and the folders that the arguments name.
 func (w *walking) with(command *cobra.Command, arguments []string, use func(walker *walk.Walker, dirs []string) error) error {
 	var problems problem.List
-	if _, err := semver.NewVersion(w.options.Cluster.Version); err != nil {
-		problems.Add(problem.Flag("kube-version"), "is not a version", "write it like 1.34.2")
-	}
+	problems.CollectAt(problem.Flag("kube-version"), cluster.CheckVersion(w.options.Cluster.Version))
+	crds, err := verify.LoadCRDs(command.Context(), w.crds)
+	problems.Collect(err)
+	w.options.Cluster, w.options.OverridesSites = w.options.Cluster.With(crds), w.file.typed["kube-version"] != nil
 	if _, err := exec.LookPath(w.options.Render.HelmBinary); w.options.Render.HelmBinary != "" && err != nil {
 		problems.Add(problem.Flag("helm-binary"), "no such program", "give the name or the path of helm")
 	}
 	if w.clusters != "" && problems.Collect(git.CheckLinks(command.Context(), w.clusters)) {
-		var err error
 		w.options.Clusters, err = appset.LoadClusters(w.clusters)
 		problems.Collect(err)
 	}

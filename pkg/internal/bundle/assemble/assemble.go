@@ -66,7 +66,9 @@ func bundle(cluster build.Cluster, added deploy.Output, maker Maker, settings []
 	if cluster.Cluster != nil {
 		page.Title, page.Steps = "Cluster "+cluster.Cluster.Name, maker.Steps("../..")
 	}
-	provenance, err := record.Provenance(cluster.Marker, maker.Name, settings, cluster.Plan.Inputs.Sums(), cluster.Pins.Used(), cluster.Relocation)
+	provenance, err := record.Provenance{
+		Deployer: maker.Name, Settings: settings, Inputs: cluster.Plan.Inputs.Sums(), Pins: cluster.Pins.Used(), Relocation: cluster.Relocation,
+	}.Encode(cluster.Marker)
 	if err != nil {
 		return nil, err
 	}
@@ -75,10 +77,13 @@ func bundle(cluster build.Cluster, added deploy.Output, maker Maker, settings []
 
 func siteTop(asked *plan.Plan, added deploy.Output, maker Maker, settings []record.Setting) (filetree.Tree, error) {
 	page := readme.Page{Title: "Site", Input: asked.Site.Name(), Steps: maker.Steps("."), Rest: added.Readme}
+	made := record.Provenance{Deployer: maker.Name, Settings: settings, Inputs: asked.Site.Sums}
 	for _, cluster := range asked.Clusters {
-		page.Clusters = append(page.Clusters, readme.Cluster{Dir: cluster.Dir, Destination: cluster.Entry.Destination.In("").Cluster()})
+		entry := cluster.Entry
+		page.Clusters = append(page.Clusters, readme.Cluster{Dir: cluster.Dir, Destination: entry.Destination.In("").Cluster()})
+		made.Clusters = append(made.Clusters, record.Cluster{Name: entry.Name, Destination: entry.Destination, KubeVersion: entry.KubeVersion})
 	}
-	provenance, err := record.Provenance(yamldoc.Marker(asked.Site.Name()), maker.Name, settings, asked.Site.Sums, nil, record.Relocation{})
+	provenance, err := made.Encode(yamldoc.Marker(asked.Site.Name()))
 	return withTopFiles(added.Files, page, provenance), err
 }
 

@@ -101,7 +101,7 @@ func (r row) node(values []string, old *yaml.Node) *yaml.Node {
 		return null()
 	case r.shape == boolean || r.shape == number:
 		return yamldoc.Plain(values[0])
-	case r.shape == text || (r.isShared && len(values) == 1): // AICR takes one folder, as text
+	case r.shape == text || (r.flag == "data" && len(values) == 1): // AICR takes one folder, as text
 		return scalar(values[0])
 	}
 	node := &yaml.Node{Kind: yaml.SequenceNode}

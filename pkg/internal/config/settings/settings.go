@@ -26,7 +26,10 @@ const (
 )
 
 // File is a settings file. The zero value is an empty one.
-type File struct{ settings []Setting }
+type File struct {
+	Name     string
+	settings []Setting
+}
 
 // Setting is one value of a flag. Its path, if any, starts at the working directory.
 type Setting struct {
@@ -52,10 +55,10 @@ func Load(name string, stdin io.Reader) (File, error) {
 func parse(name string, text []byte) (File, error) {
 	place, err := yamldoc.ParseOne(name, text, yamldoc.Standard)
 	if err != nil || place.Node == nil {
-		return File{}, err
+		return File{Name: name}, err
 	}
 	if err := input.CheckHeader(place, kind); err != nil {
-		return File{}, err
+		return File{Name: name}, err
 	}
 	r := reader{rows: table()}
 	r.readMap(place, nil)
@@ -68,7 +71,7 @@ func parse(name string, text []byte) (File, error) {
 	if len(named) == 2 && named[0].Value != named[1].Value {
 		r.problems.Add(named[1].At, fmt.Sprintf("spec.%s and spec.%s name different files", recipeOutput, bundleInput), "let aicr bundle read what aicr recipe writes")
 	}
-	return File{settings: r.settings}, r.problems.Err()
+	return File{Name: name, settings: r.settings}, r.problems.Err()
 }
 
 type reader struct {

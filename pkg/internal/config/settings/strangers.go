@@ -2,7 +2,7 @@ package settings
 
 import (
 	"context"
-	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -21,8 +21,31 @@ func (t Taken) CheckPlaces(ctx context.Context, typed Flags, isCheck bool) error
 			}
 			return path
 		})
+		if s.row.isIn(Check) && !s.isAmong(typed[s.Flag()]) {
+			problems.CollectAt(s.At, s.checkTrust(ctx))
+		}
 	}
 	return problems.Err()
+}
+
+// checkTrust keeps a committed file from having a check run a program of its choice, or quote a file that Git ignores.
+func (s Setting) checkTrust(ctx context.Context) error {
+	var message string
+	switch {
+	case s.Flag() == "helm-binary" && !regexp.MustCompile(`^helm[-_]?v?[0-9.]*$`).MatchString(s.Value):
+		message = "a committed file may name only a Helm on the PATH, such as helm or helm4"
+	case s.row.path != nil && !s.row.isIn(Bundle):
+		ignored, err := input.Ignored(ctx, []string{s.Value})
+		if err != nil {
+			return err
+		} else if ignored[s.Value] {
+			message = "a committed file may not name " + s.Value + ", which Git ignores"
+		}
+	}
+	if message == "" || !git.MayBeCommitted(ctx, s.At.File) {
+		return nil
+	}
+	return problem.New(problem.Position{}, message, "if you trust it, name it yourself with --"+s.Flag())
 }
 
 func (r row) mayLeaveClone(isCheck bool) bool {
@@ -34,7 +57,7 @@ func (r row) mayLeaveClone(isCheck bool) bool {
 func (t Taken) Outside(ctx context.Context, typed Flags) (Setting, bool) {
 	for _, s := range t {
 		var isOutside bool
-		switch probe := filepath.Join(s.Value, "any-file.yaml"); {
+		switch probe := input.AnyFileIn(s.Value); {
 		case s.isAmong(typed[s.Flag()]):
 		case s.Flag() == "data":
 			ignored, err := input.Ignored(ctx, []string{probe})

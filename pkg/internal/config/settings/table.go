@@ -20,8 +20,8 @@ type row struct {
 	displaces []string
 	// isForOneRun keeps a flag from being saved: it is about this machine, or would do harm if repeated for ever.
 	isForOneRun bool
-	// isShared lets every command read it, whatever its section.
-	isShared bool
+	// alsoIn is a second section whose commands read it.
+	alsoIn Section
 }
 
 type shape int
@@ -44,7 +44,7 @@ func table() []row {
 	const deployment, argocd, scheduling = "bundle.deployment.", "bundle.deployment.argocd.", "bundle.scheduling."
 	overlay := []string{"overlay"}
 	return []row{
-		{key: "recipe.data", flag: "data", shape: list, path: whole, isShared: true},
+		{key: "recipe.data", flag: "data", shape: list, path: whole, alsoIn: Bundle},
 		{key: "recipe.criteria.service", flag: "service", displaces: overlay},
 		{key: "recipe.criteria.accelerator", flag: "accelerator", displaces: overlay},
 		{key: "recipe.criteria.intent", flag: "intent", displaces: overlay},
@@ -61,11 +61,11 @@ func table() []row {
 		{key: "bundle.input.site", flag: "site", path: whole, displaces: []string{"recipe"}},
 		{key: "bundle.input.clusters", flag: "cluster", shape: list, isForOneRun: true},
 		{key: "bundle.input.profile", flag: "profile"},
-		{key: "bundle.output.target", flag: "output", path: whole},
+		{key: bundleOutput, flag: "output", path: whole},
 		{key: "bundle.output.check", flag: "check", shape: boolean, isForOneRun: true},
 		{key: "bundle.output.force", flag: "force", shape: boolean, isForOneRun: true},
 		{key: "bundle.output.updatePins", flag: "update-pins", shape: boolean, isForOneRun: true},
-		{key: "bundle.output.renderTimeout", flag: "render-timeout", isForOneRun: true},
+		{key: "bundle.output.renderTimeout", flag: "render-timeout", isForOneRun: true, alsoIn: Check},
 
 		{key: deployment + "deployer", flag: "deployer"},
 		{key: deployment + "repo", flag: "repo"},
@@ -108,11 +108,21 @@ func table() []row {
 		{key: "bundle.runtimeMetrics.series", flag: "runtime-metrics-series", shape: list},
 		{key: "bundle.runtimeMetrics.namespaces", flag: "runtime-metrics-namespace", shape: list},
 
-		{key: "bundle.registry.mirrors", flag: "chart-mirror", shape: list, subjectEnd: "="},
+		{key: "bundle.registry.mirrors", flag: "chart-mirror", shape: list, subjectEnd: "=", alsoIn: Check},
 		{key: "bundle.registry.imageMirrors", flag: "image-mirror", shape: list, subjectEnd: "="},
-		{key: "bundle.registry.plainHTTP", flag: "plain-http", shape: boolean},
-		{key: "bundle.registry.caFile", flag: "ca-file", path: whole},
-		{key: "bundle.registry.offline", flag: "offline", shape: boolean, isForOneRun: true},
+		{key: "bundle.registry.plainHTTP", flag: "plain-http", shape: boolean, alsoIn: Check},
+		{key: "bundle.registry.caFile", flag: "ca-file", path: whole, alsoIn: Check},
+		{key: "bundle.registry.offline", flag: "offline", shape: boolean, isForOneRun: true, alsoIn: Check},
+
+		{key: "check.accept", flag: "accept", path: whole},
+		{key: "check.allowedRegistries", flag: "allowed-registry", shape: list},
+		{key: "check.roots", flag: "root", shape: list, path: whole},
+		{key: "check.clusters", flag: "clusters", path: whole},
+		{key: "check.kubeVersion", flag: "kube-version"},
+		{key: "check.apiVersions", flag: "api-versions", shape: list},
+		{key: "check.crds", flag: "crds", shape: list, path: whole},
+		{key: "check.helmVersion", flag: "helm-version", alsoIn: Bundle},
+		{key: "check.helmBinary", flag: "helm-binary"},
 
 		{key: "recipe.input.snapshot", flag: "snapshot", shape: lacking},
 		{key: "recipe.criteriaStrict", flag: "criteria-strict", shape: lacking},
@@ -141,13 +151,16 @@ func table() []row {
 // The two keys that must name one file.
 const recipeOutput, bundleInput = "recipe.output.path", "bundle.input.recipe"
 
+const bundleOutput = "bundle.output.target"
+
 // Section is the part of the file that a command reads.
 type Section string
 
-// Recipe is for aicr recipe, and Bundle for all the commands that take a bundle's inputs.
+// Recipe is for aicr recipe, Bundle for all the commands that take a bundle's inputs, and Check for those that read a folder.
 const (
 	Recipe Section = "recipe"
 	Bundle Section = "bundle"
+	Check  Section = "check"
 )
 
 // Flags returns the flags that have a place in the section.
@@ -176,7 +189,7 @@ func (s Section) rows() []row {
 }
 
 func (r row) isIn(section Section) bool {
-	return r.isShared || strings.HasPrefix(r.key, string(section)+".")
+	return r.alsoIn == section || strings.HasPrefix(r.key, string(section)+".")
 }
 
 func (r row) keys() []string { return strings.Split("spec."+r.key, ".") }

@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -58,6 +59,7 @@ type Cluster struct {
 	Overlay      string                   `yaml:"overlay" doc:"Compose the recipe from this overlay in --data and its ancestors."`
 	Profile      string                   `yaml:"profile" doc:"name=value, for the profile that the overlays declare."`
 	Destination  application.Target       `yaml:"destination" required:"true" doc:"The cluster, as Argo CD knows it."`
+	KubeVersion  string                   `yaml:"kubeVersion" doc:"The cluster's Kubernetes version, for which it is checked."`
 	PinsFile     string                   `yaml:"pins" doc:"A pins file, which wins over the site's. Clusters that share one make a ring."`
 	Versions     map[string]string        `yaml:"versions" doc:"Versions by component, which win over all pins."`
 	Values       map[string]*values.Value `yaml:"values" doc:"Values by component, which win over the recipe's."`
@@ -104,11 +106,11 @@ func (s *Site) Name() string { return filepath.Base(s.Place.File) }
 // Find returns the cluster with a name. Its error has no position.
 func (s *Site) Find(name string) (*Cluster, error) {
 	var known []string
-	for i, cluster := range s.Clusters {
-		if cluster.Name == name {
+	for i, c := range s.Clusters {
+		if c.Name == name {
 			return &s.Clusters[i], nil
 		}
-		known = append(known, cluster.Name)
+		known = append(known, c.Name)
 	}
 	return nil, problem.New(problem.Position{}, fmt.Sprintf("unknown cluster %q", name), problem.Suggest(name, known))
 }
@@ -170,6 +172,9 @@ func (s *Site) checkClusters(problems *problem.List) {
 		}
 		destinations[destination] = c.Name
 
+		if c.KubeVersion != "" {
+			problems.CollectAt(c.Place.At("kubeVersion"), cluster.CheckVersion(c.KubeVersion))
+		}
 		if !c.HasOneOrigin() {
 			problems.Add(c.Place.Position(), "the cluster "+c.Name+" needs exactly one of recipe, criteria and overlay", "keep one")
 		}

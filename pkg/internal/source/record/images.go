@@ -3,9 +3,6 @@ package record
 import (
 	"fmt"
 	"io/fs"
-	"path"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -28,16 +25,8 @@ type Image struct {
 
 // ReadRelocation reads it from the provenance of the bundle in dir.
 func ReadRelocation(fsys fs.FS, dir string) (Relocation, error) {
-	name := path.Join(dir, ProvenanceFile)
-	text, err := fs.ReadFile(fsys, name)
-	if err != nil {
-		return Relocation{}, err
-	}
-	var read provenance
-	if yaml.Unmarshal(text, &read) != nil || read.Kind != kind {
-		return Relocation{}, problem.New(problem.Position{File: name}, "is damaged", "restore it from Git, or make the bundle again")
-	}
-	return read.Relocation, nil
+	read, err := readProvenance(fsys, dir)
+	return read.Relocation, err
 }
 
 // CheckSources refuses two sources for one repository of the mirror, whose tags would replace each other.

@@ -4,9 +4,14 @@
 package record
 
 import (
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -19,12 +24,25 @@ const (
 	formatVersion = 1
 )
 
+// Provenance is what a bundle was made from.
+type Provenance struct {
+	Deployer string
+	Settings []Setting
+	// Inputs are hashes by name.
+	Inputs     map[string]string
+	Clusters   []Cluster
+	Pins       []fetch.Pin
+	Relocation Relocation
+}
+
+// provenance is the file's form.
 type provenance struct {
 	Kind          string      `yaml:"kind"`
 	FormatVersion int         `yaml:"formatVersion"`
 	Deployer      string      `yaml:"deployer"`
 	Settings      []Setting   `yaml:"settings"`
 	Inputs        []input     `yaml:"inputs"`
+	Clusters      []Cluster   `yaml:"clusters,omitempty"`
 	Pins          []fetch.Pin `yaml:"pins,omitempty"`
 	Relocation    `yaml:",inline"`
 }
@@ -34,11 +52,24 @@ type input struct {
 	SHA256 string `yaml:"sha256"`
 }
 
-// Provenance returns a provenance.yaml for inputs, given as hashes by name.
-func Provenance(marker, deployer string, settings []Setting, inputs map[string]string, pins []fetch.Pin, relocation Relocation) ([]byte, error) {
-	out := provenance{Kind: kind, FormatVersion: formatVersion, Deployer: deployer, Settings: settings, Pins: pins, Relocation: relocation}
-	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		out.Inputs = append(out.Inputs, input{Name: name, SHA256: inputs[name]})
+// Encode returns a provenance.yaml.
+func (p Provenance) Encode(marker string) ([]byte, error) {
+	out := provenance{Kind: kind, FormatVersion: formatVersion, Deployer: p.Deployer, Settings: p.Settings, Clusters: p.Clusters, Pins: p.Pins, Relocation: p.Relocation}
+	for _, name := range slices.Sorted(maps.Keys(p.Inputs)) {
+		out.Inputs = append(out.Inputs, input{Name: name, SHA256: p.Inputs[name]})
 	}
 	return yamldoc.Encode(marker, out)
+}
+
+func readProvenance(fsys fs.FS, dir string) (provenance, error) {
+	name := path.Join(dir, ProvenanceFile)
+	text, err := fs.ReadFile(fsys, name)
+	if err != nil {
+		return provenance{}, err
+	}
+	var read provenance
+	if yaml.Unmarshal(text, &read) != nil || read.Kind != kind {
+		return provenance{}, problem.New(problem.Position{File: name}, "is damaged", "restore it from Git, or make the bundle again")
+	}
+	return read, nil
 }

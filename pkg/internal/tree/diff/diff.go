@@ -49,7 +49,8 @@ func Compare(ctx context.Context, before, after *model.Tree, skewed Skewed) (rep
 		c.byUnit[change.Application] = append(c.byUnit[change.Application], change)
 	}
 	c.pairs = c.pairApplications(c.changes)
-	hazards := c.hazards(ctx)
+	hazards := c.narrow(c.hazards(ctx))
+	c.markNewClusters()
 	return &Report{Hazards: hazards, Applications: summarize(c.changes, c.pairs), Changes: c.changes, NotCompared: remarks(before, after)}, ctx.Err()
 }
 
@@ -110,7 +111,7 @@ func compareObjects(a, b Object) int {
 func remarks(trees ...*model.Tree) []string {
 	lines := []string{}
 	for _, tree := range trees {
-		for _, unit := range tree.Units {
+		for _, unit := range tree.InScope() {
 			for _, remark := range unit.Remarks() {
 				lines = append(lines, unit.Name+": "+remark)
 			}

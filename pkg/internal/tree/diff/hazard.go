@@ -115,11 +115,15 @@ type Hazard struct {
 	Object  Object `json:"object,omitzero"`
 	Message string `json:"message"`
 	Remedy  string `json:"remedy"`
+	// Reason is why the hazard was accepted.
+	Reason string `json:"reason,omitempty"`
 }
 
-// Has reports whether there is a hazard of one of the names.
+// Has reports whether there is a hazard of one of the names that is not accepted.
 func (r *Report) Has(names []string) bool {
-	return slices.ContainsFunc(r.Hazards, func(h Hazard) bool { return slices.Contains(names, h.Name) || slices.Contains(names, AnyHazard) })
+	return slices.ContainsFunc(r.Hazards, func(h Hazard) bool {
+		return h.Reason == "" && (slices.Contains(names, h.Name) || slices.Contains(names, AnyHazard))
+	})
 }
 
 func (c *Change) hazard(message, remedy string) Hazard {

@@ -13,6 +13,8 @@ import (
 type Layout struct {
 	// Full shows label-only changes and added objects, and shortens nothing.
 	Full bool
+	// CountsNewClusters lists no object of a cluster that had none, unless Full. Markdown always does so.
+	CountsNewClusters bool
 }
 
 // repeated is something that is the same on one or more clusters.
@@ -44,7 +46,7 @@ func acrossClusters[T interface{ place() Place }](items []T, key func(T) string)
 }
 
 func (r *Report) repeatedHazards() []*repeated[Hazard] {
-	return acrossClusters(r.Hazards, func(h Hazard) string { return fmt.Sprint(h.Name, h.Object, h.Message) })
+	return acrossClusters(r.Hazards, func(h Hazard) string { return fmt.Sprint(h.Name, h.Object, h.Message, h.Reason) })
 }
 
 func (r *Report) repeatedApplications() []*repeated[Application] {
@@ -74,7 +76,7 @@ func (l Layout) clusterSets(r *Report) []*clusterSet {
 			sets = append(sets, byClusters[key])
 		}
 		set := byClusters[key]
-		if set.counts.add(change.item); l.Full || !change.item.LabelOnly {
+		if set.counts.add(change.item); l.Full || (!change.item.LabelOnly && (!l.CountsNewClusters || !change.item.isOfNewCluster)) {
 			set.shown = append(set.shown, change)
 		}
 	}
@@ -89,7 +91,7 @@ func (l Layout) names(names []string) string {
 	if l.Full {
 		return strings.Join(names, ", ")
 	}
-	return abridged(names, most)
+	return markup.Abridged(names, most)
 }
 
 func (l Layout) where(applications, clusters []string) string {
@@ -133,8 +135,12 @@ func (r *Report) headline() string {
 	for _, app := range r.Applications {
 		clusters[app.Cluster], restarts = true, restarts+len(app.Restarts)
 	}
-	return fmt.Sprintf("%s on %s, %s to restart, %s", markup.Count(len(r.Applications), "Application"),
+	text := fmt.Sprintf("%s on %s, %s to restart, %s", markup.Count(len(r.Applications), "Application"),
 		markup.Count(len(clusters), "cluster"), markup.Count(restarts, "workload"), markup.Count(len(r.Hazards), "hazard"))
+	if accepted := r.AcceptedHazards(); accepted > 0 {
+		text += fmt.Sprintf(" (%d accepted)", accepted)
+	}
+	return text
 }
 
 func (v Version) String() string {
@@ -165,4 +171,12 @@ func (l Layout) subject(hazard *repeated[Hazard]) string {
 		return where
 	}
 	return hazard.item.Object.String() + " (" + where + ")"
+}
+
+// outcome returns what follows a hazard's message: its remedy, or why it is accepted.
+func (h Hazard) outcome() (label, text string) {
+	if h.Reason != "" {
+		return "accepted", h.Reason
+	}
+	return "to do", h.Remedy
 }

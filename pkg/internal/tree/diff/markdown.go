@@ -11,20 +11,25 @@ import (
 // maxMarkdown, in bytes, leaves room in a comment on GitHub, which holds 65,536 characters.
 const maxMarkdown = 60_000
 
-// Markdown lays a report out for a pull request, with each patch folded away.
-func (l Layout) Markdown(r *Report) string {
+// Gate is what aicr check adds to the Markdown of a comparison.
+type Gate struct {
+	// Verdict is the page's title, and Lead what follows that.
+	Verdict, Lead string
+	// Findings are the items of a list that follows the hazards.
+	Findings []string
+}
+
+// Markdown lays a report out for a pull request, with each patch folded away. The gate may be zero.
+func (l Layout) Markdown(r *Report, gate Gate) string {
 	var page page
-	if !r.isEmpty() {
+	l.CountsNewClusters = true
+	if gate.Verdict != "" {
+		page.top = "## " + gate.Verdict + "\n\n" + gate.Lead
+	}
+	if !r.isEmpty() && gate.Verdict != "" {
+		page.top += "**" + r.headline() + "**\n"
+	} else if !r.isEmpty() {
 		page.top = "## " + r.headline() + "\n"
-	}
-	hazards := page.add(nil, headings, "\n### Hazards\n\n")
-	for _, hazard := range r.repeatedHazards() {
-		page.add(hazards, hazardItems, fmt.Sprintf("- **%s**: %s\\\n  %s.\\\n  **To do:** %s.\n",
-			hazard.item.Name, markup.Code(l.subject(hazard)), markup.Text(capitalized(hazard.item.Message)), markup.Text(hazard.item.Remedy)))
-	}
-	gaps := page.add(nil, headings, "\n### Not compared\n\n")
-	for _, remark := range r.NotCompared {
-		page.add(gaps, gapItems, "- "+markup.Code(remark)+"\n")
 	}
 	summary := page.add(nil, headings, "\n### Applications\n\n")
 	for _, app := range r.repeatedApplications() {
@@ -32,6 +37,20 @@ func (l Layout) Markdown(r *Report) string {
 		for _, detail := range app.item.details() {
 			page.add(item, summaryDetails, "  - "+detail[0]+" "+markup.Code(detail[1])+"\n")
 		}
+	}
+	hazards := page.add(nil, headings, "\n### Hazards\n\n")
+	for _, hazard := range r.repeatedHazards() {
+		label, text := hazard.item.outcome()
+		page.add(hazards, hazardItems, fmt.Sprintf("- **%s**: %s\\\n  %s.\\\n  **%s:** %s.\n", hazard.item.Name, markup.Code(l.subject(hazard)),
+			markup.Text(capitalized(hazard.item.Message)), capitalized(label), markup.Text(strings.TrimRight(text, ". \n"))))
+	}
+	findings := page.add(nil, headings, "\n### New findings\n\n")
+	for _, finding := range gate.Findings {
+		page.add(findings, findingItems, finding)
+	}
+	gaps := page.add(nil, headings, "\n### Not compared\n\n")
+	for _, remark := range r.NotCompared {
+		page.add(gaps, gapItems, "- "+markup.Code(remark)+"\n")
 	}
 	for _, set := range l.clusterSets(r) {
 		heading := page.add(nil, headings, "\n### "+markup.Text(capitalized(l.heading(set)))+"\n\n")

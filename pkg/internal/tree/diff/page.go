@@ -13,6 +13,7 @@ type priority int
 
 const (
 	hazardItems priority = iota
+	findingItems
 	gapItems
 	summaryItems
 	removedItems
@@ -49,8 +50,11 @@ func (p *page) fit(limit int) string {
 	const roomForLastLine = 600
 	room := limit - len(p.top) - roomForLastLine
 	var missing [headings]int
-	// Short pieces go first, so that one huge patch does not displace many.
+	// Short pieces go first, so that one huge patch does not displace many. Findings come with their errors first.
 	for _, piece := range slices.SortedStableFunc(slices.Values(p.pieces), func(a, b *piece) int {
+		if a.priority == findingItems && b.priority == findingItems {
+			return 0
+		}
 		return cmp.Or(cmp.Compare(a.priority, b.priority), len(a.text)-len(b.text))
 	}) {
 		if piece.priority == headings {
@@ -88,7 +92,7 @@ func (p *piece) keep() {
 
 func lastLine(missing [headings]int) string {
 	nouns := [headings]string{
-		hazardItems: "hazard", gapItems: "not-checked line", summaryItems: "changed Application", summaryDetails: "version or restart line",
+		hazardItems: "hazard", findingItems: "finding", gapItems: "not-checked line", summaryItems: "changed Application", summaryDetails: "version or restart line",
 		removedItems: "outgoing object", changedItems: "changed object", changedPatches: "diff", addedItems: "added object", addedPatches: "new manifest",
 	}
 	var parts []string
@@ -100,5 +104,5 @@ func lastLine(missing [headings]int) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return "\n**Left out to fit a comment:** " + strings.Join(parts, ", ") + ". `aicr diff --full` prints everything.\n"
+	return "\n**Left out to fit a comment:** " + strings.Join(parts, ", ") + ". `--full` prints everything.\n"
 }

@@ -82,6 +82,8 @@ type Change struct {
 	digest       string
 	old, current *owned
 	update       judgedUpdate
+	// isOfNewCluster is true for an object that comes with a whole cluster.
+	isOfNewCluster bool
 }
 
 // Application sums up what happens in one Application.

@@ -8,7 +8,10 @@ import (
 )
 
 // Text lays a report out for a terminal.
-func (l Layout) Text(r *Report) string {
+func (l Layout) Text(r *Report) string { return l.Summary(r) + l.Hazards(r) + l.Patches(r) }
+
+// Summary is the first part of Text, and all of it if nothing changes.
+func (l Layout) Summary(r *Report) string {
 	if r.isEmpty() {
 		return r.closing()
 	}
@@ -20,10 +23,40 @@ func (l Layout) Text(r *Report) string {
 			fmt.Fprintf(&out, "    %-8s  %s\n", detail[0], markup.Printable(detail[1]))
 		}
 	}
+	return out.String()
+}
+
+// Hazards is the second part of Text.
+func (l Layout) Hazards(r *Report) string {
+	var out strings.Builder
 	for _, hazard := range r.repeatedHazards() {
+		label, text := hazard.item.outcome()
 		fmt.Fprintf(&out, "\nhazard %s: %s\n", hazard.item.Name, markup.Printable(l.subject(hazard)))
-		out.WriteString(markup.Wrap("  ", hazard.item.Message+"\nto do: "+hazard.item.Remedy))
+		out.WriteString(markup.Wrap("  ", hazard.item.Message+"\n"+label+": "+text))
 	}
+	return out.String()
+}
+
+// Annotations is Hazards for the log of a GitHub workflow.
+func (l Layout) Annotations(r *Report) string {
+	var out strings.Builder
+	for _, hazard := range r.repeatedHazards() {
+		label, text := hazard.item.outcome()
+		annotation := markup.Annotation{Level: "error", Title: "hazard " + hazard.item.Name}
+		if annotation.Message = fmt.Sprintf("%s: %s: %s\n%s: %s", annotation.Title, l.subject(hazard), hazard.item.Message, label, text); hazard.item.Reason != "" {
+			annotation.Level = "notice"
+		}
+		out.WriteString(annotation.String())
+	}
+	return out.String()
+}
+
+// Patches is the last part of Text.
+func (l Layout) Patches(r *Report) string {
+	if r.isEmpty() {
+		return ""
+	}
+	var out strings.Builder
 	for _, set := range l.clusterSets(r) {
 		out.WriteString("\n" + markup.Printable(l.heading(set)) + "\n")
 		for _, change := range set.shown {

@@ -66,7 +66,7 @@ func Find(tree *model.Tree, nodeOS []string) (Listing, error) {
 	})
 	for _, unit := range tree.Units {
 		for _, object := range unit.Objects {
-			if !object.IsApplied() {
+			if !object.IsApplied() || unit.Scope != model.Wanted {
 				continue
 			}
 			for _, mention := range mentions[object.Digest] {

@@ -15,8 +15,9 @@ import (
 
 // Rows returns the units as aicr inspect shows them.
 func Rows(tree *model.Tree) []overview.Row {
-	rows := make([]overview.Row, len(tree.Units))
-	for i, unit := range tree.Units {
+	units := tree.InScope()
+	rows := make([]overview.Row, len(units))
+	for i, unit := range units {
 		rows[i] = overview.Row{
 			Name: unit.Name, IsRoot: unit.Parent == nil && unit.Release == nil, Depth: len(unit.Lineage()) - 1, Wave: unit.Wave, Sources: sourcesOf(unit),
 			Cluster: unit.Cluster, Namespace: unit.Spec.Destination.Namespace, SyncPolicy: tree.Tool().Name,
@@ -46,15 +47,16 @@ func sourcesOf(unit *model.Unit) []overview.Source {
 	return sources
 }
 
-// Select returns the units of the given names, or all if there are none.
+// Select returns the wanted units of the given names, or all if there are none.
 func Select(tree *model.Tree, names []string) ([]*model.Unit, error) {
+	wanted := slices.DeleteFunc(tree.InScope(), func(unit *model.Unit) bool { return unit.Scope != model.Wanted })
 	var known []string
-	for _, unit := range tree.Units {
+	for _, unit := range wanted {
 		known = append(known, unit.Name)
 	}
 	var problems problem.List
 	for _, name := range names {
-		if slices.ContainsFunc(tree.Units, func(unit *model.Unit) bool { return unit.IsCalled(name) }) {
+		if slices.ContainsFunc(wanted, func(unit *model.Unit) bool { return unit.IsCalled(name) }) {
 			continue
 		}
 		_, isTypo := problem.Nearest(name, known)
@@ -63,5 +65,5 @@ func Select(tree *model.Tree, names []string) ([]*model.Unit, error) {
 		}
 		problems.Add(problem.Position{}, fmt.Sprintf("unknown Application %q", name), problem.Suggest(name, known))
 	}
-	return slices.DeleteFunc(slices.Clone(tree.Units), func(unit *model.Unit) bool { return len(names) > 0 && !slices.ContainsFunc(names, unit.IsCalled) }), problems.Err()
+	return slices.DeleteFunc(wanted, func(unit *model.Unit) bool { return len(names) > 0 && !slices.ContainsFunc(names, unit.IsCalled) }), problems.Err()
 }

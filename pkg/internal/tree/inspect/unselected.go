@@ -12,6 +12,9 @@ import (
 
 // Unselected returns the topmost folders below the one that the user named that hold YAML of which no Application reads any.
 func Unselected(t *model.Tree) []string {
+	if t.IsPartial {
+		return []string{} // what was not rendered may read any
+	}
 	used := map[string]bool{}
 	use := func(name string) {
 		for ; !used[name]; name = path.Dir(name) {

@@ -3,6 +3,8 @@
 package model
 
 import (
+	"cmp"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
@@ -26,6 +28,10 @@ type Tree struct {
 	Assumptions []string
 	// Given is what every cluster is known to have before the tree is deployed.
 	Given cluster.Cluster
+	// KubeVersions has those clusters whose version is not that of Given.
+	KubeVersions map[string]string
+	// IsPartial is true if only some clusters were to be rendered.
+	IsPartial bool
 	// IsRenderedTwice is true if Object.Again tells what differs from render to render.
 	IsRenderedTwice bool
 }
@@ -52,8 +58,10 @@ func Seal(tree Tree) *Tree {
 		unit.Index = indexes[unit.Cluster]
 		unit.Index.Units = append(unit.Index.Units, unit)
 	}
-	for _, index := range indexes {
-		index.complete(tree.Given)
+	for name, index := range indexes {
+		given := tree.Given
+		given.Version = cmp.Or(tree.KubeVersions[name], given.Version)
+		index.complete(given)
 	}
 	return &tree
 }
@@ -72,17 +80,25 @@ func (t *Tree) Tool() releases.Tool {
 	return t.Checkout.Tool
 }
 
-// EachObject calls visit, from many goroutines, with each distinct object, whole, and with all its uses.
+// EachObject calls visit, from many goroutines, with each distinct object in scope, whole, and with all its uses.
 // So an object that a hundred clusters share is parsed once, and only a few are parsed at any time.
 func (t *Tree) EachObject(visit func(whole manifest.Object, uses []Use)) {
+	t.EachObjectOf(func(Use) bool { return true }, visit)
+}
+
+// EachObjectOf is EachObject for the uses that picks takes.
+func (t *Tree) EachObjectOf(picks func(Use) bool, visit func(whole manifest.Object, uses []Use)) {
 	type written struct {
 		digest string
 		at     problem.Position
 	}
 	var distinct [][]Use
 	places := map[written]int{}
-	for _, unit := range t.Units {
+	for _, unit := range t.InScope() {
 		for i, object := range unit.Objects {
+			if !picks(Use{unit, i}) {
+				continue
+			}
 			place, isKnown := places[written{object.Digest, object.Position}]
 			if !isKnown {
 				place, distinct = len(distinct), append(distinct, nil)

@@ -48,6 +48,10 @@ type Unit struct {
 	Registered application.Target
 	Index      *Index
 
+	// Scope says whether the user has asked for it. IsListed is true if it was not rendered, since nothing needs that.
+	Scope    Scope
+	IsListed bool
+
 	Rendering
 	// HasGaps is true if a source of its own failed or was not checked, so that Objects may be only a part.
 	HasGaps bool

@@ -113,7 +113,7 @@ func (l *lookup) helmInput(ctx context.Context, chart *loadedChart, at checkout.
 		l.out.Asks = append(l.out.Asks, input.questions...)
 	}
 	// Argo CD drops a vendor's suffix, such as -eks-1.
-	release.KubeVersion = cmp.Or(release.KubeVersion, l.session.kubeVersion)
+	release.KubeVersion = cmp.Or(release.KubeVersion, l.unit.KubeVersion, l.session.kubeVersion)
 	if suffix := strings.IndexAny(release.KubeVersion, "-+"); suffix > 0 {
 		release.KubeVersion = release.KubeVersion[:suffix]
 	}

@@ -64,6 +64,8 @@ type Unit struct {
 	// File defines it, and Depth counts its ancestors.
 	File  string
 	Depth int
+	// KubeVersion is that of its cluster, if that has one of its own.
+	KubeVersion string
 }
 
 // lookup is the resolving of one source.

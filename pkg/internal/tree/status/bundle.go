@@ -21,6 +21,8 @@ import (
 type Bundle struct {
 	dir  string
 	apps []*model.Unit
+	// clusters has what reports call each destination.
+	clusters map[string]string
 	// repo and revision are what the root follows.
 	repo, revision string
 	commit         commit
@@ -40,10 +42,10 @@ func CheckFolder(dir string) error {
 // If that is an artifact's, its digest takes the place of a commit.
 func Expect(ctx context.Context, tree *model.Tree, digest string) (_ *Bundle, err error) {
 	dir := tree.Checkout.Dir
-	b := &Bundle{dir: dir}
+	b := &Bundle{dir: dir, clusters: map[string]string{}}
 	var problems problem.List
 	for _, app := range tree.Units {
-		if len(app.Errors) > 0 && (app.Parent == nil || path.Base(app.File) == application.RootFile) {
+		if len(app.Errors) > 0 && app.Scope != model.Aside && (app.Parent == nil || path.Base(app.File) == application.RootFile) {
 			problems.Collect(problem.Remedied(errors.Join(app.Errors...), "mend it; aicr verify says more"))
 		}
 		b.add(tree, app)
@@ -65,6 +67,7 @@ func (b *Bundle) add(tree *model.Tree, app *model.Unit) {
 			b.repo, b.revision = source.RepoURL, source.TargetRevision
 		}
 	}
+	b.clusters[app.Spec.Destination.Cluster()] = app.Cluster
 	for _, what := range app.NotChecked {
 		b.warnings = append(b.warnings, "not checked: "+what)
 	}

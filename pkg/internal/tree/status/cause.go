@@ -114,7 +114,7 @@ func (n *node) trouble(ctx context.Context, cluster *Cluster) Stuck {
 		return Stuck{Cause: "it syncs only by hand", Next: n.syncCommand()}
 	}
 	known := n.asArgoCDKnows()
-	if n.cluster != inCluster {
+	if !n.isHome {
 		known.Next = fmt.Sprintf("it deploys to the cluster %s, which was not read: try argocd app get %s, or there kubectl%s get pods,events",
 			n.cluster, n.name, namespaceFlag(live.Spec.Destination.Namespace))
 		return known

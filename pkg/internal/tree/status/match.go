@@ -17,8 +17,10 @@ import (
 // node is an Application of the bundle, of the cluster, or of both.
 type node struct {
 	appKey
-	wave     int
+	wave int
+	// cluster is what the report calls the one that it deploys to, and isHome is true if Argo CD runs there.
 	cluster  string
+	isHome   bool
 	bundle   *Bundle
 	parent   *node
 	children []*node
@@ -50,7 +52,7 @@ func match(bundle *Bundle, live liveApps) []*node {
 	}
 	var roots []*node
 	for _, app := range bundle.apps {
-		if app.Parent == nil {
+		if app.Parent == nil && app.Scope != model.Aside {
 			root := m.fromBundle(nil, app)
 			root.markBlockers()
 			roots = append(roots, root)
@@ -61,7 +63,7 @@ func match(bundle *Bundle, live liveApps) []*node {
 
 func (m matcher) fromBundle(parent *node, app *model.Unit) *node {
 	n := &node{
-		appKey: appKey{app.Namespace, app.Name}, wave: app.Wave, cluster: app.Cluster, bundle: m.bundle, parent: parent, live: m.expected[app],
+		appKey: appKey{app.Namespace, app.Name}, wave: app.Wave, cluster: app.Cluster, isHome: app.Cluster == app.HomeCluster, bundle: m.bundle, parent: parent, live: m.expected[app],
 		isHeld: app.Annotation(application.HeldAnnotation) == "true",
 	}
 	if n.live != nil {
@@ -69,26 +71,29 @@ func (m matcher) fromBundle(parent *node, app *model.Unit) *node {
 	}
 	for _, child := range app.Children {
 		// Applications that go to another cluster are for the Argo CD there.
-		if child.DuplicateOf == nil && n.cluster == inCluster {
+		if child.DuplicateOf == nil && child.Scope != model.Aside && n.isHome {
 			n.children = append(n.children, m.fromBundle(n, child))
 		}
 	}
-	m.adopt(n, len(app.Children) > 0)
+	if app.Scope == model.Wanted {
+		m.adopt(n, len(app.Children) > 0)
+	}
 	return n
 }
 
 // adopt adds the children that only the cluster knows of: those that a chart
 // renders or, if the bundle lists n's children, those that it no longer has.
 func (m matcher) adopt(n *node, areExtra bool) {
-	if n.live == nil || n.cluster != inCluster {
+	if n.live == nil || !n.isHome {
 		return
 	}
 	for _, r := range n.live.Status.Resources {
 		key := appKey{r.Namespace, r.Name}
 		if live := m.unclaimed[key]; live != nil && r.isApplication() {
 			delete(m.unclaimed, key)
+			to := live.Spec.Destination.Cluster()
 			child := &node{
-				appKey: key, cluster: live.Spec.Destination.Cluster(), bundle: m.bundle, parent: n, live: live,
+				appKey: key, cluster: cmp.Or(m.bundle.clusters[to], to), isHome: to == inCluster, bundle: m.bundle, parent: n, live: live,
 				isExtra: areExtra, isHeld: live.Metadata.Annotations[application.HeldAnnotation] == "true",
 			}
 			child.wave, _ = strconv.Atoi(live.Metadata.Annotations[application.WaveAnnotation]) // as in Argo CD, no number is wave 0

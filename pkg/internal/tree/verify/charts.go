@@ -37,7 +37,7 @@ func staleSubcharts(r *reporter) {
 }
 
 func unknownValues(r *reporter) {
-	var known parallel.Memo[string, *helmchart.Inputs]
+	known := &r.options.Memory.inputs
 	unknown := make([][]helmchart.UnknownValue, len(r.tree.Units))
 	parallel.Each(len(unknown), func(i int) error {
 		for _, chart := range r.tree.Units[i].Charts {

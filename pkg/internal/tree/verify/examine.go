@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
@@ -34,7 +35,7 @@ type examination struct {
 func (v *verifier) examine(rows []*row) examination {
 	all := examination{links: map[string]links{}, coverage: Coverage{KindsNotChecked: map[string]int{}}}
 	var mutex sync.Mutex
-	v.tree.EachObject(func(whole manifest.Object, uses []model.Use) {
+	v.tree.EachObjectOf(v.mayMatter(rows), func(whole manifest.Object, uses []model.Use) {
 		found, applied, withoutSchema := v.examineUses(rows, whole, uses)
 		linked, first := linksOf(whole), uses[0].Object()
 		mutex.Lock()
@@ -47,12 +48,24 @@ func (v *verifier) examine(rows []*row) examination {
 			all.coverage.KindsNotChecked[first.Kind+"."+first.Group()] += withoutSchema
 		}
 	})
-	for _, unit := range v.tree.Units {
+	for _, unit := range v.tree.InScope() {
 		if len(unit.Remarks()) > 0 {
 			all.coverage.ApplicationsNotChecked++
 		}
 	}
 	return all
+}
+
+// mayMatter picks the objects that bear on the findings that are looked for. What comes too late takes all of them to tell.
+func (v *verifier) mayMatter(rows []*row) func(model.Use) bool {
+	if v.options.Like == nil || slices.ContainsFunc(rows, func(r *row) bool { _, isLate := r.check.(onLateNeed); return isLate }) {
+		return func(model.Use) bool { return true }
+	}
+	names := map[string]bool{}
+	for _, finding := range v.options.Like {
+		names[finding.Object] = true
+	}
+	return func(use model.Use) bool { return names[nameOf(use.Unit, use.Object())] }
 }
 
 func (v *verifier) examineUses(rows []*row, whole manifest.Object, uses []model.Use) (found []placedFinding, applied, withoutSchema int) {

@@ -62,7 +62,7 @@ func fileOwners(tree *model.Tree) map[string]*model.Unit {
 // neededFiles are those that must be committed.
 func (v *verifier) neededFiles() []string {
 	names := slices.DeleteFunc(slices.Collect(maps.Keys(v.fileOwners)), func(name string) bool { return strings.HasSuffix(name, "/") })
-	for _, file := range v.files {
+	for _, file := range v.files() {
 		if file.leftBy == "" {
 			names = append(names, file.name)
 		}

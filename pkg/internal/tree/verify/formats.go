@@ -1,15 +1,14 @@
 package verify
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
@@ -21,33 +20,43 @@ func (r Report) Text() string {
 		if f.Cluster != cluster {
 			fmt.Fprintf(&out, "cluster %s\n", markup.Printable(f.Cluster))
 		}
-		place := f.Application + ": " + f.File
-		if cluster = f.Cluster; f.Line > 0 {
-			place += ":" + strconv.Itoa(f.Line)
-		}
-		fmt.Fprintf(&out, "  %s[%s] %s\n", f.Severity, f.Rule, markup.Printable(place))
-		out.WriteString(markup.Wrap("    ", f.Message) + markup.Wrap("    ", "fix: "+f.Remedy))
+		cluster = f.Cluster
+		out.WriteString(f.Text())
 	}
 	return out.String() + r.summary()
 }
 
-// GitHub returns the report as annotations of a workflow, with paths from the top of the repository that holds dir.
-func (r Report) GitHub(ctx context.Context, dir string) string {
-	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-	top, _ := git.Repository{Dir: dir}.TopLevel(ctx) // outside a repository, paths stay as they are
+// Place returns the Application, the file and the line.
+func (f Finding) Place() string {
+	return f.Application + ": " + problem.Position{File: f.File, Line: f.Line}.String()
+}
+
+// Text returns the finding as indented lines.
+func (f Finding) Text() string {
+	return fmt.Sprintf("  %s[%s] %s\n", f.Severity, f.Rule, markup.Printable(f.Place())) + markup.Wrap("    ", f.Message) + markup.Wrap("    ", "fix: "+f.Remedy)
+}
+
+// GitHub returns the report for the log of a workflow.
+func (r Report) GitHub(dir string) string {
+	return Annotations(dir, r.Findings) + markup.Inert(r.summary())
+}
+
+// Annotations returns findings as commands of a GitHub workflow, with paths from the top of the repository that holds dir.
+// Each message names its place, since GitHub keeps only ten annotations of a kind, and its log shows nothing else of the rest.
+func Annotations(dir string, findings []Finding) string {
+	top, _, _ := git.Locate(dir) // outside a repository, paths stay as they are
 	var out strings.Builder
-	for _, f := range r.Findings {
-		properties := "title=" + property.Replace(f.Rule+" in "+f.Application)
+	for _, f := range findings {
+		annotation := markup.Annotation{
+			Level: string(f.Severity), Title: f.Rule + " in " + f.Application, Line: f.Line,
+			Message: fmt.Sprintf("%s: %s [%s]\nfix: %s", f.Place(), f.Message, f.Rule, f.Remedy),
+		}
 		if f.onDisk != "" {
-			properties += ",file=" + property.Replace(pathFrom(top, f.onDisk))
+			annotation.File = pathFrom(top, f.onDisk)
 		}
-		if f.Line > 0 {
-			properties += ",line=" + strconv.Itoa(f.Line)
-		}
-		fmt.Fprintf(&out, "::%s %s::%s\n", f.Severity, markup.Inert(properties), data.Replace(markup.Inert(f.Message+"\nfix: "+f.Remedy)))
+		out.WriteString(annotation.String())
 	}
-	return out.String() + markup.Inert(r.summary())
+	return out.String()
 }
 
 func pathFrom(top, name string) string {

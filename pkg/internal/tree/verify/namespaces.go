@@ -24,7 +24,7 @@ func namespaces(tree *model.Tree) (creators map[namespaceOn][]*model.Unit, presu
 			presumed[namespaceOn{unit.HomeCluster, unit.Namespace}] = true
 		}
 		// What did not render may hold any Namespace.
-		if len(unit.Remarks()) > 0 {
+		if len(unit.Remarks()) > 0 || unit.IsListed {
 			presumed[namespaceOn{cluster: unit.Cluster}] = true
 		}
 		for _, object := range unit.Objects {

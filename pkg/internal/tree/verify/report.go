@@ -89,7 +89,7 @@ func newReport(units []*model.Unit, coverage Coverage, findings []Finding) Repor
 		report.Findings = append(report.Findings, finding)
 		if finding.Severity == Error {
 			report.Errors++
-		} else if report.Warnings++; finding.Rule == notChecked {
+		} else if report.Warnings++; finding.Rule == NotChecked {
 			report.NotChecked++
 		}
 	}

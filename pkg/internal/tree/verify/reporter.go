@@ -24,13 +24,13 @@ type placedFinding struct {
 
 // applies reports whether the rule is for a unit and can check it. If a need is unmet, it says so.
 func (r *reporter) applies(unit *model.Unit) bool {
-	if !r.row.For.Includes(r.tree, unit) {
+	if !r.row.For.Includes(r.tree, unit) || unit.Scope == model.Aside {
 		return false
 	}
 	for _, need := range r.row.needs {
 		if unmet := need(r.verifier, unit); unmet != nil {
 			if unmet.what != "" {
-				r.add(unit, "", Finding{Severity: Warning, Rule: notChecked, Message: "not checked: " + unmet.what, Remedy: unmet.remedy})
+				r.add(unit, "", Finding{Severity: Warning, Rule: NotChecked, Message: "not checked: " + unmet.what, Remedy: unmet.remedy})
 			}
 			return false
 		}
@@ -67,7 +67,7 @@ func (r *reporter) hasLines(o model.Object) bool {
 }
 
 func (r *reporter) add(unit *model.Unit, file string, finding Finding) {
-	if !r.row.For.Includes(r.tree, unit) {
+	if !r.row.For.Includes(r.tree, unit) || unit.Scope == model.Aside {
 		return
 	}
 	files := r.tree.Checkout

@@ -20,7 +20,8 @@ type Rule struct {
 
 // The driver itself reports under these.
 const (
-	notChecked       = "not-checked"
+	// NotChecked is the rule for what is out of reach.
+	NotChecked       = "not-checked"
 	unusedAcceptance = "unused-acceptance"
 )
 
@@ -32,6 +33,7 @@ func Rules() []Rule {
 	}
 	return []Rule{
 		// The bundle's files.
+		row(OutOfDate, Error, all, onTree(staleBundle), "The recipe or the site that [`aicr.yaml`](settings.md#settings-for-checks) names has changed since the bundle was made, or has a fault."),
 		row("half-written", Error, all, onFile(leftOver), "A run of `aicr bundle` was [cut off](regenerating.md#a-run-that-is-cut-off)."),
 		row("file-changed", Error, all, onFile(changedFile), "A generated file differs from `checksums.txt`."),
 		row("file-missing", Error, all, onFile(missingFile), "A file that `checksums.txt` lists is gone."),
@@ -55,7 +57,7 @@ func Rules() []Rule {
 		row("long-name", Error, all, onFailure(longReleaseName), "A Helm release's name is over 53 characters."),
 		row("render-failed", Error, all, onFailure(otherFailure), "A source does not exist or cannot be rendered, or reads a file with conflict markers or an invisible character in a key."),
 		row("skipped-file", Warning, argoCD, onUnit(skippedFiles), "A directory source skips a manifest that has no `kind`."),
-		row(notChecked, Warning, all, onUnit(outOfReach), "Part of an Application or a release is [out of reach](repositories.md#what-is-not-checked). If it could have been fetched, `verify` exits 3."),
+		row(NotChecked, Warning, all, onUnit(outOfReach), "Part of an Application or a release is [out of reach](repositories.md#what-is-not-checked). If it could have been fetched, `verify` exits 3."),
 		row("renders-nothing", Error, argoCD, onUnit(rendersNothing), "An Application would deploy nothing, and lacks `automated.allowEmpty`.", wholeRender),
 		row("only-hooks", Error, argoCD, onUnit(onlyHooks), "An Application has only hooks, which never start a sync.", wholeRender),
 		row("stray-file", Error, argoCD, onUnit(strayFiles), "The root takes a file that is not meant for it."),
@@ -72,7 +74,7 @@ func Rules() []Rule {
 		row("excluded-kind", Error, all, onObject(unreadableKindRules), "An `argocd-cm` has `resource.exclusions` or `resource.inclusions` that Argo CD cannot read."),
 		row("clear-secret", Warning, all, onObject(clearSecret), "A Secret's data is in a manifest or among your values."),
 		row("image-registry", Error, all, onObject(foreignImages), "An image is outside every `--allowed-registry`."),
-		row(notChecked, Warning, all, onObject(unreadImages), "With `--allowed-registry`, only the cluster can tell an image's registry."),
+		row(NotChecked, Warning, all, onObject(unreadImages), "With `--allowed-registry`, only the cluster can tell an image's registry."),
 		row("invalid-object", Error, all, faults(schema.Invalid), "The API server will refuse an object."),
 		row("invalid-object", Warning, all, faults(schema.Invalid), "The API server may refuse an object, depending on the cluster."),
 		row("unserved-api", Error, all, faults(schema.UnservedAPI), "The cluster does not serve an object's API."),
@@ -111,7 +113,7 @@ type need func(v *verifier, unit *model.Unit) *gap
 type gap struct{ what, remedy string }
 
 func wholeRender(_ *verifier, unit *model.Unit) *gap {
-	if unit.IsWhole() && unit.DuplicateOf == nil {
+	if unit.IsWhole() && !unit.IsListed {
 		return nil
 	}
 	return &gap{}

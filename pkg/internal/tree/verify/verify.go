@@ -9,17 +9,30 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/accept"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 )
 
 // Options are the user's own rules, and what the user has decided to live with.
 type Options struct {
-	Acceptances []Acceptance
+	Acceptances accept.List
 	// AllowedRegistries, if any, are the only prefixes that images may have.
 	AllowedRegistries []string
-	// Schemas, if it is shared between runs, judges only the objects that an earlier run did not have.
-	Schemas *schema.Checker
+	Freshness         Freshness
+	// Like, if set, spares the work that cannot give a finding like one of these. The report then lacks others.
+	Like []Finding
+	// Memory, if it is shared between runs, keeps them from judging anything twice.
+	Memory *Memory
+}
+
+// Memory holds verdicts that depend on no tree. The zero value is empty.
+type Memory struct {
+	schemas schema.Checker
+	// inputs are those of each chart, by its digest.
+	inputs parallel.Memo[string, *helmchart.Inputs]
 }
 
 // verifier holds what rules have in common. Each piece is worked out once.
@@ -32,7 +45,7 @@ type verifier struct {
 	// places has each unit's index in the tree.
 	places map[*model.Unit]int
 
-	files      []recordedFile
+	files      func() []recordedFile
 	fileOwners map[string]*model.Unit
 	ignored    func() ([]string, error)
 	lateNeeds  []lateNeed
@@ -40,15 +53,18 @@ type verifier struct {
 
 // Run checks a tree against every rule.
 func Run(ctx context.Context, tree *model.Tree, options Options) Report {
+	options.Memory = cmp.Or(options.Memory, new(Memory))
 	v := &verifier{
-		ctx: ctx, options: options, tree: tree, schemas: cmp.Or(options.Schemas, &schema.Checker{}),
-		places: map[*model.Unit]int{}, files: recordedFiles(tree), fileOwners: fileOwners(tree),
+		ctx: ctx, options: options, tree: tree, schemas: &options.Memory.schemas, places: map[*model.Unit]int{},
+		files: sync.OnceValue(func() []recordedFile { return recordedFiles(tree) }), fileOwners: fileOwners(tree),
 	}
 	for i, unit := range tree.Units {
 		v.places[unit] = i
 	}
 	v.ignored = sync.OnceValues(func() ([]string, error) { return tree.Checkout.IgnoredAmong(ctx, v.neededFiles()) })
-	rows := arrange(Rules())
+	rows := arrange(slices.DeleteFunc(Rules(), func(rule Rule) bool {
+		return options.Like != nil && !slices.ContainsFunc(options.Like, func(f Finding) bool { return f.Rule == rule.ID })
+	}))
 	examined := v.examine(rows)
 	v.lateNeeds = findLateNeeds(tree, examined.links)
 	found := examined.found
@@ -62,7 +78,7 @@ func Run(ctx context.Context, tree *model.Tree, options Options) Report {
 	for i := range found {
 		findings[i] = found[i].Finding
 	}
-	return newReport(tree.Units, examined.coverage, accept(findings, options.Acceptances))
+	return newReport(tree.InScope(), examined.coverage, v.accepted(findings))
 }
 
 // check is a rule's function, whose type says what it is called with.
@@ -87,7 +103,7 @@ func (c onTree) run(r *reporter) {
 
 func (c onFile) run(r *reporter) {
 	onTree(func(r *reporter) {
-		for i, file := range r.files {
+		for i, file := range r.files() {
 			r.item = i
 			c(r, file)
 		}

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
@@ -20,6 +18,8 @@ type Changes struct {
 	// Skewed renders a unit of Before from the files of After. That is what it deploys
 	// once it sees a commit that its parent has yet to apply. The checkout of After must still be open.
 	Skewed func(ctx context.Context, old *model.Unit) model.Rendering
+	// Touches reports whether the change bears on what is unknown of a unit of either side. Both checkouts must still be open.
+	Touches func(unit *model.Unit) bool
 }
 
 // WalkChanges is Walk for two states, but renders charts only for the clusters on which a unit
@@ -35,12 +35,13 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	}
 	older, err := w.start(ctx, old, shared)
 	if old.IsPast && errors.Is(err, roots.ErrNone) {
-		newer.focus = focusOn(nil)
-		after, err := newer.settle(ctx)
-		return Changes{Before: new(model.Tree), After: newer.tree(after)}, err
+		newer.focus = focusOn(w.options)
+		after, err := newer.whole(ctx)
+		return Changes{Before: new(model.Tree), After: after, Touches: func(*model.Unit) bool { return true }}, err
 	} else if err != nil {
 		return Changes{}, err
 	}
+	older.options.Cluster.Version = cmp.Or(w.options.PastVersion, w.options.Cluster.Version)
 	newer.sides = []*knowledge{newer.known, older.known}
 	older.sides = newer.sides
 	// A chart's only value file counts if it is one of several on the other side.
@@ -60,9 +61,10 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	for _, n := range before.nodes {
 		nodes[n.Unit] = n
 	}
-	return Changes{Before: older.tree(before), After: newer.tree(after), Skewed: func(ctx context.Context, old *model.Unit) model.Rendering {
+	past, present := side{older.tree(before), before}, side{newer.tree(after), after}
+	return Changes{Before: past.tree, After: present.tree, Touches: touches(past, present), Skewed: func(ctx context.Context, old *model.Unit) model.Rendering {
 		return newer.resolver.Render(ctx, newer.resolver.Resolve(ctx, nodes[old].subject()), nodes[old].facts).Rendering
-	}}, nil
+	}}, narrow(w.options.OnlyCluster, past, present)
 }
 
 // settleBoth adds to the clusters that both descents render until no other differs.
@@ -84,32 +86,4 @@ func settleBoth(ctx context.Context, older, newer *descent, rendered map[string]
 			return before, after, nil
 		}
 	}
-}
-
-func differingClusters(before, after survey) map[string]bool {
-	type state struct{ cluster, digest string }
-	balance := map[state]int{}
-	for sign, found := range map[int]survey{-1: before, 1: after} {
-		for _, n := range found.nodes {
-			balance[state{n.Cluster, n.digest()}] += sign
-		}
-	}
-	clusters := map[string]bool{}
-	for state, count := range balance {
-		if count != 0 {
-			clusters[state.cluster] = true
-		}
-	}
-	return clusters
-}
-
-// digest identifies all that decides what the unit deploys, given its cluster's APIs.
-func (n *node) digest() string {
-	text := fmt.Appendln(nil, n.Namespace, n.Name, n.Spec.Digest, n.chartKeys, n.Remarks())
-	for _, object := range n.Objects {
-		if n.Spec.Sources[object.Source].Chart == "" {
-			text = append(text, object.Digest...)
-		}
-	}
-	return filetree.Sum(text)
 }

@@ -3,12 +3,13 @@ package walk
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
 )
 
@@ -44,15 +45,31 @@ func (k *knowledge) noteLooseClusters(seeds []roots.Seed, installations *roots.I
 	}
 }
 
+// noteSites reads what the sites among the roots say of their clusters.
+func (d *descent) noteSites() {
+	d.known.sites = map[string][]record.Cluster{}
+	for _, seed := range d.seeds {
+		if installation := d.installations.Of(seed); path.Base(seed.File) == application.RootFile {
+			d.known.sites[installation] = append(d.known.sites[installation], record.Clusters(d.checkout.FS, path.Dir(seed.File))...)
+		}
+	}
+}
+
 // directory ties the names of clusters to their servers. The server is what makes a cluster the same.
 type directory struct {
 	servers, names map[string]string
-	// labels say what each server is called in reports, alike on both sides of a comparison: by a name, if an Application uses one.
+	// labels say what each server is called, alike on both sides of a comparison: by a name, if an Application uses one.
 	labels map[string]string
+	// siteNames and kubeVersions are by that label, for the clusters of a site. isSiteName has the values of the first.
+	siteNames, kubeVersions map[string]string
+	isSiteName              map[string]bool
 }
 
 func (d *descent) directory(installation string) directory {
-	known := directory{servers: map[string]string{}, names: map[string]string{}, labels: map[string]string{}}
+	known := directory{
+		servers: map[string]string{}, names: map[string]string{}, labels: map[string]string{},
+		siteNames: map[string]string{}, kubeVersions: map[string]string{}, isSiteName: map[string]bool{},
+	}
 	for _, side := range d.sides {
 		for _, cluster := range side.registered(installation) {
 			server, isTaken := strings.TrimRight(cluster.Server, "/"), known.servers[cluster.Name] != ""
@@ -71,22 +88,68 @@ func (d *descent) directory(installation string) directory {
 		}
 	}
 	known.labels[application.InCluster] = inCluster
+	for _, side := range d.sides {
+		known.addSite(side.sites[installation], side == d.known)
+	}
 	return known
 }
 
-// place returns a unit's cluster, as far as it is known, and what reports call that. It keeps each installation's directory in directories.
-func (d *descent) place(directories map[string]directory, unit *model.Unit) (registered application.Target, label string) {
-	known, isKept := directories[unit.Installation]
-	if !isKept {
-		known = d.directory(unit.Installation)
-		directories[unit.Installation] = known
+// addSite keeps the names that a newer side has given. A version that only one side states holds for both: to state it changes no cluster.
+func (known directory) addSite(clusters []record.Cluster, isOwnSide bool) {
+	for _, cluster := range clusters {
+		_, label := known.find(cluster.Destination.In(""))
+		if known.siteNames[label] == "" && !known.isSiteName[cluster.Name] {
+			known.siteNames[label], known.isSiteName[cluster.Name] = cluster.Name, true
+		}
+		if cluster.KubeVersion != "" && (isOwnSide || known.kubeVersions[label] == "") {
+			known.kubeVersions[label] = cluster.KubeVersion
+		}
 	}
-	to := unit.Spec.Destination
+}
+
+func (known directory) find(to application.Destination) (registered application.Target, label string) {
 	server := strings.TrimRight(to.Server, "/")
 	if to.Name != "" {
 		server = known.servers[to.Name]
 	}
-	return application.Target{Name: cmp.Or(to.Name, known.names[server]), Server: server}, qualified(cmp.Or(known.labels[server], server, to.Name), unit.Installation)
+	return application.Target{Name: cmp.Or(to.Name, known.names[server]), Server: server}, cmp.Or(known.labels[server], server, to.Name)
+}
+
+// called returns what reports call a cluster. No two get one name.
+func (known directory) called(label string) string {
+	if known.siteNames[label] == "" && known.isSiteName[label] {
+		return "destination " + label
+	}
+	return cmp.Or(known.siteNames[label], label)
+}
+
+// placement is where a unit deploys, as far as that is known.
+type placement struct {
+	registered application.Target
+	// label is what reports call the cluster, and home what they call that of its Argo CD.
+	label, home string
+	kubeVersion string
+	isWanted    bool
+}
+
+// place keeps each installation's directory in directories.
+func (d *descent) place(directories map[string]directory, installation string, to application.Destination) placement {
+	known, isKept := directories[installation]
+	if !isKept {
+		known = d.directory(installation)
+		directories[installation] = known
+	}
+	registered, label := known.find(to)
+	at := placement{
+		registered: registered, label: qualified(known.called(label), installation), home: qualified(known.called(inCluster), installation),
+		kubeVersion: d.options.Cluster.Version,
+	}
+	if own := known.kubeVersions[label]; own != "" && !d.options.OverridesSites {
+		at.kubeVersion = own
+	}
+	name := d.options.OnlyCluster
+	at.isWanted = name == "" || name == at.label || name == known.called(label) || (!known.isSiteName[name] && (name == label || name == registered.Server))
+	return at
 }
 
 func qualified(cluster, installation string) string {
@@ -100,7 +163,7 @@ func qualified(cluster, installation string) string {
 func (d *descent) isMisplaced(found survey) bool {
 	directories := map[string]directory{}
 	return slices.ContainsFunc(found.nodes, func(n *node) bool {
-		registered, label := d.place(directories, n.Unit)
-		return registered != n.Registered || label != n.Cluster
+		at := d.place(directories, n.Installation, n.Spec.Destination)
+		return at.registered != n.Registered || at.label != n.Cluster || at.kubeVersion != n.kubeVersion
 	})
 }

@@ -68,8 +68,8 @@ func (p *pass) admitted(seed int, siblings []*node) []*node {
 		if n.Name = n.Spec.Name; n.Installation != "" {
 			n.Name += "@" + n.Installation
 		}
-		n.Registered, n.Cluster = p.descent.place(p.directories, n.Unit)
-		n.HomeCluster = qualified(inCluster, n.Installation)
+		at := p.descent.place(p.directories, n.Installation, n.Spec.Destination)
+		n.Registered, n.Cluster, n.HomeCluster, n.kubeVersion, n.isWanted = at.registered, at.label, at.home, at.kubeVersion, at.isWanted
 		return !n.isStandIn && !p.admit(n)
 	})
 	slices.SortStableFunc(siblings, func(a, b *node) int { return cmp.Or(a.Wave-b.Wave, cmp.Compare(a.Name, b.Name)) })

@@ -29,28 +29,33 @@ const (
 type focus struct {
 	names    []string
 	clusters map[string]bool
+	// isOnWanted adds the cluster that the user has asked for.
+	isOnWanted bool
 	// home is the effort for other Applications on Argo CD's own cluster, and abroad that for the rest.
 	home, abroad effort
 	// isGuessing is true while only those parents are read whose folder is named in a wanted name, as a site's clusters are.
 	isGuessing bool
 }
 
-// focusOn wants every unit if there are no names.
-func focusOn(names []string) focus {
-	if len(names) == 0 {
-		return focus{home: renderFully, abroad: renderFully}
+// focusOn wants every unit unless the options name units or clusters.
+func focusOn(options Options) focus {
+	switch {
+	case len(options.Only) > 0:
+		return focus{names: options.Only, clusters: map[string]bool{}, isGuessing: true}
+	case options.OnlyCluster != "":
+		return focus{clusters: map[string]bool{}, isOnWanted: true, home: follow, abroad: follow}
 	}
-	return focus{names: names, clusters: map[string]bool{}, isGuessing: true}
+	return focus{home: renderFully, abroad: renderFully}
 }
 
 func following() focus { return focus{clusters: map[string]bool{}, home: follow, abroad: follow} }
 
-func (f *focus) effortFor(unit *model.Unit, files *checkout.Checkout) effort {
+func (f *focus) effortFor(unit *node, files *checkout.Checkout) effort {
 	isChart := func(s declared.Source) bool {
 		return s.Chart != "" || s.Helm != nil || !files.IsOwn(s.RepoURL) || filetree.Exists(files.FS, path.Join(s.Path, helmchart.MetadataFile))
 	}
 	switch {
-	case f.clusters[unit.Cluster] || slices.ContainsFunc(f.names, unit.IsCalled):
+	case f.clusters[unit.Cluster] || (f.isOnWanted && unit.isWanted) || slices.ContainsFunc(f.names, unit.IsCalled):
 		return renderFully
 	case unit.Parent != nil && unit.Cluster != unit.HomeCluster:
 		return f.abroad
@@ -74,10 +79,10 @@ func (f *focus) widen(nodes []*node) bool {
 	home, abroad, clusters := f.home, f.abroad, len(f.clusters)
 	isMissing := slices.ContainsFunc(f.names, func(name string) bool { return mayHide(nodes, name) })
 	for _, n := range nodes {
-		if !n.isListed && len(n.asks) > 0 {
+		if !n.IsListed && len(n.asks) > 0 {
 			f.clusters[n.Cluster] = true
 		}
-		if !n.isListed && (len(n.asks) > 0 || n.usesSettings || n.Set != nil) {
+		if !n.IsListed && (len(n.asks) > 0 || n.usesSettings || n.Set != nil) {
 			f.home = follow
 		}
 	}

@@ -63,7 +63,7 @@ func (w *Walker) unitsBefore(ctx context.Context, old *checkout.Checkout, step g
 	for _, unit := range wanted {
 		names = append(names, unit.Name)
 	}
-	d, err := w.start(ctx, files, focusOn(names))
+	d, err := w.start(ctx, files, focusOn(Options{Only: names}))
 	if err != nil {
 		return nil, errors.Is(err, roots.ErrNone)
 	}

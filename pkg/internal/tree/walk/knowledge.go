@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
@@ -21,6 +22,8 @@ type knowledge struct {
 	givenClusters []appset.Cluster
 	// destinations holds the names by which Applications call clusters.
 	destinations map[string]bool
+	// sites has, by installation, the clusters of the sites among its roots.
+	sites map[string][]record.Cluster
 }
 
 func newKnowledge(given []appset.Cluster) *knowledge {
@@ -79,6 +82,6 @@ func (k *knowledge) note(installation string, objects []model.Object) (hasSets b
 func (k *knowledge) stale(nodes []*node) []*node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool {
 		isNew := func(api string) bool { return !n.facts.APIs[api] }
-		return n.isListed || (!slices.ContainsFunc(k.about(n.Cluster).Served(n.asks), isNew) && (!n.usesSettings || n.facts.Settings == k.settings))
+		return n.IsListed || (!slices.ContainsFunc(k.about(n.Cluster).Served(n.asks), isNew) && (!n.usesSettings || n.facts.Settings == k.settings))
 	})
 }

@@ -89,12 +89,12 @@ func (p *pass) descend(ctx context.Context, tops []*node) error {
 	return nil
 }
 
-type planKey struct{ name, instance, spec, file string }
+type planKey struct{ name, instance, spec, file, kubeVersion string }
 
 func (p *pass) visit(ctx context.Context, n *node) {
 	d := p.descent
-	effort := p.focus.effortFor(n.Unit, d.checkout)
-	if n.isListed = effort == list || n.DuplicateOf != nil || n.isStandIn || (d.options.PlainOnly && !isPlain(n.Unit, d.checkout)); n.isListed {
+	effort := p.focus.effortFor(n, d.checkout)
+	if n.IsListed = effort == list || n.DuplicateOf != nil || n.isStandIn || (d.options.PlainOnly && !isPlain(n.Unit, d.checkout)); n.IsListed {
 		return
 	}
 	if len(n.Spec.Sources) == 0 {
@@ -102,9 +102,9 @@ func (p *pass) visit(ctx context.Context, n *node) {
 		return
 	}
 	subject := n.subject()
-	plan, _ := d.plans.Do(planKey{n.Spec.Name, subject.Instance, n.Spec.Digest, n.File}, func() (resolve.Plan, error) { return d.resolver.Resolve(ctx, subject), nil })
+	plan, _ := d.plans.Do(planKey{n.Spec.Name, subject.Instance, n.Spec.Digest, n.File, n.kubeVersion}, func() (resolve.Plan, error) { return d.resolver.Resolve(ctx, subject), nil })
 	var outcome resolve.Outcome
-	if n.isListed = effort == follow && plan.IsLeaf(); n.isListed {
+	if n.IsListed = effort == follow && plan.IsLeaf(); n.IsListed {
 		outcome = plan.Unrendered()
 	} else {
 		n.facts = d.known.about(n.Cluster)

@@ -18,8 +18,11 @@ type node struct {
 	children []*node
 	// seed is the index of the seed from which it follows.
 	seed int
-	// isListed is true if it is not rendered. A stand-in is there only to say what is unknown.
-	isListed, isStandIn bool
+	// A stand-in is there only to say what is unknown.
+	isStandIn bool
+	// kubeVersion is that of its cluster, and isWanted is false if the user has asked for another.
+	kubeVersion string
+	isWanted    bool
 	// isApartByName is true if its installation is one of a folder, rather than of a value file.
 	isApartByName bool
 	// facts are those that it was rendered with. The other fields are as in resolve.Outcome.
@@ -40,7 +43,7 @@ func standIn(name, namespace, file string, why model.Rendering) *node {
 // subject puts the namespace in front of the instance's name, unless that is Argo CD's own. Argo CD is taken to run where the root is.
 func (n *node) subject() resolve.Unit {
 	lineage := n.Lineage()
-	subject := resolve.Unit{Spec: n.Spec, Instance: n.Spec.Name, File: n.File, Depth: len(lineage) - 1}
+	subject := resolve.Unit{Spec: n.Spec, Instance: n.Spec.Name, File: n.File, Depth: len(lineage) - 1, KubeVersion: n.kubeVersion}
 	if n.Namespace != application.UsualNamespace && n.Namespace != lineage[0].Namespace {
 		subject.Instance = n.Namespace + "_" + n.Spec.Name
 	}

@@ -27,6 +27,12 @@ type Options struct {
 	Render   render.Options
 	// Only, if set, names the units that are wanted. Others are rendered only as far as these depend on them.
 	Only []string
+	// OnlyCluster, if set, names the one that is wanted: as reports call it, or by its destination.
+	OnlyCluster string
+	// OverridesSites lets the version of Cluster win over those that a site gives its clusters.
+	OverridesSites bool
+	// PastVersion, if set, takes the place of that version on the old side of a comparison.
+	PastVersion string
 	// PlainOnly renders no chart, and nothing from beyond the checkout. The other units are only listed.
 	PlainOnly bool
 	// Progress, if set, is told how many of the units found so far are done.
@@ -47,20 +53,16 @@ func New(fetcher *fetch.Client, options Options) *Walker {
 	return &Walker{options: options, session: resolve.NewSession(fetcher, render.New(options.Render), options.Cluster)}
 }
 
-// Walk fails only if it finds no root, is cancelled, or must stop a render. What goes wrong in
+// Walk fails only if it finds no root or lacks a wanted cluster, is cancelled, or must stop a render. What goes wrong in
 // a unit is recorded there. A tree past the limits is cut down to its roots, which say so.
 func (w *Walker) Walk(ctx context.Context, files *checkout.Checkout) (*model.Tree, error) {
 	ctx, release := worker.Together(ctx)
 	defer release()
-	d, err := w.start(ctx, files, focusOn(w.options.Only))
+	d, err := w.start(ctx, files, focusOn(w.options))
 	if err != nil {
 		return nil, err
 	}
-	last, err := d.settle(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return d.tree(last), nil
+	return d.whole(ctx)
 }
 
 // descent is the walk of one checkout. It passes over the tree until a pass shows nothing new, since what
@@ -92,7 +94,18 @@ func (d *descent) findSeeds(ctx context.Context, session *resolve.Session) (err 
 		return context.Cause(ctx)
 	}
 	d.resolver = session.In(d.checkout)
+	d.noteSites()
 	return err
+}
+
+// whole returns the tree of a descent that is not compared with another.
+func (d *descent) whole(ctx context.Context) (*model.Tree, error) {
+	last, err := d.settle(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tree := d.tree(last)
+	return tree, narrow(d.options.OnlyCluster, side{tree, last})
 }
 
 // settle returns the last pass. If that has not settled, it says so.
@@ -113,7 +126,9 @@ func (d *descent) settle(ctx context.Context) (survey, error) {
 		var stale []*node
 		// What the tree installs is not learnt until it is known on whose clusters.
 		isSettled := d.installations.Count() == installations
-		if isSettled {
+		if !isSettled {
+			d.noteSites()
+		} else {
 			gainsClusters, isWider := d.known.learn(last), d.focus.widen(last.nodes)
 			stale = d.known.stale(last.nodes)
 			isSettled = !gainsClusters && !isWider && len(stale) == 0 && !d.isMisplaced(last)
@@ -128,7 +143,12 @@ func (d *descent) settle(ctx context.Context) (survey, error) {
 }
 
 func (d *descent) tree(last survey) *model.Tree {
+	versions := map[string]string{}
+	for _, n := range last.nodes {
+		versions[n.Cluster] = n.kubeVersion
+	}
 	return model.Seal(model.Tree{
+		KubeVersions: versions, IsPartial: d.focus.abroad != renderFully,
 		Checkout: d.checkout, Units: last.units(), RootObjects: last.rootObjects, RootFiles: last.rootFiles,
 		Namesakes: namesakes(last.nodes), Assumptions: last.assumptions(), Given: d.options.Cluster, IsRenderedTwice: d.options.Render.Twice,
 	})

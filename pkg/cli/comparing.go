@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/config/accept"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
+	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+)
+
+// comparing holds the flags that diff and check share.
+type comparing struct {
+	walking
+	base, acceptFile string
+	layout           diff.Layout
+}
+
+func newComparing() comparing {
+	return comparing{walking: walking{options: walk.Options{Render: render.Options{Twice: true, KeepNodes: true}}}}
+}
+
+func (c *comparing) addFlags(command *cobra.Command) {
+	command.Flags().StringVar(&c.base, "base", "", "compare DIR with its own state at `GIT-REF`")
+	command.Flags().BoolVar(&c.layout.Full, "full", false, "print everything: label-only changes, added objects, and Markdown of any length")
+	addAccept(command, &c.acceptFile)
+	c.walking.addFlags(command, lastArgument)
+}
+
+func addAccept(command *cobra.Command, name *string) {
+	command.Flags().StringVar(name, "accept", "", "let the findings and hazards that `FILE` accepts fail nothing")
+}
+
+func loadAcceptances(ctx context.Context, name string) (accept.List, error) {
+	if err := git.CheckLinks(ctx, name); err != nil {
+		return accept.List{}, err
+	}
+	return accept.Load(name, diff.HazardNames())
+}
+
+// withChanges runs use with the two states that the arguments and --base name, and their comparison.
+func (c *comparing) withChanges(command *cobra.Command, args []string, acceptances accept.List, use func(walk.Changes, *diff.Report) error) error {
+	if c.base != "" && oci.IsLocation(args[0]) {
+		return problem.New(problem.Flag("base"), "an artifact has no Git history", "give aicr diff two references, OLD and NEW")
+	}
+	if c.base != "" && c.file.isRead && c.file.typed["kube-version"] == nil {
+		c.options.PastVersion = settings.KubeVersionAt(command.Context(), c.base, c.file.path())
+	}
+	return c.with(command, args, func(walker *walk.Walker, dirs []string) error {
+		ctx := command.Context()
+		current, err := checkout.Open(ctx, dirs[len(dirs)-1], deployers.Formats(), c.roots...)
+		if err != nil {
+			return err
+		}
+		defer current.Close()
+		old, err := c.openOld(ctx, dirs[0])
+		if err != nil {
+			return err
+		}
+		defer old.Close()
+		changes, err := walker.WalkChanges(ctx, old, current)
+		if err != nil {
+			return err
+		}
+		tell(command, "note", changes.After.Assumptions)
+		report, err := diff.Compare(ctx, changes.Before, changes.After, changes.Skewed)
+		if err != nil {
+			return err
+		}
+		for _, entry := range report.Accept(acceptances) {
+			if c.options.OnlyCluster == "" {
+				tell(command, "note", []string{entry.Place.Position().String() + " accepts a hazard that this change does not have; remove the entry, or it will accept the next one too"})
+			}
+		}
+		return use(changes, report)
+	})
+}
+
+func (c *comparing) openOld(ctx context.Context, dir string) (*checkout.Checkout, error) {
+	if c.base != "" {
+		return checkout.OpenAt(ctx, dir, c.base, deployers.Formats(), c.roots...)
+	}
+	return checkout.Open(ctx, dir, deployers.Formats(), c.roots...)
+}

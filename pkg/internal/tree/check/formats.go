@@ -1,0 +1,119 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
+)
+
+// Text returns the report for a terminal. With full, nothing is shortened.
+func (r Report) Text(full bool) string {
+	layout := diff.Layout{Full: full, CountsNewClusters: true}
+	var findings strings.Builder
+	for i, finding := range r.distinctFindings() {
+		if i == 0 {
+			findings.WriteString("\nNew findings:\n")
+		}
+		findings.WriteString(finding.Text())
+	}
+	return r.head(layout) + layout.Hazards(&r.Report) + findings.String() + r.tail(layout)
+}
+
+// GitHub is Text with hazards and findings as annotations, whose paths start at the top of the repository that holds dir.
+func (r Report) GitHub(dir string, full bool) string {
+	layout := diff.Layout{Full: full, CountsNewClusters: true}
+	return markup.Inert(r.head(layout)) + layout.Annotations(&r.Report) + verify.Annotations(dir, r.distinctFindings()) + markup.Inert(r.tail(layout))
+}
+
+func (r Report) head(layout diff.Layout) string {
+	return r.verdict() + "\n" + markup.Wrap("", r.leftOut()) + layout.Summary(&r.Report)
+}
+
+func (r Report) tail(layout diff.Layout) string {
+	var gaps strings.Builder
+	for i, line := range r.NotCompared {
+		if i == 0 {
+			gaps.WriteString("\nNot compared:\n")
+		}
+		gaps.WriteString(markup.Wrap("  ", line))
+	}
+	return gaps.String() + layout.Patches(&r.Report)
+}
+
+// Markdown returns the report for a comment on a pull request. Unless full, it fits one.
+func (r Report) Markdown(full bool) string {
+	gate := diff.Gate{Verdict: r.verdict()}
+	if text := r.leftOut(); text != "" {
+		gate.Lead = markup.Text(text) + "\n\n"
+	}
+	for _, f := range r.distinctFindings() {
+		gate.Findings = append(gate.Findings, fmt.Sprintf("- **%s** `%s`: %s\\\n  %s\\\n  **Fix:** %s\n",
+			f.Severity, f.Rule, markup.Code(f.Place()), markup.Text(oneLine(f.Message)), markup.Text(oneLine(f.Remedy))))
+	}
+	return diff.Layout{Full: full}.Markdown(&r.Report, gate)
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// verdict is the first line of each format. It holds no text of the user's.
+func (r Report) verdict() string {
+	var reasons []string
+	add := func(count int, noun, rest string) {
+		if count > 0 {
+			reasons = append(reasons, markup.Count(count, noun)+rest)
+		}
+	}
+	stale := len(slices.DeleteFunc(slices.Clone(r.Findings), func(f verify.Finding) bool { return f.Rule != verify.OutOfDate }))
+	if stale > 0 {
+		reasons = append(reasons, "the bundle is out of date")
+	}
+	add(r.count(verify.Error)-stale, "new error", "")
+	add(len(r.Hazards)-r.AcceptedHazards(), "hazard", "")
+	add(len(r.Unchecked), "changed Application", " not checked")
+	add(r.count(verify.Warning), "new warning", "")
+	add(r.AcceptedHazards(), "accepted hazard", "")
+	return strings.TrimSuffix("Check "+string(r.Verdict)+": "+strings.Join(reasons, ", "), ": ")
+}
+
+// leftOut counts the findings that are not listed.
+func (r Report) leftOut() string {
+	var parts []string
+	if r.Known > 0 {
+		parts = append(parts, markup.Count(r.Known, "finding")+" that the base has too")
+	}
+	if r.Accepted > 0 {
+		parts = append(parts, markup.Count(r.Accepted, "accepted finding"))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "Not listed: " + strings.Join(parts, ", and ") + "."
+}
+
+// distinctFindings has one for all the clusters on which a finding is the same.
+func (r Report) distinctFindings() (distinct []verify.Finding) {
+	type nth struct {
+		likeness
+		n int
+	}
+	seen, places, clusters := map[likeness]int{}, map[nth]int{}, map[int][]string{}
+	for _, f := range r.Findings {
+		key := likeness{severity: f.Severity, rule: f.Rule, cluster: f.Cluster, object: f.Object, field: f.Field, message: f.Message}
+		seen[key]++
+		id := nth{key, seen[key]}
+		id.cluster = ""
+		if place, isRepeat := places[id]; isRepeat {
+			clusters[place] = append(clusters[place], f.Cluster)
+		} else {
+			places[id], distinct = len(distinct), append(distinct, f)
+		}
+	}
+	for place, others := range clusters {
+		distinct[place].Message += " (also on " + markup.FirstFew(others) + ")"
+	}
+	return distinct
+}
