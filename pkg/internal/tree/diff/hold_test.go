@@ -43,7 +43,7 @@ func TestAChangeToAHeldApplicationRestartsNothing(t *testing.T) {
 	assert.True(t, report.Changes[0].Held)
 	assert.Empty(t, summaryOf(t, report, "a").Restarts)
 	assert.Contains(t, diff.Layout{}.Text(report), "it is held")
-	assert.Contains(t, diff.Layout{}.Markdown(report), "it is held")
+	assert.Contains(t, diff.Layout{}.Markdown(report, diff.Gate{}), "it is held")
 }
 
 func TestTheEndOfAHoldBringsAllThatWasPutOff(t *testing.T) {

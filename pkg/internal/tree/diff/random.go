@@ -15,17 +15,19 @@ const (
 	chanceLength = 5
 )
 
-// A certificate and a time of day are never split, since two renders agree in parts of them that a later render does not share.
+// A certificate, a long run of base64 with its padding, and a time of day are never split, since
+// two renders agree in parts of them that a later render does not share.
 const (
 	pemBlock  = `-----BEGIN (?s:.*?)-----END [A-Z ]+-----`
+	base64Run = `[[:alnum:]+/]{64,}=*`
 	timeOfDay = `\d\d:\d\d:\d\d(?:[^=\n]{0,30} m=\+[\d.]+)?`
 )
 
 // Texts are compared by lines, then by words, which hold all of base64's and a UUID's characters, and at last by tokens.
 var (
 	linePattern  = regexp.MustCompile(`(?:` + pemBlock + `|[^\n])+`)
-	wordPattern  = regexp.MustCompile(pemBlock + `|(?:` + timeOfDay + `|[\w+/.-])+`)
-	tokenPattern = regexp.MustCompile(pemBlock + `|(?:` + timeOfDay + `|[[:alnum:]])+|(?s:.)`)
+	wordPattern  = regexp.MustCompile(pemBlock + `|(?:` + base64Run + `|` + timeOfDay + `|[\w+/.-])+`)
+	tokenPattern = regexp.MustCompile(pemBlock + `|` + base64Run + `|(?:` + timeOfDay + `|[[:alnum:]])+|(?s:.)`)
 )
 
 // renders are a value from the first and the second render of one side.

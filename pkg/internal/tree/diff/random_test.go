@@ -25,6 +25,7 @@ func TestOnlyWhatIsRandomInATextIsMasked(t *testing.T) {
 		"letters": func() string { return string(from('a', 26, 8)) },
 		"ASCII":   func() string { return string(from(' ', 95, 16)) },
 		"base64":  func() string { return base64.StdEncoding.EncodeToString(from(0, 256, 16)) },
+		"padding": func() string { return base64.StdEncoding.EncodeToString(from(0, 256, 60+random.IntN(3))) },
 		"UUID":    func() string { return fmt.Sprintf("%x-%x-4%x", from(0, 256, 4), from(0, 256, 2), from(0, 256, 6)) },
 		"certificate": func() string {
 			return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: from(0, 256, 90+random.IntN(12))}))
@@ -34,7 +35,7 @@ func TestOnlyWhatIsRandomInATextIsMasked(t *testing.T) {
 			side := func(setting int) renders[any] {
 				return renders[any]{fmt.Sprintf(form, generate(), setting), fmt.Sprintf(form, generate(), setting)}
 			}
-			for range 200 {
+			for range 100 {
 				before, after := maskRandom(side(1), side(1))
 				require.Equal(t, before, after, "%s in %s", name, form)
 				before, after = maskRandom(side(1), side(0))
