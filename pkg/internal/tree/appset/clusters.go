@@ -62,7 +62,7 @@ func newCluster(metadata *yaml.Node, field func(name string) string) Cluster {
 }
 
 // LoadClusters reads a file of cluster Secrets, or a list such as "argocd cluster list -o yaml" prints.
-// The result is not nil, even for a file that names no cluster.
+// The result is not nil, even for an empty list. An empty file is refused: it is what a failed command leaves.
 func LoadClusters(name string) ([]Cluster, error) {
 	const remedy = "give cluster Secrets, or a list in which each cluster has a name, a server and perhaps labels"
 	file, err := input.Load(name, nil)
@@ -76,7 +76,9 @@ func LoadClusters(name string) ([]Cluster, error) {
 			problems.Add(at, "this is no cluster with a server", remedy)
 		}
 	}
-	if list, err := yamldoc.ParseOne(file.Name, file.Text, yamldoc.Lenient); err == nil && list.Node != nil && list.Node.Kind == yaml.SequenceNode {
+	if list, err := yamldoc.ParseOne(file.Name, file.Text, yamldoc.Lenient); err == nil && list.Node == nil {
+		return nil, problem.New(list.Position(), "is empty, and so says nothing of the clusters", "check the command that wrote it; to say that there is no other cluster, write []")
+	} else if err == nil && list.Node.Kind == yaml.SequenceNode {
 		for i, item := range list.Node.Content {
 			add(newCluster(item, func(name string) string { return yamldoc.Scalar(item, name) }), list.Item(i).Position())
 		}
