@@ -294,3 +294,19 @@ func TestOfflineIsNeverReportedAsFine(t *testing.T) {
 	w.bundle("--vendor-charts", "--offline")
 	assert.Equal(t, []string{"/index.yaml", "/web-1.2.3.tgz"}, repository.Requests())
 }
+
+func TestAnyBranchOfAnotherRepositoryFloats(t *testing.T) {
+	t.Parallel()
+	const url = "https://git.example.com/other.git"
+	other := t.TempDir()
+	fixture.Commit(t, other, fixture.Files{"maps/map.yaml": configMap("other", "a: b")})
+	fixture.Git(t, other, "branch", "v1.0.0")
+	fixture.Git(t, other, "tag", "stable")
+	commit := strings.TrimSpace(fixture.Git(t, other, "rev-parse", "HEAD"))
+	for revision, want := range map[string][]string{"v1.0.0": {"warning floating-version two apps/two.yaml"}, "stable": {}, commit[:12]: {}} {
+		w := newWorkspace(t, merged(handWritten(), two("source: {repoURL: '"+url+"', path: maps, targetRevision: '"+revision+"'}")))
+		for _, flag := range []string{"--offline=false", "--offline"} {
+			assert.Equal(t, want, w.verdict(".", "--root=root.yaml", "--chart-mirror", url+"=file://"+other, flag), "%s %s", revision, flag)
+		}
+	}
+}

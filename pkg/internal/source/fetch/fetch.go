@@ -46,6 +46,7 @@ type Client struct {
 
 	settings   func() (*settings, error)
 	cleanUp    []func()
+	kinds      sync.Map
 	mutex      sync.Mutex
 	stored     parallel.Memo[Reference, blob]
 	downloads  parallel.Memo[Reference, blob]

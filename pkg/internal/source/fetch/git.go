@@ -26,7 +26,7 @@ type checkout struct {
 // It runs git, so the user's Git credentials and settings apply.
 func (c *Client) Checkout(ctx context.Context, source, revision string, pins *Pins) (fs.FS, error) {
 	ref := Reference{Source: source, Version: revision}
-	archive, err := c.archive(ctx, ref, pins, func(ctx context.Context) (blob, error) { return c.clone(ctx, c.Mirror(source), revision) })
+	archive, err := c.archive(ctx, ref, pins, func(ctx context.Context) (blob, error) { return c.clone(ctx, ref) })
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,8 @@ func (c *Client) Checkout(ctx context.Context, source, revision string, pins *Pi
 	return out.root.FS(), nil
 }
 
-func (c *Client) clone(ctx context.Context, url, revision string) (blob, error) {
+func (c *Client) clone(ctx context.Context, ref Reference) (blob, error) {
+	url, revision := c.Mirror(ref.Source), ref.Version
 	if address.CheckGit(url) != nil || naming.CheckRevision(revision) != nil {
 		return blob{}, advise("give a Git URL without a password, and a tag, branch or commit", "the source cannot be handed to git")
 	}
@@ -79,6 +80,7 @@ func (c *Client) clone(ctx context.Context, url, revision string) (blob, error) 
 	if err != nil {
 		return blob{}, advised{err, "check the tag"}
 	}
+	c.noteKind(ref, repository)
 	return filetree.NewFile(archive), nil
 }
 

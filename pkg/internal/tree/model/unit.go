@@ -72,6 +72,8 @@ type Rendering struct {
 	NotChecked []string
 	// Unfetched lists those of NotChecked that a run with a network, credentials or a warm cache could check.
 	Unfetched []string
+	// Branches are those of other repositories that the sources follow.
+	Branches []fetch.Reference
 	// Read lists the files of the checkout that the sources use, or would if Git did not ignore them.
 	Read []string
 	// Taken lists the files that directory sources select.
@@ -91,7 +93,7 @@ func (r *Rendering) Add(part Rendering, source int) {
 	}
 	r.Charts, r.Errors, r.NotChecked = append(r.Charts, part.Charts...), append(r.Errors, part.Errors...), append(r.NotChecked, part.NotChecked...)
 	r.Read, r.Taken, r.Skipped = append(r.Read, part.Read...), append(r.Taken, part.Taken...), append(r.Skipped, part.Skipped...)
-	r.Claimed, r.Unfetched = append(r.Claimed, part.Claimed...), append(r.Unfetched, part.Unfetched...)
+	r.Claimed, r.Unfetched, r.Branches = append(r.Claimed, part.Claimed...), append(r.Unfetched, part.Unfetched...), append(r.Branches, part.Branches...)
 }
 
 // IsWhole is false if anything failed or was not checked.

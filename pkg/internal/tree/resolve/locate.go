@@ -109,7 +109,11 @@ func (l *lookup) fetchRepository(ctx context.Context, url, revision string, pins
 	if !l.checkout.IsPartial && l.session.fetcher.IsUnaskedLocal(url) {
 		return nil, notCheckedError("the repository " + address.Redact(url) + ", which may be on this machine, and to which no --chart-mirror leads")
 	}
-	return l.session.fetcher.Checkout(ctx, url, revision, pins)
+	fsys, err := l.session.fetcher.Checkout(ctx, url, revision, pins)
+	if !l.checkout.IsOwn(url) && l.session.fetcher.IsBranch(url, revision) {
+		l.out.Branches = append(l.out.Branches, fetch.Reference{Source: url, Version: revision})
+	}
+	return fsys, err
 }
 
 // isPlaceholder is true for a URL that someone, or some script, has yet to fill in.

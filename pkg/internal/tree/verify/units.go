@@ -80,22 +80,24 @@ func deploysByAccident(unit *model.Unit, index int) bool {
 }
 
 func floatingVersion(r *reporter, unit *model.Unit) {
+	const remedy = "give an exact version, tag or commit"
 	for _, source := range unit.Spec.Sources {
-		if r.floats(unit, source) {
-			r.report(unit, "", fmt.Sprintf("the chart's version %q can come to mean another", source.TargetRevision), "give an exact version, tag or commit")
+		if r.isRange(source) {
+			r.report(unit, "", fmt.Sprintf("the version %q can come to mean another", source.TargetRevision), remedy)
 		}
+	}
+	for _, branch := range unit.Branches {
+		r.report(unit, "", fmt.Sprintf("%q is a branch of %s, and can come to mean another commit", branch.Version, address.Redact(branch.Source)), remedy)
 	}
 }
 
-func (r *reporter) floats(unit *model.Unit, source declared.Source) bool {
-	revision := source.TargetRevision
-	if source.Chart != "" || (address.IsOCI(source.RepoURL) && !r.tree.Checkout.IsOwn(source.RepoURL)) {
+func (r *reporter) isRange(source declared.Source) bool {
+	revision, isOwn := source.TargetRevision, r.tree.Checkout.IsOwn(source.RepoURL)
+	if source.Chart != "" || (address.IsOCI(source.RepoURL) && !isOwn) {
 		inRegistry := address.IsOCI(source.RepoURL) || !strings.Contains(source.RepoURL, "://")
 		return !helmchart.IsExact(revision, inRegistry) && !strings.HasPrefix(revision, "sha256:")
 	}
-	isChart := source.Helm != nil || len(unit.Charts) > 0
-	return isChart && source.Path != "" && !r.tree.Checkout.IsOwn(source.RepoURL) &&
-		(slices.Contains([]string{"", "HEAD", "main", "master"}, revision) || declared.IsRange(revision))
+	return !isOwn && declared.IsRange(revision)
 }
 
 // misspeltFields finds those that the API server drops in silence.
