@@ -17,7 +17,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// guess is grow for what nobody has named as a root, so that a failure is no error. A chart that has several
+// guess is grow for what nobody has named as a root, so that a failure may be no error. A chart that has several
 // value files beside it, or gives no Application by its defaults, gives a seed for each of those files.
 func (f *finder) guess(ctx context.Context, file string, names []string) []Seed {
 	seeds := []Seed{f.grow(ctx, file)}
@@ -47,7 +47,7 @@ func (f *finder) guess(ctx context.Context, file string, names []string) []Seed 
 	for i, s := range seeds {
 		seeds[i].Errors, seeds[i].unset = nil, unsetValue(s.Charts)
 		for _, err := range s.Errors {
-			seeds[i].doubt("it may be a root, but does not render as it stands: ", err)
+			f.judge(ctx, &seeds[i], "it may be a root, but does not render as it stands: ", err)
 		}
 	}
 	return slices.DeleteFunc(seeds, func(s Seed) bool { return !s.IsRoot() })

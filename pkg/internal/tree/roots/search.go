@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -13,10 +14,12 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -54,7 +57,7 @@ func (f *finder) search(ctx context.Context, dir string) ([]Seed, error) {
 		chart, _, isTemplate := strings.Cut("./"+name, "/templates/")
 		switch {
 		case isKustomization:
-			for _, used := range referencesOf(name, data) {
+			for _, used := range f.referencesOf(name, data) {
 				users[used] = append(users[used], name)
 			}
 			if namesAppsChart.Match(data) || namesAppOrSet.Match(data) {
@@ -63,7 +66,7 @@ func (f *finder) search(ctx context.Context, dir string) ([]Seed, error) {
 			}
 		case path.Base(name) == helmchart.MetadataFile && namesAppsChart.Match(data):
 			charts[path.Dir(name)] = true
-		case !resolve.MentionsArgo(data):
+		case !resolve.MentionsArgo(data) && !bytes.Contains(data, []byte("repoURL")):
 		case checkout.IsValuesOfChart(f.checkout.FS, name):
 			charts[path.Dir(name)] = charts[path.Dir(name)] || namesAppOrSet.Match(data)
 		case isTemplate && filetree.Exists(f.checkout.FS, path.Join(chart, helmchart.MetadataFile)):
@@ -107,27 +110,28 @@ func (f *finder) guessAll(ctx context.Context, files, names []string) []Seed {
 func (f *finder) readSeed(ctx context.Context, name string, data []byte) Seed {
 	s := Seed{File: name}
 	objects, err := f.resolver.Manifests(ctx, name, data)
-	if err != nil && isOfAppOrSet.Match(yamldoc.Normalize(data)) {
-		s.doubt("it seems to hold an Application, but cannot be read: ", err)
-	}
 	if s.Objects = objects; !slices.ContainsFunc(s.Objects, func(o model.Object) bool {
-		spec := yamldoc.Lookup(o.Whole().Place.Node, "spec")
 		_, isCluster := appset.ClusterIn(o.Outline)
-		isWhole := yamldoc.Lookup(spec, "destination") != nil || (yamldoc.Lookup(spec, "generators") != nil && yamldoc.Lookup(spec, "template") != nil)
-		return isCluster || resolve.IsSettings(o.Outline) || (declared.DefinesUnits(o.Outline) && isWhole)
+		return isCluster || resolve.IsSettings(o.Outline) || (declared.DefinesUnits(o.Outline) && declared.IsWholeSpec(yamldoc.Lookup(o.Whole().Place.Node, "spec")))
 	}) {
 		s.Objects = nil
+	}
+	const lead = "it seems to hold an Application, but cannot be read: "
+	text := yamldoc.Normalize(data)
+	if err != nil && resolve.MentionsArgo(text) && isOfAppOrSet.Match(text) && !isPatch(name, text) {
+		f.judge(ctx, &s, lead, err)
+	} else if !s.DefinesUnits() && !bytes.Contains(text, []byte(application.SkipFileMarker)) {
+		if slips := declared.Misspellings(f.checkout.Display(name), text); len(slips) > 0 {
+			f.judge(ctx, &s, lead, slips)
+		}
 	}
 	return s
 }
 
-// doubt records a failure of what may be no root, but a template for another tool. A merge conflict is wrong in either.
-func (s *Seed) doubt(lead string, err error) {
-	if yamldoc.IsConflict(err) {
-		s.Errors = append(s.Errors, err)
-	} else {
-		s.NotChecked = append(s.NotChecked, lead+firstLine(err))
-	}
+// isPatch is true for sound YAML in which nothing is whole. A patch may lack even a name.
+func isPatch(name string, text []byte) bool {
+	documents, err := yamldoc.Parse(name, text, yamldoc.Lenient)
+	return err == nil && !slices.ContainsFunc(documents, func(d yamldoc.Document) bool { return declared.IsWholeSpec(yamldoc.Lookup(d.Root, "spec")) })
 }
 
 func firstLine(err error) string {
@@ -135,13 +139,17 @@ func firstLine(err error) string {
 	return line
 }
 
-// referencesOf returns the files, folders and local charts that a kustomization includes.
-func referencesOf(name string, data []byte) []string {
+// referencesOf returns the files, folders and local charts that a kustomization includes, or was meant to if it is broken.
+func (f *finder) referencesOf(name string, data []byte) []string {
 	k, err := kustomize.Parse(name, data)
 	if err != nil {
-		return nil
+		k = &types.Kustomization{Resources: strings.FieldsFunc(string(data), func(r rune) bool { return strings.ContainsRune(" \t\n[],\"'", r) })}
+		k.Resources = slices.DeleteFunc(k.Resources, func(word string) bool { return !filetree.Exists(f.checkout.FS, path.Join(path.Dir(name), word)) })
 	}
 	references := slices.Concat(k.Resources, k.Bases, k.Components) //nolint:staticcheck // people still write bases
+	for _, reference := range references {
+		references = append(references, f.meantBy(path.Dir(name), reference)...)
+	}
 	for _, chart := range k.HelmCharts {
 		references = append(references, path.Join(cmp.Or(cmp.Or(k.HelmGlobals, &types.HelmGlobals{}).ChartHome, types.HelmDefaultHome), chart.Name))
 	}
@@ -149,6 +157,25 @@ func referencesOf(name string, data []byte) []string {
 		references[i] = path.Join(path.Dir(name), reference)
 	}
 	return references
+}
+
+// meantBy returns, for a reference to nothing, what has nearly that name or else the files in dir.
+func (f *finder) meantBy(dir, reference string) (candidates []string) {
+	target := path.Join(dir, reference)
+	if _, isRemote := kustomize.ParseRemote(reference); isRemote || filetree.Exists(f.checkout.FS, target) {
+		return nil
+	}
+	entries, _ := fs.ReadDir(f.checkout.FS, path.Dir(target)) // a missing folder has none
+	var names []string
+	for _, entry := range entries {
+		if names = append(names, entry.Name()); !entry.IsDir() && path.Dir(target) == dir {
+			candidates = append(candidates, entry.Name())
+		}
+	}
+	if nearest, found := problem.Nearest(path.Base(target), names); found {
+		return []string{path.Join(path.Dir(reference), nearest)}
+	}
+	return candidates
 }
 
 // topKustomizations returns those that include one of files, however indirectly, and that no other includes.

@@ -50,7 +50,9 @@ func otherFailure(r *reporter, unit *model.Unit, err error) {
 
 func skippedFiles(r *reporter, unit *model.Unit) {
 	for _, name := range unit.Skipped {
-		r.report(unit, name, "it has no kind, so Argo CD passes over it and prunes what it once held", "check the spelling of kind")
+		if len(r.misspellingsIn(name)) == 0 {
+			r.report(unit, name, "it has no kind, so Argo CD passes over it and prunes what it once held", "check the spelling of kind")
+		}
 	}
 }
 

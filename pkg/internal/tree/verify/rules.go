@@ -48,7 +48,7 @@ func Rules() []Rule {
 		row("destination", Error, all, onUnit(badDestination), "A destination has both a server and a name, or neither, or an invalid namespace."),
 		row("placeholder-repo", Error, all, onUnit(placeholderRepo), "The bundle was made without `--repo`."),
 		row("ref-with-path", Error, argoCD, onUnit(refWithPath), "A `ref` source has a `path`, which deploys files by accident."),
-		row("floating-version", Warning, all, onUnit(floatingVersion), "A chart's version is a range, or a branch such as `main`."),
+		row("floating-version", Warning, all, onUnit(floatingVersion), "A version is a range, or any branch of another repository."),
 
 		// What keeps it from rendering.
 		row("bad-path", Error, all, failure(model.ErrBadPath, "give a relative path to something that is committed in the repository"), "A path or a values file is missing, or is outside the repository."),
@@ -56,6 +56,7 @@ func Rules() []Rule {
 		row("oci-parent", Error, argoCD, failure(model.ErrOCIParent, "remove oci:// from repoURL, and keep chart"), "An `oci://` `repoURL` names a chart's parent, and not the chart."),
 		row("long-name", Error, all, onFailure(longReleaseName), "A Helm release's name is over 53 characters."),
 		row("render-failed", Error, all, onFailure(otherFailure), "A source does not exist or cannot be rendered, or reads a file with conflict markers or an invisible character in a key."),
+		row("misspelt-application", Error, argoCD, onUnit(passedOverApplications), "A directory source skips an Application or an ApplicationSet, since the key `kind` or `apiVersion` is misspelt."),
 		row("skipped-file", Warning, argoCD, onUnit(skippedFiles), "A directory source skips a manifest that has no `kind`."),
 		row(NotChecked, Warning, all, onUnit(outOfReach), "Part of an Application or a release is [out of reach](repositories.md#what-is-not-checked). If it could have been fetched, `verify` exits 3."),
 		row("renders-nothing", Error, argoCD, onUnit(rendersNothing), "An Application would deploy nothing, and lacks `automated.allowEmpty`.", wholeRender),
@@ -90,6 +91,7 @@ func Rules() []Rule {
 		row("helm-4-differs", Warning, argoCD, onUnit(helm4Differs), "Helm 4 renders an Application otherwise than Helm 3, so an [upgrade to Argo CD 3.5](repositories.md#argo-cd-35) will change it."),
 
 		// The tree as a whole.
+		row("misspelt-application", Error, argoCD, onTree(misspeltApplications), "An Application or an ApplicationSet has a misspelt kind or `apiVersion`."),
 		row("duplicate-name", Warning, argoCD, onTree(namesakes), "Two Applications share a name, and are taken to be for [two Argo CDs](repositories.md#several-argo-cds)."),
 		row("unknown-value", Warning, all, onTree(unknownValues), "A value has no default in its chart, is not in the chart's schema, and no template can read it. "+
 			"Not reported are keys that start with `x-` or hold a YAML anchor, and anything below a value that a template uses whole, as with `toYaml`."),

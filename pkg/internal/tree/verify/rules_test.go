@@ -120,3 +120,20 @@ func TestAReleaseIsHeldToNoRuleOfArgoCDs(t *testing.T) {
 	assert.Equal(t, []string{"warning unknown-field spec.paralelism", "warning missing-namespace"}, findings(t, tree))
 	assert.NotContains(t, fmt.Sprint(verify.Run(t.Context(), tree, verify.Options{}).Findings), "Argo CD")
 }
+
+func TestAMisspeltApplicationIsAnError(t *testing.T) {
+	t.Parallel()
+	child := treetest.App{Name: "child", Path: "leaf"}.YAML()
+	for _, slip := range [][2]string{
+		{"kind: Application", "kind: application"}, {"kind: Application", "kind: AplicationSet"}, {"kind:", "Kind:"}, {"apiVersion:", "apiVerison:"},
+		{"v1alpha1", "v1"}, {"argoproj.io", "argoproj.com"}, {"argoproj.io/", ""},
+	} {
+		files := treetest.Files{
+			"root.yaml": treetest.App{Name: "root", Path: "apps"}.YAML(), "leaf/map.yaml": treetest.ConfigMap("a"),
+			"apps/map.yaml": treetest.ConfigMap("b"), "apps/child.yaml": strings.Replace(child, slip[0], slip[1], 1),
+		}
+		assert.Contains(t, findings(t, files.Walk(t)), "error misspelt-application", slip)
+	}
+	beside := treetest.Files{"root.yaml": child + strings.NewReplacer("child", "other", "Application", "Aplication").Replace(child), "leaf/map.yaml": treetest.ConfigMap("a")}
+	assert.Equal(t, []string{"error misspelt-application"}, findings(t, beside.Walk(t)))
+}
