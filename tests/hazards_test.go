@@ -131,6 +131,7 @@ func TestHazardsOfApplications(t *testing.T) {
 	chart := func(version, condition, more string) fixture.Chart {
 		return fixture.NewChart(t, "web", version, fixture.Files{
 			"templates/config.yaml": configMap("{{ .Release.Name }}", "a: b") + more,
+			"templates/claim.yaml":  "{{ if and .Values.stores (" + condition + ") }}\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}}\n{{ end }}\n",
 			"templates/worker.yaml": "{{ if " + condition + " }}\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: '{{ .Release.Name }}'}}\n{{ end }}\n",
 		})
 	}
@@ -141,22 +142,23 @@ func TestHazardsOfApplications(t *testing.T) {
 	for name, c := range map[string]struct{ components, flags, want string }{
 		"prefix":              {web("name: web, " + same), "«|--argocd-name-prefix=p-»", ""},
 		"prefix with cascade": {web("name: web, " + same), cascade + "«|--argocd-name-prefix=p-»", "recreate p-web"},
-		"root with cascade":   {web("name: web, " + same), cascade + "--app-name=«a|b»", "recreate b"},
+		"root with cascade":   {web("name: web, " + same), cascade + "--app-name=«a|b»", "recreate b, orphan a"},
 		"component":           {web("name: «web|site», chart: web, " + same), "", "recreate site"},
 		"namespace":           {web("name: web, namespace: «a|b», version: 1.0.0"), "", "recreate web"},
 		"cluster":             {web("name: web, " + same), "--argocd-destination-name=«a|b»", "recreate web"},
 		"workload moves": {
 			"{name: a, namespace: a, manifestFiles: [stay.yaml«, move.yaml|»]}«|, {name: b, namespace: a, manifestFiles: [move.yaml]}»", "", "recreate b",
 		},
-		"renamed value":     {renamedValue, "", "version-skew web"},
-		"old chart fails":   {web("name: web, namespace: a, version: «1|2».0.0, overrides: {strict: «false|true»}"), "", "version-skew web"},
-		"both values":       {web("name: web, namespace: a, version: «1|2».0.0, overrides: {worker: true«|, workers: true»}"), "", ""},
-		"removal is wanted": {web("name: web, namespace: a, version: «1|2».0.0, overrides: {worker: «true|false»}"), "", ""},
-		"vendored":          {renamedValue, "--vendor-charts", ""},
-		"pinned":            {renamedValue, "--revision=«v1|v2»", "manual Application"},
-		"renumbered":        {"«|{name: first, namespace: a, manifestFiles: [stay.yaml]}, »" + renamedValue, "", ""},
-		"ordered":           {renamedValue, "--argocd-ordered-upgrades", ""},
-		"ordered too late":  {renamedValue, "«|--argocd-ordered-upgrades»", "version-skew web"},
+		"renamed value":       {renamedValue, "", "version-skew web"},
+		"skew prunes a claim": {web("name: web, namespace: a, version: «1|2».0.0, overrides: {stores: true, «worker|workers»: true}"), "", "data PersistentVolumeClaim, version-skew web"},
+		"old chart fails":     {web("name: web, namespace: a, version: «1|2».0.0, overrides: {strict: «false|true»}"), "", "version-skew web"},
+		"both values":         {web("name: web, namespace: a, version: «1|2».0.0, overrides: {worker: true«|, workers: true»}"), "", ""},
+		"removal is wanted":   {web("name: web, namespace: a, version: «1|2».0.0, overrides: {worker: «true|false»}"), "", ""},
+		"vendored":            {renamedValue, "--vendor-charts", ""},
+		"pinned":              {renamedValue, "--revision=«v1|v2»", "manual Application"},
+		"renumbered":          {"«|{name: first, namespace: a, manifestFiles: [stay.yaml]}, »" + renamedValue, "", ""},
+		"ordered":             {renamedValue, "--argocd-ordered-upgrades", ""},
+		"ordered too late":    {renamedValue, "«|--argocd-ordered-upgrades»", "version-skew web"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -169,6 +171,33 @@ func TestHazardsOfApplications(t *testing.T) {
 			}
 			assert.Equal(t, c.want, strings.Join(w.findings("old", "new"), ", "))
 			assert.NotContains(t, w.try("diff", "old", "new").stdout, "hunter2")
+		})
+	}
+}
+
+func TestHazardsOfEachDeployersRemovals(t *testing.T) {
+	t.Parallel()
+	const both = "data PersistentVolumeClaim, hook store"
+	for flags, want := range map[string]struct{ emptied, removed string }{
+		"helm":             {"data PersistentVolumeClaim", ""},
+		"flux":             {"data PersistentVolumeClaim", both},
+		"argocd-terraform": {"data PersistentVolumeClaim", "hook store"},
+		"argocd-terraform --argocd-cascade-delete": {"data PersistentVolumeClaim", both},
+	} {
+		t.Run(flags, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, fixture.Files{
+				"recipe.yaml":      "componentRefs: [{name: store, namespace: a, path: store}, {name: other, namespace: a, manifestFiles: [other.yaml]}]",
+				"other.yaml":       configMap("other", "a: b"),
+				"store/Chart.yaml": "{apiVersion: v2, name: store, version: 1.0.0}",
+				"store/templates/all.yaml": configMap("store", "a: b") + "---\n{apiVersion: batch/v1, kind: Job, metadata: {name: a, annotations: {helm.sh/hook: pre-delete}}}\n" +
+					"{{ if not .Values.empty }}\n---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}}\n{{ end }}\n",
+			})
+			for dir, setting := range map[string]string{"old": "empty=false", "emptied": "empty=true", "removed": "enabled=false"} {
+				w.exits(0, append([]string{"bundle", "-r", "recipe.yaml", "--offline", "--repo", repoURL, "-o", dir, "--set", "store:" + setting, "-d"}, strings.Fields(flags)...)...)
+			}
+			assert.Equal(t, want.emptied, strings.Join(w.findings("old", "emptied", "--offline"), ", "))
+			assert.Equal(t, want.removed, strings.Join(w.findings("old", "removed", "--offline"), ", "))
 		})
 	}
 }

@@ -25,6 +25,8 @@ type Policy interface {
 	Prune(object Object, leavesNothing bool) Deletion
 	// Delete says what becomes of an object when the unit itself is deleted.
 	Delete(object Object) Deletion
+	// Renews reports whether each sync or upgrade deletes an object that the cluster has as old, changed or not.
+	Renews(old, current Object) bool
 	// Protection is the annotation that keeps an object from both.
 	Protection() string
 

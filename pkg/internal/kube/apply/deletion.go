@@ -3,6 +3,8 @@ package apply
 import (
 	"slices"
 	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
 )
 
 // Fate is what becomes of an object that is no longer wanted.
@@ -28,6 +30,19 @@ const (
 	resourcePolicy = "helm.sh/resource-policy"
 	keepPolicy     = resourcePolicy + ": keep"
 )
+
+// RunsAtDeletion reports whether the object is a hook of its unit's deletion, whatever else it is one of.
+func (t Treatment) RunsAtDeletion() bool { return t.Phases&atDeletion != 0 }
+
+// OutlastsSync reports whether the cluster has the object once its unit is synced.
+func (t Treatment) OutlastsSync() bool {
+	return t.Phases&^(atDeletion|SyncFail) != 0 && !t.IsDeletedAfter
+}
+
+// isDeletedAsHook reports whether a sync that succeeds deletes the object, before or after it runs.
+func (t Treatment) isDeletedAsHook() bool {
+	return t.Phases&(PreSync|Sync|PostSync) != 0 && (t.IsDeletedBefore || t.IsDeletedAfter)
+}
 
 // Protection implements Policy.
 func (ArgoCD) Protection() string { return syncOptions + ": Prune=false,Delete=false" }
@@ -84,6 +99,18 @@ func (a ArgoCD) Delete(object Object) Deletion {
 		return Deletion{Prunable, "it has Delete=confirm"}
 	}
 	return Deletion{}
+}
+
+// Renews implements Policy.
+func (a ArgoCD) Renews(old, current Object) bool {
+	t := a.TreatUpdate(old, current)
+	return t.isDeletedAsHook() || (t.Recreates && t.Method == update.Replace && !a.has("ApplyOutOfSyncOnly=true"))
+}
+
+// Renews implements Policy. Unlike Argo CD, Helm runs a hook of the install only once.
+func (h Helm) Renews(_, current Object) bool {
+	hooks := helmHooks(current.Annotations)
+	return h.Treat(current).isDeletedAsHook() && (slices.Contains(hooks, "pre-upgrade") || slices.Contains(hooks, "post-upgrade"))
 }
 
 // Protection implements Policy.

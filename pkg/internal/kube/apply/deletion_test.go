@@ -41,3 +41,20 @@ func TestArgoCDPrunesItsLastObjectOnlyIfAllowed(t *testing.T) {
 	policy.Sync.Automated.AllowEmpty = true
 	assert.Equal(t, apply.Deleted, policy.Prune(object("Service", ""), true).Fate)
 }
+
+func TestWhatEachSyncOrUpgradeRenews(t *testing.T) {
+	const forced = "argo/sync-options: Force=true,Replace=true"
+	for annotations, want := range map[string][2]bool{
+		"":                              {false, false},
+		forced:                          {true, false},
+		"argo/sync-options: Force=true": {false, false},
+		"helm/hook: pre-install":        {true, false},
+		"helm/hook: pre-upgrade":        {true, true},
+		"helm/hook: pre-delete":         {false, false},
+		"helm/hook: pre-upgrade; helm/hook-delete-policy: hook-failed": {false, false},
+	} {
+		o := object("PersistentVolumeClaim", annotations)
+		assert.Equal(t, want, [2]bool{argoCD().Renews(o, o), apply.Helm{}.Renews(o, o)}, annotations)
+	}
+	assert.False(t, argoCD("ApplyOutOfSyncOnly=true").Renews(object("Job", forced), object("Job", forced)))
+}

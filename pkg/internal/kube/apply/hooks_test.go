@@ -27,6 +27,7 @@ func TestEachPolicyHasItsOwnHooks(t *testing.T) {
 		"helm/hook: test,pre-rollback":            {"hook []", "hook []"},
 		"argo/hook: Sync; helm/hook: pre-install": {"hook [Sync]", "hook [PreSync]"},
 		"argo/hook: Nope; helm/hook: pre-install": {"hook [PreSync]", "hook [PreSync]"},
+		"helm/hook: post-install,pre-delete":      {"hook [PostSync PreDelete]", "hook [PostSync PreDelete]"},
 		"argo/hook: Sync; helm/hook: pre-delete":  {"hook [Sync PreDelete]", "hook [PreDelete]"},
 	} {
 		job := object("Job", annotations)

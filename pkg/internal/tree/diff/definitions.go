@@ -57,7 +57,7 @@ func servedVersions(crd manifest.Object) (names []string) {
 // instances returns the objects of a cluster that are compared, and are of one version of a kind.
 func (s side) instances(cluster *model.Index, group, version, kind string) (found []model.Identity) {
 	for _, use := range cluster.OfKind(group, kind) {
-		identity := use.Unit.Identify(use.Object())
+		identity := s.scopes.identify(use.Unit, use.Object())
 		if object := s.objects[identity]; object != nil && object.APIVersion == group+"/"+version {
 			found = append(found, identity)
 		}

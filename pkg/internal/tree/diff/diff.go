@@ -26,6 +26,7 @@ type comparison struct {
 	projects projects.Set
 	schemas  schema.Checker
 	contents parallel.Memo[contentKey, content]
+	removals
 
 	// These are what the rules go by. byUnit has the changes under each unit's name.
 	changes []Change
@@ -35,13 +36,14 @@ type comparison struct {
 
 // Compare leaves out the objects of a unit that is not wholly rendered on both sides.
 func Compare(ctx context.Context, before, after *model.Tree, skewed Skewed) (report *Report, err error) {
-	skipped, withoutMeans := unrendered(before, after), hasReleases(before, after)
+	skipped, scopes, withoutMeans := unrendered(before, after), scopesOf(before, after), hasReleases(before, after)
 	c := &comparison{
-		before: index(before, skipped, withoutMeans), after: index(after, skipped, withoutMeans),
+		before: index(before, skipped, scopes, withoutMeans), after: index(after, skipped, scopes, withoutMeans),
 		skewed: skewed, projects: projects.In(before, after), byUnit: map[string][]Change{},
 	}
 	c.before.followAs(c.after)
 	c.after.followAs(c.before)
+	c.judgeRemovals(ctx)
 	if c.changes, err = c.compareObjects(ctx); err != nil {
 		return nil, err
 	}
@@ -75,7 +77,7 @@ func (c *comparison) compareObjects(ctx context.Context) ([]Change, error) {
 
 // compare returns a change without an action for an object that stays as it is.
 func (c *comparison) compare(identity model.Identity) (Change, error) {
-	old, current := c.before.objects[identity], c.after.objects[identity]
+	old, current := c.counterparts(identity)
 	change := Change{Place: placeOf(cmp.Or(current, old).unit), Object: objectOf(identity), old: old, current: current}
 	if (current == nil && hasGaps(c.after.units[old.unit.Name])) || (old == nil && hasGaps(c.before.units[current.unit.Name])) {
 		return change, nil // it may be in the part that is unknown
@@ -88,7 +90,7 @@ func (c *comparison) compare(identity model.Identity) (Change, error) {
 	switch {
 	case old == nil:
 		change.Action = Added
-	case !c.isSameOwner(old.unit, current.unit):
+	case c.stillHeld(old) == nil:
 		change.Action, change.MovedFrom = Changed, old.unit.Name
 	case content.patch != "":
 		change.Action, change.LabelOnly = Changed, content.labelOnly

@@ -28,11 +28,15 @@ func Rules() []Rule {
 		{"immutable", "An update breaks a rule of the object's CRD on what may change.", all, onChange(brokenTransitions)},
 		{"immutable", "The API server will [refuse the update](../accuracy.md#diff) of a built-in object.", all, onChange(refusedUpdate)},
 		{"recreate", "`Force=true` has a workload, a Service or a volume deleted and created again.", argoCD, onChange(forcedUpdate)},
-		{"recreate", "Objects move to another Application or release, and the former deletes them.", all, onAll(handovers)},
+		{"recreate", "Objects move to another Application or release, and the former deletes them.", all, onUnit(handovers)},
+		{"recreate", "An ApplicationSet is renamed or gets a second definition, so its Applications are deleted with cascade and created again.", argoCD, onAll(regenerated)},
 		{"recreate", "A cluster, a namespace or a release's name changes, so the objects are created anew.", all, onPair(relocation)},
 		{"crd", "A CRD leaves Git, or is deleted.", all, onChange(lostCRD)},
 		{"crd", "A CRD stops serving a version, or drops a field that an object sets.", all, onChange(narrowedCRD)},
-		{"namespace", "A Namespace is deleted, with all that is in it.", all, onChange(deletedNamespace)},
+		{"namespace", "A Namespace is deleted, with all that is in it.", all, onUnit(deletedNamespaces)},
+		{"data", "A claim or a volume [is deleted](reviewing.md#what-gets-deleted), and its reclaim policy is not known to be `Retain`.", all, onUnit(lostData)},
+		{"hook", "An Application or a release is deleted or renamed, which runs its delete hooks, with or without cascade.", all, onUnit(deleteHooks)},
+		{"orphan", "An old Application stays in Argo CD, and claims objects that another now deploys.", argoCD, onAll(orphans)},
 		{"version-skew", "A chart and its values [change in one commit](upgrades.md#without-ordered-upgrades), and the old chart with the new values would remove objects or fail.", argoCD, onPair(versionSkew)},
 		{"manual", "A root Application changes, and nothing in the tree applies it, so someone must apply it again.", argoCD, onPair(unappliedRoot)},
 		{"manual", "An ApplicationSet changes, and nothing in the tree applies it.", argoCD, onAll(unappliedSets)},
@@ -44,11 +48,13 @@ type check interface {
 	run(ctx context.Context, c *comparison, audience model.Audience) []Hazard
 }
 
-// The first two are called from many goroutines.
+// All but the last are called from many goroutines.
 type (
 	onChange func(*comparison, *Change) []Hazard
 	onPair   func(context.Context, *comparison, pair) []Hazard
-	onAll    func(*comparison) []Hazard
+	// onUnit gets the units of the old side.
+	onUnit func(context.Context, *comparison, *model.Unit) []Hazard
+	onAll  func(*comparison) []Hazard
 )
 
 // A change with a hazard is more than one of a label.
@@ -66,6 +72,15 @@ func (f onPair) run(ctx context.Context, c *comparison, audience model.Audience)
 	return gather(len(c.pairs), func(i int) []Hazard {
 		if p := c.pairs[i]; audience.Includes(c.before.tree, p.old) && audience.Includes(c.after.tree, p.current) {
 			return f(ctx, c, p)
+		}
+		return nil
+	})
+}
+
+func (f onUnit) run(ctx context.Context, c *comparison, audience model.Audience) []Hazard {
+	return gather(len(c.before.tree.Units), func(i int) []Hazard {
+		if unit := c.before.tree.Units[i]; !c.before.skipped[unit.Name] && audience.Includes(c.before.tree, unit) {
+			return f(ctx, c, unit)
 		}
 		return nil
 	})
@@ -128,6 +143,19 @@ func (r *Report) Has(names []string) bool {
 
 func (c *Change) hazard(message, remedy string) Hazard {
 	return Hazard{Place: c.Place, Object: c.Object, Message: message, Remedy: remedy}
+}
+
+// grouped parts items by a key, and keeps their order.
+func grouped[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	places := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, isKnown := places[k]; !isKnown {
+			places[k], groups = len(groups), append(groups, nil)
+		}
+		groups[places[k]] = append(groups[places[k]], item)
+	}
+	return groups
 }
 
 // firstFew lists the start of what may be a long list.

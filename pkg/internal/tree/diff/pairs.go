@@ -89,7 +89,9 @@ func (p pair) relocation() (setting, from, to string) {
 	return "", "", ""
 }
 
+func (c *comparison) changesTool() bool { return c.before.tree.Tool() != c.after.tree.Tool() }
+
 // isSameOwner also holds where a change of tool gives one Helm release another name as an Application.
 func (c *comparison) isSameOwner(old, current *model.Unit) bool {
-	return old.Name == current.Name || (c.before.tree.Tool() != c.after.tree.Tool() && releaseName(old) != "" && releaseName(old) == releaseName(current))
+	return old.Name == current.Name || (c.changesTool() && releaseName(old) != "" && releaseName(old) == releaseName(current))
 }

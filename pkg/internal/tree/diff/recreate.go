@@ -1,57 +1,68 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-// handovers finds units that take over objects which their former unit deletes.
-func handovers(c *comparison) (hazards []Hazard) {
-	var pairs []pair
-	handed := map[pair][]Object{}
-	for _, change := range c.changes {
-		if change.MovedFrom != "" && c.isDeletedOnTheWay(change) {
-			handover := pair{change.old.unit, change.current.unit}
-			if handed[handover] = append(handed[handover], change.Object); len(handed[handover]) == 1 {
-				pairs = append(pairs, handover)
-			}
-		}
-	}
-	for _, handover := range pairs {
-		hazards = append(hazards, c.handoverHazard(handover, handed[handover]))
+// handovers finds objects that a unit deletes, though another takes them over or holds them too.
+func handovers(_ context.Context, c *comparison, former *model.Unit) (hazards []Hazard) {
+	handed := slices.DeleteFunc(slices.Clone(c.losses[former]), func(l loss) bool { return !c.isHarmfulHandover(l) })
+	for _, group := range grouped(handed, func(l loss) *model.Unit { return c.heir(l.object).unit }) {
+		hazards = append(hazards, c.handoverHazard(group))
 	}
 	return hazards
 }
 
-// isDeletedOnTheWay reports whether the former Application of a moved object deletes it, to any harm.
-func (c *comparison) isDeletedOnTheWay(change Change) bool {
-	former := change.old.unit
-	remains := c.after.units[former.Name] != nil
-	if !remains && former.Parent == nil && !c.after.tree.Tool().RunsHelm {
-		policy, _ := former.Spec.ArgoCD()
-		return policy.Cascades
+func (c *comparison) isHarmfulHandover(l loss) bool {
+	object := l.object
+	// A Namespace that was shared has a hazard of its own, and no other cause to tell.
+	if c.heir(object) == nil || (object.IsCore("Namespace") && c.isShared(object)) {
+		return false
 	}
-	fate := c.deletion(change.old).Fate
-	return fate != apply.Left && !change.old.IsHook && (!remains || (fate == apply.Deleted && isDurable(change.Object)))
+	return c.after.units[object.unit.Name] == nil || (l.Fate == apply.Deleted && (isDurable(objectOf(object.identity)) || definesCascade(object)))
 }
 
-func (c *comparison) handoverHazard(handover pair, objects []Object) Hazard {
-	former := handover.old.Name
-	taken := fmt.Sprintf("it takes over %s from %s (%s)", markup.Count(len(objects), "object"), former, firstFew(durableFirst(objects)))
-	hazard := Hazard{
-		Place: placeOf(handover.current), Message: taken + ", and deleting " + former + " with cascade deletes what it still holds",
-		Remedy: "keep the old name, or push without the cascade finalizer (--argocd-cascade-delete) first and rename in a later commit",
+// definesCascade reports whether an object is, or generates, an Application that is deleted with cascade.
+func definesCascade(object *owned) bool {
+	return slices.ContainsFunc(object.unit.Children, func(child *model.Unit) bool {
+		definition := cmp.Or(child.Set, child.Definition)
+		return definition != nil && definition.Outline == object.Outline && cascades(child)
+	})
+}
+
+func (c *comparison) handoverHazard(handed []loss) Hazard {
+	var objects []Object
+	for _, l := range handed {
+		objects = append(objects, objectOf(l.object.identity))
 	}
-	if !handover.old.Spec.IsApplication() {
+	first := handed[0].object
+	former, isShared, wording := first.unit, c.isShared(first), "it takes over %s from %s (%s)"
+	if isShared {
+		wording = "it shares %s with %s (%s)"
+	}
+	slices.SortFunc(objects, compareObjects)
+	taken := fmt.Sprintf(wording, markup.Count(len(objects), "object"), former.Name, firstFew(durableFirst(objects)))
+	hazard := Hazard{Place: placeOf(c.heir(first).unit), Message: taken + ", and deleting " + former.Name + " with cascade deletes what it still holds"}
+	switch {
+	case !former.Spec.IsApplication():
 		hazard.Message = taken + ", and Helm deletes what leaves a release"
 		hazard.Remedy = "annotate what moves with helm.sh/resource-policy: keep in an earlier change"
-	} else if c.after.units[former] != nil {
+	case c.after.units[former.Name] != nil:
 		hazard.Message = taken + ", which prunes what it still holds when it syncs"
 		hazard.Remedy = "annotate what moves with argocd.argoproj.io/sync-options: Prune=false in an earlier commit"
+	case isShared:
+		hazard.Remedy = "annotate what they share with " + former.Spec.Policy.Protection() + " in an earlier commit"
+	case former.Set != nil:
+		hazard.Remedy = "keep the old name, or " + preserveResources
+	default:
+		hazard.Remedy = "keep the old name, or push without the cascade finalizer (--argocd-cascade-delete) first and rename in a later commit"
 	}
 	return hazard
 }

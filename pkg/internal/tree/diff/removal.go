@@ -2,18 +2,62 @@ package diff
 
 import (
 	"cmp"
+	"context"
+	"maps"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// removal says what becomes of an object that its unit no longer wants and, unless it is removed, why.
+// removals are what becomes of the old side's units and objects. They do not change once judgeRemovals has returned.
+type removals struct {
+	endings map[*model.Unit]apply.Deletion
+	losses  map[*model.Unit][]loss
+	// abandoned has the roots that leave Git and go on syncing, with what each then deploys.
+	abandoned map[*model.Unit]map[model.Identity]model.Object
+	// contested has the ApplicationSets that get a second definition.
+	contested map[setKey]bool
+}
+
+// loss is an object that its unit deletes, at once or when asked to. The new side may have it all the same.
+type loss struct {
+	object *owned
+	apply.Deletion
+}
+
+func (c *comparison) judgeRemovals(ctx context.Context) {
+	c.removals = removals{
+		endings: map[*model.Unit]apply.Deletion{}, losses: map[*model.Unit][]loss{},
+		abandoned: map[*model.Unit]map[model.Identity]model.Object{}, contested: newlyContested(c.before.tree, c.after.tree),
+	}
+	for _, unit := range c.before.tree.Units {
+		if isRoot(unit) && c.isGone(unit) && !c.changesTool() {
+			if rendering := c.skewed(ctx, unit); rendering.IsWhole() {
+				c.abandoned[unit] = c.byIdentity(unit, rendering)
+			}
+		}
+	}
+	for _, unit := range c.before.tree.Units {
+		c.ending(unit)
+		for _, object := range c.before.held[unit] {
+			if fate := c.fate(object); fate.Fate != apply.Left && !object.isDefinition {
+				c.losses[unit] = append(c.losses[unit], loss{object, fate})
+			}
+		}
+	}
+}
+
+// removal says what becomes of an object that no unit wants any more and, unless it is simply removed, why.
+// There is no action for a delete hook whose unit goes: it neither stays nor is removed, but may run.
 func (c *comparison) removal(object *owned) (action Action, reason string) {
-	deletion := c.deletion(object)
-	project, found := c.projects.Of(cmp.Or(c.after.units[object.unit.Name], object.unit))
+	deletion, current := c.fate(object), c.after.units[object.unit.Name]
+	project, found := c.projects.Of(cmp.Or(current, object.unit))
 	switch {
+	case object.RunsAtDeletion() && (current == nil || c.ending(object.unit).Fate != apply.Left):
+		return "", ""
+	case !object.OutlastsSync() && object.RunsAtDeletion():
+		return Removed, "it is a delete hook, which will no longer run"
 	case deletion.Fate == apply.Left:
 		return Left, c.deployerOf(object.unit) + " will leave it in the cluster, since " + deletion.Reason
 	case found && !project.Allows(object.unit, object.Object):
@@ -34,7 +78,28 @@ func (c *comparison) deployerOf(unit *model.Unit) string {
 
 func left(reason string) apply.Deletion { return apply.Deletion{Fate: apply.Left, Reason: reason} }
 
-// deletion is removal, were every object allowed by its project. It finds out whether the object
+// worse returns the deletion that comes sooner, and the first of equals.
+func worse(a, b apply.Deletion) apply.Deletion {
+	if b.Fate < a.Fate {
+		return b
+	}
+	return a
+}
+
+// fate says what its unit does to an object of the old side, whoever else wants it, were it allowed by its project.
+func (c *comparison) fate(object *owned) apply.Deletion {
+	fate := left("it is still wanted")
+	// What becomes a hook is pruned as if it had gone.
+	if held := c.stillHeld(object); (held == nil || (held.IsHook && !object.IsHook)) && !hasGaps(c.after.units[object.unit.Name]) {
+		fate = c.deletion(object)
+	}
+	if !object.isDefinition && c.ending(object.unit).Fate != apply.Left {
+		return worse(fate, c.cascading(object))
+	}
+	return fate
+}
+
+// deletion is fate for an object that its unit no longer has. It finds out whether the object
 // is pruned or goes with its unit, and leaves the rest to the unit's policy.
 func (c *comparison) deletion(object *owned) apply.Deletion {
 	unit, current := object.unit, c.after.units[object.unit.Name]
@@ -48,53 +113,46 @@ func (c *comparison) deletion(object *owned) apply.Deletion {
 	case object.Defines != nil:
 		return unit.Spec.Policy.Prune(object.Subject(), false)
 	case object.isDefinition && unit.Set != nil:
-		return c.ungenerated(unit)
+		return c.ending(unit)
 	case object.isDefinition:
-		return left("a root is deleted by hand")
+		return left(byHand)
 	case current != nil:
 		return pruning(object, current)
-	case unit.Release != nil:
-		return unit.Spec.Policy.Delete(object.Subject())
-	case unit.Set != nil || unit.Parent != nil:
-		return c.cascading(object)
-	case c.hasNewRoot():
-		// The root of the old name is still there, and reads the same folder.
-		return pruning(object, unit)
+	case isRoot(unit):
+		return c.leavingAbandonedRoot(object)
 	}
-	return left("its root is deleted by hand")
+	return c.cascading(object)
+}
+
+// leavingAbandonedRoot is deletion from a root that is no longer in Git. It is still there, and prunes what its sources no longer give.
+func (c *comparison) leavingAbandonedRoot(object *owned) apply.Deletion {
+	rendered, syncs := c.abandoned[object.unit]
+	if _, isRendered := rendered[c.before.scopes.identify(object.unit, object.Object)]; isRendered || !syncs {
+		return left("its root is deleted by hand")
+	}
+	for other := range maps.Values(rendered) {
+		if !object.unit.Spec.Policy.Treat(other.Subject()).IsHook {
+			return object.unit.Spec.Policy.Prune(object.Subject(), false)
+		}
+	}
+	return object.unit.Spec.Policy.Prune(object.Subject(), true)
 }
 
 // leavingRelease is deletion from a Helm release. current has the release's name on the new side, or is nil.
 func (c *comparison) leavingRelease(object *owned, current *model.Unit) apply.Deletion {
 	old := object.unit
 	switch {
-	case current != nil && releaseName(current) == releaseName(old) && current.Spec.Destination.Namespace == cmp.Or(old.Spec.Destination.Namespace, "default"):
+	case isSameRelease(old, current):
 		return current.Spec.Policy.Prune(object.Subject(), false)
-	case c.before.tree.Tool() != c.after.tree.Tool():
+	case c.changesTool():
 		return apply.Helm{}.Delete(object.Subject()) // no tool uninstalls another's release
 	}
 	return old.Spec.Policy.Delete(object.Subject())
 }
 
-// ungenerated is deletion for an Application that its ApplicationSet no longer generates.
-func (c *comparison) ungenerated(unit *model.Unit) apply.Deletion {
-	objects := c.after.tree.RootObjects[unit.Installation]
-	if unit.Parent != nil && c.after.units[unit.Parent.Name] != nil {
-		objects = c.after.units[unit.Parent.Name].Objects
-	}
-	switch i := slices.IndexFunc(objects, func(o model.Object) bool { return o.IsArgo("ApplicationSet") && o.Name == unit.Set.Name }); {
-	case i >= 0 && slices.Contains([]string{"create-only", "create-update"}, yamldoc.Scalar(objects[i].Whole().Place.Node, "spec", "syncPolicy", "applicationsSync")):
-		return left("its ApplicationSet deletes no Application")
-	case i >= 0:
-		return apply.Deletion{Fate: apply.Deleted}
-	case unit.Parent == nil:
-		return left("its ApplicationSet is deleted by hand")
-	}
-	return c.deletion(&owned{Object: *unit.Set, unit: unit.Parent})
-}
-
-func (c *comparison) hasNewRoot() bool {
-	return slices.ContainsFunc(c.after.tree.Units, func(unit *model.Unit) bool { return unit.Parent == nil && c.before.units[unit.Name] == nil })
+func isSameRelease(old, current *model.Unit) bool {
+	return current != nil && releaseName(current) == releaseName(old) &&
+		cmp.Or(current.Spec.Destination.Namespace, "default") == cmp.Or(old.Spec.Destination.Namespace, "default")
 }
 
 // pruning is deletion by an Application that remains.
@@ -105,26 +163,27 @@ func pruning(object *owned, unit *model.Unit) apply.Deletion {
 	return unit.Spec.Policy.Prune(object.Subject(), unit.IsEmpty())
 }
 
-// cascading is deletion along with an Application.
+// cascading is deletion along with the unit.
 func (c *comparison) cascading(object *owned) apply.Deletion {
-	unit, holder := object.unit, object.unit.Parent
-	own := unit.Spec.Policy.Delete(object.Subject())
-	if own.Fate == apply.Left {
+	own, ending := object.unit.Spec.Policy.Delete(object.Subject()), c.ending(object.unit)
+	if own.Fate == apply.Left || ending.Fate == apply.Deleted {
 		return own
-	} else if unit.Set != nil {
-		holder = unit
 	}
-	if fate := c.deletion(&owned{Object: *unit.Definition, unit: holder, isDefinition: holder == unit}).Fate; fate != apply.Deleted {
-		return apply.Deletion{Fate: fate, Reason: "it goes only with its Application"}
-	}
-	return own
+	return apply.Deletion{Fate: ending.Fate, Reason: "it goes only with its Application"}
 }
 
-func deletedNamespace(c *comparison, change *Change) []Hazard {
-	// A project that no longer allows it may be updated too late to save it.
-	if change.current != nil || !change.old.IsCore("Namespace") || c.deletion(change.old).Fate == apply.Left {
-		return nil
+// deletedNamespaces ignores projects, since one that no longer allows a namespace may be updated too late to save it.
+func deletedNamespaces(_ context.Context, c *comparison, unit *model.Unit) (hazards []Hazard) {
+	for _, l := range slices.DeleteFunc(slices.Clone(c.losses[unit]), func(l loss) bool { return !l.object.IsCore("Namespace") }) {
+		message := "deleting the namespace deletes all that is in it, whoever made it, volume claims included"
+		if heir := c.heir(l.object); heir != nil {
+			message = heir.unit.Name + " still wants it, but it is deleted if " + unit.Name + " was the last to apply it; " + message
+		}
+		hazards = append(hazards, Hazard{Place: placeOf(unit), Object: objectOf(l.object.identity), Message: message, Remedy: protect(unit)})
 	}
-	return []Hazard{change.hazard("deleting the namespace deletes all that is in it, whoever made it, volume claims included",
-		"to keep it, annotate it with "+change.old.unit.Spec.Policy.Protection()+" in an earlier commit")}
+	return hazards
+}
+
+func protect(unit *model.Unit) string {
+	return "to keep it, annotate it with " + unit.Spec.Policy.Protection() + " in an earlier commit"
 }

@@ -11,16 +11,22 @@ import (
 
 // side is one of the two trees, indexed.
 type side struct {
-	tree    *model.Tree
-	units   map[string]*model.Unit
+	tree  *model.Tree
+	units map[string]*model.Unit
+	// objects has the last holder of each, and held has all that a unit holds, in order.
 	objects map[model.Identity]*owned
+	held    map[*model.Unit][]*owned
 	skipped map[string]bool
+	scopes  scopes
 }
 
 // owned is an object with the Application that applies it. The definition of a root, or of a generated Application, is its own.
 type owned struct {
 	model.Object
-	unit *model.Unit
+	unit     *model.Unit
+	identity model.Identity
+	// rival is the same object as an earlier unit holds it.
+	rival *owned
 	// isDefinition is true for the unit itself, and false for a copy that it renders.
 	isDefinition bool
 	// follows lists, for an Application, the revisions at which it reads the root's repository.
@@ -31,7 +37,7 @@ type owned struct {
 func unrendered(before, after *model.Tree) map[string]bool {
 	skipped, trees := map[string]bool{}, []*model.Tree{before, after}
 	for i, tree := range trees {
-		mayHide := hiddenIn(trees[1-i])
+		mayHide := hiddenIn(trees[1-i], tree)
 		for _, unit := range tree.Units {
 			skipped[unit.Name] = skipped[unit.Name] || mayHide(unit) || (len(unit.Remarks()) > 0 && len(unit.Children) == 0)
 		}
@@ -44,22 +50,35 @@ func unrendered(before, after *model.Tree) map[string]bool {
 	return skipped
 }
 
-// hiddenIn picks the Applications that tree lacks only because it cannot tell what their parent or ApplicationSet gives.
-func hiddenIn(tree *model.Tree) func(*model.Unit) bool {
-	units, openSets := map[string]*model.Unit{}, tree.OpenSets()
+// hiddenIn picks the Applications of other that tree lacks only because it cannot tell what their parent,
+// their ApplicationSet or the file of a root gives.
+func hiddenIn(tree, other *model.Tree) func(*model.Unit) bool {
+	units, openSets, unread := map[string]*model.Unit{}, tree.OpenSets(), unreadRoots(other)
 	for _, unit := range tree.Units {
 		units[unit.Name] = unit
 	}
+	// A file that neither side can read hides nothing that one of them has.
+	hidesRoots := slices.ContainsFunc(unreadRoots(tree), func(file string) bool { return !slices.Contains(unread, file) })
 	return func(unit *model.Unit) bool {
 		return units[unit.Name] == nil && ((unit.Set != nil && slices.Contains(openSets, unit.Set.Name)) ||
-			(unit.Parent != nil && hasGaps(units[unit.Parent.Name])))
+			(unit.Parent == nil && hidesRoots) || (unit.Parent != nil && hasGaps(units[unit.Parent.Name])))
 	}
+}
+
+// unreadRoots returns the files for whose Applications the tree has only a stand-in.
+func unreadRoots(tree *model.Tree) (files []string) {
+	for _, unit := range tree.Units {
+		if unit.Parent == nil && unit.Definition == nil && unit.Release == nil && len(unit.UncheckedSets)+len(unit.FailedSets) == 0 {
+			files = append(files, unit.File)
+		}
+	}
+	return files
 }
 
 func hasGaps(unit *model.Unit) bool { return unit != nil && unit.HasGaps }
 
-func index(tree *model.Tree, skipped map[string]bool, withoutMeans bool) side {
-	s := side{tree: tree, units: map[string]*model.Unit{}, objects: map[model.Identity]*owned{}, skipped: skipped}
+func index(tree *model.Tree, skipped map[string]bool, scopes scopes, withoutMeans bool) side {
+	s := side{tree: tree, units: map[string]*model.Unit{}, objects: map[model.Identity]*owned{}, held: map[*model.Unit][]*owned{}, skipped: skipped, scopes: scopes}
 	follows := map[string][]string{}
 	for _, unit := range tree.Units {
 		if s.units[unit.Name] = unit; unit.Definition != nil {
@@ -74,7 +93,7 @@ func index(tree *model.Tree, skipped map[string]bool, withoutMeans bool) side {
 		for i, object := range rendered {
 			o := &owned{Object: object, unit: unit, isDefinition: i < len(rendered)-len(unit.Objects), follows: follows[object.Digest]}
 			if !skipped[unit.Name] && object.IsApplied() && (!withoutMeans || !s.isMeans(o)) {
-				s.objects[s.identify(o)] = o
+				s.add(o)
 			}
 		}
 	}
@@ -106,7 +125,7 @@ func (s side) followedBy(unit *model.Unit) []string {
 // identify puts a star for the part of a name that is generated, and one more for each earlier object of that prefix.
 func (s side) identify(object *owned) model.Identity {
 	unit := object.unit
-	identity := unit.Identify(object.Object)
+	identity := s.scopes.identify(unit, object.Object)
 	if object.isDefinition {
 		// A root stands beside Argo CD, and a generated Application beside its ApplicationSet, wherever they deploy to.
 		if identity.Cluster = unit.HomeCluster; unit.Parent != nil {

@@ -11,19 +11,21 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
+const avoidSkew = "turn on ordered upgrades (--argocd-ordered-upgrades) in an earlier commit, or keep the old values beside the new until the chart is upgraded"
+
 // versionSkew looks at the moment in which an Application has read the new
 // commit's values, and its parent has not yet given it the new chart.
 func versionSkew(ctx context.Context, c *comparison, p pair) []Hazard {
 	if !c.canSkew(p) {
 		return nil
 	}
-	harm := c.harmOf(p, c.skewed(ctx, p.old))
+	harm := c.harmOf(p.old, c.skewed(ctx, p.old))
 	if harm == "" {
 		return nil
 	}
 	return []Hazard{{
 		Place: placeOf(p.current), Message: "it reads the new values before it gets the new chart, and with them the old chart " + harm,
-		Remedy: "turn on ordered upgrades (--argocd-ordered-upgrades) in an earlier commit, or keep the old values beside the new until the chart is upgraded",
+		Remedy: avoidSkew,
 	}}
 }
 
@@ -42,7 +44,7 @@ func (c *comparison) canSkew(p pair) bool {
 }
 
 // harmOf continues a sentence about the old chart. It quotes no error, since that may hold a secret value.
-func (c *comparison) harmOf(p pair, skewed model.Rendering) string {
+func (c *comparison) harmOf(unit *model.Unit, skewed model.Rendering) string {
 	// A values file that has moved is never read with the old chart.
 	if len(skewed.NotChecked) > 0 || errors.Is(errors.Join(skewed.Errors...), model.ErrBadPath) {
 		return ""
@@ -50,21 +52,28 @@ func (c *comparison) harmOf(p pair, skewed model.Rendering) string {
 	if len(skewed.Errors) > 0 {
 		return "fails to render"
 	}
-	rendered := map[model.Identity]bool{}
-	for _, object := range skewed.Objects {
-		rendered[p.old.Identify(object)] = true
-	}
 	var lost []Object
-	for _, object := range p.old.Objects {
-		identity := p.old.Identify(object)
-		if old := c.before.objects[identity]; old != nil && !rendered[identity] && c.after.objects[identity] != nil {
-			if c.deletion(old).Fate == apply.Deleted {
-				lost = append(lost, objectOf(identity))
-			}
-		}
+	for _, object := range c.prunedInSkew(unit, c.byIdentity(unit, skewed)) {
+		lost = append(lost, objectOf(object.identity))
 	}
 	if len(lost) == 0 {
 		return ""
 	}
 	return "removes " + firstFew(durableFirst(lost))
+}
+
+// prunedInSkew returns the objects that both sides have, and that the unit deletes in between.
+func (c *comparison) prunedInSkew(unit *model.Unit, between map[model.Identity]model.Object) []*owned {
+	return slices.DeleteFunc(slices.Clone(c.before.held[unit]), func(old *owned) bool {
+		_, isRendered := between[old.identity]
+		return isRendered || old.isDefinition || old.identity.Name != old.Name || c.after.objects[old.identity] == nil || c.deletion(old).Fate != apply.Deleted
+	})
+}
+
+func (c *comparison) byIdentity(unit *model.Unit, rendering model.Rendering) map[model.Identity]model.Object {
+	objects := map[model.Identity]model.Object{}
+	for _, object := range rendering.Objects {
+		objects[c.before.scopes.identify(unit, object)] = object
+	}
+	return objects
 }

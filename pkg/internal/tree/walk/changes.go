@@ -72,6 +72,7 @@ func settleBoth(ctx context.Context, older, newer *descent, rendered map[string]
 	for {
 		installations := newer.installations.Count()
 		if before, err = older.settle(ctx); err == nil {
+			newer.known.inherit(older.known)
 			after, err = newer.settle(ctx)
 		}
 		if err != nil {

@@ -27,12 +27,15 @@ func (p *pass) ofReleases(found []*releases.Release) (nodes []*node) {
 	return nodes
 }
 
-// ofObjects returns the Applications that objects define or generate.
+// ofObjects returns the Applications that objects define or generate. Of a parent's ApplicationSets of one name, Argo CD applies only the last.
 func (p *pass) ofObjects(ctx context.Context, parent *node, seed int, objects []model.Object) (nodes []*node) {
-	for _, object := range objects {
+	for i, object := range objects {
+		isNamesake := func(other model.Object) bool {
+			return other.Name == object.Name && other.IsArgo("ApplicationSet") && namespaceOf(parent, other) == namespaceOf(parent, object)
+		}
 		if object.IsArgo("Application") {
 			nodes = append(nodes, p.ofApplication(parent, object))
-		} else if object.IsArgo("ApplicationSet") {
+		} else if object.IsArgo("ApplicationSet") && (parent == nil || !slices.ContainsFunc(objects[i+1:], isNamesake)) {
 			nodes = append(nodes, p.generate(ctx, parent, p.descent.installations.Of(p.found.seeds[seed]), object)...)
 		}
 	}

@@ -34,6 +34,20 @@ func (k *knowledge) about(cluster string) resolve.Facts {
 	return resolve.Facts{APIs: k.apis[cluster], Settings: k.settings}
 }
 
+// inherit takes in the APIs of an earlier state, since a CRD that leaves Git stays in the cluster.
+func (k *knowledge) inherit(earlier *knowledge) {
+	apis := map[string]map[string]bool{}
+	for _, known := range []*knowledge{k, earlier} {
+		for cluster, served := range known.apis {
+			if apis[cluster] == nil {
+				apis[cluster] = map[string]bool{}
+			}
+			maps.Copy(apis[cluster], served)
+		}
+	}
+	k.apis = apis
+}
+
 // learn takes in a pass, and reports whether its ApplicationSets would now see other clusters.
 func (k *knowledge) learn(found survey) (gainsClusters bool) {
 	// The facts that units were rendered with must stay as they are.
