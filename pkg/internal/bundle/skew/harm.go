@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
@@ -45,7 +45,7 @@ func (j *judge) harmOf(ctx context.Context, b bump) string {
 		before, err = j.render(ctx, oldChart, b.oldValues, b)
 	}
 	if err != nil && len(gone) > 0 {
-		return "prune what needs " + firstFew(gone) + "; that chart cannot be fetched and rendered here to find out"
+		return "prune what needs " + markup.FirstFew(gone) + "; that chart cannot be fetched and rendered here to find out"
 	} else if err != nil {
 		return ""
 	}
@@ -65,7 +65,7 @@ func (j *judge) harmOf(ctx context.Context, b bump) string {
 		names = append(names, o.kind+" "+o.name)
 	}
 	if slices.Sort(names); len(names) > 0 {
-		return "prune " + firstFew(names)
+		return "prune " + markup.FirstFew(names)
 	}
 	return ""
 }
@@ -142,12 +142,4 @@ func (j *judge) render(ctx context.Context, chart filetree.Tree, valuesText []by
 		}
 		return objects, nil
 	})
-}
-
-func firstFew(names []string) string {
-	const most = 3
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -40,7 +41,7 @@ func lostData(ctx context.Context, c *comparison, unit *model.Unit) (hazards []H
 		for _, t := range group {
 			objects = append(objects, objectOf(t.object))
 		}
-		hazard := Hazard{Place: placeOf(unit), Message: "the data of " + firstFew(objects) + " " + group[0].reason, Remedy: group[0].remedy}
+		hazard := Hazard{Place: placeOf(unit), Message: "the data of " + markup.FirstFew(objects) + " " + group[0].reason, Remedy: group[0].remedy}
 		if len(objects) == 1 {
 			hazard.Object = objects[0]
 		}

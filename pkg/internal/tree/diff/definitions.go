@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -36,7 +37,7 @@ func narrowedCRD(c *comparison, change *Change) (hazards []Hazard) {
 		}
 		for _, user := range c.after.instances(change.current.unit.Index, defined.Group, version, defined.Kind) {
 			if dropped := c.droppedFields(old, current, c.after.objects[user].Whole()); len(dropped) > 0 {
-				hazards = append(hazards, change.hazard("the CRD drops "+firstFew(dropped)+", which "+user.String()+" sets, so the setting is lost",
+				hazards = append(hazards, change.hazard("the CRD drops "+markup.FirstFew(dropped)+", which "+user.String()+" sets, so the setting is lost",
 					"see the release notes for what replaces the field, and move the setting there"))
 			}
 		}

@@ -101,7 +101,7 @@ func deleteHooks(ctx context.Context, c *comparison, unit *model.Unit) []Hazard 
 	} else if ending.Fate != apply.Deleted {
 		message = "once you prune or delete the old Application, its delete hooks run, with or without cascade: "
 	}
-	message += firstFew(hooks)
+	message += markup.FirstFew(hooks)
 	if unit.Spec.IsApplication() && unit.Annotation(application.RevisionAnnotation) == "" && len(c.skewed(ctx, unit).Errors) > 0 {
 		message += "; Argo CD reads them from Git only then, and where it finds this commit, which it cannot render, the deletion hangs"
 	}
@@ -134,7 +134,7 @@ func orphans(c *comparison) (hazards []Hazard) {
 		hazards = append(hazards, Hazard{
 			Place: placeOfGroup(group),
 			Message: fmt.Sprintf("Argo CD keeps %s (%s) for objects that pass to %s; where old and new both sync, each undoes the other's changes",
-				markup.Count(len(names), "old Application"), firstFew(names), firstFew(slices.Compact(successors))),
+				markup.Count(len(names), "old Application"), markup.FirstFew(names), markup.FirstFew(slices.Compact(successors))),
 			Remedy: "keep the old name, or delete each old Application with argocd app delete --cascade=false as soon as the change is pushed",
 		})
 	}

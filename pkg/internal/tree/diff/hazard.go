@@ -3,9 +3,7 @@ package diff
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -156,21 +154,4 @@ func grouped[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 		groups[places[k]] = append(groups[places[k]], item)
 	}
 	return groups
-}
-
-// firstFew lists the start of what may be a long list.
-func firstFew[T any](items []T) string {
-	const few = 3
-	return abridged(items, few)
-}
-
-func abridged[T any](items []T, most int) string {
-	texts := make([]string, min(len(items), most))
-	for i := range texts {
-		texts[i] = fmt.Sprint(items[i])
-	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(items)-most)
-	}
-	return strings.Join(texts, ", ")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -64,7 +65,7 @@ func (c *comparison) byHand(root model.Object, unit *model.Unit, changed []field
 	return Hazard{
 		Place:   Place{Cluster: unit.HomeCluster, Application: unit.Name},
 		Object:  Object{Group: root.Group(), Kind: root.Kind, Namespace: root.Namespace, Name: root.Name},
-		Message: "it is applied by hand, so Argo CD goes by its old definition whatever is pushed; what changes is " + firstFew(changed),
+		Message: "it is applied by hand, so Argo CD goes by its old definition whatever is pushed; what changes is " + markup.FirstFew(changed),
 		Remedy:  "apply " + c.after.tree.Checkout.Display(root.File) + " again as soon as the commit is pushed",
 	}
 }

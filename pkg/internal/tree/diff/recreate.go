@@ -48,7 +48,7 @@ func (c *comparison) handoverHazard(handed []loss) Hazard {
 		wording = "it shares %s with %s (%s)"
 	}
 	slices.SortFunc(objects, compareObjects)
-	taken := fmt.Sprintf(wording, markup.Count(len(objects), "object"), former.Name, firstFew(durableFirst(objects)))
+	taken := fmt.Sprintf(wording, markup.Count(len(objects), "object"), former.Name, markup.FirstFew(durableFirst(objects)))
 	hazard := Hazard{Place: placeOf(c.heir(first).unit), Message: taken + ", and deleting " + former.Name + " with cascade deletes what it still holds"}
 	switch {
 	case !former.Spec.IsApplication():
@@ -90,7 +90,7 @@ func relocation(_ context.Context, c *comparison, p pair) []Hazard {
 	}
 	return []Hazard{{
 		Place:   placeOf(p.current),
-		Message: fmt.Sprintf("its %s changes from %s to %s, so its objects are created anew, and the old ones %s: %s", setting, from, to, fate, firstFew(durableFirst(replaced))),
+		Message: fmt.Sprintf("its %s changes from %s to %s, so its objects are created anew, and the old ones %s: %s", setting, from, to, fate, markup.FirstFew(durableFirst(replaced))),
 		Remedy:  "keep the " + setting + ", or plan for the interruption and copy the data of its volumes",
 	}}
 }

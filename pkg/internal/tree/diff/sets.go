@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -95,11 +96,11 @@ func regenerated(c *comparison) (hazards []Hazard) {
 		set := "the ApplicationSet " + group[0].Set.Name
 		hazard := Hazard{
 			Place:   placeOfGroup(group),
-			Message: set + " gives up " + firstFew(names) + ", and deletes with cascade what it gives up, before another can take it over",
+			Message: set + " gives up " + markup.FirstFew(names) + ", and deletes with cascade what it gives up, before another can take it over",
 			Remedy:  "keep the ApplicationSet as it is, or " + preserveResources,
 		}
 		if c.contested[setOf(group[0])] {
-			hazard.Message = set + " gets a second definition, and applying that deletes " + firstFew(names) + " with cascade"
+			hazard.Message = set + " gets a second definition, and applying that deletes " + markup.FirstFew(names) + " with cascade"
 			hazard.Remedy = "give the new ApplicationSet a name of its own"
 		}
 		hazards = append(hazards, hazard)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -59,7 +60,7 @@ func (c *comparison) harmOf(unit *model.Unit, skewed model.Rendering) string {
 	if len(lost) == 0 {
 		return ""
 	}
-	return "removes " + firstFew(durableFirst(lost))
+	return "removes " + markup.FirstFew(durableFirst(lost))
 }
 
 // prunedInSkew returns the objects that both sides have, and that the unit deletes in between.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -80,7 +81,7 @@ func (c *Change) replaceIt() string {
 
 func refusedUpdate(_ *comparison, change *Change) (hazards []Hazard) {
 	for _, refusal := range change.update.refusals {
-		hazards = append(hazards, change.hazard("the API server will refuse the update: "+firstFew(refusal.Fields)+" "+refusal.Reason, cmp.Or(refusal.Remedy, change.replaceIt())))
+		hazards = append(hazards, change.hazard("the API server will refuse the update: "+markup.FirstFew(refusal.Fields)+" "+refusal.Reason, cmp.Or(refusal.Remedy, change.replaceIt())))
 	}
 	return hazards
 }
