@@ -15,19 +15,17 @@ import (
 )
 
 // Subject is a finding, which has a Rule, or a hazard.
-type Subject struct {
-	Rule        string `yaml:"rule"`
-	Hazard      string `yaml:"hazard"`
-	Application string `yaml:"application"`
-	Object      string `yaml:"object"`
-	Field       string `yaml:"field"`
-}
+type Subject struct{ Rule, Hazard, Application, Object, Field string }
 
 // Entry accepts the subjects that are like its own. In Application, Object and Field, * stands for any text.
 type Entry struct {
-	Place   yamldoc.Place `yaml:"-"`
-	Subject `yaml:",inline"`
-	Reason  string `yaml:"reason"`
+	Place       yamldoc.Place `yaml:"-"`
+	Rule        string        `yaml:"rule"`
+	Hazard      string        `yaml:"hazard"`
+	Application string        `yaml:"application"`
+	Object      string        `yaml:"object"`
+	Field       string        `yaml:"field"`
+	Reason      string        `yaml:"reason"`
 
 	_ struct{} `mistake:"check" remedy:"write rule"`
 }

@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
@@ -57,6 +56,6 @@ func staleBundle(r *reporter) {
 	case len(f.Unsaved) > 0:
 		add(at, Finding{Message: "the bundle is not what its inputs give: " + unsaved, Remedy: save})
 	default:
-		add(at, Finding{Message: fmt.Sprintf("the bundle is out of date: its inputs now give another %s", markup.FirstFew(f.Differing)), Remedy: regenerate + ", and commit the result"})
+		add(at, Finding{Message: "the bundle is out of date: aicr bundle would change " + markup.FirstFew(f.Differing), Remedy: regenerate + ", and commit the result"})
 	}
 }

@@ -1,0 +1,116 @@
+package check
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/config/accept"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
+)
+
+type files = treetest.Files
+
+func judge(t *testing.T, old, current files, entries ...accept.Entry) Report {
+	t.Helper()
+	changes := treetest.Changes(t, old, current)
+	comparison, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed)
+	require.NoError(t, err)
+	options := verify.Options{Acceptances: accept.Of(entries...)}
+	comparison.Accept(options.Acceptances)
+	return Judge(t.Context(), Change{Before: changes.Before, After: changes.After, Touches: changes.Touches, Comparison: comparison}, options)
+}
+
+func badService(name string) string {
+	return treetest.Object("v1", "Service", name, "spec: {ports: [{port: 70000}]}")
+}
+
+func TestVerdicts(t *testing.T) {
+	const pruning = "syncPolicy: {automated: {prune: true}}"
+	app := func(name, source string) string {
+		return treetest.App{Name: name, Path: name, Source: source, Spec: pruning}.YAML()
+	}
+	const pullRequests = "---\n{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: previews}, " +
+		"spec: {generators: [{pullRequest: {github: {owner: team, repo: shop}}}], template: {metadata: {name: preview}, spec: {}}}}\n"
+	base := files{
+		"root.yaml":        treetest.App{Name: "root", Path: "apps", Spec: pruning}.YAML(),
+		"apps/web.yaml":    app("web", ""),
+		"apps/vault.yaml":  app("vault", "plugin: {name: secrets}"),
+		"apps/broken.yaml": app("broken", ""),
+		"apps/sets.yaml":   pullRequests,
+		"web/all.yaml":     badService("old") + treetest.ConfigMap("settings") + treetest.Object("v1", "Namespace", "archive", ""),
+		"vault/input.txt":  "one",
+	}.With(treetest.Chart("broken", "{{ fail .Values.why }}")).With(files{"broken/values.yaml": "why: not yet"})
+	for name, c := range map[string]struct {
+		change  files
+		entries []accept.Entry
+		want    string
+	}{
+		"nothing":                   {want: "Check passed"},
+		"an old error moves":        {change: files{"web/all.yaml": "# moved\n" + treetest.Object("v1", "Namespace", "archive", ""), "web/more.yaml": badService("old")}, want: "Check passed"},
+		"its Application's name":    {change: files{"apps/web.yaml": strings.Replace(app("web", ""), "name: web", "name: site", 1)}, want: "Check passed"},
+		"a second error of a kind":  {change: files{"web/more.yaml": badService("new")}, want: "Check failed: 1 new error"},
+		"an accepted error":         {change: files{"web/more.yaml": badService("new")}, entries: []accept.Entry{{Rule: "invalid-object", Application: "web", Reason: "-"}}, want: "Check passed"},
+		"a new warning":             {change: files{"web/more.yaml": treetest.ConfigMap("settings")}, want: "Check passed: 1 new warning"},
+		"a hazard":                  {change: files{"web/all.yaml": badService("old")}, want: "Check failed: 1 hazard"},
+		"an accepted hazard":        {change: files{"web/all.yaml": badService("old")}, entries: []accept.Entry{{Hazard: "namespace", Application: "w*", Reason: "-"}}, want: "Check passed: 1 accepted hazard"},
+		"a plugin's input":          {change: files{"vault/input.txt": "two"}, want: "Check incomplete: 1 changed Application not checked"},
+		"an accepted plugin":        {change: files{"vault/input.txt": "two"}, entries: []accept.Entry{{Rule: "not-checked", Application: "vault", Reason: "-"}}, want: "Check passed"},
+		"an error beside a plugin":  {change: files{"vault/input.txt": "two", "web/more.yaml": badService("new")}, want: "Check failed: 1 new error, 1 changed Application not checked"},
+		"a chart that still fails":  {change: files{"broken/templates/more.yaml": treetest.ConfigMap("more")}, want: "Check incomplete: 1 changed Application not checked"},
+		"a chart that is mended":    {change: files{"broken/templates/all.yaml": treetest.ConfigMap("mended")}, want: "Check passed"},
+		"the sibling of a live set": {change: files{"apps/db.yaml": app("db", ""), "db/all.yaml": treetest.ConfigMap("db")}, want: "Check passed"},
+		"a live set":                {change: files{"apps/sets.yaml": strings.Replace(pullRequests, "shop", "forum", 1)}, want: "Check incomplete: 1 changed Application not checked"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := judge(t, base, base.With(c.change), c.entries...)
+			assert.Equal(t, c.want, report.verdict(), report.Text(false))
+			assert.GreaterOrEqual(t, report.Known, 3)
+			assert.NotContains(t, report.Text(false), "Service shop/old:", "an old finding is only counted")
+		})
+	}
+}
+
+// A cluster whose own files stay the same is still judged when its rules change.
+func TestAProjectBearsOnEveryCluster(t *testing.T) {
+	project := func(kind string) string {
+		return treetest.Object("argoproj.io/v1alpha1", "AppProject", "team",
+			"spec: {sourceRepos: ['*'], destinations: [{name: '*', namespace: '*'}], namespaceResourceBlacklist: [{group: '', kind: "+kind+"}]}")
+	}
+	base := treetest.Chart("web", treetest.ConfigMap("settings")).With(files{
+		"root.yaml":         treetest.App{Name: "root", Path: "apps"}.YAML(),
+		"apps/web.yaml":     treetest.App{Name: "web", Path: "web", Destination: "name: east, namespace: shop", Spec: "project: team"}.YAML(),
+		"apps/project.yaml": project("Secret"),
+	})
+	report := judge(t, base, base.With(files{"apps/project.yaml": project("ConfigMap")}))
+	require.Len(t, report.Findings, 1)
+	assert.Equal(t, "project-forbids", report.Findings[0].Rule)
+}
+
+func TestPositionsInAMessageDoNotMakeAFindingNew(t *testing.T) {
+	finding := func(message string) []verify.Finding {
+		return []verify.Finding{{Rule: "render-failed", Message: message}}
+	}
+	old := finding("003-web/templates/all.yaml:7:12: yaml: line 4: port 80")
+	same, _ := without(finding("004-web/templates/all.yaml:9:3: yaml: line 15: port 80"), old, func(*likeness) {})
+	assert.Empty(t, same)
+	other, _ := without(finding("003-web/templates/all.yaml:7:12: yaml: line 4: port 81"), old, func(*likeness) {})
+	assert.Len(t, other, 1)
+}
+
+func TestMarkdownKeepsErrorsAndFitsAComment(t *testing.T) {
+	report := Report{Verdict: Failed}
+	for i := range 2000 {
+		report.Findings = append(report.Findings, verify.Finding{Severity: verify.Warning, Rule: "w", Object: strings.Repeat("o", i), Message: "a *short* warning", Remedy: "mend it"})
+	}
+	report.Findings[0] = verify.Finding{Severity: verify.Error, Rule: "e", Message: strings.Repeat("a long error ", 20), Remedy: "mend it"}
+	page := report.Markdown(false)
+	assert.Less(t, len(page), 60_000)
+	assert.Contains(t, page, "- **error** `e`")
+	assert.Contains(t, page, `a \*short\* warning`)
+	assert.Regexp(t, `Left out to fit a comment:\*\* \d+ findings`, page)
+}
