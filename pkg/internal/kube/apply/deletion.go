@@ -1,6 +1,8 @@
 package apply
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -84,6 +86,22 @@ func (a ArgoCD) Prune(object Object, leavesNothing bool) Deletion {
 	return Deletion{}
 }
 
+// HoldsPruning reports whether a sync that prunes the object stops there until someone confirms.
+func (a ArgoCD) HoldsPruning(object Object) bool {
+	return a.option(object, "Prune") == "confirm" && a.Prune(object, false).Fate == Prunable
+}
+
+// ComparePruning orders two objects as they are pruned: the highest wave first. Equals are pruned together.
+func (a ArgoCD) ComparePruning(first, second Object) int {
+	wave := func(object Object) int {
+		if a.has("PruneLast=true") || object.lists(syncOptions, "PruneLast=true") {
+			return math.MinInt
+		}
+		return a.Treat(object).Wave
+	}
+	return cmp.Compare(wave(second), wave(first))
+}
+
 // Delete implements Policy.
 func (a ArgoCD) Delete(object Object) Deletion {
 	switch option := a.option(object, "Delete"); {
@@ -97,6 +115,8 @@ func (a ArgoCD) Delete(object Object) Deletion {
 		return Deletion{Left, "it has " + keepPolicy}
 	case option == "confirm":
 		return Deletion{Prunable, "it has Delete=confirm"}
+	case a.option(object, "Prune") == "confirm":
+		return Deletion{Prunable, "it has Prune=confirm, which holds a deletion too from Argo CD 3.4 on"}
 	}
 	return Deletion{}
 }

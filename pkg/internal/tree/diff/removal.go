@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -18,6 +19,8 @@ type removals struct {
 	abandoned map[*model.Unit]map[model.Identity]model.Object
 	// contested has the ApplicationSets that get a second definition.
 	contested map[setKey]bool
+	// holdsPruning and holdsCascade have the object at which a unit waits for someone to confirm.
+	holdsPruning, holdsCascade map[*model.Unit]*owned
 }
 
 // loss is an object that its unit deletes, at once or when asked to. The new side may have it all the same.
@@ -30,8 +33,10 @@ func (c *comparison) judgeRemovals(ctx context.Context) {
 	c.removals = removals{
 		endings: map[*model.Unit]apply.Deletion{}, losses: map[*model.Unit][]loss{},
 		abandoned: map[*model.Unit]map[model.Identity]model.Object{}, contested: newlyContested(c.before.tree, c.after.tree),
+		holdsPruning: map[*model.Unit]*owned{}, holdsCascade: map[*model.Unit]*owned{},
 	}
 	for _, unit := range c.before.tree.Units {
+		c.noteConfirmations(unit)
 		if isRoot(unit) && c.isGone(unit) && !c.changesTool() {
 			if rendering := c.skewed(ctx, unit); rendering.IsWhole() {
 				c.abandoned[unit] = c.byIdentity(unit, rendering)
@@ -117,7 +122,7 @@ func (c *comparison) deletion(object *owned) apply.Deletion {
 	case object.isDefinition:
 		return left(byHand)
 	case current != nil:
-		return pruning(object, current)
+		return c.pruning(object, current)
 	case isRoot(unit):
 		return c.leavingAbandonedRoot(object)
 	}
@@ -156,20 +161,40 @@ func isSameRelease(old, current *model.Unit) bool {
 }
 
 // pruning is deletion by an Application that remains.
-func pruning(object *owned, unit *model.Unit) apply.Deletion {
+func (c *comparison) pruning(object *owned, unit *model.Unit) apply.Deletion {
 	if unit.Cluster != object.unit.Cluster {
 		return left("its Application moves to another cluster")
+	} else if declared.DefinesUnits(object.Outline) && hasMisspelt(unit, object.Name) {
+		return left("its new definition is misspelt, which fails the sync")
 	}
-	return unit.Spec.Policy.Prune(object.Subject(), unit.IsEmpty())
+	policy, _ := unit.Spec.ArgoCD()
+	deletion := policy.Prune(object.Subject(), unit.IsEmpty())
+	if holder := c.holdsPruning[object.unit]; holder != nil && deletion.Fate == apply.Deleted && policy.ComparePruning(holder.Subject(), object.Subject()) <= 0 {
+		return awaiting(holder)
+	}
+	return deletion
+}
+
+// hasMisspelt reports whether a unit has an object of a name that is meant as an Application or an ApplicationSet, and is none.
+func hasMisspelt(unit *model.Unit, name string) bool {
+	return slices.ContainsFunc(unit.Objects, func(object model.Object) (isMisspelt bool) {
+		if object.Name == name {
+			_, isMisspelt = declared.Misspelling(object.Whole().Place)
+		}
+		return isMisspelt
+	})
 }
 
 // cascading is deletion along with the unit.
 func (c *comparison) cascading(object *owned) apply.Deletion {
 	own, ending := object.unit.Spec.Policy.Delete(object.Subject()), c.ending(object.unit)
-	if own.Fate == apply.Left || ending.Fate == apply.Deleted {
-		return own
+	switch holder := c.holdsCascade[object.unit]; {
+	case own.Fate != apply.Left && ending.Fate != apply.Deleted:
+		return apply.Deletion{Fate: ending.Fate, Reason: "it goes only with its Application"}
+	case own.Fate == apply.Deleted && holder != nil:
+		return awaiting(holder)
 	}
-	return apply.Deletion{Fate: ending.Fate, Reason: "it goes only with its Application"}
+	return own
 }
 
 // deletedNamespaces ignores projects, since one that no longer allows a namespace may be updated too late to save it.

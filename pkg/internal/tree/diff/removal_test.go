@@ -212,6 +212,10 @@ func TestOnlyWhatGoesIsCalledRemoved(t *testing.T) {
 	crd, resource := treetest.CRD("A", "Cluster", ""), treetest.Object("example.com/v1", "A", "resource", "")
 	asking := treetest.Chart("asks", `{{ if .Capabilities.APIVersions.Has "example.com/v1" }}`+"\n"+resource+"{{ end }}\n"+treetest.ConfigMap("asks"))
 	root := func(name, path string) string { return treetest.App{Name: name, Path: path, Spec: pruning}.YAML() }
+	inWave := func(name, wave, options string) string {
+		return treetest.ConfigMap(name + ", annotations: {argocd.argoproj.io/sync-wave: '" + wave + "', argocd.argoproj.io/sync-options: '" + options + "'}")
+	}
+	waiting := inWave("first", "2", "") + inWave("confirmed", "1", "Prune=confirm") + inWave("beside-it", "1", "") + inWave("later", "0", "") + inWave("last", "3", "PruneLast=true")
 	whole := below(child("a", cascade), claim("", ""))
 	for name, c := range map[string]struct {
 		files treetest.Files
@@ -222,6 +226,9 @@ func TestOnlyWhatGoesIsCalledRemoved(t *testing.T) {
 		"a chart asks for it":   {files: below(child("a", "")+root("asks", "asks"), gone(crd)).With(asking)},
 		"a root breaks":         {files: whole.With(treetest.Files{"root.yaml": whole["root.yaml"] + "«|  : [»"})},
 		"a child's file breaks": {files: whole.With(treetest.Files{"apps/all.yaml": whole["apps/all.yaml"] + "«|  : [»"})},
+		"a kind is misspelt":    {files: whole.With(treetest.Files{"apps/all.yaml": strings.Replace(whole["apps/all.yaml"], "Application", "«Application|Aplication»", 1)})},
+		"pruning waits":         {below(child("a", ""), gone(waiting)), []string{"first"}},
+		"a cascade waits":       {below(gone(child("a", cascade)), waiting), []string{"a"}},
 		"one root for another":  {files: treetest.Files{"root.yaml": root("«a|b»", "«a|b»"), "a/all.yaml": treetest.ConfigMap("a"), "b/all.yaml": treetest.ConfigMap("b")}},
 		"an old root prunes":    {treetest.Files{"root.yaml": root("«a|b»", "m"), "m/all.yaml": treetest.ConfigMap("stays") + gone(treetest.ConfigMap("goes"))}, []string{"goes"}},
 		"one of two in a file":  {files: below(child("a", ""), gone(treetest.ConfigMap("stays")))},
