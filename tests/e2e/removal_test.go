@@ -41,7 +41,7 @@ func optionsCheckout(url string, isOld bool) fixture.Files {
 		"root.yaml": application("options", "argocd", "", ""),
 		"options/all.yaml": application("pruning", "default", "", "") + application("emptied", "default", "", "") +
 			application("refusing", "default", "", "syncOptions: [Force=true]") + application("forcing", "default", "", ""),
-		"pruning/all.yaml": object("stays", ""), "emptied/all.yaml": "# nothing\n",
+		"pruning/all.yaml": object("stays", "") + job("farewell", "helm.sh/hook: post-delete"), "emptied/all.yaml": "# nothing\n",
 		"refusing/all.yaml": job("plain", "") + job("replaced", onlyNew(options+"Replace=true")) +
 			job("forced-server-side", onlyNew(options+"'Force=true,ServerSideApply=true'")),
 		"forcing/all.yaml": job("forced", options+"Force=true") + job("forced-replaced", options+"'Force=true,Replace=true'") +
@@ -120,6 +120,16 @@ func TestDiffKnowsWhatArgoCDRemovesAndRecreates(t *testing.T) {
 	assert.ElementsMatch(t, gone, removed)
 	assert.Contains(t, stuck, "plain")
 	assert.ElementsMatch(t, stuck, slices.Compact(refused))
+
+	// Renaming an Application runs its delete hook, even without cascade.
+	const hook = "farewell"
+	assert.NotContains(t, g.argo.Kubectl(t, "get", "jobs", "--namespace=default"), hook)
+	g.push(t, fixture.Files{"options/all.yaml": strings.Replace(optionsCheckout(g.repo.URL, false)["options/all.yaml"], "name: pruning,", "name: renamed,", 1)})
+	g.argo.Kubectl(t, "wait", "--for=create", "--timeout=5m", "--namespace=default", "job/"+hook)
+	if hazards := runDiff(t, g.shell, g.dir(), "--base=HEAD~", "--root=root.yaml").Hazards; assert.Len(t, hazards, 1) {
+		assert.Equal(t, "hook", hazards[0].Name)
+		assert.Contains(t, hazards[0].Message, hook)
+	}
 
 	assertSameExclusions(t, g.argo) // last, since it changes argocd-cm
 }

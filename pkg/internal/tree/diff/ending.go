@@ -103,11 +103,11 @@ func deleteHooks(ctx context.Context, c *comparison, unit *model.Unit) []Hazard 
 	}
 	message += markup.FirstFew(hooks)
 	if unit.Spec.IsApplication() && unit.Annotation(application.RevisionAnnotation) == "" && len(c.skewed(ctx, unit).Errors) > 0 {
-		message += "; Argo CD reads them from Git only then, and where it finds this commit, which it cannot render, the deletion hangs"
+		message += ". Argo CD renders them only then, so if the Application follows the branch, its files are gone and the deletion hangs"
 	}
 	return []Hazard{{
 		Place: placeOf(unit), Message: message,
-		Remedy: "unless that is what you want, turn the hooks off in an earlier commit; most charts have a value for it",
+		Remedy: "if the hooks must not run, turn them off in an earlier commit, or keep the name if this is a rename",
 	}}
 }
 
