@@ -129,7 +129,7 @@ func TestTheReadmeQuotesWhatVerifyAndDiffPrint(t *testing.T) {
 	w.exits(0, "bundle", "--site", "site.yaml", "-o", "gitops")
 	quoted := regexp.MustCompile(`(?s)\$ aicr verify [^\n]*\n(.+?)\$ aicr diff [^\n]*\n(.+?)\$ aicr status`).FindStringSubmatch(manual(t)["README.md"])
 	require.NotNil(t, quoted)
-	assert.Contains(t, w.exits(0, "verify", "gitops").stdout, quoted[1])
+	assert.Contains(t, w.exits(1, "verify", "gitops").stdout, quoted[1])
 	assert.Contains(t, w.exits(1, "diff", "before", "gitops").stdout, quoted[2])
 }
 

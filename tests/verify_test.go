@@ -120,7 +120,8 @@ func sourceRules(repository, registry string) []rule {
 		{"misspelt field", two("source: {OWN, path: chart, helm: {@@: []}}"), "valuesFiles", "valueFiles", "warning unknown-field" + inTwo},
 		{"field in the wrong case", two("source: {OWN, path: chart}, @@: {}"), "syncpolicy", "syncPolicy", "warning unknown-field" + inTwo},
 		{"plugin", two("source: {OWN, path: chart@@}"), ", plugin: {name: x}", "", "warning not-checked" + inTwo},
-		{"unknown value", two("source: {OWN, path: chart, helm: {values: '@@: x'}}"), "txet", "text", "warning unknown-value" + inTwo},
+		{"unknown value", two("source: {OWN, path: chart, helm: {values: '@@: x'}}"), "unheard", "text", "warning unknown-value" + inTwo},
+		{"misspelt value", two("source: {OWN, path: chart, helm: {values: '@@: x'}}"), "txet", "text", "error unknown-value" + inTwo},
 	}
 }
 
@@ -148,8 +149,8 @@ func applicationRules() []rule {
 		{"kustomization in a directory", fixture.Files{"apps/sub/kustomization.yaml": "@@resources: []\n"}, "kind: Kustomization\n", "", "error render-failed root root.yaml"},
 		{"render that reads the clock", chart(configMap("c", "a: x{{ @@ }}")), "now | unixEpoch", "20", "warning unstable-render two chart/templates/cm.yaml"},
 		{"name too long for Helm", fixture.Files{"apps/two.yaml": app(long+"@@", 0, "source: {OWN, path: chart}")}, "b", "", "error long-name " + long + "b apps/two.yaml"},
-		{"failed render", chart(configMap("c", "a: {{ @@ }}")), `fail "no"`, `"b"`, "error render-failed two apps/two.yaml"},
-		{"rendered YAML is broken", chart(configMap("c", "a: @@")), "[", "b", "error render-failed two apps/two.yaml"},
+		{"failed render", chart(configMap("c", "a: {{ @@ }}")), `fail "no"`, `"b"`, "error render-failed two chart/templates/cm.yaml"},
+		{"rendered YAML is broken", chart(configMap("c", "a: @@")), "[", "b", "error render-failed two chart/templates/cm.yaml"},
 		{"nothing rendered", chart("{{ if @@ }}\n" + configMap("c", "a: b") + "{{ end }}"), "false", "true", "error renders-nothing two apps/two.yaml"},
 		{"only hooks", chart("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c, annotations: {@@: post-install}}"), "helm.sh/hook", "other", "error only-hooks two apps/two.yaml"},
 		{"unstable render", chart(configMap("c", "a: x{{ @@ }}")), "randAlphaNum 20", "20", "warning unstable-render two chart/templates/cm.yaml"},
@@ -202,7 +203,7 @@ func objectRules() []rule {
 		{"Secret in a manifest", twoHolding("", bare+"@@"), "stringData: {password: hunter2}", "type: Opaque", "warning clear-secret" + inObject},
 		{
 			"Secret from values", merged(two("source: {OWN, path: chart, helm: {valueFiles: [@@]}}"), fixture.Files{"chart/templates/s.yaml": bare + "data:\n  password: {{ b64enc .Values.text }}\n"}),
-			"/values/chart.yaml", "", "warning clear-secret two chart/templates/s.yaml",
+			"/values/chart.yaml", "", "warning clear-secret two values/chart.yaml",
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/origins"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
@@ -47,6 +48,7 @@ func (f *settingsFile) freshness(ctx context.Context) verify.Freshness {
 	if freshness.Err = b.file.take(f.file); freshness.Err != nil {
 		return freshness
 	}
+	ctx, freshness.Origins = origins.Collect(ctx)
 	result, unnamed, err := b.dryRun(b.prepare(ctx))
 	if err != nil {
 		freshness.Err = b.file.taken.Relocate(err)

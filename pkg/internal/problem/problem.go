@@ -19,6 +19,9 @@ type Position struct {
 // Flag is the position of a command-line flag.
 func Flag(name string) Position { return Position{File: "--" + name} }
 
+// IsFlag reports whether the position is a flag's, perhaps with what the flag sets.
+func (p Position) IsFlag() bool { return strings.HasPrefix(p.File, "--") }
+
 func (p Position) String() string {
 	if p.Line == 0 {
 		return p.File

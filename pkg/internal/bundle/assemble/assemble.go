@@ -68,6 +68,7 @@ func bundle(cluster build.Cluster, added deploy.Output, maker Maker, settings []
 	}
 	provenance, err := record.Provenance{
 		Deployer: maker.Name, Settings: settings, Inputs: cluster.Plan.Inputs.Sums(), Pins: cluster.Pins.Used(), Relocation: cluster.Relocation,
+		OwnValues: cluster.Plan.OwnValues(),
 	}.Encode(cluster.Marker)
 	if err != nil {
 		return nil, err

@@ -100,6 +100,7 @@ func (d *draft) prepare(ctx context.Context) error {
 		problems.CollectAt(d.Place.Position(), d.addKustomization(ctx, out))
 	}
 	problems.Collect(d.makeFolders(out))
+	d.noteOrigins(ctx, out)
 	if d.sources = out.sources; d.needsFetch() || d.relocates() {
 		d.unfetched = out
 	}

@@ -36,6 +36,7 @@ type Cluster struct {
 	Images     Images
 
 	byName     map[string]*Component
+	catalogue  string
 	registry   registry.Registry
 	scheduling *scheduling.Plan
 	valueFiles *valueFiles

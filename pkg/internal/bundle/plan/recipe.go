@@ -86,6 +86,9 @@ func (l *loader) newCluster(parsed *recipe.Recipe, recipeSum, recipeDir string, 
 		Recipe: parsed, Rules: generation.Of(parsed.APIVersion), Inputs: inputs,
 		registry: l.loadRegistry(inputs), valueFiles: l.valueFiles, byName: map[string]*Component{},
 	}
+	if len(l.DataDirs) > 0 {
+		cluster.catalogue = l.DataDirs[0]
+	}
 	l.problems.CollectAt(chosen.at, cluster.readProfile(chosen.profile))
 	parsed.Fill(cluster.registry)
 	ordered, err := parsed.Ordered()

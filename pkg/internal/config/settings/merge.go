@@ -171,22 +171,26 @@ func (s Setting) isOverriddenBy(typed []Item) bool {
 	})
 }
 
-// Locate turns a position that names a flag into the line of the file that stood in for it.
-func (t Taken) Locate(position string) string {
+// Behind returns the setting of the file that stood in for the flag that a position names.
+func (t Taken) Behind(position string) (found Setting, isFound bool) {
 	flag, target, hasTarget := strings.Cut(position, " ")
-	var found []Setting
 	for _, s := range t {
-		if "--"+s.Flag() == flag && ((!hasTarget && !s.isJoined) || slices.Contains(targetsOf(s.Flag(), s.Value), target)) {
-			found = append(found, s)
+		if "--"+s.Flag() == flag && ((!hasTarget && !s.isJoined && !isFound) || slices.Contains(targetsOf(s.Flag(), s.Value), target)) {
+			found, isFound = s, true
 		}
 	}
-	switch {
-	case len(found) == 0:
+	return found, isFound
+}
+
+// Locate turns a position that names a flag into the line of the file that stood in for it.
+func (t Taken) Locate(position string) string {
+	setting, isFound := t.Behind(position)
+	if !isFound {
 		return position
-	case hasTarget:
-		return found[len(found)-1].At.String() + ": " + target
+	} else if _, target, hasTarget := strings.Cut(position, " "); hasTarget {
+		return setting.At.String() + ": " + target
 	}
-	return found[0].At.String() + ": " + found[0].row.name()
+	return setting.At.String() + ": " + setting.row.name()
 }
 
 // Relocate is Locate for the problems in err. It also answers AICR's --set deployer:key, which names no component.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agnivade/levenshtein"
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -18,6 +19,23 @@ type UnknownValue struct {
 	Path []string
 	// Nearest is the name in its place that was probably meant, if there is one.
 	Nearest string
+}
+
+// IsMisspelt reports whether the name is so near to a known one that it can only be a slip: within two edits, whatever the case.
+// Short names are near to each other anyway, as gpu is to cpu, so they must be nearer.
+func (u UnknownValue) IsMisspelt() bool {
+	name, nearest := strings.ToLower(u.Path[len(u.Path)-1]), strings.ToLower(u.Nearest)
+	edits := levenshtein.ComputeDistance(name, nearest)
+	if edits == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(name))), slices.Sorted(slices.Values([]byte(nearest)))) {
+		return len(nearest) > 2 // two letters have changed places
+	}
+	switch length := len(nearest); {
+	case length >= 5:
+		return edits <= 2
+	case length == 4 || (length == 3 && len(name) != 3):
+		return edits <= 1
+	}
+	return edits == 0
 }
 
 // Inputs are the values that can have an effect on a chart.

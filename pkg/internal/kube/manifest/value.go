@@ -66,9 +66,8 @@ func (o Object) Fields() fields.Object {
 	return object
 }
 
-// LineOf returns the line of a field, or of as much of its path as the object has.
-func (o Object) LineOf(field string) int {
-	node, line := o.Place.Node, o.Place.Node.Line
+// Steps returns the keys and indexes of a field such as spec.ports[0].name or data[a.b].
+func Steps(field string) (steps []string) {
 	for field != "" {
 		var step string
 		if rest, isKey := strings.CutPrefix(field, "["); isKey {
@@ -77,7 +76,17 @@ func (o Object) LineOf(field string) int {
 			end := strings.IndexAny(field+".", ".[")
 			step, field = field[:end], field[end:]
 		}
-		field = strings.TrimPrefix(field, ".")
+		steps, field = append(steps, step), strings.TrimPrefix(field, ".")
+	}
+	return steps
+}
+
+// Follow returns the node that steps lead to, or nil, and the line of as much of the way as there is.
+func Follow(node *yaml.Node, steps []string) (found *yaml.Node, line int) {
+	if node != nil {
+		line = node.Line
+	}
+	for _, step := range steps {
 		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(yamldoc.Items(node)) {
 			node, line = node.Content[i], node.Content[i].Line
 			continue
@@ -89,5 +98,11 @@ func (o Object) LineOf(field string) int {
 		}
 		node = yamldoc.Lookup(node, step)
 	}
+	return node, line
+}
+
+// LineOf returns the line of a field, or of as much of its path as the object has.
+func (o Object) LineOf(field string) int {
+	_, line := Follow(o.Place.Node, Steps(field))
 	return line
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"go.yaml.in/yaml/v3"
@@ -24,12 +26,18 @@ type Earlier struct {
 	// Settings is nil if the record is of a release that kept none.
 	Settings []Setting
 	// Inputs are hashes by name.
-	Inputs map[string]string
-	Images []Image
+	Inputs    map[string]string
+	Images    []Image
+	OwnValues []string
 	// Pins, like Settings, are those of both sides if the record has a merge conflict.
 	Pins []fetch.Pin
 	// PinsLost is set if the record is damaged or gone, and may have had pins.
 	PinsLost bool
+}
+
+// HasData reports whether the bundle was made with files from under --data.
+func (e Earlier) HasData() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(e.Inputs)), func(name string) bool { return strings.HasPrefix(name, "data:") })
 }
 
 const (
@@ -71,7 +79,7 @@ func ReadEarlierIn(files fs.FS, dir string, lenient bool) (Earlier, error) {
 	// A record that has lost its start or its end is still YAML.
 	isDamaged := err != nil || ((ours.Kind != kind || (!hasConflict && len(ours.Pins) == 0)) && differsFromListed(files, text))
 	earlier := Earlier{
-		Deployer: ours.Deployer, Settings: append(ours.Settings, theirs.Settings...), Inputs: map[string]string{}, Images: ours.Images,
+		Deployer: ours.Deployer, Settings: append(ours.Settings, theirs.Settings...), Inputs: map[string]string{}, Images: ours.Images, OwnValues: ours.OwnValues,
 		Pins: slices.Concat(ours.Pins, theirs.Pins), PinsLost: isDamaged,
 	}
 	for _, i := range ours.Inputs {

@@ -33,6 +33,8 @@ type Provenance struct {
 	Clusters   []Cluster
 	Pins       []fetch.Pin
 	Relocation Relocation
+	// OwnValues are, as component:path, the keys that the user's files add to those of a catalogue.
+	OwnValues []string
 }
 
 // provenance is the file's form.
@@ -44,6 +46,7 @@ type provenance struct {
 	Inputs        []input     `yaml:"inputs"`
 	Clusters      []Cluster   `yaml:"clusters,omitempty"`
 	Pins          []fetch.Pin `yaml:"pins,omitempty"`
+	OwnValues     []string    `yaml:"ownValues,omitempty"`
 	Relocation    `yaml:",inline"`
 }
 
@@ -55,6 +58,7 @@ type input struct {
 // Encode returns a provenance.yaml.
 func (p Provenance) Encode(marker string) ([]byte, error) {
 	out := provenance{Kind: kind, FormatVersion: formatVersion, Deployer: p.Deployer, Settings: p.Settings, Clusters: p.Clusters, Pins: p.Pins, Relocation: p.Relocation}
+	out.OwnValues = p.OwnValues
 	for _, name := range slices.Sorted(maps.Keys(p.Inputs)) {
 		out.Inputs = append(out.Inputs, input{Name: name, SHA256: p.Inputs[name]})
 	}

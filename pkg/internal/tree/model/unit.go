@@ -105,6 +105,8 @@ type Chart struct {
 	Digest string
 	// Values are the user's, merged.
 	Values map[string]any
+	// ValueFiles are the files of the checkout that were read for them, in order.
+	ValueFiles []string
 	// Dir is the chart's folder, if it is in the checkout.
 	Dir string
 }

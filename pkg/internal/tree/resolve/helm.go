@@ -83,7 +83,9 @@ func examine(files filetree.Tree, digest string) *loadedChart {
 
 func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.Folder) (toolInput, error) {
 	options := cmp.Or(source.Helm, &declared.Helm{})
+	earlier := len(l.out.Read)
 	values, valuesErr := l.values(ctx, source, at)
+	valueFiles := slices.Clone(l.out.Read[earlier:])
 	chart, err := l.loadChart(ctx, at)
 	if valuesErr != nil && err != nil {
 		l.out.record(valuesErr)
@@ -96,7 +98,7 @@ func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.F
 		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, SkipCRDs: options.SkipCrds, SkipSchema: options.SkipSchemaValidation,
 	})
 	input.skipTests = options.SkipTests
-	l.out.Charts = append(l.out.Charts, model.Chart{Files: chart.files, Digest: chart.digest, Values: values.own, Dir: input.dir})
+	l.out.Charts = append(l.out.Charts, model.Chart{Files: chart.files, Digest: chart.digest, Values: values.own, ValueFiles: valueFiles, Dir: input.dir})
 	l.out.ChartKeys = append(l.out.ChartKeys, fmt.Sprint(input.request.Key(), input.skipTests))
 	return input, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/origins"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
@@ -23,6 +24,8 @@ type Freshness struct {
 	AllowsUnsaved bool
 	// Err is bad input, or whatever else kept the bundle from being made.
 	Err error
+	// Origins lead from the bundle's files to what the user wrote, as far as the run got.
+	Origins *origins.Map
 }
 
 func staleBundle(r *reporter) {

@@ -31,7 +31,7 @@ func causeOf(err error) error {
 func failure(cause error, remedy string) onFailure {
 	return func(r *reporter, unit *model.Unit, err error) {
 		if message, _ := problem.Split(err); errors.Is(causeOf(err), cause) {
-			r.report(unit, "", strings.TrimPrefix(message, cause.Error()+": "), remedy)
+			r.reportSpec(unit, fieldNamedIn(unit, message), strings.TrimPrefix(message, cause.Error()+": "), remedy)
 		}
 	}
 }
@@ -43,8 +43,21 @@ func longReleaseName(r *reporter, unit *model.Unit, err error) {
 }
 
 func otherFailure(r *reporter, unit *model.Unit, err error) {
-	if message, remedy := problem.Split(err); causeOf(err) == nil {
-		r.report(unit, "", message, cmp.Or(remedy, "mend the source or its values; if it depends on the cluster, pass --kube-version and --api-versions"))
+	if causeOf(err) != nil {
+		return
+	}
+	message, remedy := problem.Split(err)
+	remedy = cmp.Or(remedy, "mend the source or its values; if it depends on the cluster, pass --kube-version and --api-versions")
+	violations, isRefused := errors.AsType[helmchart.SchemaError](err)
+	if !isRefused {
+		r.addAt(unit, r.failurePlace(unit, err), Finding{Message: message, Remedy: remedy})
+	}
+	for _, violation := range violations {
+		at, found := r.placeOfSet(unit, violation.Keys)
+		if !found {
+			at = r.unitPlace(unit, "")
+		}
+		r.addAt(unit, at, Finding{Field: strings.Join(violation.Keys, "."), Message: helmchart.SchemaError{violation}.Error(), Remedy: remedy})
 	}
 }
 

@@ -58,8 +58,8 @@ type Finding struct {
 	// Object is as in "Deployment namespace/name". Field is a path in it, or that of a chart's value.
 	Object string `json:"object,omitempty"`
 	Field  string `json:"field,omitempty"`
-	File   string `json:"file"`
-	// Line is given where the object stands in File as it is applied.
+	// File is from the folder that is checked. For a generated file it is, if known, what that is made from: a file, from the working directory, or a flag.
+	File    string `json:"file"`
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
 	Remedy  string `json:"remedy"`

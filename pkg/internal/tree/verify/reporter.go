@@ -43,35 +43,37 @@ func (r *reporter) report(unit *model.Unit, file, message, remedy string) {
 	r.add(unit, file, Finding{Message: message, Remedy: remedy})
 }
 
+// reportSpec adds a finding about a field of an Application.
+func (r *reporter) reportSpec(unit *model.Unit, field, message, remedy string) {
+	r.addAt(unit, r.unitPlace(unit, field), Finding{Message: message, Remedy: remedy})
+}
+
 // reportObject adds a finding about one of a unit's objects.
 func (r *reporter) reportObject(unit *model.Unit, about model.Object, message, remedy string) {
-	finding := Finding{Object: nameOf(unit, about), Message: message, Remedy: remedy}
-	if r.hasLines(about) {
-		finding.Line = about.Position.Line
-	}
-	r.add(unit, about.File, finding)
+	r.addAt(unit, r.objectPlace(object{Object: about, unit: unit}, ""), Finding{Object: nameOf(unit, about), Message: message, Remedy: remedy})
 }
 
 // reportField adds a finding about a field, with a message that follows the object's name.
 func (r *reporter) reportField(o object, field, message, remedy string) {
-	finding := Finding{Object: nameOf(o.unit, o.Object), Field: field, Remedy: remedy}
-	if finding.Message = finding.Object + message; r.hasLines(o.Object) {
-		finding.Line = o.whole.LineOf(field)
-	}
-	r.add(o.unit, o.File, finding)
+	name := nameOf(o.unit, o.Object)
+	r.addAt(o.unit, r.objectPlace(o, field), Finding{Object: name, Field: field, Message: name + message, Remedy: remedy})
 }
 
-// hasLines is true if an object stands in its file as it is applied.
-func (r *reporter) hasLines(o model.Object) bool {
-	return o.InCheckout && o.Position.File == r.tree.Checkout.Display(o.File)
-}
-
+// add is report for a finding that has more than a message.
 func (r *reporter) add(unit *model.Unit, file string, finding Finding) {
+	at := place{file: file, line: finding.Line}
+	if file == "" {
+		at = r.unitPlace(unit, "")
+	}
+	r.addAt(unit, at, finding)
+}
+
+func (r *reporter) addAt(unit *model.Unit, at place, finding Finding) {
 	if !r.row.For.Includes(r.tree, unit) || unit.Scope == model.Aside {
 		return
 	}
 	files := r.tree.Checkout
-	file = cmp.Or(file, unit.File)
+	file := cmp.Or(at.file, unit.File)
 	finding.Rule, finding.Severity = cmp.Or(finding.Rule, r.row.ID), cmp.Or(finding.Severity, r.row.Severity)
 	finding.Cluster, finding.Application, finding.File, finding.Message = unit.Cluster, unit.Name, files.Display(file), redact.URLs(finding.Message)
 	for _, name := range []string{file, unit.File} {
@@ -79,11 +81,16 @@ func (r *reporter) add(unit *model.Unit, file string, finding Finding) {
 			finding.onDisk = filepath.Join(files.Dir, files.Display(name))
 		}
 	}
-	place := 0
-	if r.row.isPerUnit {
-		place = r.places[unit]
+	if finding.Line = at.line; at.input.IsFlag() {
+		finding.File, finding.Line = at.input.File, 0
+	} else if at.input.File != "" {
+		finding.File, finding.Line, finding.onDisk = filepath.ToSlash(at.input.File), at.input.Line, at.input.File
 	}
-	*r.found = append(*r.found, placedFinding{finding, [...]int{r.row.block, place, r.row.run, r.item, r.part, r.row.index}})
+	rank := 0
+	if r.row.isPerUnit {
+		rank = r.places[unit]
+	}
+	*r.found = append(*r.found, placedFinding{finding, [...]int{r.row.block, rank, r.row.run, r.item, r.part, r.row.index}})
 }
 
 // nameOf is how findings and acceptances call an object. One without a name goes by its generateName.

@@ -93,6 +93,7 @@ func Rules() []Rule {
 		// The tree as a whole.
 		row("misspelt-application", Error, argoCD, onTree(misspeltApplications), "An Application or an ApplicationSet has a misspelt kind or `apiVersion`."),
 		row("duplicate-name", Warning, argoCD, onTree(namesakes), "Two Applications share a name, and are taken to be for [two Argo CDs](repositories.md#several-argo-cds)."),
+		row("unknown-value", Error, all, nil, "A value that you wrote is unknown to its chart, and at most two edits from one that the chart has. A name of up to four letters is allowed one edit."),
 		row("unknown-value", Warning, all, onTree(unknownValues), "A value has no default in its chart, is not in the chart's schema, and no template can read it. "+
 			"Not reported are keys that start with `x-` or hold a YAML anchor, and anything below a value that a template uses whole, as with `toYaml`."),
 		row("stale-subchart", Error, all, onTree(staleSubcharts), "A subchart in `charts/` has another version than `Chart.yaml` or `Chart.lock` asks for."),

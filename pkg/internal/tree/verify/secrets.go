@@ -13,21 +13,38 @@ import (
 )
 
 func clearSecret(r *reporter, o object) {
-	key := committedKey(o)
-	if key == "" {
-		return
-	} else if !o.InCheckout {
-		o.File = valuesFileOf(o.unit)
+	if field, key := committedKey(o); key != "" {
+		name := nameOf(o.unit, o.Object)
+		r.addAt(o.unit, r.secretPlace(o, field, key), Finding{
+			Object: name, Message: fmt.Sprintf("the data of %s (%s) is committed in the clear", name, key),
+			Remedy: "use a SealedSecret or an ExternalSecret, or have the chart read an existing Secret",
+		})
 	}
-	r.reportObject(o.unit, o.Object, fmt.Sprintf("the data of %s (%s) is committed in the clear", nameOf(o.unit, o.Object), key),
-		"use a SealedSecret or an ExternalSecret, or have the chart read an existing Secret")
 }
 
-// committedKey returns a key of a Secret whose value stands in the checkout:
+// secretPlace is that of the first of the user's values that holds the data, or else that of its key.
+func (r *reporter) secretPlace(o object, field, key string) place {
+	text := yamldoc.Scalar(o.whole.Place.Node, field, key)
+	decoded, _ := base64.StdEncoding.DecodeString(text) // stringData need not be base64
+	for _, chart := range o.unit.Charts {
+		var holders [][]string
+		eachValue(nil, chart.Values, func(keys []string, value any) {
+			if value == text || (len(decoded) > 0 && value == string(decoded)) {
+				holders = append(holders, keys)
+			}
+		})
+		if len(holders) > 0 {
+			return r.valuePlace(o.unit, chart, slices.MinFunc(holders, slices.Compare))
+		}
+	}
+	return r.writtenPlace(o, field+"["+key+"]")
+}
+
+// committedKey returns a key of a Secret, with its field, whose value stands in the checkout:
 // in a manifest, in a chart's template or among the user's values.
-func committedKey(o object) string {
+func committedKey(o object) (string, string) {
 	if !o.IsCore("Secret") {
-		return ""
+		return "", ""
 	}
 	for _, field := range []string{"stringData", "data"} {
 		for key, value := range yamldoc.Entries(yamldoc.Lookup(o.whole.Place.Node, field)) {
@@ -38,11 +55,11 @@ func committedKey(o object) string {
 			if (o.InCheckout && len(o.unit.Charts) == 0) || slices.ContainsFunc(o.unit.Charts, func(chart model.Chart) bool {
 				return chartHolds(chart, o.File, key.Value, value.Value) || (len(decoded) > 0 && chartHolds(chart, o.File, key.Value, string(decoded)))
 			}) {
-				return key.Value
+				return field, key.Value
 			}
 		}
 	}
-	return ""
+	return "", ""
 }
 
 func chartHolds(chart model.Chart, file, key, text string) bool {

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -22,7 +22,7 @@ import (
 
 func duplicateName(r *reporter, unit *model.Unit) {
 	if first := unit.DuplicateOf; first != nil {
-		r.report(unit, "", "the Application in "+r.tree.Checkout.Display(first.File)+" has this name too", "rename or remove one")
+		r.reportSpec(unit, "metadata.name", "the Application in "+r.tree.Checkout.Display(first.File)+" has this name too", "rename or remove one")
 	}
 }
 
@@ -35,24 +35,24 @@ func namesakes(r *reporter) {
 
 func longName(r *reporter, unit *model.Unit) {
 	if length := len(unit.Spec.Name); length > naming.MaxApplication {
-		r.report(unit, "", fmt.Sprintf("the name has %d characters, and a tracking label holds %d", length, naming.MaxApplication), "shorten it")
+		r.reportSpec(unit, "metadata.name", fmt.Sprintf("the name has %d characters, and a tracking label holds %d", length, naming.MaxApplication), "shorten it")
 	}
 }
 
 func badDestination(r *reporter, unit *model.Unit) {
 	to := unit.Spec.Destination
 	if (to.Server == "") == (to.Name == "") && len(unit.Spec.Sources) > 0 {
-		r.report(unit, "", "the destination needs a server or a name, and not both", "give exactly one")
+		r.reportSpec(unit, "spec.destination", "the destination needs a server or a name, and not both", "give exactly one")
 	}
 	if to.Namespace != "" && len(validation.IsDNS1123Label(to.Namespace)) > 0 {
-		r.report(unit, "", fmt.Sprintf("%q cannot be the name of a namespace", to.Namespace), "use at most 63 lower-case letters, digits and hyphens")
+		r.reportSpec(unit, "spec.destination.namespace", fmt.Sprintf("%q cannot be the name of a namespace", to.Namespace), "use at most 63 lower-case letters, digits and hyphens")
 	}
 }
 
 func placeholderRepo(r *reporter, unit *model.Unit) {
-	for _, source := range unit.Spec.Sources {
+	for i, source := range unit.Spec.Sources {
 		if strings.Contains(source.RepoURL, "YOUR-ORG/YOUR-REPO") || strings.Contains(source.RepoURL, "{{") || source.RepoURL == "" {
-			r.report(unit, "", fmt.Sprintf("%q is no real repository", source.RepoURL), "run aicr bundle with --repo")
+			r.reportSpec(unit, sourceField(unit, i, "repoURL"), fmt.Sprintf("%q is no real repository", source.RepoURL), "run aicr bundle with --repo")
 		}
 	}
 }
@@ -60,7 +60,7 @@ func placeholderRepo(r *reporter, unit *model.Unit) {
 func refWithPath(r *reporter, unit *model.Unit) {
 	for i, source := range unit.Spec.Sources {
 		if source.Ref != "" && source.Path != "" && deploysByAccident(unit, i) {
-			r.report(unit, "", fmt.Sprintf("the source with ref: %s has path: %s, so Argo CD also deploys the YAML there", source.Ref, source.Path),
+			r.reportSpec(unit, sourceField(unit, i, "path"), fmt.Sprintf("the source with ref: %s has path: %s, so Argo CD also deploys the YAML there", source.Ref, source.Path),
 				"remove the path; $"+source.Ref+" always starts at the top of the repository")
 		}
 	}
@@ -81,13 +81,13 @@ func deploysByAccident(unit *model.Unit, index int) bool {
 
 func floatingVersion(r *reporter, unit *model.Unit) {
 	const remedy = "give an exact version, tag or commit"
-	for _, source := range unit.Spec.Sources {
+	for i, source := range unit.Spec.Sources {
 		if r.isRange(source) {
-			r.report(unit, "", fmt.Sprintf("the version %q can come to mean another", source.TargetRevision), remedy)
+			r.reportSpec(unit, sourceField(unit, i, "targetRevision"), fmt.Sprintf("the version %q can come to mean another", source.TargetRevision), remedy)
 		}
 	}
 	for _, branch := range unit.Branches {
-		r.report(unit, "", fmt.Sprintf("%q is a branch of %s, and can come to mean another commit", branch.Version, address.Redact(branch.Source)), remedy)
+		r.reportSpec(unit, fieldNamedIn(unit, branch.Version), fmt.Sprintf("%q is a branch of %s, and can come to mean another commit", branch.Version, address.Redact(branch.Source)), remedy)
 	}
 }
 
@@ -106,22 +106,27 @@ func misspeltFields(r *reporter, unit *model.Unit) {
 	if unit.Definition == nil || (unit.Parent != nil && unit.Parent.Index.Known.CRD("argoproj.io", "Application") != nil) {
 		return // the CRD's schema knows better
 	}
-	check := func(node *yaml.Node, known string) {
+	root := unit.Definition.Whole().Place.Node
+	check := func(field, known string) {
+		node, _ := manifest.Follow(root, manifest.Steps(field))
 		for key := range yamldoc.Entries(node) {
 			if nearest, found := problem.Nearest(key.Value, strings.Fields(known)); found && nearest != key.Value {
-				r.report(unit, "", fmt.Sprintf("Argo CD has no field %q, and will drop it", key.Value), fmt.Sprintf("did you mean %q?", nearest))
+				r.reportSpec(unit, field+"["+key.Value+"]", fmt.Sprintf("Argo CD has no field %q, and will drop it", key.Value), fmt.Sprintf("did you mean %q?", nearest))
 			}
 		}
 	}
-	spec := yamldoc.Lookup(unit.Definition.Whole().Place.Node, "spec")
-	check(spec, "project source sources sourceHydrator destination syncPolicy ignoreDifferences info revisionHistoryLimit")
-	check(yamldoc.Lookup(spec, "destination"), "server name namespace")
-	check(yamldoc.Lookup(spec, "syncPolicy"), "automated syncOptions retry managedNamespaceMetadata")
-	check(yamldoc.Lookup(spec, "syncPolicy", "automated"), "enabled prune selfHeal allowEmpty")
-	for _, source := range append([]*yaml.Node{yamldoc.Lookup(spec, "source")}, yamldoc.Items(spec, "sources")...) {
+	check("spec", "project source sources sourceHydrator destination syncPolicy ignoreDifferences info revisionHistoryLimit")
+	check("spec.destination", "server name namespace")
+	check("spec.syncPolicy", "automated syncOptions retry managedNamespaceMetadata")
+	check("spec.syncPolicy.automated", "enabled prune selfHeal allowEmpty")
+	sources := []string{"spec.source"}
+	for i := range yamldoc.Items(root, "spec", "sources") {
+		sources = append(sources, fmt.Sprintf("spec.sources[%d]", i))
+	}
+	for _, source := range sources {
 		check(source, "repoURL targetRevision tagPrefix path chart ref name helm kustomize directory plugin")
-		check(yamldoc.Lookup(source, "directory"), "recurse include exclude jsonnet disableExtensionFilter")
-		check(yamldoc.Lookup(source, "helm"), "releaseName namespace version kubeVersion apiVersions valueFiles values valuesObject parameters "+
+		check(source+".directory", "recurse include exclude jsonnet disableExtensionFilter")
+		check(source+".helm", "releaseName namespace version kubeVersion apiVersions valueFiles values valuesObject parameters "+
 			"fileParameters ignoreMissingValueFiles passCredentials skipCrds skipTests skipSchemaValidation")
 	}
 }

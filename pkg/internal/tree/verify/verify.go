@@ -9,9 +9,13 @@ import (
 	"slices"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/config/accept"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 )
@@ -49,6 +53,11 @@ type verifier struct {
 	fileOwners map[string]*model.Unit
 	ignored    func() ([]string, error)
 	lateNeeds  []lateNeed
+
+	// These are read only to place a finding.
+	sketches    parallel.Memo[sketchKey, []manifest.Object]
+	valueFiles  parallel.Memo[string, *yaml.Node]
+	provenances parallel.Memo[string, record.Earlier]
 }
 
 // Run checks a tree against every rule.

@@ -1,0 +1,80 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+// Helm's messages name a template from its chart's name on, and the action that failed.
+var (
+	namesTemplate = regexp.MustCompile(`[^\s/(]+/([^\s:,]*templates/[^\s:,)]+)(?::(\d+))?`)
+	namesValue    = regexp.MustCompile(`at <\$?\.Values\.([\w.]+)>`)
+)
+
+// failurePlace is that of the file, the value, the template or the version that a unit's failure names.
+func (v *verifier) failurePlace(unit *model.Unit, err error) place {
+	message, files := err.Error(), v.tree.Checkout
+	if problems, ok := errors.AsType[problem.List](err); ok && problems[0].At.File != "" {
+		for _, name := range []string{path.Join(files.Base, problems[0].At.File), problems[0].At.File} {
+			if filetree.Exists(files.FS, name) {
+				return v.filePlace(name, problems[0].At.Line)
+			}
+		}
+	}
+	if _, isUnfetched := errors.AsType[*fetch.Error](err); isUnfetched {
+		return v.unitPlace(unit, fieldNamedIn(unit, message))
+	}
+	if match := namesValue.FindStringSubmatch(message); match != nil {
+		if at, found := v.placeOfSet(unit, strings.Split(match[1], ".")); found {
+			return at
+		}
+	}
+	for _, chart := range unit.Charts {
+		if match := namesTemplate.FindStringSubmatch(message); match != nil && chart.Dir != "" && filetree.Exists(files.FS, path.Join(chart.Dir, match[1])) {
+			line, _ := strconv.Atoi(match[2]) // there may be none
+			return v.filePlace(path.Join(chart.Dir, match[1]), line)
+		}
+	}
+	return v.unitPlace(unit, "")
+}
+
+// placeOfSet is that of the value at keys if the user has set it, or has set something that is no map on the way to it.
+func (v *verifier) placeOfSet(unit *model.Unit, keys []string) (place, bool) {
+	for _, chart := range unit.Charts {
+		for end := len(keys); end > 0; end-- {
+			value := valueAt(chart.Values, keys[:end])
+			if _, isMap := value.(map[string]any); value != nil && (end == len(keys) || !isMap) {
+				return v.valuePlace(unit, chart, keys[:end]), true
+			}
+		}
+	}
+	return place{}, false
+}
+
+// fieldNamedIn returns the field of a unit's sources whose text a message quotes, or "".
+func fieldNamedIn(unit *model.Unit, message string) string {
+	words := strings.Fields(strings.ReplaceAll(message, ": ", " "))
+	for i, source := range unit.Spec.Sources {
+		for n, file := range source.ValueFiles() {
+			if slices.Contains(words, file) {
+				return sourceField(unit, i, fmt.Sprintf("helm.valueFiles[%d]", n))
+			}
+		}
+		if slices.Contains(words, source.Path) {
+			return sourceField(unit, i, "path")
+		} else if slices.Contains(words, source.TargetRevision) {
+			return sourceField(unit, i, "targetRevision")
+		}
+	}
+	return ""
+}
