@@ -9,8 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"go.yaml.in/yaml/v3"
 	"helm.sh/helm/v3/pkg/chart"
-	"sigs.k8s.io/yaml"
+	strictyaml "sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
@@ -29,6 +30,15 @@ type listing struct {
 type indexEntry struct {
 	Version, Digest string
 	URLs            []string
+	// unread is these fields as YAML, if a scan has taken only the version. Few entries are ever needed.
+	unread []byte
+}
+
+func (e indexEntry) whole() (indexEntry, error) {
+	text := e.unread
+	e.unread = nil
+	err := yaml.Unmarshal(text, &e)
+	return e, err
 }
 
 func (l *listing) add(entry indexEntry, fault error) {
@@ -72,7 +82,7 @@ func (i index) find(chart, version string) (indexEntry, error) {
 	}
 	n, err := chooseVersion(version, found.versions())
 	if err == nil {
-		return found.entries[n], nil
+		return found.entries[n].whole()
 	}
 	if fault := cmp.Or(found.skipped[version], found.skipped["v"+version]); fault != nil {
 		err = advise("choose another version, or tell the repository's owner", "Helm skips its entry in index.yaml: %w", fault)
@@ -140,7 +150,7 @@ func decodeIndex(text []byte, chart string) (found listing, err error) {
 	if json.Valid(text) {
 		err = json.Unmarshal(text, &whole)
 	} else {
-		err = yaml.UnmarshalStrict(text, &whole)
+		err = strictyaml.UnmarshalStrict(text, &whole)
 	}
 	if err != nil {
 		return listing{}, cmp.Or(errors.Unwrap(err), err)

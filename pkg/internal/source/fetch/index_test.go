@@ -47,12 +47,23 @@ generated: "2026-01-01T00:00:00Z"
 	}
 }
 
+func wholeEntries(t *testing.T, found listing) (entries []indexEntry) {
+	t.Helper()
+	for _, entry := range found.entries {
+		whole, err := entry.whole()
+		require.NoError(t, err)
+		require.Equal(t, whole.Version, entry.Version)
+		entries = append(entries, whole)
+	}
+	return entries
+}
+
 func TestIndexLayouts(t *testing.T) {
 	want := []indexEntry{{Version: "1.10", Digest: "abc", URLs: []string{"a.tgz", "b.tgz"}}, {Version: "2.0.0", URLs: []string{"c.tgz"}}}
 	for name, text := range indexLayouts() {
 		found, err := readListing(strings.NewReader(text), "web")
 		require.NoError(t, err, name)
-		require.Equal(t, want, found.entries, name)
+		require.Equal(t, want, wholeEntries(t, found), name)
 	}
 	for _, name := range []string{"Helm", "indented"} {
 		_, err := scanYAML(strings.NewReader(indexLayouts()[name]), "web")
@@ -142,7 +153,7 @@ func FuzzScanYAML(f *testing.F) {
 		if whole, err := decodeIndex(text.Bytes(), "web"); err == nil {
 			found, err := readListing(bytes.NewReader(text.Bytes()), "web")
 			require.NoError(t, err)
-			require.Equal(t, whole.entries, found.entries)
+			require.Equal(t, whole.entries, wholeEntries(t, found))
 		}
 	})
 }

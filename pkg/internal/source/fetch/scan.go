@@ -14,8 +14,7 @@ import (
 	"unicode"
 
 	"github.com/Masterminds/semver/v3"
-	"go.yaml.in/yaml/v3"
-	strictyaml "sigs.k8s.io/yaml"
+	"sigs.k8s.io/yaml"
 )
 
 // errUnusualLayout, like any error of a scan, leaves the verdict to decodeIndex.
@@ -99,6 +98,8 @@ type yamlScanner struct {
 	nameColumn, dashColumn, keyColumn, textColumn int
 	// The entry being read, its shape, and its fields that an indexEntry has.
 	entry, shape, wanted []byte
+	// version is that entry's, unless it takes a parser to read.
+	version string
 }
 
 func appendLine(text, line []byte) []byte { return append(append(text, line...), '\n') }
@@ -153,6 +154,9 @@ func (s *yamlScanner) takeOfEntry(line []byte, column int, startsField bool) err
 	}
 	if s.textColumn = math.MaxInt; cannotSway(bytes.Trim(key, `"' `), value, startsField) {
 		s.textColumn, line = column, line[:len(line)-len(value)]
+		if startsField && string(key) == "version" {
+			s.version = string(bytes.Trim(value, `"'`))
+		}
 	}
 	s.shape = appendLine(s.shape, line)
 	return nil
@@ -180,26 +184,26 @@ func cannotSway(key, value []byte, isOfEntry bool) bool {
 }
 
 // flush ends an entry.
-func (s *yamlScanner) flush() error {
+func (s *yamlScanner) flush() (err error) {
 	if len(s.entry) == 0 {
 		return nil
 	}
 	fault, isKnown := s.faults[string(s.shape)]
 	if !isKnown {
 		var one []*helmEntry
-		if strictyaml.UnmarshalStrict(s.entry, &one) != nil || len(one) != 1 {
+		if yaml.UnmarshalStrict(s.entry, &one) != nil || len(one) != 1 {
 			return errUnusualLayout
 		}
 		_, fault = one[0].read()
 		s.faults[string(s.shape)] = fault
 	}
 	if s.inChart {
-		var entry indexEntry
-		if err := yaml.Unmarshal(s.wanted, &entry); err != nil {
-			return err
+		entry := indexEntry{Version: s.version, unread: slices.Clone(s.wanted)}
+		if s.version == "" {
+			entry, err = entry.whole()
 		}
 		s.add(entry, fault)
 	}
-	s.entry, s.shape, s.wanted = s.entry[:0], s.shape[:0], s.wanted[:0]
-	return nil
+	s.entry, s.shape, s.wanted, s.version = s.entry[:0], s.shape[:0], s.wanted[:0], ""
+	return err
 }
