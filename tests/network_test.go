@@ -246,6 +246,9 @@ func TestAChartBehindAnOCIIndex(t *testing.T) {
 	w := newWorkspace(t, fixture.Files{"recipe.yaml": chartRecipe(source, "1.0.0")})
 	w.bundle("--vendor-charts", "--plain-http")
 	assert.Contains(t, w.read("bundle")["provenance.yaml"], chart.Digest())
+	w.exits(0, "bundle", "-r", "recipe.yaml", "--deployer=argocd", "--repo="+repoURL, "-o", "upstream")
+	assert.Contains(t, w.exits(1, "verify", "upstream", "--plain-http").stdout, "web 1.0.0 is behind an OCI index")
+	w.exits(0, "verify", "upstream", "--plain-http", "--helm-version=4")
 	for version, want := range map[string]string{"3.0.0": "the OCI index holds several charts", "4.0.0": "the artifact is not a Helm chart"} {
 		w.write(fixture.Files{"recipe.yaml": chartRecipe(source, version)})
 		assert.Contains(t, w.exits(3, bundleArgs("--vendor-charts", "--plain-http")...).stderr, want)

@@ -56,6 +56,8 @@ type Client struct {
 	indexes    parallel.Memo[string, index]
 	transports parallel.Memo[tlsFiles, *transport]
 	artifacts  parallel.Memo[oci.Location, oci.Artifact]
+	// behindIndex is the set for IsBehindIndex.
+	behindIndex sync.Map
 }
 
 // Reference names a chart in a repository or registry or, without a Chart, a

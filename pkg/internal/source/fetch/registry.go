@@ -30,11 +30,22 @@ func (c *Client) pull(ctx context.Context, location, version string) (blob, erro
 		return blob{}, err
 	}
 	var archive blob
+	var isIndex bool
 	err = c.retrying(ctx, address.Redact(location), func(ctx context.Context) (err error) {
-		archive, err = c.pullOnce(ctx, repository, version)
+		archive, isIndex, err = c.pullOnce(ctx, repository, version)
 		return explainRegistry(err, repository.Reference.Registry)
 	})
+	if err == nil && isIndex {
+		c.behindIndex.Store(Reference{Source: location, Version: version}, true)
+		c.progress.say(fmt.Sprintf("warning: %s:%s is an OCI index, through which Helm 3 cannot pull a chart", location, version))
+	}
 	return archive, err
+}
+
+// IsBehindIndex reports whether this client has pulled a chart through an OCI index. The cache does not tell.
+func (c *Client) IsBehindIndex(ref Reference) bool {
+	_, is := c.behindIndex.Load(Reference{Source: c.Mirror(ref.Source) + "/" + ref.Chart, Version: ref.Version})
+	return is
 }
 
 func (c *Client) registryRepository(location string) (*remote.Repository, error) {
@@ -67,42 +78,40 @@ func (c *Client) registryRepository(location string) (*remote.Repository, error)
 	return repository, nil
 }
 
-func (c *Client) pullOnce(ctx context.Context, repository *remote.Repository, version string) (blob, error) {
+func (c *Client) pullOnce(ctx context.Context, repository *remote.Repository, version string) (_ blob, isIndex bool, _ error) {
 	if !helmchart.IsExact(version, true) && !strings.HasPrefix(version, "sha256:") {
 		versions, err := tagsOf(ctx, repository)
 		if err != nil {
-			return blob{}, err
+			return blob{}, false, err
 		}
 		chosen, err := chooseVersion(strings.ReplaceAll(version, "_", "+"), versions)
 		if err != nil {
-			return blob{}, err
+			return blob{}, false, err
 		}
 		version = versions[chosen]
 	}
 	described, body, err := repository.FetchReference(ctx, strings.ReplaceAll(version, "+", "_"))
 	if errors.Is(err, errdef.ErrNotFound) {
 		versions, _ := tagsOf(ctx, repository) // they only improve the message
-		return blob{}, noSuchVersion(version, versions)
+		return blob{}, false, noSuchVersion(version, versions)
 	} else if err != nil {
-		return blob{}, err
+		return blob{}, false, err
 	}
 	defer body.Close()
 	root, err := readChartManifest(described, func() ([]byte, error) { return content.ReadAll(body, described) })
 	if err != nil {
-		return blob{}, err
+		return blob{}, false, err
 	}
 	layer, err := root.chartLayer(ctx, repository)
 	if err != nil {
-		return blob{}, err
+		return blob{}, false, err
 	}
-	if len(root.Manifests) > 0 {
-		c.progress.say(fmt.Sprintf("warning: %s:%s is an OCI index, through which Helm 3, and so Argo CD before 3.5, cannot pull a chart", repository.Reference, version))
-	}
+	isIndex = len(root.Manifests) > 0
 	if archive, err := c.fromCache(layer.Digest.Encoded()); err == nil {
-		return archive, nil
+		return archive, isIndex, nil
 	}
 	data, err := content.FetchAll(ctx, repository, layer)
-	return filetree.NewFile(data), err
+	return filetree.NewFile(data), isIndex, err
 }
 
 // chartManifest is that of an artifact, or of an index of them.

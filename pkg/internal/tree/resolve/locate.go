@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
@@ -135,7 +136,14 @@ func (l *lookup) pull(ctx context.Context, source declared.Source) (checkout.Fol
 	if ref.Version == "" {
 		return checkout.Folder{}, errors.New("the chart " + ref.Chart + " has no targetRevision")
 	}
-	return l.pulled(ctx, ref)
+	at, err := l.pulled(ctx, ref)
+	if err != nil || !l.unit.Spec.IsApplication() || !l.session.fetcher.IsBehindIndex(ref) {
+		return at, err
+	} else if address.IsOCI(source.RepoURL) || l.session.renderer.Helm(ctx) == helmchart.Helm3 {
+		return checkout.Folder{}, problem.Advise(fmt.Errorf("%s is behind an OCI index, which Argo CD follows only with Helm 4 and a repoURL without oci://", ref),
+			"vendor the chart; or for Argo CD 3.5 and later, leave out oci:// and pass --helm-version 4")
+	}
+	return at, nil
 }
 
 // artifact finds a native OCI source, which is a chart or an archive of any files.
