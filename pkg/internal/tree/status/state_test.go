@@ -17,7 +17,7 @@ func TestAnApplicationWaitsForTheFirstThatBlocksAnEarlierWave(t *testing.T) {
 		"first": {Name: "first", Path: "m"}, "second": {Name: "second", Path: "m", Metadata: treetest.Wave(1)},
 	}
 	tree := treetest.Files{"root.yaml": apps["root"].YAML(), "apps/all.yaml": apps["first"].YAML() + apps["second"].YAML(), "m/a.yaml": treetest.ConfigMap("a")}.Walk(t)
-	bundle := &Bundle{}
+	bundle := &Bundle{clusters: map[string]string{}}
 	for _, unit := range tree.Units {
 		bundle.add(tree, unit)
 	}
