@@ -116,21 +116,21 @@ func TestCommandsInTheDocsWork(t *testing.T) {
 	}
 }
 
-func TestTheReadmeQuotesWhatVerifyAndDiffPrint(t *testing.T) {
+func TestTheReadmeQuotesWhatCheckPrints(t *testing.T) {
 	t.Parallel()
 	site := fixture.Read(t, filepath.Join(fixture.Root(), "docs", "examples", "site"))
 	w := newWorkspace(t, site)
-	w.exits(0, "bundle", "--site", "site.yaml", "-o", "before")
+	w.exits(0, "bundle", "--site", "site.yaml", "-o", "gitops", "--save-config")
+	fixture.Commit(t, w.dir, nil)
 	const daemonSet = "types/charts/gpu-agent/templates/daemonset.yaml"
 	w.write(fixture.Files{
-		"site.yaml": strings.Replace(site["site.yaml"], "{version:", "{verison:", 1), //nolint:misspell // the slip that verify is to find
+		"site.yaml": strings.Replace(site["site.yaml"], "{version:", "{verison:", 1), //nolint:misspell // the slip that check is to find
 		daemonSet:   strings.ReplaceAll(site[daemonSet], "app: ", "app: new-"),
 	})
-	w.exits(0, "bundle", "--site", "site.yaml", "-o", "gitops")
-	quoted := regexp.MustCompile(`(?s)\$ aicr verify [^\n]*\n(.+?)\$ aicr diff [^\n]*\n(.+?)\$ aicr status`).FindStringSubmatch(manual(t)["README.md"])
+	w.exits(0, "bundle")
+	quoted := regexp.MustCompile(`(?s)\$ aicr check [^\n]*\n(.+?)\$ aicr status`).FindStringSubmatch(manual(t)["README.md"])
 	require.NotNil(t, quoted)
-	assert.Contains(t, w.exits(1, "verify", "gitops").stdout, quoted[1])
-	assert.Contains(t, w.exits(1, "diff", "before", "gitops").stdout, quoted[2])
+	assert.Subset(t, strings.Split(w.exits(1, "check", "--base", "HEAD").stdout, "\n"), strings.Split(quoted[1], "\n"))
 }
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {

@@ -95,5 +95,5 @@ func describeMoves(moves []upkeep.Move) string {
 		}
 		out.WriteString(markup.Printable(line) + "\n")
 	}
-	return out.String() + "\nNext: regenerate with aicr bundle, and see what changes with aicr diff.\n"
+	return out.String() + "\nNext: regenerate with aicr bundle, and see what changes with aicr check.\n"
 }

@@ -21,7 +21,7 @@ func documentedWorkflow(t *testing.T) string {
 	t.Helper()
 	page, err := os.ReadFile(filepath.Join(fixture.Root(), "docs", "user", "reviewing.md"))
 	require.NoError(t, err)
-	block := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(page)
+	block := regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindSubmatch(page)
 	require.NotNil(t, block)
 	return string(block[1])
 }
@@ -43,16 +43,22 @@ func TestDocumentedWorkflowReviewsAChange(t *testing.T) {
 	site := fixture.Read(t, exampleSite())
 	for _, version := range []string{"580.10", "580.20"} {
 		merged(site, fixture.Files{"site.yaml": strings.ReplaceAll(site["site.yaml"], "580.10", version)}).Write(t, shell.Dir)
-		shell.Run(t, "aicr", "bundle", "--site=site.yaml", "--output=gitops")
+		shell.Run(t, "aicr", "bundle", "--site=site.yaml", "--output=gitops", "--save-config")
 		fixture.Commit(t, shell.Dir, nil)
 	}
-	for _, step := range workflow.Jobs["review"].Steps {
-		if !strings.HasPrefix(step.Run, "go install") {
-			shell.Run(t, "bash", "-e", "-c", step.Run)
-		}
+	steps := workflow.Jobs["review"].Steps
+	gate, show := steps[len(steps)-2].Run, steps[len(steps)-1].Run
+	shown := func(code int) string {
+		assert.Equal(t, code, shell.Try(t, "bash", "-e", "-c", gate).ExitCode)
+		require.NoError(t, os.WriteFile(summary, nil, 0o600))
+		shell.Run(t, "bash", "-e", "-c", show)
+		text, err := os.ReadFile(summary)
+		require.NoError(t, err)
+		return string(text)
 	}
-	shown, err := os.ReadFile(summary)
-	require.NoError(t, err)
-	assert.Equal(t, shell.Run(t, "aicr", "diff", "gitops", "--base=HEAD^", "--format=markdown", "--fail-on=any"), string(shown))
-	assert.Contains(t, string(shown), "580.10 -> 580.20")
+	assert.Regexp(t, `(?s)\A## Check passed\n.*580.10 -> 580.20`, shown(0))
+	site.Write(t, shell.Dir)
+	assert.Contains(t, shown(1), "## Check failed: the bundle is out of date")
+	fixture.Files{"aicr.yaml": "spec: ["}.Write(t, shell.Dir)
+	assert.Contains(t, shown(2), "## Check did not finish")
 }

@@ -82,8 +82,8 @@ func Judge(ctx context.Context, change Change, options verify.Options) Report {
 // noteGaps sorts out what failed or was not checked on either side. It matters only where the change touches it, and is not accepted.
 // What failed only on the base is shown and fails nothing, so that the change that mends it can pass.
 func (r *Report) noteGaps(change Change, acceptances accept.List) {
-	isAccepted := func(unit *model.Unit) bool {
-		return acceptances.Ledger().Reason(accept.Subject{Rule: verify.NotChecked, Application: unit.Name}) != ""
+	isAccepted := func(name string) bool {
+		return acceptances.Ledger().Reason(accept.Subject{Rule: verify.NotChecked, Application: name}) != ""
 	}
 	untouched := map[string]bool{}
 	r.Unchecked = []string{}
@@ -95,9 +95,14 @@ func (r *Report) noteGaps(change Change, acceptances accept.List) {
 				for _, remark := range remarks {
 					untouched[unit.Name+": "+remark] = true
 				}
-			case !isAccepted(unit) && (tree == change.After || len(unit.NotChecked) > 0):
+			case !isAccepted(unit.Name) && (tree == change.After || len(unit.NotChecked) > 0):
 				r.Unchecked = append(r.Unchecked, unit.Name)
 			}
+		}
+	}
+	for _, app := range r.Applications {
+		if app.Hold == diff.ReleasedUnknown && !isAccepted(app.Application) {
+			r.Unchecked = append(r.Unchecked, app.Application)
 		}
 	}
 	slices.Sort(r.Unchecked)

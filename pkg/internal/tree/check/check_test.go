@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/accept"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
@@ -73,6 +74,15 @@ func TestVerdicts(t *testing.T) {
 			assert.NotContains(t, report.Text(false), "Service shop/old:", "an old finding is only counted")
 		})
 	}
+}
+
+func TestTheEndOfAHoldNeedsItsHistory(t *testing.T) {
+	app := treetest.App{Name: "web", Path: "web"}
+	free := files{"root.yaml": treetest.App{Name: "root", Path: "apps"}.YAML(), "apps/web.yaml": app.YAML(), "web/all.yaml": treetest.ConfigMap("settings")}
+	app.Metadata = "annotations: {" + application.HeldAnnotation + ": 'true'}"
+	held := free.With(files{"apps/web.yaml": app.YAML()})
+	assert.Equal(t, Passed, judge(t, free, held).Verdict)
+	assert.Equal(t, []string{"web"}, judge(t, held, free).Unchecked)
 }
 
 // A cluster whose own files stay the same is still judged when its rules change.

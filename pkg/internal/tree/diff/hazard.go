@@ -32,7 +32,7 @@ func Rules() []Rule {
 		{"crd", "A CRD leaves Git, or is deleted.", all, onChange(lostCRD)},
 		{"crd", "A CRD stops serving a version, or drops a field that an object sets.", all, onChange(narrowedCRD)},
 		{"namespace", "A Namespace is deleted, with all that is in it.", all, onUnit(deletedNamespaces)},
-		{"data", "A claim or a volume [is deleted](reviewing.md#what-gets-deleted), and its reclaim policy is not known to be `Retain`.", all, onUnit(lostData)},
+		{"data", "A claim or a volume [is deleted](diff.md#what-gets-deleted), and its reclaim policy is not known to be `Retain`.", all, onUnit(lostData)},
 		{"hook", "An Application or a release is deleted or renamed, which runs its delete hooks, with or without cascade.", all, onUnit(deleteHooks)},
 		{"orphan", "An old Application stays in Argo CD, and claims objects that another now deploys.", argoCD, onAll(orphans)},
 		{"version-skew", "A chart and its values [change in one commit](upgrades.md#without-ordered-upgrades), and the old chart with the new values would remove objects or fail.", argoCD, onPair(versionSkew)},
