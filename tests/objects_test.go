@@ -22,7 +22,9 @@ func judge(t *testing.T, objects []fixture.Object, serverSide bool, flags ...str
 	for _, f := range findingsOf(t, w.try(append([]string{"verify", ".", "--root=root.yaml", "--crds=crds", "--format=json"}, flags...)...)) {
 		n, err := strconv.Atoi(f.Application)
 		require.NoError(t, err, f.Message)
-		found[n] = append(found[n], f)
+		if f.Rule != "excluded-kind" { // that is Argo CD's answer, and not the server's
+			found[n] = append(found[n], f)
+		}
 	}
 	return found
 }

@@ -29,7 +29,7 @@ func TestHistoryHasTheLastPinOfEachVersion(t *testing.T) {
 		}
 		commit := func(cluster, version, sum string) {
 			t.Helper()
-			text, err := Provenance("", "argocd", nil, nil, []fetch.Pin{{Reference: web(version), SHA256: sum}}, Relocation{})
+			text, err := Provenance{Deployer: "argocd", Pins: []fetch.Pin{{Reference: web(version), SHA256: sum}}}.Encode("")
 			require.NoError(t, err)
 			require.NoError(t, filetree.Tree{cluster + ProvenanceFile: filetree.NewFile(text)}.WriteTo(dir))
 			run("add", "--all")

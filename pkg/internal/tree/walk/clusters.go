@@ -3,13 +3,14 @@ package walk
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
 )
 
@@ -48,9 +49,18 @@ func (k *knowledge) noteLooseClusters(seeds []roots.Seed, installations *roots.I
 // noteSites reads what the sites among the roots say of their clusters.
 func (d *descent) noteSites() {
 	d.known.sites = map[string][]record.Cluster{}
+	isRead := map[[2]string]bool{}
 	for _, seed := range d.seeds {
-		if installation := d.installations.Of(seed); path.Base(seed.File) == application.RootFile {
-			d.known.sites[installation] = append(d.known.sites[installation], record.Clusters(d.checkout.FS, path.Dir(seed.File))...)
+		outermost := slices.IndexFunc(d.checkout.Bundles, func(bundle checkout.Bundle) bool {
+			_, isBelow := filetree.Below(bundle.Path, seed.File)
+			return isBelow
+		})
+		if outermost < 0 {
+			continue
+		}
+		if installation, dir := d.installations.Of(seed), d.checkout.Bundles[outermost].Path; !isRead[[2]string{installation, dir}] {
+			isRead[[2]string{installation, dir}] = true
+			d.known.sites[installation] = append(d.known.sites[installation], record.Clusters(d.checkout.FS, dir)...)
 		}
 	}
 }
