@@ -72,12 +72,6 @@ func (r Repository) Run(ctx context.Context, stdin io.Reader, args ...string) ([
 	return out, err
 }
 
-// TopLevel returns the top of the work tree that holds Dir, if one does.
-func (r Repository) TopLevel(ctx context.Context) (string, bool) {
-	out, err := r.Run(ctx, nil, "rev-parse", "--show-toplevel")
-	return strings.TrimSuffix(string(out), "\n"), err == nil
-}
-
 // RemoteURLs returns those that are configured, and what an insteadOf rule makes of them.
 func (r Repository) RemoteURLs(ctx context.Context) []string {
 	written, _ := r.Run(ctx, nil, "config", "--get-regexp", `^remote\..*url$`) // it fails if there are none

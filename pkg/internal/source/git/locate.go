@@ -7,7 +7,7 @@ import (
 )
 
 // Locate returns the top of the work tree that holds dir, and dir's path from
-// there. Unlike TopLevel it starts no process, and dir need not exist.
+// there. It starts no process, and dir need not exist.
 func Locate(dir string) (top, within string, found bool) {
 	top, err := filepath.Abs(dir)
 	if err != nil {

@@ -15,10 +15,7 @@ import (
 
 // unappliedRoot finds a root Application that changes, while nothing in the cluster will apply the change.
 func unappliedRoot(ctx context.Context, c *comparison, p pair) []Hazard {
-	isByHand := func(unit *model.Unit) bool {
-		return unit.Definition != nil && unit.Parent == nil && unit.Set == nil && unit.Release == nil
-	}
-	if !isByHand(p.old) || !isByHand(p.current) {
+	if !isRoot(p.old) || !isRoot(p.current) || p.old.Definition == nil || p.current.Definition == nil {
 		return nil
 	}
 	root := *p.current.Definition

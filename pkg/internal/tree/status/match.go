@@ -64,7 +64,7 @@ func match(bundle *Bundle, live liveApps) []*node {
 func (m matcher) fromBundle(parent *node, app *model.Unit) *node {
 	n := &node{
 		appKey: appKey{app.Namespace, app.Name}, wave: app.Wave, cluster: app.Cluster, isHome: app.Cluster == app.HomeCluster, bundle: m.bundle, parent: parent, live: m.expected[app],
-		isHeld: app.Annotation(application.HeldAnnotation) == "true",
+		isHeld: app.IsHeld(),
 	}
 	if n.live != nil {
 		n.difference = m.difference(app, n.live)

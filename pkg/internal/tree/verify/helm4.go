@@ -1,11 +1,10 @@
 package verify
 
 import (
-	"strconv"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
@@ -29,20 +28,8 @@ func helm4Differs(r *reporter, unit *model.Unit) {
 		case difference.Only == helmchart.Helm4:
 			r.add(unit, difference.File, Finding{Object: nameOf(unit, object), Message: helm4 + "will also render " + nameOf(unit, object), Remedy: remedy})
 		default:
-			message := helm4 + "will change " + someOf(difference.Fields) + " of " + nameOf(unit, object)
+			message := helm4 + "will change " + markup.FirstFew(difference.Fields) + " of " + nameOf(unit, object)
 			r.add(unit, difference.File, Finding{Object: nameOf(unit, object), Field: difference.Fields[0].String(), Message: message, Remedy: remedy})
 		}
 	}
-}
-
-func someOf(paths []fields.Path) string {
-	const most = 5
-	var names []string
-	for _, path := range paths[:min(len(paths), most)] {
-		names = append(names, path.String())
-	}
-	if len(paths) > most {
-		return strings.Join(names, ", ") + " and " + strconv.Itoa(len(paths)-most) + " more"
-	}
-	return strings.Join(names, ", ")
 }
