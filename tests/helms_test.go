@@ -92,6 +92,7 @@ func helmCases() map[string]fixture.Files {
 func TestEachHelmRendersSmallChartsAsItsProgramDoes(t *testing.T) {
 	t.Parallel()
 	eachHelm(t, func(t *testing.T, major, program string) {
+		t.Helper()
 		w, apps := newWorkspace(t, nil), ""
 		for name, files := range helmCases() {
 			for file, text := range merged(fixture.Files{"Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "user.yaml": ""}, files) {
@@ -119,6 +120,7 @@ func TestEachHelmRendersTheRealChartsAsItsProgramDoes(t *testing.T) {
 	// Of the APIs that Argo CD would pass, the charts ask for these.
 	const asked = "policy/v1/PodDisruptionBudget,storage.k8s.io/v1/VolumeAttributesClass,apiregistration.k8s.io/v1"
 	eachHelm(t, func(t *testing.T, major, program string) {
+		t.Helper()
 		w := newWorkspace(t, realChartsAt(t, url, charts))
 		w.exits(0, "render", ".", "-o", "out", "--helm-version", major)
 		for _, chart := range charts {

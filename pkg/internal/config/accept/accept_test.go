@@ -45,7 +45,7 @@ func TestFaultsOfAnEntry(t *testing.T) {
 		name := filepath.Join(t.TempDir(), "accepted.yaml")
 		require.NoError(t, os.WriteFile(name, []byte("accepted:\n  - "+entry+"\n"), 0o600))
 		_, err := Load(name, []string{"data"})
-		assert.ErrorContains(t, err, "accepted.yaml:2: ", entry)
+		require.ErrorContains(t, err, "accepted.yaml:2: ", entry)
 		assert.ErrorContains(t, err, want, entry)
 	}
 }

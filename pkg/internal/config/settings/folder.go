@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // Folder returns what the file is about: the bundle that it has written, or else the folder in which it lies.
@@ -69,16 +67,4 @@ func Find(dir string) string {
 // looksLikeSettings tells a settings file, even a broken one, from a manifest or a recipe that has its name.
 func looksLikeSettings(text []byte) bool {
 	return strings.Contains(string(text), kind) || !regexp.MustCompile(`\bkind"?:|componentRefs`).Match(text)
-}
-
-// KubeVersionAt returns the version that the settings file at name gave at a commit, or "".
-func KubeVersionAt(ctx context.Context, commit, name string) string {
-	text, _ := git.Committed(ctx, commit, name) // a missing file gives none
-	file, _ := parse(name, yamldoc.Normalize(text))
-	for _, s := range file.settings {
-		if s.Flag() == "kube-version" && cluster.CheckVersion(s.Value) == nil {
-			return s.Value
-		}
-	}
-	return ""
 }

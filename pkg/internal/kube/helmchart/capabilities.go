@@ -58,7 +58,7 @@ func (r Release) clustersAPIs() ([]string, error) {
 		if life, ok := object.(interface{ APILifecycleIntroduced() (int, int) }); ok {
 			_, since = life.APILifecycleIntroduced()
 		}
-		if api := kind.GroupVersion().String(); isObject && since <= int(kubernetes.Minor()) { //nolint:gosec // a minor version is small
+		if api := kind.GroupVersion().String(); isObject && since <= int(kubernetes.Minor()) {
 			apis = append(apis, api, api+"/"+kind.Kind)
 		}
 	}

@@ -105,8 +105,9 @@ func maskParts(old, current renders[string], patterns ...*regexp.Regexp) (before
 	} else if len(patterns) == 0 {
 		return maskMiddle(old, current)
 	}
-	oldParts, oldGaps, oldLinesUp := split(old, patterns[0])
-	newParts, newGaps, newLinesUp := split(current, patterns[0])
+	first, finer := patterns[0], patterns[1:]
+	oldParts, oldGaps, oldLinesUp := split(old, first)
+	newParts, newGaps, newLinesUp := split(current, first)
 	switch {
 	case !oldLinesUp || !newLinesUp:
 		return maskMiddle(old, current)
@@ -117,7 +118,7 @@ func maskParts(old, current renders[string], patterns ...*regexp.Regexp) (before
 	}
 	oldPieces, newPieces := []string{oldGaps[0]}, []string{oldGaps[0]}
 	for i := range oldParts {
-		a, b := maskParts(oldParts[i], newParts[i], patterns[1:]...)
+		a, b := maskParts(oldParts[i], newParts[i], finer...)
 		oldPieces, newPieces = append(oldPieces, a, oldGaps[i+1]), append(newPieces, b, oldGaps[i+1])
 	}
 	return strings.Join(oldPieces, ""), strings.Join(newPieces, "")

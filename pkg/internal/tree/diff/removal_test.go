@@ -226,7 +226,7 @@ func TestOnlyWhatGoesIsCalledRemoved(t *testing.T) {
 		"a chart asks for it":   {files: below(child("a", "")+root("asks", "asks"), gone(crd)).With(asking)},
 		"a root breaks":         {files: whole.With(treetest.Files{"root.yaml": whole["root.yaml"] + "«|  : [»"})},
 		"a child's file breaks": {files: whole.With(treetest.Files{"apps/all.yaml": whole["apps/all.yaml"] + "«|  : [»"})},
-		"a kind is misspelt":    {files: whole.With(treetest.Files{"apps/all.yaml": strings.Replace(whole["apps/all.yaml"], "Application", "«Application|Aplication»", 1)})},
+		"a kind is misspelt":    {files: whole.With(treetest.Files{"apps/all.yaml": strings.Replace(whole["apps/all.yaml"], "Application", "«Application|Appliation»", 1)})},
 		"pruning waits":         {below(child("a", ""), gone(waiting)), []string{"first"}},
 		"a cascade waits":       {below(gone(child("a", cascade)), waiting), []string{"a"}},
 		"one root for another":  {files: treetest.Files{"root.yaml": root("«a|b»", "«a|b»"), "a/all.yaml": treetest.ConfigMap("a"), "b/all.yaml": treetest.ConfigMap("b")}},

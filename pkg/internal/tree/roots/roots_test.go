@@ -80,7 +80,7 @@ func TestABrokenRootFailsUnlessNobodyAppliesIt(t *testing.T) {
 		"a kustomization that is no YAML": {kustomized("resources: [a.yaml"), true},
 		"a chart that does not parse":     {treetest.Chart("c", sound+"{{ if }}"), true},
 		"a chart with an open quote":      {treetest.Chart("c", open), true},
-		"a kind":                          {treetest.Files{"a.yaml": with("Application", "Aplication")}, true},
+		"a kind":                          {treetest.Files{"a.yaml": with("Application", "Appliation")}, true},
 		"a group":                         {treetest.Files{"a.yaml": with("argoproj", "argoprj")}, true},
 		"the key kind":                    {treetest.Files{"a.yaml": with("kind", "knid")}, true},
 		"the key apiVersion":              {treetest.Files{"a.yaml": with("apiVersion", "apiversion")}, true},

@@ -7,7 +7,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/api/validation/path"
 )
 
 func (r *review) checkBuiltIn() {
@@ -45,7 +44,7 @@ func nameRuleOf(kind string) validation.ValidateNameFunc {
 		return validation.NameIsDNSLabel
 	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "PodDisruptionBudget", "APIService", "CSIDriver",
 		"CertificateSigningRequest", "ClusterTrustBundle", "Event", "IPAddress", "LeaseCandidate":
-		return path.ValidatePathSegmentName
+		return nameIsPathSegment
 	}
 	return validation.NameIsDNSSubdomain
 }

@@ -71,7 +71,7 @@ func checkOlderCEL(p at, crd *apiextensions.CustomResourceDefinition) {
 func compileRules(p at, schema *structural.Structural, isRoot bool) {
 	if len(schema.XValidations) > 0 {
 		// A new rule may use only what the release before had, so that a rollback keeps it working.
-		functions := environment.MustBaseEnvSet(version.MajorMinor(1, uint(p.minor-1))) //nolint:gosec // the caller holds it to a range
+		functions := environment.MustBaseEnvSet(version.MajorMinor(1, uint(p.minor-1)))
 		self := model.SchemaDeclType(schema, isRoot || schema.XEmbeddedResource)
 		results, _ := cel.Compile(schema, self, celconfig.PerCallLimit, functions, cel.NewExpressionsEnvLoader()) // the linked release compiled it
 		for i, result := range results {

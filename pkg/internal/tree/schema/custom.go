@@ -11,7 +11,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/api/validation/path"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -26,7 +25,7 @@ func (r *review) checkCustom() {
 		// Without a CRD, the kind may be one of an aggregated API, which has its own rule for names.
 		nameRule := apivalidation.NameIsDNSSubdomain
 		if r.CRD.Place.Node == nil && r.Object.Group() != "argoproj.io" {
-			nameRule = path.ValidatePathSegmentName
+			nameRule = nameIsPathSegment
 		}
 		r.checkMetadata(&metadata, nameRule)
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/cel-go/common"
 	"github.com/google/cel-go/parser"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/api/validation/path"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -32,7 +32,7 @@ func metadataRules() []rule {
 func dnsLabel() check      { return text(validation.IsDNS1123Label) }
 func dnsName() check       { return text(validation.IsDNS1123Subdomain) }
 func qualifiedName() check { return text(validation.IsQualifiedName) }
-func pathSegment() check   { return text(path.IsValidPathSegmentName) }
+func pathSegment() check   { return text(content.IsPathSegmentName) }
 func dataKey() check       { return text(validation.IsConfigMapKey) }
 func portNumber() check    { return between(1, math.MaxUint16) }
 func userID() check        { return between(0, math.MaxInt32) }
@@ -135,4 +135,11 @@ func fileMode() check {
 			p.refuse("is %d in decimal, and must be from 0 to 0777 in octal (511)", mode)
 		}
 	})
+}
+
+func nameIsPathSegment(name string, isPrefix bool) []string {
+	if isPrefix {
+		return content.IsPathSegmentPrefix(name)
+	}
+	return content.IsPathSegmentName(name)
 }

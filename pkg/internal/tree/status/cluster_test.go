@@ -2,6 +2,7 @@ package status
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -34,7 +35,7 @@ users: [{name: c, user: {exec: {apiVersion: client.authentication.k8s.io/v1, com
 func TestALoginDoesNotCountAgainstTheServer(t *testing.T) {
 	t.Parallel()
 	cluster := behindLogin(t, "sleep 1.1", time.Second, func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, "%q", r.Header.Get("Authorization"))
+		assert.NoError(t, json.NewEncoder(w).Encode(r.Header.Get("Authorization")))
 	})
 	sent, err := get[string](t.Context(), cluster, "/", nil)
 	require.NoError(t, err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -51,10 +52,10 @@ func TestHowAWaitEnds(t *testing.T) {
 			assert.Equal(t, c.want == "done", report.Done, c)
 			switch {
 			case c.want == "done" || c.want == "not done":
-				assert.NoError(t, err, c)
+				require.NoError(t, err, c)
 			case c.answers == "PS":
 				assert.Equal(t, []string{c.want + ", since the last look had no answer yet"}, report.Warnings)
-				assert.NoError(t, err, c)
+				require.NoError(t, err, c)
 			default:
 				assert.ErrorContains(t, err, c.want, c)
 			}

@@ -125,7 +125,7 @@ func TestAMisspeltApplicationIsAnError(t *testing.T) {
 	t.Parallel()
 	child := treetest.App{Name: "child", Path: "leaf"}.YAML()
 	for _, slip := range [][2]string{
-		{"kind: Application", "kind: application"}, {"kind: Application", "kind: AplicationSet"}, {"kind:", "Kind:"}, {"apiVersion:", "apiVerison:"},
+		{"kind: Application", "kind: application"}, {"kind: Application", "kind: AppliationSet"}, {"kind:", "Kind:"}, {"apiVersion:", "apiVerison:"},
 		{"v1alpha1", "v1"}, {"argoproj.io", "argoproj.com"}, {"argoproj.io/", ""},
 	} {
 		files := treetest.Files{
@@ -134,6 +134,6 @@ func TestAMisspeltApplicationIsAnError(t *testing.T) {
 		}
 		assert.Contains(t, findings(t, files.Walk(t)), "error misspelt-application", slip)
 	}
-	beside := treetest.Files{"root.yaml": child + strings.NewReplacer("child", "other", "Application", "Aplication").Replace(child), "leaf/map.yaml": treetest.ConfigMap("a")}
+	beside := treetest.Files{"root.yaml": child + strings.NewReplacer("child", "other", "Application", "Appliation").Replace(child), "leaf/map.yaml": treetest.ConfigMap("a")}
 	assert.Equal(t, []string{"error misspelt-application"}, findings(t, beside.Walk(t)))
 }

@@ -92,10 +92,12 @@ func (w *Walker) start(ctx context.Context, files *checkout.Checkout, focus focu
 func (d *descent) findSeeds(ctx context.Context, session *resolve.Session) (err error) {
 	if d.seeds, d.checkout, err = roots.Find(ctx, session, d.checkout, d.installations); ctx.Err() != nil {
 		return context.Cause(ctx)
+	} else if err != nil {
+		return err
 	}
 	d.resolver = session.In(d.checkout)
 	d.noteSites()
-	return err
+	return nil
 }
 
 // whole returns the tree of a descent that is not compared with another.
