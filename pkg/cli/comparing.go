@@ -1,15 +1,20 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/accept"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
@@ -51,9 +56,7 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 	if c.base != "" && oci.IsLocation(args[0]) {
 		return problem.New(problem.Flag("base"), "an artifact has no Git history", "give aicr diff two references, OLD and NEW")
 	}
-	if c.base != "" && c.file.isRead && c.file.typed["kube-version"] == nil {
-		c.options.PastVersion = settings.KubeVersionAt(command.Context(), c.base, c.file.path())
-	}
+	pastDir, pastRoots := c.recallBase(command.Context(), args[0])
 	return c.with(command, args, func(walker *walk.Walker, dirs []string) error {
 		ctx := command.Context()
 		current, err := checkout.Open(ctx, dirs[len(dirs)-1], deployers.Formats(), c.roots...)
@@ -61,7 +64,7 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 			return err
 		}
 		defer current.Close()
-		old, err := c.openOld(ctx, dirs[0])
+		old, err := c.openOld(ctx, cmp.Or(pastDir, dirs[0]), pastRoots)
 		if err != nil {
 			return err
 		}
@@ -84,9 +87,33 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 	})
 }
 
-func (c *comparing) openOld(ctx context.Context, dir string) (*checkout.Checkout, error) {
-	if c.base != "" {
-		return checkout.OpenAt(ctx, dir, c.base, deployers.Formats(), c.roots...)
+// recallBase has the base read by its own settings wherever no flag is typed, since the change may move a folder or raise a version.
+// It returns the base's roots, and its folder if that may be another than dir.
+func (c *comparing) recallBase(ctx context.Context, dir string) (pastDir string, roots []string) {
+	if c.base == "" || !c.file.isRead {
+		return "", c.roots
 	}
-	return checkout.Open(ctx, dir, deployers.Formats(), c.roots...)
+	past, found := settings.At(ctx, c.base, c.file.path())
+	if !found {
+		return "", c.roots
+	}
+	typed := c.file.typed
+	if typed["kube-version"] == nil && cluster.CheckVersion(past.KubeVersion) == nil {
+		c.options.PastVersion = past.KubeVersion
+	}
+	if typed["helm-version"] == nil {
+		c.options.PastHelm = helmchart.Helm3
+		_ = (*helmVersion)(&c.options.PastHelm).Set(past.HelmVersion) // anything else leaves the default
+	}
+	if own := c.file.file.Folder(); input.IsBelow(own, dir) && input.IsBelow(dir, own) {
+		pastDir = past.Folder
+	}
+	return pastDir, slices.Concat(past.Roots, typed["root"])
+}
+
+func (c *comparing) openOld(ctx context.Context, dir string, roots []string) (*checkout.Checkout, error) {
+	if roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return root == "" }); c.base != "" {
+		return checkout.OpenAt(ctx, dir, c.base, deployers.Formats(), roots...)
+	}
+	return checkout.Open(ctx, dir, deployers.Formats(), roots...)
 }

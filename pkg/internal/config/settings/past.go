@@ -3,19 +3,42 @@ package settings
 import (
 	"context"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// KubeVersionAt returns the version that the settings file at name gave at a commit, or "".
-func KubeVersionAt(ctx context.Context, commit, name string) string {
-	text, _ := git.Committed(ctx, commit, name) // a missing file gives none
-	file, _ := parse(name, yamldoc.Normalize(text))
+// Past is how the settings file had a folder read at an earlier commit.
+type Past struct {
+	// Folder and Roots lie in the file's clone.
+	Folder string
+	Roots  []string
+	// These are as they were written, and may be empty or invalid.
+	KubeVersion, HelmVersion string
+}
+
+// At returns what the settings file at name said at a commit, as far as that can be read. It is not found if the commit lacks the file.
+func At(ctx context.Context, commit, name string) (past Past, found bool) {
+	text, err := git.Committed(ctx, commit, name)
+	if err != nil {
+		return Past{}, false
+	}
+	file, _ := parse(name, yamldoc.Normalize(text)) // the change may be the one that mends it
+	if folder := file.Folder(); !oci.IsLocation(folder) && !input.IsOutsideClone(name, folder) {
+		past.Folder = folder
+	}
 	for _, s := range file.settings {
-		if s.Flag() == "kube-version" && cluster.CheckVersion(s.Value) == nil {
-			return s.Value
+		switch s.Flag() {
+		case "root":
+			if !input.IsOutsideClone(name, s.Value) {
+				past.Roots = append(past.Roots, s.Value)
+			}
+		case "kube-version":
+			past.KubeVersion = s.Value
+		case "helm-version":
+			past.HelmVersion = s.Value
 		}
 	}
-	return ""
+	return past, true
 }

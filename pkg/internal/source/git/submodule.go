@@ -13,14 +13,15 @@ const submoduleMode = "160000"
 // SubmoduleError is the error for a submodule whose files are not at hand, and for each path within it.
 // It is no fs.ErrNotExist, since Argo CD checks submodules out and will find them.
 type SubmoduleError struct {
-	Path string
-	// Commit is empty if the submodule is not checked out, and otherwise the one that its clone lacks.
-	Commit string
+	// Commit is the one that its repository records.
+	Path, Commit string
+	// IsCheckedOut is true if it has a clone, which lacks the commit.
+	IsCheckedOut bool
 }
 
 func (e SubmoduleError) Error() string {
-	if e.Commit == "" {
-		return "the submodule " + e.Path + ", which is not checked out (git submodule update --init --recursive)"
+	if !e.IsCheckedOut {
+		return "the submodule " + e.Path + ", which is not checked out at " + e.Commit + " (git submodule update --init --recursive)"
 	}
 	return "the submodule " + e.Path + ", whose clone lacks the commit " + e.Commit + " (fetch it there)"
 }
@@ -44,8 +45,8 @@ func (s *Snapshot) addSubmodule(ctx context.Context, top, name, commit string) {
 	dir := filepath.Join(top, name)
 	// A link that a branch has put in its place leads to another top.
 	if own, _, _ := Locate(dir); own != dir {
-		s.absent[name] = SubmoduleError{Path: name}
-	} else if s.add(ctx, Repository{Dir: dir}, top, name, commit) != nil {
 		s.absent[name] = SubmoduleError{Path: name, Commit: commit}
+	} else if s.add(ctx, Repository{Dir: dir}, top, name, commit) != nil {
+		s.absent[name] = SubmoduleError{Path: name, Commit: commit, IsCheckedOut: true}
 	}
 }

@@ -73,13 +73,16 @@ func (w *WorkTree) Close() error { return w.root.Close() }
 func (w *WorkTree) list(ctx context.Context, dir string) ([]string, error) {
 	// Each line is a tag, for a tracked file its mode and more, and the name. R tags one that has been deleted.
 	out, err := Repository{Dir: filepath.Join(w.Top, dir)}.Run(ctx, nil, "ls-files", "-z", "-t", "--stage", "--deleted", "--others", "--exclude-standard")
-	modes := map[string]fs.FileMode{}
+	modes, commits := map[string]fs.FileMode{}, map[string]string{}
 	for line := range strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00") {
 		tag, name, _ := strings.Cut(line, " ")
 		gitMode := ""
 		if tag != "?" {
-			gitMode, _, _ = strings.Cut(name, " ")
-			_, name, _ = strings.Cut(name, "\t")
+			var object string
+			gitMode, object, _ = strings.Cut(name, " ")
+			if _, name, _ = strings.Cut(name, "\t"); gitMode == submoduleMode {
+				commits[name], _, _ = strings.Cut(object, " ")
+			}
 		}
 		mode := modeOf(gitMode).Type()
 		if tag == "H" && mode != fs.ModeSymlink {
@@ -100,7 +103,7 @@ func (w *WorkTree) list(ctx context.Context, dir string) ([]string, error) {
 			continue
 		}
 		if w.submodules[whole] = true; !w.isOnDisk(path.Join(whole, ".git")) {
-			w.absent[whole] = SubmoduleError{Path: whole}
+			w.absent[whole] = SubmoduleError{Path: whole, Commit: commits[name]}
 		} else if err == nil {
 			_, err = w.list(ctx, whole)
 		}

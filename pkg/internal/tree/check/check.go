@@ -80,7 +80,6 @@ func Judge(ctx context.Context, change Change, options verify.Options) Report {
 }
 
 // noteGaps sorts out what failed or was not checked on either side. It matters only where the change touches it, and is not accepted.
-// What failed only on the base is shown and fails nothing, so that the change that mends it can pass.
 func (r *Report) noteGaps(change Change, acceptances accept.List) {
 	isAccepted := func(name string) bool {
 		return acceptances.Ledger().Reason(accept.Subject{Rule: verify.NotChecked, Application: name}) != ""
@@ -95,7 +94,7 @@ func (r *Report) noteGaps(change Change, acceptances accept.List) {
 				for _, remark := range remarks {
 					untouched[unit.Name+": "+remark] = true
 				}
-			case !isAccepted(unit.Name) && (tree == change.After || len(unit.NotChecked) > 0):
+			case !isAccepted(unit.Name) && (tree == change.After || !isLaidToRest(unit, change.After)):
 				r.Unchecked = append(r.Unchecked, unit.Name)
 			}
 		}
@@ -108,6 +107,16 @@ func (r *Report) noteGaps(change Change, acceptances accept.List) {
 	slices.Sort(r.Unchecked)
 	r.Unchecked = slices.Compact(r.Unchecked)
 	r.NotCompared = slices.DeleteFunc(slices.Clone(r.NotCompared), func(line string) bool { return untouched[line] })
+}
+
+// isLaidToRest is true for a unit that failed on the base through a fault of its own, and that the change mends or takes away with no harm.
+// Such a change must be able to pass. A source that cannot be fetched is no such fault: the cluster may well run what it once gave.
+func isLaidToRest(old *model.Unit, after *model.Tree) bool {
+	if len(old.NotChecked) > 0 || old.LacksSource() {
+		return false
+	}
+	policy, isApplication := old.Spec.ArgoCD()
+	return (isApplication && !policy.Cascades) || slices.ContainsFunc(after.Units, func(unit *model.Unit) bool { return unit.Name == old.Name })
 }
 
 // repeatsGap is true for a finding that a line of what was not compared has already.

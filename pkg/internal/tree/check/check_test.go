@@ -54,6 +54,7 @@ func TestVerdicts(t *testing.T) {
 		"nothing":                   {want: "Check passed"},
 		"an old error moves":        {change: files{"web/all.yaml": "# moved\n" + treetest.Object("v1", "Namespace", "archive", ""), "web/more.yaml": badService("old")}, want: "Check passed"},
 		"its Application's name":    {change: files{"apps/web.yaml": strings.Replace(app("web", ""), "name: web", "name: site", 1)}, want: "Check passed"},
+		"an old error's item moves": {change: files{"web/all.yaml": strings.Replace(base["web/all.yaml"], "{port: 70000}", "{name: a, port: 80}, {name: b, port: 70000}", 1)}, want: "Check passed"},
 		"a second error of a kind":  {change: files{"web/more.yaml": badService("new")}, want: "Check failed: 1 new error"},
 		"an accepted error":         {change: files{"web/more.yaml": badService("new")}, entries: []accept.Entry{{Rule: "invalid-object", Application: "web", Reason: "-"}}, want: "Check passed"},
 		"a new warning":             {change: files{"web/more.yaml": treetest.ConfigMap("settings")}, want: "Check passed: 1 new warning"},
@@ -72,6 +73,58 @@ func TestVerdicts(t *testing.T) {
 			assert.Equal(t, c.want, report.verdict(), report.Text(false))
 			assert.GreaterOrEqual(t, report.Known, 3)
 			assert.NotContains(t, report.Text(false), "Service shop/old:", "an old finding is only counted")
+		})
+	}
+}
+
+// What cannot be checked must hide no change, and must not stand in the way of one that it has no part in.
+func TestAChangeBehindWhatIsUnknown(t *testing.T) {
+	const incomplete, cascade = "Check incomplete: 1 changed Application not checked", "finalizers: [resources-finalizer.argocd.argoproj.io]"
+	const byLabel, own = "{clusters: {selector: {matchLabels: {gpu: 'true'}}}}", "repoURL: '" + treetest.Repo + "'"
+	app := func(name, metadata string) string {
+		return treetest.App{Name: name, Path: name, Metadata: metadata, Spec: "syncPolicy: {automated: {prune: true}}"}.YAML()
+	}
+	set := func(name, generators, source string) string {
+		return treetest.Object("argoproj.io/v1alpha1", "ApplicationSet", name, "spec: {generators: ["+generators+"], template: {metadata: {name: '"+name+
+			"-{{path.basename}}'}, spec: {project: default, destination: {name: in-cluster, namespace: shop}, source: {"+own+", "+source+"}}}}")
+	}
+	claim := treetest.Object("v1", "PersistentVolumeClaim", "data", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}")
+	previews := set("previews", "{pullRequest: {github: {owner: team, repo: shop}}}", "path: web, targetRevision: '{{head_sha}}'")
+	base := files{
+		"root.yaml": treetest.App{Name: "root", Path: "apps", Spec: "syncPolicy: {automated: {prune: true}}"}.YAML(),
+		"apps/all.yaml": app("web", "") + app("wrapper", "") +
+			set("fleet", byLabel, "path: 'overlays/{{name}}'") +
+			set("listed", "{matrix: {generators: [{list: {elements: [{dir: tools/one}]}}, "+byLabel+"]}}", "path: '{{dir}}', helm: {valueFiles: [../../values/one.yaml]}") +
+			set("teams", "{git: {"+own+", revision: main, directories: [{path: 'teams/*'}]}}, {scmProvider: {github: {organization: team}}}", "path: '{{path}}'"),
+		"apps/failing.yaml": app("cascading", cascade), "apps/idle.yaml": app("idle", ""),
+		"web/all.yaml":                     previews + claim,
+		"overlays/east/kustomization.yaml": "resources: [../../shared]", "shared/kustomization.yaml": "resources: [all.yaml]", "shared/all.yaml": "",
+		"tools/one/all.yaml": "", "values/one.yaml": "", "teams/a/all.yaml": treetest.ConfigMap("a"), "teams/b/all.yaml": treetest.ConfigMap("b"),
+		"wrapper/Chart.yaml": "{apiVersion: v2, name: wrapper, version: 1.0.0, dependencies: [" +
+			"{name: far, version: 1.0.0, repository: 'https://charts.example.com'}, {name: chart, version: 1.0.0, repository: 'file://../library'}]}",
+	}.With(treetest.Chart("library", ""))
+	for name, c := range map[string]struct {
+		file, text, want string
+	}{
+		"another file":                       {"README.md", "more", "Check passed"},
+		"what a preview reads":               {"web/more.yaml", treetest.ConfigMap("more"), "Check passed"},
+		"a claim beside a set":               {"web/all.yaml", previews, "Check failed: 1 hazard"},
+		"a set's folder":                     {"overlays/west/all.yaml", claim, incomplete},
+		"the base of a set's overlay":        {"shared/all.yaml", claim, incomplete},
+		"a folder that a generator names":    {"tools/one/all.yaml", claim, incomplete},
+		"a set's values":                     {"values/one.yaml", "a: b", incomplete},
+		"an open set's Application goes":     {"teams/b/all.yaml", "", incomplete},
+		"a subchart of an unchecked chart":   {"library/templates/all.yaml", claim, incomplete},
+		"a failing Application, in cascade":  {"apps/failing.yaml", "", incomplete},
+		"a failing Application, and no more": {"apps/idle.yaml", "", "Check passed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			changed := base.With(files{c.file: c.text})
+			if c.text == "" {
+				delete(changed, c.file)
+			}
+			report := judge(t, base, changed)
+			assert.Equal(t, c.want, report.verdict(), report.Text(false))
 		})
 	}
 }

@@ -11,6 +11,9 @@ import (
 // positions are what moves in a message while its cause stays: lines, columns and the numbers of folders.
 var positions = regexp.MustCompile(`(\bline |\.\w+:)\d+(:\d+)?|\b\d{3,}-`)
 
+// indexes move when an item is put before another.
+var indexes = regexp.MustCompile(`\[\d+\]`)
+
 // likeness is what two findings must share to be the same.
 type likeness struct {
 	severity                              verify.Severity
@@ -18,17 +21,24 @@ type likeness struct {
 	application, file                     string
 }
 
+func (l *likeness) forgetPlace() {
+	l.file, l.field, l.message = "", indexes.ReplaceAllString(l.field, ""), indexes.ReplaceAllString(l.message, "")
+}
+
 // unmatched returns the findings that have no counterpart among the old ones, each of which stands for only one.
-// A finding stays the same when its file moves, and when its Application takes over from one that is gone.
+// A finding stays the same when its file or its item in a list moves, and when its Application takes over from one that is gone.
 func unmatched(findings, old []verify.Finding, after *model.Tree) []verify.Finding {
 	remains := map[string]bool{}
 	for _, unit := range after.Units {
 		remains[unit.Name] = true
 	}
 	findings, old = without(findings, old, func(*likeness) {})
-	findings, old = without(findings, old, func(l *likeness) { l.file = "" })
+	findings, old = without(findings, old, (*likeness).forgetPlace)
 	old = slices.DeleteFunc(old, func(f verify.Finding) bool { return remains[f.Application] })
-	findings, _ = without(findings, old, func(l *likeness) { l.file, l.application = "", "" })
+	findings, _ = without(findings, old, func(l *likeness) {
+		l.forgetPlace()
+		l.application = ""
+	})
 	return findings
 }
 

@@ -39,6 +39,8 @@ type Checkout struct {
 	// repoURL and remotes name the repository, and rootRevision is that at which the root reads it.
 	repoURL, rootRevision string
 	remotes               []string
+	// baseRevision is what the user has called the old side of a comparison.
+	baseRevision string
 	// above is the path of the repository's top among the files at hand.
 	above string
 	past  past

@@ -74,6 +74,64 @@ func TestARevisionIsTheWorkTreeOrACommitOrElsewhere(t *testing.T) {
 	}
 }
 
+func TestTheWorkTreeStandsForTheBranchUnderReview(t *testing.T) {
+	t.Parallel()
+	dir := clone(t, treetest.Files{"old": ""}, "tag v1", "update-ref refs/remotes/origin/develop HEAD", "branch stable", "checkout -qb topic", "mv old new")
+	standsFor := func(files *checkout.Checkout, revision string) bool {
+		at, _ := files.At(t.Context(), revision)
+		return at.InCheckout
+	}
+	for followed, want := range map[string]bool{"develop": true, "develop develop": true, "develop stable": false, "v1": false} {
+		var sources []declared.Source
+		for revision := range strings.FieldsSeq(followed) {
+			sources = append(sources, declared.Source{RepoURL: treetest.Repo, TargetRevision: revision})
+		}
+		known, err := open(t, dir).Identified(t.Context(), sources, nil)
+		require.NoError(t, err)
+		assert.Equal(t, want, standsFor(known, sources[0].TargetRevision), followed)
+	}
+	for base, want := range map[string]string{"origin/develop": "develop", "stable": "stable", "v1": "", "HEAD": ""} {
+		old, err := checkout.OpenAt(t.Context(), dir, base, nil)
+		require.NoError(t, err)
+		t.Cleanup(old.Close)
+		for _, revision := range []string{"develop", "stable", "v1"} {
+			assert.Equal(t, revision == want, standsFor(open(t, dir).ChangeOf(old), revision), "%s from %s", revision, base)
+			assert.Equal(t, revision == want, standsFor(old, revision), "%s at %s", revision, base)
+		}
+	}
+}
+
+func TestTheBaseIsReadWhereItLay(t *testing.T) {
+	t.Parallel()
+	bundle := func(dir string) treetest.Files {
+		return treetest.Files{dir + "/app-of-apps.yaml": treetest.App{Name: "root", Path: dir}.YAML(), dir + "/provenance.yaml": "", dir + "/clusters/a/provenance.yaml": ""}
+	}
+	files := bundle("east").With(bundle("west")).With(treetest.Files{"infra/.keep": "", "root.yaml": treetest.App{Name: "own", Path: "apps"}.YAML()})
+	rootsAt := func(top, dir string, roots ...string) (paths []string, err error) {
+		old, err := checkout.OpenAt(t.Context(), filepath.Join(top, dir), "HEAD", nil, roots...)
+		if err != nil {
+			return nil, err
+		}
+		defer old.Close()
+		for _, file := range old.Start.Files {
+			paths = append(paths, file.Path)
+		}
+		return paths, nil
+	}
+	for _, c := range []struct{ moves, dir, root, want string }{
+		{moves: "mv east north", dir: "north", want: "east/app-of-apps.yaml"},
+		{moves: "mv east west infra", dir: "infra/west", want: "west/app-of-apps.yaml"},
+		{moves: "mv root.yaml infra", dir: ".", root: "infra/root.yaml", want: "root.yaml"},
+		{moves: "mv east/clusters/a north", dir: "north"},
+	} {
+		paths, err := rootsAt(clone(t, files, c.moves), c.dir, strings.Fields(c.root)...)
+		require.NoError(t, err, c.moves)
+		assert.Equal(t, c.want, strings.Join(paths, " "), c.moves)
+	}
+	_, err := rootsAt(clone(t, files, "mv east north", "mv west south"), "north")
+	assert.ErrorContains(t, err, "may have been any of east/provenance.yaml, west/provenance.yaml")
+}
+
 func TestWhatGitIgnoresIsOnlyNamed(t *testing.T) {
 	t.Parallel()
 	files := open(t, clone(t, treetest.Files{".gitignore": "*.key", "a/b.key": "", "a/b.yaml": "", "a/c/d.key": ""}))

@@ -59,7 +59,7 @@ func openPlain(ctx context.Context, dir string, formats []releases.Format, roots
 	}, within, formats, roots)
 }
 
-// OpenAt is Open for the state at a Git revision, whose files it reads as they are needed.
+// OpenAt is Open for the state at a Git revision, whose files it reads as they are needed. It finds a bundle or a root that has moved since.
 func OpenAt(ctx context.Context, dir, revision string, formats []releases.Format, roots ...string) (*Checkout, error) {
 	if err := git.CheckLinks(ctx, dir); err != nil {
 		return nil, err
@@ -68,14 +68,20 @@ func OpenAt(ctx context.Context, dir, revision string, formats []releases.Format
 	if !found {
 		return nil, problem.New(problem.Flag("base"), dir+" is not in a Git work tree", "compare two folders instead")
 	}
-	repository := git.Repository{Dir: dir}
+	repository := git.Repository{Dir: top}
 	snapshot, err := repository.Snapshot(ctx, revision)
-	if err != nil {
+	if err != nil && repository.IsEmpty(ctx) {
+		return (&Checkout{Dir: dir, IsPast: true}).open(ctx, foldersOf(filetree.Tree{}.FS()), within, formats, roots)
+	} else if err != nil {
 		return nil, problem.New(problem.Flag("base"), err.Error(), "name a branch, tag or commit; a shallow clone may have to fetch it first")
 	}
-	c := &Checkout{Dir: dir, IsPast: true, clone: &clone{repository: repository, top: top, within: within, opened: []*git.Snapshot{snapshot}}}
+	c := &Checkout{Dir: dir, IsPast: true, baseRevision: revision, clone: &clone{repository: repository, top: top, within: within, opened: []*git.Snapshot{snapshot}}}
 	c.past = past{revision: revision, formats: formats, roots: roots}
-	return c.open(ctx, foldersOf(snapshot), within, formats, roots)
+	if err := c.followBundle(snapshot); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c.open(ctx, foldersOf(snapshot), c.clone.within, formats, roots)
 }
 
 // OpenFS is Open for files that Git knows nothing of.

@@ -55,9 +55,14 @@ func (c *Checkout) addRoot(ctx context.Context, inDir fs.FS, root string) error 
 		root = filepath.Join(c.Dir, root)
 	}
 	relative, inside := relativeTo(c.Dir, root)
+	var err error
+	if inside && c.IsPast && !filetree.Exists(inDir, relative) {
+		if relative, err = formerPath(inDir, c.Dir, relative); err != nil {
+			return err
+		}
+	}
 	isAtHand := inside && filetree.Exists(inDir, relative)
 	var text []byte
-	var err error
 	switch {
 	case inside && !isAtHand && c.IsPast:
 		return nil // it did not exist then

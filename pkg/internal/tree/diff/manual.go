@@ -84,7 +84,7 @@ func (c *comparison) excuseLayout(before, after fields.Object) {
 		return strings.CutSuffix(filepath.ToSlash(dir), "/"+s.tree.Checkout.Base)
 	}
 	oldTop, wasInPlace := top(c.before)
-	if newTop, isInPlace := top(c.after); wasInPlace && isInPlace && oldTop == newTop {
+	if newTop, isInPlace := top(c.after); wasInPlace && isInPlace && oldTop == newTop && !c.before.tree.Checkout.IsPast {
 		old["path"] = current["path"]
 	}
 }

@@ -39,7 +39,7 @@ func unrendered(before, after *model.Tree) map[string]bool {
 	for i, tree := range trees {
 		mayHide := hiddenIn(trees[1-i], tree)
 		for _, unit := range tree.Units {
-			skipped[unit.Name] = skipped[unit.Name] || mayHide(unit) || (len(unit.Remarks()) > 0 && len(unit.Children) == 0)
+			skipped[unit.Name] = skipped[unit.Name] || mayHide(unit) || (len(unit.Remarks()) > 0 && len(unit.Children) == 0 && !unit.LacksOnlySets())
 		}
 	}
 	for _, tree := range trees {

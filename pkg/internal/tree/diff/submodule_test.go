@@ -102,8 +102,9 @@ func TestASubmoduleIsReadAtItsCommitOrNotChecked(t *testing.T) {
 		assert.Empty(t, report.Changes)
 		var names []string
 		for _, line := range report.NotCompared {
-			name, _, _ := strings.Cut(line, ": not checked: the submodule "+why)
-			names = append(names, name)
+			if name, _, isWhy := strings.Cut(line, ": not checked: the submodule "+why); isWhy {
+				names = append(names, name)
+			}
 		}
 		assert.Equal(t, []string{"above", "built", "parent", "valued", "within"}, names)
 	}
@@ -111,7 +112,7 @@ func TestASubmoduleIsReadAtItsCommitOrNotChecked(t *testing.T) {
 	assertUnchecked("app/outer/inner, whose clone lacks the commit " + first)
 	require.NoError(t, os.RemoveAll(outer))
 	require.NoError(t, os.Mkdir(outer, 0o750))
-	assertUnchecked("app/outer, which is not checked out")
+	assertUnchecked("app/outer, which is not checked out at " + runGit(t, dir, "rev-parse HEAD:app/outer"))
 }
 
 func TestAGeneratorOfFoldersLooksIntoSubmodules(t *testing.T) {

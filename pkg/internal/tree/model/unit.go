@@ -80,7 +80,7 @@ type Rendering struct {
 	Taken []TakenFile
 	// Skipped lists those that look like manifests, but that Argo CD passes over.
 	Skipped []string
-	// Claimed lists folders of which a source that is not checked may use anything.
+	// Claimed lists paths of which a source or an ApplicationSet that is not checked may use anything.
 	Claimed []string
 }
 
@@ -133,6 +133,16 @@ func (u *Unit) Annotation(name string) string {
 
 // IsHeld reports whether a site has put off the unit's changes.
 func (u *Unit) IsHeld() bool { return u.Annotation(application.HeldAnnotation) == "true" }
+
+// LacksOnlySets is true if the unit's own objects are all known, but not all that its ApplicationSets generate.
+func (u *Unit) LacksOnlySets() bool {
+	return len(u.Objects) > 0 && !u.HasGaps && len(u.UncheckedSets)+len(u.FailedSets) > 0
+}
+
+// LacksSource is true if a source could not be fetched.
+func (u *Unit) LacksSource() bool {
+	return slices.ContainsFunc(u.Errors, func(err error) bool { return errors.As(err, new(*fetch.Error)) })
+}
 
 // Lineage returns the unit after its ancestors, from the root down.
 func (u *Unit) Lineage() []*Unit {

@@ -29,24 +29,23 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	ctx, release := worker.Together(ctx)
 	defer release()
 	shared := following()
-	newer, err := w.start(ctx, current, shared)
+	newer, err := w.start(ctx, current.ChangeOf(old), shared)
 	if err != nil {
 		return Changes{}, err
 	}
 	older, err := w.start(ctx, old, shared)
 	if old.IsPast && errors.Is(err, roots.ErrNone) {
-		newer.focus = focusOn(w.options)
+		newer.focus = focusOn(newer.options)
 		after, err := newer.whole(ctx)
 		return Changes{Before: new(model.Tree), After: after, Touches: func(*model.Unit) bool { return true }}, err
 	} else if err != nil {
 		return Changes{}, err
 	}
-	older.options.Cluster.Version = cmp.Or(w.options.PastVersion, w.options.Cluster.Version)
 	newer.sides = []*knowledge{newer.known, older.known}
 	older.sides = newer.sides
 	// A chart's only value file counts if it is one of several on the other side.
 	if newer.installations.Share(older.installations) {
-		if err := cmp.Or(newer.findSeeds(ctx, w.session), older.findSeeds(ctx, w.session)); err != nil {
+		if err := cmp.Or(newer.findSeeds(ctx), older.findSeeds(ctx)); err != nil {
 			return Changes{}, err
 		}
 	}
@@ -64,7 +63,7 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	past, present := side{older.tree(before), before}, side{newer.tree(after), after}
 	return Changes{Before: past.tree, After: present.tree, Touches: touches(past, present), Skewed: func(ctx context.Context, old *model.Unit) model.Rendering {
 		return newer.resolver.Render(ctx, newer.resolver.Resolve(ctx, nodes[old].subject()), nodes[old].facts).Rendering
-	}}, narrow(w.options.OnlyCluster, past, present)
+	}}, narrow(newer.options.OnlyCluster, past, present)
 }
 
 // settleBoth adds to the clusters that both descents render until no other differs.

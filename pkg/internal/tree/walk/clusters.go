@@ -99,19 +99,20 @@ func (d *descent) directory(installation string) directory {
 	}
 	known.labels[application.InCluster] = inCluster
 	for _, side := range d.sides {
-		known.addSite(side.sites[installation], side == d.known)
+		known.addSite(side.sites[installation], side == d.known, side == d.sides[0] && d.options.PastVersion == "")
 	}
 	return known
 }
 
-// addSite keeps the names that a newer side has given. A version that only one side states holds for both: to state it changes no cluster.
-func (known directory) addSite(clusters []record.Cluster, isOwnSide bool) {
+// addSite keeps the names that a newer side has given. That side lends its versions to a base that
+// states none at all, since to state a version for the first time changes no cluster.
+func (known directory) addSite(clusters []record.Cluster, isOwnSide, lendsVersions bool) {
 	for _, cluster := range clusters {
 		_, label := known.find(cluster.Destination.In(""))
 		if known.siteNames[label] == "" && !known.isSiteName[cluster.Name] {
 			known.siteNames[label], known.isSiteName[cluster.Name] = cluster.Name, true
 		}
-		if cluster.KubeVersion != "" && (isOwnSide || known.kubeVersions[label] == "") {
+		if cluster.KubeVersion != "" && (isOwnSide || lendsVersions) {
 			known.kubeVersions[label] = cluster.KubeVersion
 		}
 	}

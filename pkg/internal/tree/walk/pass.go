@@ -31,7 +31,7 @@ type pass struct {
 
 func (d *descent) pass(ctx context.Context, seeds []roots.Seed, focus focus) survey {
 	p := &pass{
-		descent: d, focus: focus, found: survey{seeds: seeds, rootObjects: map[string][]model.Object{}},
+		descent: d, focus: focus, found: survey{seeds: seeds, helm: d.options.Render.Helm, rootObjects: map[string][]model.Object{}},
 		seen: map[[2]string]*node{}, namesakes: map[string]*node{}, directories: map[string]directory{},
 	}
 	var tops []*node

@@ -27,7 +27,11 @@ func (p *pass) generate(ctx context.Context, parent *node, installation string, 
 	request.Clusters = slices.DeleteFunc(request.Clusters, func(c appset.Cluster) bool { return !slices.Contains(homes, c.Namespace) })
 	request.KnowsClusters = len(request.Clusters) > 0 || d.options.Clusters != nil
 	expanded, _ := d.expansions.Do(expansionKey{set.Digest, set.File, request.Namespace, fmt.Sprint(request.Clusters)}, func() (resolve.Expansion, error) {
-		return d.resolver.Expand(worker.For(ctx, "the ApplicationSet "+set.Name), set, request), nil
+		expansion := d.resolver.Expand(worker.For(ctx, "the ApplicationSet "+set.Name), set, request)
+		if !expansion.IsWhole() {
+			expansion.Claimed = d.resolver.MayRead(ctx, set)
+		}
+		return expansion, nil
 	})
 	p.applications.Add(int64(len(expanded.Objects)))
 	p.found.assumesOneCluster = p.found.assumesOneCluster || expanded.AssumesOneCluster

@@ -7,6 +7,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
@@ -53,6 +54,7 @@ func (n *node) subject() resolve.Unit {
 // survey is what one pass has found.
 type survey struct {
 	seeds []roots.Seed
+	helm  helmchart.Helm
 	// nodes are in the order of model.Tree.Units.
 	nodes             []*node
 	rootObjects       map[string][]model.Object

@@ -3,10 +3,12 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
@@ -31,8 +33,9 @@ type Options struct {
 	OnlyCluster string
 	// OverridesSites lets the version of Cluster win over those that a site gives its clusters.
 	OverridesSites bool
-	// PastVersion, if set, takes the place of that version on the old side of a comparison.
+	// PastVersion and PastHelm, if set, take the place of that version and of Render's Helm for an earlier commit.
 	PastVersion string
+	PastHelm    helmchart.Helm
 	// PlainOnly renders no chart, and nothing from beyond the checkout. The other units are only listed.
 	PlainOnly bool
 	// Progress, if set, is told how many of the units found so far are done.
@@ -42,15 +45,28 @@ type Options struct {
 
 // Walker walks trees, and does the work they have in common once.
 type Walker struct {
-	options Options
-	session *resolve.Session
+	// present is for the files of today, and past for those of an earlier commit.
+	present, past setting
 	// specs are by the digest of their Application.
 	specs parallel.Memo[string, declared.Unit]
 }
 
+// setting is all that a checkout is read under.
+type setting struct {
+	options Options
+	session *resolve.Session
+}
+
 // New returns a walker that gets upstream charts and other repositories from fetcher.
 func New(fetcher *fetch.Client, options Options) *Walker {
-	return &Walker{options: options, session: resolve.NewSession(fetcher, render.New(options.Render), options.Cluster)}
+	options.Render.Helm = cmp.Or(options.Render.Helm, helmchart.Helm3)
+	present := setting{options, resolve.NewSession(fetcher, render.New(options.Render), options.Cluster)}
+	past := present
+	past.options.Cluster.Version = cmp.Or(options.PastVersion, options.Cluster.Version)
+	if past.options.Render.Helm = cmp.Or(options.PastHelm, options.Render.Helm); past.options.Render != options.Render {
+		past.session = resolve.NewSession(fetcher, render.New(past.options.Render), options.Cluster)
+	}
+	return &Walker{present: present, past: past}
 }
 
 // Walk fails only if it finds no root or lacks a wanted cluster, is cancelled, or must stop a render. What goes wrong in
@@ -58,7 +74,7 @@ func New(fetcher *fetch.Client, options Options) *Walker {
 func (w *Walker) Walk(ctx context.Context, files *checkout.Checkout) (*model.Tree, error) {
 	ctx, release := worker.Together(ctx)
 	defer release()
-	d, err := w.start(ctx, files, focusOn(w.options))
+	d, err := w.start(ctx, files, focusOn(w.present.options))
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +84,7 @@ func (w *Walker) Walk(ctx context.Context, files *checkout.Checkout) (*model.Tre
 // descent is the walk of one checkout. It passes over the tree until a pass shows nothing new, since what
 // one unit installs can change what another renders. Each piece of work is done once.
 type descent struct {
-	options       Options
+	setting
 	specs         *parallel.Memo[string, declared.Unit]
 	checkout      *checkout.Checkout
 	resolver      *resolve.Resolver
@@ -84,18 +100,20 @@ type descent struct {
 }
 
 func (w *Walker) start(ctx context.Context, files *checkout.Checkout, focus focus) (*descent, error) {
-	d := &descent{options: w.options, specs: &w.specs, checkout: files, installations: roots.NewInstallations(), focus: focus, known: newKnowledge(w.options.Clusters)}
-	d.sides = []*knowledge{d.known}
-	return d, d.findSeeds(ctx, w.session)
+	d := &descent{setting: w.present, specs: &w.specs, checkout: files, installations: roots.NewInstallations(), focus: focus, known: newKnowledge(w.present.options.Clusters)}
+	if d.sides = []*knowledge{d.known}; files.IsPast {
+		d.setting = w.past
+	}
+	return d, d.findSeeds(ctx)
 }
 
-func (d *descent) findSeeds(ctx context.Context, session *resolve.Session) (err error) {
-	if d.seeds, d.checkout, err = roots.Find(ctx, session, d.checkout, d.installations); ctx.Err() != nil {
+func (d *descent) findSeeds(ctx context.Context) (err error) {
+	if d.seeds, d.checkout, err = roots.Find(ctx, d.session, d.checkout, d.installations); ctx.Err() != nil {
 		return context.Cause(ctx)
 	} else if err != nil {
 		return err
 	}
-	d.resolver = session.In(d.checkout)
+	d.resolver = d.session.In(d.checkout)
 	d.noteSites()
 	return nil
 }

@@ -1,0 +1,70 @@
+package resolve
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// ofPullRequest finds the parameters by which a preview follows its pull request, on which no other change bears.
+var ofPullRequest = regexp.MustCompile(`\{\{\W*head_(short_)?sha`)
+
+// MayRead returns the paths of the checkout that the Applications of an ApplicationSet may read, whatever its generators give.
+func (r *Resolver) MayRead(ctx context.Context, set model.Object) (paths []string) {
+	spec := yamldoc.Lookup(set.Whole().Place.Node, "spec")
+	var candidates []string
+	readsCheckout := false
+	yamldoc.Visit(spec, func(source *yaml.Node) {
+		dir, revision := yamldoc.Scalar(source, "path"), yamldoc.Scalar(source, "targetRevision")
+		if r.checkout.IsOwn(yamldoc.Scalar(source, "repoURL")) && !ofPullRequest.MatchString(revision) {
+			if at, found := r.checkout.At(ctx, revision); strings.Contains(revision, "{{") || (found && at.InCheckout) {
+				readsCheckout, candidates = true, append(candidates, dir)
+			}
+		}
+		for _, file := range yamldoc.Items(source, "helm", "valueFiles") {
+			if _, fromTop, isRef := strings.Cut(file.Value, "/"); isRef && strings.HasPrefix(file.Value, "$") {
+				candidates = append(candidates, fromTop)
+			} else if dir != "" {
+				// A parameter may stand for several steps, so what seems to lie above the top is taken to start there.
+				candidates = append(candidates, path.Join("/", dir, file.Value)[1:])
+			}
+		}
+	})
+	if !readsCheckout {
+		return nil
+	}
+	for _, candidate := range candidates {
+		if fixed := beforeParameters(candidate); fixed != "." || candidate == "." {
+			paths = append(paths, fixed)
+		} else if strings.HasPrefix(candidate, "{{") {
+			paths = append(paths, pathsAmong(yamldoc.Lookup(spec, "generators"))...)
+		}
+	}
+	return paths
+}
+
+// pathsAmong returns all that generators could give for the start of a path.
+func pathsAmong(generators *yaml.Node) (paths []string) {
+	yamldoc.Visit(generators, func(node *yaml.Node) {
+		for key, value := range yamldoc.Entries(node) {
+			if fixed := beforeParameters(value.Value); fixed != "." || (key.Value == "path" && strings.HasPrefix(value.Value, "*")) {
+				paths = append(paths, fixed)
+			}
+		}
+	})
+	return paths
+}
+
+// beforeParameters returns as many steps of a path as have no parameter or glob.
+func beforeParameters(name string) string {
+	if open := strings.IndexAny(name, "{*?["); open >= 0 {
+		return path.Dir(name[:open])
+	}
+	return path.Clean(name)
+}

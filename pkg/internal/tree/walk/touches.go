@@ -1,0 +1,93 @@
+package walk
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+// touches returns Changes.Touches.
+func touches(past, present side) func(*model.Unit) bool {
+	byName := func(s side) map[string]*node {
+		nodes := map[string]*node{}
+		for _, n := range slices.Backward(s.found.nodes) {
+			nodes[n.Name] = n
+		}
+		return nodes
+	}
+	before, after := byName(past), byName(present)
+	return func(unit *model.Unit) bool {
+		old, current := before[unit.Name], after[unit.Name]
+		return old == nil || current == nil || past.unknown(old) != present.unknown(current)
+	}
+}
+
+// unknown identifies all that is known to go into the part of a unit that failed or was not checked.
+func (s side) unknown(n *node) string {
+	text, names := fmt.Appendln(nil, n.Remarks()), slices.Clone(n.Claimed)
+	openSets := slices.Concat(n.UncheckedSets, n.FailedSets)
+	// An open set's Application that only one side has is not compared.
+	for _, other := range s.found.nodes {
+		if other.Set != nil && slices.Contains(openSets, other.Set.Name) {
+			text = fmt.Appendln(text, other.Name)
+		}
+	}
+	switch {
+	case n.isStandIn:
+		text, names = append(text, n.digest()...), append(append(names, n.Read...), n.File)
+	case n.LacksOnlySets():
+		for _, object := range n.Objects {
+			if object.IsArgo("ApplicationSet") && slices.Contains(openSets, object.Name) {
+				text = append(text, object.Digest...)
+			}
+		}
+	default:
+		text, names = append(text, n.digest()...), append(names, n.Read...)
+	}
+	return filetree.Sum(fmt.Append(text, reach(s.tree.Checkout.FS, names)))
+}
+
+// reach returns the digests of the files at and below names, and of all that their kustomizations and charts lead to.
+func reach(files fs.FS, names []string) map[string]string {
+	sums := map[string]string{}
+	for i := 0; i < len(names); i++ {
+		_ = fs.WalkDir(files, names[i], func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && sums[name] == "" {
+				data, _ := fs.ReadFile(files, name) // what cannot be read differs from what can
+				sums[name] = filetree.Sum(data)
+				for _, reference := range referencesIn(name, data) {
+					names = append(names, path.Join(path.Dir(name), reference))
+				}
+			}
+			return nil
+		})
+	}
+	return sums
+}
+
+// referencesIn returns the paths that a file may have a tool read, from the file's folder.
+func referencesIn(name string, data []byte) (references []string) {
+	if base := path.Base(name); kustomize.IsKustomization(base) {
+		// Only a build would show which of the files beside it a kustomization reads.
+		references = []string{"."}
+		if k, err := kustomize.Parse(name, data); err == nil {
+			references = slices.Concat(references, k.Resources, k.Bases, k.Components) //nolint:staticcheck // people still write bases
+		}
+	} else if base == helmchart.MetadataFile {
+		if metadata, err := helmchart.Metadata(filetree.Tree{base: filetree.NewFile(data)}); err == nil {
+			for _, dependency := range metadata.Dependencies {
+				if dir, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal {
+					references = append(references, dir)
+				}
+			}
+		}
+	}
+	return references
+}
