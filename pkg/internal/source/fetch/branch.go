@@ -20,7 +20,7 @@ func (c *Client) IsBranch(source, revision string) bool {
 	} else if kind, isKnown := c.kinds.Load(ref); isKnown {
 		return kind == branchKind
 	}
-	kind, err := os.ReadFile(c.cache.kindPath(ref))
+	kind, err := os.ReadFile(c.cacheFor(ref).kindPath(ref))
 	return string(kind) == branchKind || (err != nil && (revision == "main" || revision == "master"))
 }
 
@@ -32,7 +32,7 @@ func (c *Client) noteKind(ref Reference, repository git.Repository) {
 		kind = branchKind
 	}
 	if c.kinds.Store(ref, kind); c.cache.dir != "" {
-		_ = writeAtomically(c.cache.kindPath(ref), []byte(kind)) // the user is told when the archive cannot be cached either
+		_ = writeAtomically(c.cacheFor(ref).kindPath(ref), []byte(kind)) // the user is told when the archive cannot be cached either
 	}
 }
 

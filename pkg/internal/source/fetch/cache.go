@@ -27,6 +27,16 @@ func openCache() cache {
 	return cache{}
 }
 
+// cacheFor returns the cache that takes what ref gives. A repository on this machine has one of its own, since it may be
+// private: a run that no mirror leads there must find its content neither by the URL before mirrors nor by a pin.
+func (c *Client) cacheFor(ref Reference) cache {
+	url := c.Mirror(ref.Source)
+	if c.cache.dir == "" || !strings.HasPrefix(strings.ToLower(url), "file:") {
+		return c.cache
+	}
+	return cache{filepath.Join(c.cache.dir, "local", filetree.Sum([]byte(url)))}
+}
+
 func (c cache) refPath(ref Reference) string {
 	// A recipe has v1.2.3 where its Application has 1.2.3, and an index gives both the same chart.
 	if ref.Chart != "" && !address.IsOCI(ref.Source) {

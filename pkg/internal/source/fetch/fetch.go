@@ -50,7 +50,7 @@ type Client struct {
 	mutex      sync.Mutex
 	stored     parallel.Memo[Reference, blob]
 	downloads  parallel.Memo[Reference, blob]
-	cached     parallel.Memo[string, blob]
+	cached     parallel.Memo[[2]string, blob]
 	charts     parallel.Memo[string, filetree.Tree]
 	checkouts  parallel.Memo[string, checkout]
 	indexes    parallel.Memo[string, index]
@@ -179,12 +179,15 @@ func (c *Client) archive(ctx context.Context, ref Reference, pins *Pins, downloa
 	if err != nil {
 		return blob{}, err
 	}
-	sum := pinned
-	if sum == "" && c.options.Offline {
-		sum = c.cache.lookUp(ref)
-	}
-	if found, err := c.fromCache(sum); err == nil {
-		return found, nil
+	own := c.cacheFor(ref)
+	for _, from := range slices.Compact([]cache{own, c.cache}) {
+		sum := pinned
+		if sum == "" && c.options.Offline {
+			sum = from.lookUp(ref)
+		}
+		if found, err := c.fromCache(from, sum); err == nil {
+			return found, nil
+		}
 	}
 	if c.options.Offline {
 		return blob{}, c.failure(ref, advised{ErrOffline, "run once without --offline, or copy a warm cache to " + c.cache.dir + " (AICR_CACHE_DIR)"})
@@ -194,7 +197,7 @@ func (c *Client) archive(ctx context.Context, ref Reference, pins *Pins, downloa
 		defer func() { <-c.slots }()
 		finish := c.progress.start(ref.String())
 		fetched, err := download(ctx)
-		finish(len(fetched.Data), err == nil && !c.cache.has(fetched.Sum))
+		finish(len(fetched.Data), err == nil && !own.has(fetched.Sum))
 		return fetched, err
 	})
 	// An index's digest guards only a first pin. A pin knows better, and without pins the question is what Helm gets.
@@ -216,13 +219,13 @@ func (c *Client) archive(ctx context.Context, ref Reference, pins *Pins, downloa
 	}
 	// Only now: bytes that a pin refuses must not be what --offline finds later.
 	return c.stored.Do(ref, func() (blob, error) {
-		if err := c.cache.put(ref, fetched); err != nil {
+		if err := own.put(ref, fetched); err != nil {
 			c.progress.say("not cached: " + err.Error())
 		}
 		return fetched, nil
 	})
 }
 
-func (c *Client) fromCache(sum string) (blob, error) {
-	return c.cached.Do(sum, func() (blob, error) { return c.cache.get(sum) })
+func (c *Client) fromCache(from cache, sum string) (blob, error) {
+	return c.cached.Do([2]string{from.dir, sum}, func() (blob, error) { return from.get(sum) })
 }

@@ -107,7 +107,7 @@ func (c *Client) pullOnce(ctx context.Context, repository *remote.Repository, ve
 		return blob{}, false, err
 	}
 	isIndex = len(root.Manifests) > 0
-	if archive, err := c.fromCache(layer.Digest.Encoded()); err == nil {
+	if archive, err := c.fromCache(c.cache, layer.Digest.Encoded()); err == nil {
 		return archive, isIndex, nil
 	}
 	data, err := content.FetchAll(ctx, repository, layer)

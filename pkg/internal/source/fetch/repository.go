@@ -42,7 +42,7 @@ func (c *Client) download(ctx context.Context, ref Reference, pins *Pins) (blob,
 	want := strings.ToLower(strings.TrimPrefix(entry.Digest, "sha256:"))
 	// The index's word saves a download, unless there is a reason to doubt it.
 	if last := c.cache.lookUp(ref); (last == "" || last == want) && !pins.doubt(ref, want) {
-		if archive, err := c.fromCache(want); err == nil {
+		if archive, err := c.fromCache(c.cache, want); err == nil {
 			return archive, nil
 		}
 	}
