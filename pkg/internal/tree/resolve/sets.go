@@ -20,6 +20,16 @@ type Expansion struct {
 	AssumesOneCluster bool
 }
 
+// setError is the failure of an ApplicationSet. It is recorded with the unit that deploys the set, so it must say which that is.
+type setError struct {
+	error
+	set model.Object
+}
+
+func (e setError) Unwrap() error { return e.error }
+
+func (e setError) ApplicationSet() model.Object { return e.set }
+
 // Expand runs the generators of an ApplicationSet, and finds the files that they ask for as it would a source's.
 func (r *Resolver) Expand(ctx context.Context, set model.Object, request appset.Request) Expansion {
 	l := r.lookup(Unit{File: set.File, Spec: declared.Unit{Policy: apply.ArgoCD{}}})
@@ -37,14 +47,16 @@ func (r *Resolver) Expand(ctx context.Context, set model.Object, request appset.
 		})
 	}
 	if err != nil {
-		l.out.record(fmt.Errorf("the ApplicationSet %s: %w", set.Name, err))
+		l.out.record(setError{fmt.Errorf("the ApplicationSet %s: %w", set.Name, err), set})
 	}
 	for _, reason := range result.NotChecked {
 		l.out.leaveOut("the Applications of the ApplicationSet "+set.Name+": "+reason, isUnfetched[reason])
 	}
 	for _, text := range result.Applications {
 		parsed, err := r.session.renderer.Parse("an Application of the ApplicationSet "+set.Name, text)
-		l.out.record(err)
+		if err != nil {
+			l.out.record(setError{err, set})
+		}
 		for _, outline := range parsed {
 			l.out.Objects = append(l.out.Objects, model.Object{Outline: outline, File: set.File, InCheckout: set.InCheckout})
 		}

@@ -21,9 +21,18 @@ var (
 	namesValue    = regexp.MustCompile(`at <\$?\.Values\.([\w.]+)>`)
 )
 
-// failurePlace is that of the file, the value, the template or the version that a unit's failure names.
+// setFailure is the error of an ApplicationSet that a unit deploys, or stands for.
+type setFailure interface {
+	error
+	ApplicationSet() model.Object
+}
+
+// failurePlace is that of the ApplicationSet, the file, the value, the template or the version that a unit's failure names.
 func (v *verifier) failurePlace(unit *model.Unit, err error) place {
 	message, files := err.Error(), v.tree.Checkout
+	if failed, ok := errors.AsType[setFailure](err); ok {
+		return v.writtenPlace(object{Object: failed.ApplicationSet(), unit: unit}, "")
+	}
 	if problems, ok := errors.AsType[problem.List](err); ok && problems[0].At.File != "" {
 		for _, name := range []string{path.Join(files.Base, problems[0].At.File), problems[0].At.File} {
 			if filetree.Exists(files.FS, name) {

@@ -47,6 +47,9 @@ func otherFailure(r *reporter, unit *model.Unit, err error) {
 		return
 	}
 	message, remedy := problem.Split(err)
+	if _, isOfSet := errors.AsType[setFailure](err); isOfSet {
+		remedy = cmp.Or(remedy, "mend the ApplicationSet's generators or its template")
+	}
 	remedy = cmp.Or(remedy, "mend the source or its values; if it depends on the cluster, pass --kube-version and --api-versions")
 	violations, isRefused := errors.AsType[helmchart.SchemaError](err)
 	if !isRefused {
