@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,7 +40,10 @@ func (f *settingsFile) fillFor(dir string) error {
 		if f.name = settings.Find(dir); f.name == "" {
 			return nil
 		}
+	} else if f.name == "" {
+		f.name = settings.Nearest()
 	}
+	// A file of that name that is of another kind is told as such.
 	if _, err := os.Lstat(f.path()); f.name == "" && errors.Is(err, fs.ErrNotExist) {
 		return problem.New(problem.Position{}, "no folder is named, and there is no "+settings.FileName+" here", "run it as aicr "+f.command.Use)
 	}
@@ -56,8 +60,18 @@ func (f *settingsFile) leaveOutside() {
 		if !found {
 			return
 		}
-		tell(f.command, "warning", []string{outside.At.String() + " names a repository on this machine, which is not used; if you trust it, pass it with --" + outside.Flag()})
+		tell(f.command, "warning", []string{outside.At.String() + " names a repository on this machine, from which nothing is rendered; if you trust it, pass it with --" + outside.Flag()})
 		f.taken = slices.DeleteFunc(f.taken, func(s settings.Setting) bool { return s.At == outside.At && s.Value == outside.Value })
+	}
+}
+
+// anchorRoots makes a root that the file names absolute where it would be taken for another file: --root is looked for in dir first.
+func (f *settingsFile) anchorRoots(roots []string, dir string) {
+	for i, root := range roots {
+		inDir := filepath.Join(dir, root)
+		if !slices.Contains(f.typed["root"], root) && inDir != root && !isMissing(inDir) {
+			roots[i], _ = filepath.Abs(root) // dir was found from the working directory
+		}
 	}
 }
 
@@ -68,13 +82,13 @@ func lastArgument(args []string) string {
 	return args[len(args)-1]
 }
 
-// leadingFolder is for a command whose folder may be followed by names. Beside a settings file, a word that is no folder is such a name.
+// leadingFolder is for a command whose folder may be followed by names. Under a settings file, a word that is no folder is such a name.
 func leadingFolder(args []string) string {
 	if len(args) == 0 {
 		return ""
 	}
 	info, err := os.Stat(args[0])
-	if _, noSettings := os.Lstat(settings.FileName); noSettings != nil || (err == nil && info.IsDir()) || oci.IsLocation(args[0]) || strings.Contains(args[0], "/") {
+	if (err == nil && info.IsDir()) || oci.IsLocation(args[0]) || strings.Contains(args[0], "/") || settings.Nearest() == "" {
 		return args[0]
 	}
 	return ""

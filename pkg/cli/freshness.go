@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -13,7 +14,10 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
 )
 
@@ -26,6 +30,33 @@ func (f *settingsFile) startFreshness(dir string) func() verify.Freshness {
 	result := sync.OnceValue(func() verify.Freshness { return f.freshness(ctx) })
 	go result()
 	return result
+}
+
+// noteUnjudged says so if the tree that argument names has generated bundles that the settings file does not make again.
+func (f *settingsFile) noteUnjudged(argument string, tree *model.Tree) {
+	var all, unjudged []string
+	for _, bundle := range tree.Checkout.Bundles {
+		if oci.IsLocation(argument) {
+			all = append(all, argument)
+		} else {
+			all = append(all, filepath.Join(argument, tree.Checkout.Display(bundle.Path)))
+		}
+	}
+	slices.Sort(all) // a site comes before its clusters
+	for _, dir := range all {
+		isJudged := f.file.MakesBundle() && f.file.IsAbout(dir) && input.IsBelow(f.file.Folder(), dir)
+		if !isJudged && !slices.ContainsFunc(unjudged, func(outer string) bool { return input.IsBelow(outer, dir) }) {
+			unjudged = append(unjudged, dir)
+		}
+	}
+	if len(unjudged) == 0 {
+		return
+	}
+	remedy := "aicr bundle --save-config writes the settings that do"
+	if name := settings.Find(unjudged[0]); name != "" && name != f.file.Name {
+		remedy = "name the folder " + unjudged[0] + " to have " + name + " read"
+	}
+	tell(f.command, "note", []string{"nothing tells whether the bundle in " + markup.FirstFew(unjudged) + " is up to date; " + remedy})
 }
 
 // freshness runs aicr bundle --check with the file's settings.

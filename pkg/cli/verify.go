@@ -42,6 +42,7 @@ could have been fetched was not, unless that is accepted.`,
 			freshness := w.file.startFreshness(args[0])
 			defer freshness()
 			return w.withTree(command, args[0], func(tree *model.Tree) error {
+				w.file.noteUnjudged(args[0], tree)
 				options.Freshness = freshness()
 				options.Freshness.AllowsUnsaved = true
 				report := verify.Run(command.Context(), tree, options)

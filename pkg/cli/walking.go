@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -65,7 +67,7 @@ func addCluster(command *cobra.Command, name *string) {
 func (w *walking) with(command *cobra.Command, arguments []string, use func(walker *walk.Walker, dirs []string) error) error {
 	var problems problem.List
 	problems.CollectAt(problem.Flag("kube-version"), cluster.CheckVersion(w.options.Cluster.Version))
-	crds, err := verify.LoadCRDs(command.Context(), w.crds)
+	crds, err := w.loadCRDs(command.Context())
 	problems.Collect(err)
 	w.options.Cluster, w.options.OverridesSites = w.options.Cluster.With(crds), w.file.typed["kube-version"] != nil
 	if _, err := exec.LookPath(w.options.Render.HelmBinary); w.options.Render.HelmBinary != "" && err != nil {
@@ -76,6 +78,7 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 		problems.Collect(err)
 	}
 	w.roots = slices.DeleteFunc(w.roots, func(root string) bool { return root == "" })
+	w.file.anchorRoots(w.roots, arguments[len(arguments)-1])
 	w.options.Progress = showProgress(command.ErrOrStderr(), time.Second)
 	w.fetch.Progress = command.ErrOrStderr()
 	if problems.Collect(fetch.Check(w.fetch)); len(problems) > 0 {
@@ -95,6 +98,18 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 		return withFolder(command, fetcher, arguments[len(dirs)], func(dir, _ string) error { return open(append(dirs, dir)) })
 	}
 	return open(nil)
+}
+
+func (w *walking) loadCRDs(ctx context.Context) ([]*manifest.Outline, error) {
+	if len(w.crds) == 0 {
+		return nil, nil
+	}
+	fence, err := w.file.taken.Fence(ctx, w.file.typed)
+	if err != nil {
+		return nil, err
+	}
+	defer fence.Close()
+	return verify.LoadCRDs(ctx, w.crds, func(top, name string) bool { return fence.Bars("crds", top, name) })
 }
 
 // withTree runs use with the tree of the checkout in dir.

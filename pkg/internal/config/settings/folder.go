@@ -3,14 +3,18 @@ package settings
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // Folder returns what the file is about: the bundle that it has written, or else the folder in which it lies.
@@ -30,12 +34,21 @@ func (f File) CheckFolder(ctx context.Context) error {
 	return f.output().CheckPlaces(ctx, nil, true)
 }
 
-// IsAbout reports whether the file's folder is dir, or lies in it.
-func (f File) IsAbout(dir string) bool {
+// IsAbout reports whether the file's folder is dir or lies in it, or is a bundle in which dir lies.
+func (f File) IsAbout(dir string) bool { return f.liesIn(dir) || f.Surrounds(dir) }
+
+func (f File) liesIn(dir string) bool {
 	if oci.IsLocation(dir) || oci.IsLocation(f.Folder()) {
 		return dir == f.Folder()
 	}
 	return input.IsBelow(dir, f.Folder())
+}
+
+// Surrounds reports whether dir is only a part of the file's bundle, such as the folder of one cluster.
+func (f File) Surrounds(dir string) bool {
+	_, noRecord := os.Lstat(filepath.Join(f.Folder(), record.ProvenanceFile))
+	isBundle := len(f.output()) > 0 || (f.MakesBundle() && noRecord == nil)
+	return isBundle && !oci.IsLocation(dir) && input.IsBelow(f.Folder(), dir) && !f.liesIn(dir)
 }
 
 // MakesBundle reports whether the file names a recipe or a site.
@@ -46,25 +59,66 @@ func (f File) MakesBundle() bool {
 
 // Find returns the name of the settings file that is about dir, or "". It looks in the working directory, and then in dir and
 // the folders of its clone above it. A file that cannot be read counts, since a check must not pass for want of its settings.
-func Find(dir string) string {
+// One for which dir is only a part of its bundle comes last.
+func Find(dir string) (name string) {
 	candidates := []string{FileName}
 	_, within, _ := git.Locate(dir)
 	for up := 0; up <= strings.Count(within, "/")+1 && !oci.IsLocation(dir); up++ {
 		candidates = append(candidates, filepath.Join(dir, strings.Repeat("../", up), FileName))
 	}
-	for _, name := range candidates {
-		text, err := os.ReadFile(name)
-		if err != nil || !looksLikeSettings(text) {
-			continue
-		}
-		if file, err := Load(name, nil); file.IsAbout(dir) || (err != nil && len(file.output()) == 0 && input.IsBelow(filepath.Dir(name), dir)) {
-			return name
+	for _, candidate := range candidates {
+		switch file, isSettings, isBroken := examine(candidate); {
+		case !isSettings:
+		case file.liesIn(dir), isBroken && len(file.output()) == 0 && input.IsBelow(filepath.Dir(candidate), dir):
+			return candidate
+		case name == "" && file.Surrounds(dir):
+			name = candidate
 		}
 	}
-	return ""
+	return name
 }
 
-// looksLikeSettings tells a settings file, even a broken one, from a manifest or a recipe that has its name.
+// Nearest returns the name of the settings file in the working directory or, within its clone, in the nearest folder above, or "".
+func Nearest() string {
+	top, within, _ := git.Locate(".")
+	for dir := "."; ; dir, within = filepath.Join(dir, ".."), path.Dir(within) {
+		name := filepath.Join(dir, FileName)
+		// If a link has led to the working directory, the shell and the system differ on where .. is.
+		if actual := filepath.Join(top, within); dir != "." && (!input.IsBelow(actual, dir) || !input.IsBelow(dir, actual)) {
+			name = filepath.Join(actual, FileName)
+		}
+		if _, isSettings, _ := examine(name); isSettings {
+			return name
+		} else if path.Clean(within) == "." {
+			return ""
+		}
+	}
+}
+
+// examine returns as much as can be read of the settings file at name, if there is one.
+func examine(name string) (file File, isSettings, isBroken bool) {
+	if _, err := os.Lstat(name); err != nil {
+		return File{}, false, false
+	}
+	read, err := input.Load(name, nil)
+	if err != nil {
+		return File{Name: name}, true, true
+	}
+	file, err = parse(name, read.Text)
+	return file, err == nil || looksLikeSettings(read.Text), err != nil
+}
+
+// looksLikeSettings tells a broken settings file from a manifest or a recipe that has its name.
 func looksLikeSettings(text []byte) bool {
-	return strings.Contains(string(text), kind) || !regexp.MustCompile(`\bkind"?:|componentRefs`).Match(text)
+	documents, err := yamldoc.Parse("", text, yamldoc.Standard)
+	if err != nil {
+		return regexp.MustCompile(`kind"?:\s*["']?`+kind).Match(text) || !regexp.MustCompile(`(?m)^(\{.*)?["']?(kind|componentRefs)["']?:`).Match(text)
+	}
+	return slices.ContainsFunc(documents, func(document yamldoc.Document) bool {
+		if found := yamldoc.Scalar(document.Root, "kind"); found != "" {
+			_, isSlip := problem.Nearest(found, []string{kind})
+			return isSlip
+		}
+		return yamldoc.Lookup(document.Root, "componentRefs") == nil || yamldoc.Lookup(document.Root, "spec") != nil
+	})
 }

@@ -14,6 +14,9 @@ import (
 // its clone. A catalogue may lie there, and so may the output of a run that writes. A path that is typed too is the user's choice.
 func (t Taken) CheckPlaces(ctx context.Context, typed Flags, isCheck bool) error {
 	var problems problem.List
+	fence, err := t.Fence(ctx, typed)
+	problems.Collect(err)
+	defer fence.Close()
 	for _, s := range t {
 		s.row.withPath(s.Value, func(path string) string {
 			if !s.isAmong(typed[s.Flag()]) && (!s.row.mayLeaveClone(isCheck) || input.IsInGitDir(path)) {
@@ -22,25 +25,20 @@ func (t Taken) CheckPlaces(ctx context.Context, typed Flags, isCheck bool) error
 			return path
 		})
 		if s.row.isIn(Check) && !s.isAmong(typed[s.Flag()]) {
-			problems.CollectAt(s.At, s.checkTrust(ctx))
+			problems.CollectAt(s.At, s.checkTrust(ctx, fence))
 		}
 	}
 	return problems.Err()
 }
 
 // checkTrust keeps a committed file from having a check run a program of its choice, or quote a file that Git ignores.
-func (s Setting) checkTrust(ctx context.Context) error {
+func (s Setting) checkTrust(ctx context.Context, fence Fence) error {
 	var message string
 	switch {
 	case s.Flag() == "helm-binary" && !regexp.MustCompile(`^helm[-_]?v?[0-9.]*$`).MatchString(s.Value):
 		message = "a committed file may name only a Helm on the PATH, such as helm or helm4"
-	case s.row.path != nil && !s.row.isIn(Bundle):
-		ignored, err := input.Ignored(ctx, []string{s.Value})
-		if err != nil {
-			return err
-		} else if ignored[s.Value] {
-			message = "a committed file may not name " + s.Value + ", which Git ignores"
-		}
+	case fence.Bars(s.Flag(), s.Value, s.Value):
+		message = "a committed file may not name " + s.Value + ", which Git ignores"
 	}
 	if message == "" || !git.MayBeCommitted(ctx, s.At.File) {
 		return nil

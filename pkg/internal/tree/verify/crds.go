@@ -16,11 +16,12 @@ import (
 )
 
 // LoadCRDs reads the CRDs in YAML and JSON files at or below paths, and passes over other objects.
-func LoadCRDs(ctx context.Context, paths []string) ([]*manifest.Outline, error) {
+// It leaves out the files and folders that isBarred picks below each path.
+func LoadCRDs(ctx context.Context, paths []string, isBarred func(top, name string) bool) ([]*manifest.Outline, error) {
 	var crds []manifest.Object
 	var problems problem.List
 	for _, top := range paths {
-		found, err := crdsBelow(ctx, top)
+		found, err := crdsBelow(ctx, top, func(name string) bool { return isBarred(top, name) })
 		if errors.Is(err, fs.ErrNotExist) || (err == nil && len(found) == 0) {
 			problems.Add(problem.Flag("crds"), "there is no CRD in "+top, "save the output of kubectl get crds -o yaml there")
 		} else {
@@ -31,7 +32,7 @@ func LoadCRDs(ctx context.Context, paths []string) ([]*manifest.Outline, error) 
 	return manifest.Outlines(crds, true), problems.Err()
 }
 
-func crdsBelow(ctx context.Context, top string) ([]manifest.Object, error) {
+func crdsBelow(ctx context.Context, top string, isBarred func(name string) bool) ([]manifest.Object, error) {
 	if err := git.CheckLinks(ctx, top); err != nil {
 		return nil, err
 	}
@@ -40,8 +41,13 @@ func crdsBelow(ctx context.Context, top string) ([]manifest.Object, error) {
 	}
 	var crds []manifest.Object
 	err := filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+		switch {
+		case err != nil:
 			return err
+		case entry.IsDir() && (git.IsGitDir(entry.Name()) || isBarred(name)):
+			return fs.SkipDir
+		case entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) || isBarred(name):
+			return nil
 		}
 		if err := git.CheckLinks(ctx, name); err != nil {
 			return err

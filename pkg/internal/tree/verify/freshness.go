@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/origins"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
@@ -59,6 +60,10 @@ func staleBundle(r *reporter) {
 	case len(f.Unsaved) > 0:
 		add(at, Finding{Message: "the bundle is not what its inputs give: " + unsaved, Remedy: save})
 	default:
-		add(at, Finding{Message: "the bundle is out of date: aicr bundle would change " + markup.FirstFew(f.Differing), Remedy: regenerate + ", and commit the result"})
+		remedy := regenerate
+		if f.SettingsFile != settings.FileName {
+			remedy += " with --config " + markup.Shell(f.SettingsFile)
+		}
+		add(at, Finding{Message: "the bundle is out of date: aicr bundle would change " + markup.FirstFew(f.Differing), Remedy: remedy + ", and commit the result"})
 	}
 }

@@ -3,9 +3,11 @@ package walk
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
@@ -46,7 +48,7 @@ func (k *knowledge) noteLooseClusters(seeds []roots.Seed, installations *roots.I
 	}
 }
 
-// noteSites reads what the sites among the roots say of their clusters.
+// noteSites reads what the sites among the roots say of their clusters. The folder of one cluster has its site above it.
 func (d *descent) noteSites() {
 	d.known.sites = map[string][]record.Cluster{}
 	isRead := map[[2]string]bool{}
@@ -60,7 +62,11 @@ func (d *descent) noteSites() {
 		}
 		if installation, dir := d.installations.Of(seed), d.checkout.Bundles[outermost].Path; !isRead[[2]string{installation, dir}] {
 			isRead[[2]string{installation, dir}] = true
-			d.known.sites[installation] = append(d.known.sites[installation], record.Clusters(d.checkout.FS, dir)...)
+			clusters := record.Clusters(d.checkout.FS, dir)
+			if above := path.Dir(dir); len(clusters) == 0 && path.Base(above) == site.ClustersDir {
+				clusters = record.Clusters(d.checkout.FS, path.Dir(above))
+			}
+			d.known.sites[installation] = append(d.known.sites[installation], clusters...)
 		}
 	}
 }
