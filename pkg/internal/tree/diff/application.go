@@ -3,10 +3,8 @@ package diff
 import (
 	"bytes"
 	"io/fs"
-	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
@@ -91,21 +89,11 @@ func isOrdered(app fields.Object) bool {
 
 // hideValues masks, in both versions of a source, all that may become a Secret's data.
 func hideValues(old, current any) {
-	oldItems, _ := old.([]any)
-	newItems, _ := current.([]any)
-	for i := range max(len(oldItems), len(newItems)) {
-		item := fields.Path{"items", strconv.Itoa(i)}
-		hideValues(fields.Object{"items": old}.At(item), fields.Object{"items": current}.At(item))
-	}
-	before, _ := old.(map[string]any)
-	after, _ := current.(map[string]any)
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
+	eachPart(old, current, func(key string, before, after any) {
 		if slices.Contains([]string{"values", "valuesObject", "value", "patch", "string", "array", "map"}, key) {
-			hide(before, after, key)
+			hide(asMap(old), asMap(current), key)
 		} else {
-			hideValues(before[key], after[key])
+			hideValues(before, after)
 		}
-	}
+	})
 }

@@ -3,7 +3,10 @@ package diff
 import (
 	"cmp"
 	"encoding/base64"
+	"maps"
 	"reflect"
+	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
@@ -21,8 +24,11 @@ func masked(old, current *owned, v view) (before, after fields.Object) {
 	before, after = withoutRandom(old, current)
 	if current.IsArgo("Application") {
 		v.apply(before, after, old, current)
-	} else if current.IsCore("Secret") {
+	}
+	if isMeantAsSecret(before) || isMeantAsSecret(after) {
 		maskSecret(before, after)
+	} else {
+		maskSecretsIn(map[string]any(before), map[string]any(after))
 	}
 	for _, version := range []fields.Object{before, after} {
 		// The namespace is part of the identity, whether or not it is written out.
@@ -69,28 +75,6 @@ func decodeTexts(versions ...fields.Object) {
 	}
 }
 
-func maskSecret(before, after fields.Object) {
-	for _, field := range []string{"data", "stringData"} {
-		old, current := before.Map(field), after.Map(field)
-		for key := range current {
-			maskNew(old, current, key)
-		}
-		for key := range old {
-			old[key] = secretMask
-		}
-		// What is not even a map is hidden whole.
-		if current == nil && after[field] != nil {
-			maskNew(before, after, field)
-		}
-		if old == nil && before[field] != nil {
-			before[field] = secretMask
-		}
-	}
-	for _, version := range []fields.Object{before, after} {
-		delete(version.Map("metadata.annotations"), "kubectl.kubernetes.io/last-applied-configuration")
-	}
-}
-
 func maskNew(old, current fields.Object, key string) {
 	if earlier, existed := old[key]; existed && !reflect.DeepEqual(earlier, current[key]) {
 		current[key] = changedMask
@@ -107,4 +91,29 @@ func hide(old, current fields.Object, key string) {
 	if _, had := old[key]; had {
 		old[key] = secretMask
 	}
+}
+
+// eachPart calls visit with both versions of each item of a list, or of each entry of a map. A version that lacks it gives nil.
+func eachPart(old, current any, visit func(key string, old, current any)) {
+	oldItems, _ := old.([]any)
+	newItems, _ := current.([]any)
+	for i := range max(len(oldItems), len(newItems)) {
+		item := fields.Path{"items", strconv.Itoa(i)}
+		visit("", fields.Object{"items": old}.At(item), fields.Object{"items": current}.At(item))
+	}
+	before, after := asMap(old), asMap(current)
+	for _, key := range keysOf(before, after) {
+		visit(key, before[key], after[key])
+	}
+}
+
+func asMap(value any) fields.Object {
+	entries, _ := value.(map[string]any)
+	return entries
+}
+
+func keysOf(old, current fields.Object) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(current))
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
