@@ -12,6 +12,10 @@ import (
 	"github.com/aicr-bundler/aicr/tests/internal/fixture"
 )
 
+// onlyTheDeployer matches the diff of two bundles that differ in nothing else.
+const onlyTheDeployer = `\ASummary: 0 Applications on 0 clusters, 0 workloads to restart, 1 hazard\n\n` +
+	`hazard manual: .*\n  the deployer changes .*\n(  .*\n)+No object changes\.\n\z`
+
 func TestEveryDeployersBundleReadsTheSame(t *testing.T) {
 	t.Parallel()
 	for mode, vendoring := range map[string][]string{"upstream": {"--parallel"}, "vendored": {"--vendor-charts"}} {
@@ -39,8 +43,8 @@ func TestEveryDeployersBundleReadsTheSame(t *testing.T) {
 					continue
 				}
 				w.exits(0, slices.Concat(common, place, []string{"-d", deployer, "-o", deployer})...)
-				assert.Equal(t, "No object changes.\n", read("diff", "argocd", deployer), deployer)
-				assert.Equal(t, "No object changes.\n", read("diff", deployer, "prefixed"), deployer)
+				assert.Regexp(t, onlyTheDeployer, read("diff", "argocd", deployer), deployer)
+				assert.Regexp(t, onlyTheDeployer, read("diff", deployer, "prefixed"), deployer)
 				assert.Equal(t, render("argocd"), render(deployer), deployer)
 				assert.Equal(t, read("images", "argocd"), read("images", deployer), deployer)
 			}
@@ -54,7 +58,7 @@ func TestTerraformSiteReadsAsArgoCDs(t *testing.T) {
 	for _, deployer := range []string{"argocd", "argocd-terraform"} {
 		w.exits(0, "bundle", "--site", "site.yaml", "-d", deployer, "-o", deployer)
 	}
-	assert.Equal(t, "No object changes.\n", w.exits(0, "diff", "argocd", "argocd-terraform").stdout)
+	assert.Regexp(t, onlyTheDeployer, w.exits(0, "diff", "argocd", "argocd-terraform").stdout)
 	assert.Equal(t, w.exits(0, "images", "argocd").stdout, w.exits(0, "images", "argocd-terraform").stdout)
 	w.exits(0, "verify", "argocd-terraform", "--strict")
 }

@@ -78,10 +78,8 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 		if err != nil {
 			return err
 		}
-		for _, entry := range report.Accept(acceptances) {
-			if c.options.OnlyCluster == "" {
-				tell(command, "note", []string{entry.Place.Position().String() + " accepts a hazard that this change does not have; remove the entry, or it will accept the next one too"})
-			}
+		if report.Accept(acceptances); c.options.OnlyCluster != "" {
+			report.UnusedAcceptances = nil // another cluster may need them
 		}
 		return use(changes, report)
 	})

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
@@ -71,6 +73,9 @@ func (d *diffing) run(command *cobra.Command, args []string) error {
 	return d.withChanges(command, args, acceptances, func(changes walk.Changes, report *diff.Report) error {
 		if err := cmp.Or(d.print(command, report), incomplete(slices.Concat(changes.Before.InScope(), changes.After.InScope()))); err != nil {
 			return err
+		}
+		if names := report.UnknownHolds(); len(names) > 0 {
+			return errors.New("the result is incomplete: the hold of " + markup.FirstFew(names) + " ends, and what it put off is unknown")
 		}
 		if report.Has(d.failOn) || (len(d.failOn) == 0 && len(report.Changes) > 0) {
 			return errNo

@@ -29,7 +29,7 @@ func lostData(ctx context.Context, c *comparison, unit *model.Unit) (hazards []H
 			threats = append(threats, c.threatsOfApplying(ctx, old, current)...)
 		}
 	}
-	if current := c.after.units[unit.Name]; len(stores) > 0 && current != nil && c.canSkew(pair{unit, current}) {
+	if current := c.after.units[unit.Name]; len(stores) > 0 && current != nil && c.canSkew(pair{old: unit, current: current}) {
 		threats = append(threats, c.threatsOfSkew(ctx, unit, stores)...)
 	}
 	var firsts []threat
@@ -44,6 +44,8 @@ func lostData(ctx context.Context, c *comparison, unit *model.Unit) (hazards []H
 		hazard := Hazard{Place: placeOf(unit), Message: "the data of " + markup.FirstFew(objects) + " " + group[0].reason, Remedy: group[0].remedy}
 		if len(objects) == 1 {
 			hazard.Object = objects[0]
+		} else {
+			hazard.Objects = membersOf(objects)
 		}
 		hazards = append(hazards, hazard)
 	}

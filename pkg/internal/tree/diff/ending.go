@@ -106,7 +106,7 @@ func deleteHooks(ctx context.Context, c *comparison, unit *model.Unit) []Hazard 
 		message += ". Argo CD renders them only then, so if the Application follows the branch, its files are gone and the deletion hangs"
 	}
 	return []Hazard{{
-		Place: placeOf(unit), Message: message,
+		Place: placeOf(unit), Objects: membersOf(hooks), Message: message,
 		Remedy: "if the hooks must not run, turn them off in an earlier commit, or keep the name if this is a rename",
 	}}
 }
@@ -131,8 +131,12 @@ func orphans(c *comparison) (hazards []Hazard) {
 			names, successors = append(names, unit.Name), append(successors, c.successors(unit)...)
 		}
 		slices.Sort(successors)
+		place := placeOf(group[0])
+		if len(group) > 1 {
+			place = placeOfParent(group[0])
+		}
 		hazards = append(hazards, Hazard{
-			Place: placeOfGroup(group),
+			Place: place, Objects: definitionsOf(group), units: group, isBelow: len(group) > 1,
 			Message: fmt.Sprintf("Argo CD keeps %s (%s) for objects that pass to %s; where old and new both sync, each undoes the other's changes",
 				markup.Count(len(names), "old Application"), markup.FirstFew(names), markup.FirstFew(slices.Compact(successors))),
 			Remedy: "keep the old name, or delete each old Application with argocd app delete --cascade=false as soon as the change is pushed",
@@ -147,12 +151,4 @@ func placeOfParent(unit *model.Unit) Place {
 		return placeOf(unit)
 	}
 	return Place{Cluster: unit.Cluster, Application: unit.Parent.Name}
-}
-
-// placeOfGroup is where a hazard of siblings is told.
-func placeOfGroup(units []*model.Unit) Place {
-	if len(units) == 1 {
-		return placeOf(units[0])
-	}
-	return placeOfParent(units[0])
 }

@@ -28,16 +28,18 @@ func Rules() []Rule {
 		{"recreate", "`Force=true` has a workload, a Service or a volume deleted and created again.", argoCD, onChange(forcedUpdate)},
 		{"recreate", "Objects move to another Application or release, and the former deletes them.", all, onUnit(handovers)},
 		{"recreate", "An ApplicationSet is renamed or gets a second definition, so its Applications are deleted with cascade and created again.", argoCD, onAll(regenerated)},
-		{"recreate", "A cluster, a namespace or a release's name changes, so the objects are created anew.", all, onPair(relocation)},
+		{"recreate", "A cluster, a namespace or a release's name changes, so the objects that are placed or named by it are created anew.", all, onPair(relocation)},
 		{"crd", "A CRD leaves Git, or is deleted.", all, onChange(lostCRD)},
 		{"crd", "A CRD stops serving a version, or drops a field that an object sets.", all, onChange(narrowedCRD)},
 		{"namespace", "A Namespace is deleted, with all that is in it.", all, onUnit(deletedNamespaces)},
 		{"data", "A claim or a volume [is deleted](diff.md#what-gets-deleted), and its reclaim policy is not known to be `Retain`.", all, onUnit(lostData)},
 		{"hook", "An Application or a release is deleted or renamed, which runs its delete hooks, with or without cascade.", all, onUnit(deleteHooks)},
 		{"orphan", "An old Application stays in Argo CD, and claims objects that another now deploys.", argoCD, onAll(orphans)},
+		{"orphan", "With Helm or helmfile, a release is renamed or an object moves to another, while the old release still owns the object.", all, onUnit(ownedByOldRelease)},
 		{"version-skew", "A chart and its values [change in one commit](upgrades.md#without-ordered-upgrades), and the old chart with the new values would remove objects or fail.", argoCD, onPair(versionSkew)},
 		{"manual", "A root Application changes, and nothing in the tree applies it, so someone must apply it again.", argoCD, onPair(unappliedRoot)},
 		{"manual", "An ApplicationSet changes, and nothing in the tree applies it.", argoCD, onAll(unappliedSets)},
+		{"manual", "The deployer changes, so someone must take the old one out and start the new one.", all, onAll(changedDeployer)},
 	}
 }
 
@@ -124,12 +126,39 @@ func HazardNames() (names []string) {
 type Hazard struct {
 	Name string `json:"name"`
 	Place
-	// Object is zero for a hazard of the whole Application.
-	Object  Object `json:"object,omitzero"`
-	Message string `json:"message"`
-	Remedy  string `json:"remedy"`
+	// Object is zero for a hazard of the whole Application. Objects has all that the message of such a one is about.
+	Object  Object   `json:"object,omitzero"`
+	Objects []Member `json:"objects,omitempty"`
+	Message string   `json:"message"`
+	Remedy  string   `json:"remedy"`
 	// Reason is why the hazard was accepted.
 	Reason string `json:"reason,omitempty"`
+
+	// units are those on which it bears, beside the one of its place.
+	units []*model.Unit
+	// isBelow is true if the place has the cluster of those units, and the name of their parent.
+	isBelow bool
+}
+
+// Member is one of a hazard's objects, which can be accepted by itself.
+type Member struct {
+	Object
+	Reason string `json:"reason,omitempty"`
+}
+
+func membersOf(objects []Object) (members []Member) {
+	for _, object := range objects {
+		members = append(members, Member{Object: object})
+	}
+	return members
+}
+
+// definitionsOf returns the Applications themselves.
+func definitionsOf(units []*model.Unit) (members []Member) {
+	for _, unit := range units {
+		members = append(members, Member{Object: Object{Group: "argoproj.io", Kind: "Application", Namespace: unit.Namespace, Name: unit.Spec.Name}})
+	}
+	return members
 }
 
 // Has reports whether there is a hazard of one of the names that is not accepted.

@@ -47,7 +47,21 @@ func (a Application) aboutHold() string {
 	case Released:
 		return "the hold ends: these changes are all that was put off since commit " + a.HeldSince[:shortID] + " began it"
 	case ReleasedUnknown:
-		return "the hold ends: all that was put off arrives too, and is unknown without --base and the history back to the hold's start"
+		const unknown = "the hold ends: all that was put off arrives too, and is unknown"
+		if a.hasHistory {
+			return unknown + "; fetch the history back to the hold's start, as git fetch --unshallow does"
+		}
+		return unknown + " without --base"
 	}
 	return ""
+}
+
+// UnknownHolds names the Applications whose hold ends, and for which it is unknown what then arrives.
+func (r *Report) UnknownHolds() (names []string) {
+	for _, app := range r.Applications {
+		if app.Hold == ReleasedUnknown {
+			names = append(names, app.Application)
+		}
+	}
+	return names
 }

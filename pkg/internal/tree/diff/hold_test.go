@@ -68,8 +68,10 @@ func TestTheEndOfAHoldBringsAllThatWasPutOff(t *testing.T) {
 	shallow := filepath.Join(t.TempDir(), "shallow")
 	runGit(t, dir, "clone -q --depth=2 file://"+dir+" "+shallow, "-C "+shallow+" remote remove origin")
 	write(t, shallow, holding("z", "4"))
-	for _, report := range []*diff.Report{compareWithBase(t, shallow, "HEAD"), compare(t, holding("z", "4", "a"), holding("z", "4"))} {
+	for advice, report := range map[string]*diff.Report{
+		"; fetch the history": compareWithBase(t, shallow, "HEAD"), " without --base": compare(t, holding("z", "4", "a"), holding("z", "4")),
+	} {
 		assert.Equal(t, diff.ReleasedUnknown, summaryOf(t, report, "a").Hold)
-		assert.Contains(t, diff.Layout{}.Text(report), "all that was put off arrives too, and is unknown")
+		assert.Contains(t, diff.Layout{}.Text(report), "all that was put off arrives too, and is unknown"+advice)
 	}
 }

@@ -46,7 +46,7 @@ func acrossClusters[T interface{ place() Place }](items []T, key func(T) string)
 }
 
 func (r *Report) repeatedHazards() []*repeated[Hazard] {
-	return acrossClusters(r.Hazards, func(h Hazard) string { return fmt.Sprint(h.Name, h.Object, h.Message, h.Reason) })
+	return acrossClusters(r.Hazards, func(h Hazard) string { return fmt.Sprint(h.Name, h.Object, h.Message, h.Reason, h.unaccepted()) })
 }
 
 func (r *Report) repeatedApplications() []*repeated[Application] {
@@ -167,10 +167,20 @@ func (a Application) details() [][2]string {
 
 func (l Layout) subject(hazard *repeated[Hazard]) string {
 	where := l.where(hazard.applications, hazard.clusters)
-	if hazard.item.Object == (Object{}) {
+	if hazard.item.isBelow {
+		return "Applications of " + where
+	} else if hazard.item.Object == (Object{}) {
 		return where
 	}
 	return hazard.item.Object.String() + " (" + where + ")"
+}
+
+// message adds to that of a hazard which of its objects are still to be accepted.
+func (l Layout) message(h Hazard) string {
+	if names := h.unaccepted(); len(names) > 0 {
+		return h.Message + ". Not accepted: " + l.names(names)
+	}
+	return h.Message
 }
 
 // outcome returns what follows a hazard's message: its remedy, or why it is accepted.

@@ -50,7 +50,7 @@ func unappliedSets(c *comparison) (hazards []Hazard) {
 			generated := slices.IndexFunc(units, func(u *model.Unit) bool { return u.Installation == installation && u.Set != nil && isCopy(*u.Set, set) })
 			if changed := settingsThatDiffer(earlier[i].Whole().Fields(), set.Whole().Fields()); len(changed) > 0 && generated >= 0 {
 				hazard := c.byHand(set, units[generated], changed)
-				hazard.Application = strings.TrimSuffix(set.Name+"@"+installation, "@")
+				hazard.Place = placeOfRootSet(units[generated])
 				hazards = append(hazards, hazard)
 			}
 		}

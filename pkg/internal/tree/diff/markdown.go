@@ -31,6 +31,9 @@ func (l Layout) Markdown(r *Report, gate Gate) string {
 	} else if !r.isEmpty() {
 		page.top = "## " + r.headline() + "\n"
 	}
+	if unused := r.aboutUnused(); unused != "" {
+		page.top = strings.TrimRight(page.top, "\n") + "\n\n" + markup.Text(unused) + "\n"
+	}
 	summary := page.add(nil, headings, "\n### Applications\n\n")
 	for _, app := range r.repeatedApplications() {
 		item := page.add(summary, summaryItems, fmt.Sprintf("- %s: %s\n", markup.Code(l.where(app.applications, app.clusters)), app.item.Counts))
@@ -42,7 +45,7 @@ func (l Layout) Markdown(r *Report, gate Gate) string {
 	for _, hazard := range r.repeatedHazards() {
 		label, text := hazard.item.outcome()
 		page.add(hazards, hazardItems, fmt.Sprintf("- **%s**: %s\\\n  %s.\\\n  **%s:** %s.\n", hazard.item.Name, markup.Code(l.subject(hazard)),
-			markup.Text(capitalized(hazard.item.Message)), capitalized(label), markup.Text(strings.TrimRight(text, ". \n"))))
+			markup.Text(capitalized(l.message(hazard.item))), capitalized(label), markup.Text(strings.TrimRight(text, ". \n"))))
 	}
 	findings := page.add(nil, headings, "\n### New findings\n\n")
 	for _, finding := range gate.Findings {

@@ -27,7 +27,20 @@ func (c *comparison) narrow(hazards []Hazard) []Hazard {
 	}
 	c.changes = slices.DeleteFunc(c.changes, func(change Change) bool { return isAside(change.Place, change.Object) })
 	c.pairs = slices.DeleteFunc(c.pairs, func(p pair) bool { return p.current.Scope != model.Wanted })
-	return slices.DeleteFunc(hazards, func(h Hazard) bool { return isAside(h.Place, h.Object) })
+	// A root's own hazard is told on the cluster of its Argo CD, wherever it deploys to.
+	isWanted := map[string]bool{}
+	for _, unit := range slices.Concat(c.before.tree.Units, c.after.tree.Units) {
+		all, isSeen := isWanted[unit.Cluster]
+		isWanted[unit.Cluster] = unit.Scope == model.Wanted && (all || !isSeen)
+	}
+	return slices.DeleteFunc(hazards, func(h Hazard) bool {
+		if isWanted[h.Cluster] {
+			return false
+		} else if len(h.units) > 0 {
+			return !slices.ContainsFunc(h.units, func(unit *model.Unit) bool { return unit.Scope != model.Aside })
+		}
+		return isAside(h.Place, h.Object)
+	})
 }
 
 func (c *comparison) usesProject(name string) bool {

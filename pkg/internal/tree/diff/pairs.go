@@ -9,7 +9,11 @@ import (
 )
 
 // pair is an Application on both sides, perhaps under two names.
-type pair struct{ old, current *model.Unit }
+type pair struct {
+	old, current *model.Unit
+	// hasHistory is true if the old side is a commit, and not a folder.
+	hasHistory bool
+}
 
 // pairApplications matches by name. One whose name is gone is matched with a new one that takes over an
 // object from it, or else that deploys the same chart to the same cluster.
@@ -35,7 +39,7 @@ func (c *comparison) pairApplications(changes []Change) []pair {
 			}
 		}
 		if current != nil && !c.before.skipped[old.Name] && !c.after.skipped[current.Name] {
-			pairs = append(pairs, pair{old, current})
+			pairs = append(pairs, pair{old, current, c.before.tree.Checkout.IsPast})
 		}
 	}
 	return pairs

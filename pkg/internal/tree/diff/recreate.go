@@ -49,7 +49,7 @@ func (c *comparison) handoverHazard(handed []loss) Hazard {
 	}
 	slices.SortFunc(objects, compareObjects)
 	taken := fmt.Sprintf(wording, markup.Count(len(objects), "object"), former.Name, markup.FirstFew(durableFirst(objects)))
-	hazard := Hazard{Place: placeOf(c.heir(first).unit), Message: taken + ", and deleting " + former.Name + " with cascade deletes what it still holds"}
+	hazard := Hazard{Place: placeOf(c.heir(first).unit), Objects: membersOf(objects), Message: taken + ", and deleting " + former.Name + " with cascade deletes what it still holds"}
 	switch {
 	case !former.Spec.IsApplication():
 		hazard.Message = taken + ", and Helm deletes what leaves a release"
@@ -90,6 +90,7 @@ func relocation(_ context.Context, c *comparison, p pair) []Hazard {
 	}
 	return []Hazard{{
 		Place:   placeOf(p.current),
+		Objects: membersOf(replaced),
 		Message: fmt.Sprintf("its %s changes from %s to %s, so its objects are created anew, and the old ones %s: %s", setting, from, to, fate, markup.FirstFew(durableFirst(replaced))),
 		Remedy:  "keep the " + setting + ", or plan for the interruption and copy the data of its volumes",
 	}}

@@ -156,8 +156,7 @@ func (c *comparison) leavingRelease(object *owned, current *model.Unit) apply.De
 }
 
 func isSameRelease(old, current *model.Unit) bool {
-	return current != nil && releaseName(current) == releaseName(old) &&
-		cmp.Or(current.Spec.Destination.Namespace, "default") == cmp.Or(old.Spec.Destination.Namespace, "default")
+	return current != nil && releaseName(current) == releaseName(old) && releaseNamespace(current) == releaseNamespace(old)
 }
 
 // pruning is deletion by an Application that remains.

@@ -16,6 +16,8 @@ type Report struct {
 	Changes []Change `json:"changes"`
 	// NotCompared says which Applications are left out, and why.
 	NotCompared []string `json:"notCompared"`
+	// UnusedAcceptances has the file and line of each entry that accepts a hazard which the report does not have.
+	UnusedAcceptances []string `json:"unusedAcceptances,omitempty"`
 }
 
 // Place says where something happens.
@@ -99,6 +101,8 @@ type Application struct {
 
 	// objects names those that change, which tells one component from another across clusters.
 	objects []Object
+	// hasHistory is true if the start of its hold was looked for.
+	hasHistory bool
 }
 
 // Version is a chart or an image whose version changes. From or To is empty for one that comes or goes.

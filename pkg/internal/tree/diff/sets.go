@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
@@ -95,7 +96,7 @@ func regenerated(c *comparison) (hazards []Hazard) {
 		}
 		set := "the ApplicationSet " + group[0].Set.Name
 		hazard := Hazard{
-			Place:   placeOfGroup(group),
+			Place: placeOfGenerated(group), Objects: definitionsOf(group), units: group,
 			Message: set + " gives up " + markup.FirstFew(names) + ", and deletes with cascade what it gives up, before another can take it over",
 			Remedy:  "keep the ApplicationSet as it is, or " + preserveResources,
 		}
@@ -106,4 +107,21 @@ func regenerated(c *comparison) (hazards []Hazard) {
 		hazards = append(hazards, hazard)
 	}
 	return hazards
+}
+
+// placeOfGenerated is where a hazard of one ApplicationSet's Applications is told, which may be on many clusters.
+func placeOfGenerated(units []*model.Unit) Place {
+	switch first := units[0]; {
+	case len(units) == 1:
+		return placeOf(first)
+	case first.Parent != nil:
+		return placeOf(first.Parent)
+	default:
+		return placeOfRootSet(first)
+	}
+}
+
+// placeOfRootSet is that of the ApplicationSet of a unit without a parent.
+func placeOfRootSet(unit *model.Unit) Place {
+	return Place{Cluster: unit.HomeCluster, Application: strings.TrimSuffix(unit.Set.Name+"@"+unit.Installation, "@")}
 }

@@ -20,13 +20,13 @@ func versionSkew(ctx context.Context, c *comparison, p pair) []Hazard {
 	if !c.canSkew(p) {
 		return nil
 	}
-	harm := c.harmOf(p.old, c.skewed(ctx, p.old))
+	harm, lost := c.harmOf(p.old, c.skewed(ctx, p.old))
 	if harm == "" {
 		return nil
 	}
 	return []Hazard{{
 		Place: placeOf(p.current), Message: "it reads the new values before it gets the new chart, and with them the old chart " + harm,
-		Remedy: avoidSkew,
+		Objects: membersOf(lost), Remedy: avoidSkew,
 	}}
 }
 
@@ -45,22 +45,21 @@ func (c *comparison) canSkew(p pair) bool {
 }
 
 // harmOf continues a sentence about the old chart. It quotes no error, since that may hold a secret value.
-func (c *comparison) harmOf(unit *model.Unit, skewed model.Rendering) string {
+func (c *comparison) harmOf(unit *model.Unit, skewed model.Rendering) (harm string, lost []Object) {
 	// A values file that has moved is never read with the old chart.
 	if len(skewed.NotChecked) > 0 || errors.Is(errors.Join(skewed.Errors...), model.ErrBadPath) {
-		return ""
+		return "", nil
 	}
 	if len(skewed.Errors) > 0 {
-		return "fails to render"
+		return "fails to render", nil
 	}
-	var lost []Object
 	for _, object := range c.prunedInSkew(unit, c.byIdentity(unit, skewed)) {
 		lost = append(lost, objectOf(object.identity))
 	}
 	if len(lost) == 0 {
-		return ""
+		return "", nil
 	}
-	return "removes " + markup.FirstFew(durableFirst(lost))
+	return "removes " + markup.FirstFew(durableFirst(lost)), lost
 }
 
 // prunedInSkew returns the objects that both sides have, and that the unit deletes in between.

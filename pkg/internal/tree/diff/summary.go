@@ -35,7 +35,8 @@ func summarize(changes []Change, pairs []pair) []Application {
 			summaryOf(place).Charts = charts
 		}
 		if hold := p.hold(); hold == ReleasedUnknown || (hold != "" && summaries[place] != nil) {
-			summaryOf(place).Hold, summaryOf(place).HeldSince = hold, p.old.HeldSince
+			summary := summaryOf(place)
+			summary.Hold, summary.HeldSince, summary.hasHistory = hold, p.old.HeldSince, p.hasHistory
 		}
 		if summary := summaries[place]; summary != nil {
 			summary.Images = compareVersions(imageVersions(p.old), imageVersions(p.current))

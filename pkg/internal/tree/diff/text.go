@@ -12,8 +12,9 @@ func (l Layout) Text(r *Report) string { return l.Summary(r) + l.Hazards(r) + l.
 
 // Summary is the first part of Text, and all of it if nothing changes.
 func (l Layout) Summary(r *Report) string {
+	unused := markup.Wrap("", r.aboutUnused())
 	if r.isEmpty() {
-		return r.closing()
+		return r.closing() + unused
 	}
 	var out strings.Builder
 	out.WriteString("Summary: " + r.headline() + "\n")
@@ -23,7 +24,7 @@ func (l Layout) Summary(r *Report) string {
 			fmt.Fprintf(&out, "    %-8s  %s\n", detail[0], markup.Printable(detail[1]))
 		}
 	}
-	return out.String()
+	return out.String() + unused
 }
 
 // Hazards is the second part of Text.
@@ -32,7 +33,7 @@ func (l Layout) Hazards(r *Report) string {
 	for _, hazard := range r.repeatedHazards() {
 		label, text := hazard.item.outcome()
 		fmt.Fprintf(&out, "\nhazard %s: %s\n", hazard.item.Name, markup.Printable(l.subject(hazard)))
-		out.WriteString(markup.Wrap("  ", hazard.item.Message+"\n"+label+": "+text))
+		out.WriteString(markup.Wrap("  ", l.message(hazard.item)+"\n"+label+": "+text))
 	}
 	return out.String()
 }
@@ -43,7 +44,7 @@ func (l Layout) Annotations(r *Report) string {
 	for _, hazard := range r.repeatedHazards() {
 		label, text := hazard.item.outcome()
 		annotation := markup.Annotation{Level: "error", Title: "hazard " + hazard.item.Name}
-		if annotation.Message = fmt.Sprintf("%s: %s: %s\n%s: %s", annotation.Title, l.subject(hazard), hazard.item.Message, label, text); hazard.item.Reason != "" {
+		if annotation.Message = fmt.Sprintf("%s: %s: %s\n%s: %s", annotation.Title, l.subject(hazard), l.message(hazard.item), label, text); hazard.item.Reason != "" {
 			annotation.Level = "notice"
 		}
 		out.WriteString(annotation.String())

@@ -35,6 +35,10 @@ type focus struct {
 	home, abroad effort
 	// isGuessing is true while only those parents are read whose folder is named in a wanted name, as a site's clusters are.
 	isGuessing bool
+	// wanted names the units on the cluster that the user has asked for, and elsewhere has the clusters of the rest by name.
+	// The sides of a comparison share both.
+	wanted    map[string]bool
+	elsewhere map[string]string
 }
 
 // focusOn wants every unit unless the options name units or clusters.
@@ -48,7 +52,9 @@ func focusOn(options Options) focus {
 	return focus{home: renderFully, abroad: renderFully}
 }
 
-func following() focus { return focus{clusters: map[string]bool{}, home: follow, abroad: follow} }
+func following() focus {
+	return focus{clusters: map[string]bool{}, home: follow, abroad: follow, wanted: map[string]bool{}, elsewhere: map[string]string{}}
+}
 
 func (f *focus) effortFor(unit *node, files *checkout.Checkout) effort {
 	isChart := func(s declared.Source) bool {
@@ -86,6 +92,9 @@ func (f *focus) widen(nodes []*node) bool {
 			f.home = follow
 		}
 	}
+	if f.wanted != nil {
+		f.followMoves(nodes)
+	}
 	if isMissing && f.isGuessing {
 		f.isGuessing = false
 		return true
@@ -93,6 +102,22 @@ func (f *focus) widen(nodes []*node) bool {
 		f.home, f.abroad = follow, f.home
 	}
 	return f.home != home || f.abroad != abroad || len(f.clusters) != clusters
+}
+
+// followMoves adds the cluster from which a unit comes to the wanted one, or to which it goes.
+func (f *focus) followMoves(nodes []*node) {
+	for _, n := range nodes {
+		if n.isWanted {
+			f.wanted[n.Name] = true
+		} else {
+			f.elsewhere[n.Name] = n.Cluster
+		}
+	}
+	for name, cluster := range f.elsewhere {
+		if f.wanted[name] {
+			f.clusters[cluster] = true
+		}
+	}
 }
 
 // mayHide is true until the Application is found, and for a name without an installation until it is found in each.
