@@ -52,9 +52,11 @@ func (c *checking) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	options.IsPart = c.file.file.Surrounds(args[0])
 	freshness := c.file.startFreshness(args[0])
 	defer freshness()
 	return c.withChanges(command, args, options.Acceptances, func(changes walk.Changes, comparison *diff.Report) error {
+		c.file.noteUnjudged(args[0], changes.After)
 		options.Freshness = freshness()
 		report := check.Judge(command.Context(), check.Change{Before: changes.Before, After: changes.After, Touches: changes.Touches, Comparison: comparison}, options)
 		if err := cmp.Or(command.Context().Err(), c.print(command, args[0], report)); err != nil {

@@ -78,7 +78,7 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 		if err != nil {
 			return err
 		}
-		if report.Accept(acceptances); c.options.OnlyCluster != "" {
+		if report.Accept(acceptances); c.options.OnlyCluster != "" || c.file.file.Surrounds(args[len(args)-1]) {
 			report.UnusedAcceptances = nil // another cluster may need them
 		}
 		return use(changes, report)

@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/origins"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
@@ -62,7 +63,7 @@ func (f *settingsFile) noteUnjudged(argument string, tree *model.Tree) {
 // freshness runs aicr bundle --check with the file's settings.
 func (f *settingsFile) freshness(ctx context.Context) verify.Freshness {
 	dir := f.file.Folder()
-	typed, unsaved := bundleFlags(f.typed, record.AllSettings(os.DirFS(dir), site.ClustersDir))
+	typed, unsaved := bundleFlags(f.typed, record.AllSettings(filetree.Confined(dir), site.ClustersDir))
 	if !f.file.Flags().WritesTo(dir) {
 		typed["output"] = []string{dir}
 	}

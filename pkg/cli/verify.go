@@ -39,6 +39,7 @@ could have been fetched was not, unless that is accepted.`,
 			if err != nil {
 				return err
 			}
+			options.IsPart = w.file.file.Surrounds(args[0])
 			freshness := w.file.startFreshness(args[0])
 			defer freshness()
 			return w.withTree(command, args[0], func(tree *model.Tree) error {

@@ -1,11 +1,13 @@
 package assemble
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
@@ -31,7 +33,7 @@ func Generate(deployer deploy.Deployer, request deploy.Request, clusters []build
 	added := Added{Clusters: make([]deploy.Output, len(clusters)), NextSteps: deploy.Script(deployer.Steps(filepath.ToSlash(outputDir)))}
 	if forSites, ok := deployer.(deploy.SiteDeployer); ok && request.Site != nil {
 		site := *request.Site
-		site.Existing, request.Site = os.DirFS(outputDir), &site
+		site.Existing, request.Site = filetree.Confined(outputDir), &site
 		top, err := forSites.GenerateSite(request)
 		if err == nil && len(clusters) < len(request.Bundles) {
 			err = checkRestOfSite(outputDir, top)
@@ -42,7 +44,7 @@ func Generate(deployer deploy.Deployer, request deploy.Request, clusters []build
 	}
 	return added, problem.Join(parallel.Each(len(clusters), func(i int) (err error) {
 		bundle := clusters[i].Bundle
-		bundle.Existing = os.DirFS(filepath.Join(outputDir, clusters[i].Plan.Dir))
+		bundle.Existing = filetree.Confined(filepath.Join(outputDir, clusters[i].Plan.Dir))
 		added.Clusters[i], err = deployer.Generate(bundle)
 		return err
 	})...)
@@ -51,7 +53,7 @@ func Generate(deployer deploy.Deployer, request deploy.Request, clusters []build
 // checkRestOfSite refuses --cluster where the other clusters would no longer fit the top of the site.
 func checkRestOfSite(outputDir string, top deploy.SiteOutput) error {
 	_, noSite := os.Stat(filepath.Join(outputDir, record.ChecksumsFile))
-	current, _ := os.ReadFile(filepath.Join(outputDir, top.Entry)) // a missing file differs too
+	current, _ := fs.ReadFile(filetree.Confined(outputDir), top.Entry) // a missing file differs too
 	if !record.ChecksumsOf(top.Files).Matches(top.Entry, current) && (noSite == nil || top.NeedsEveryCluster) {
 		return problem.New(problem.Flag("cluster"), top.Entry+" would change, which concerns the other clusters too", "run once without --cluster")
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -50,7 +50,7 @@ const (
 // ReadEarlier returns the provenance of the bundle in dir, if there is one. It refuses
 // a bundle of a later format, whose files it might misjudge, and unless lenient a damaged record.
 func ReadEarlier(dir string, lenient bool) (Earlier, error) {
-	return ReadEarlierIn(os.DirFS(cmp.Or(dir, ".")), dir, lenient)
+	return ReadEarlierIn(filetree.Confined(cmp.Or(dir, ".")), dir, lenient)
 }
 
 // ReadEarlierIn is ReadEarlier for files that stand for dir.

@@ -99,11 +99,7 @@ func (r *Report) noteGaps(change Change, acceptances accept.List) {
 			}
 		}
 	}
-	for _, app := range r.Applications {
-		if app.Hold == diff.ReleasedUnknown && !isAccepted(app.Application) {
-			r.Unchecked = append(r.Unchecked, app.Application)
-		}
-	}
+	r.Unchecked = append(r.Unchecked, slices.DeleteFunc(r.UnknownHolds(), isAccepted)...)
 	slices.Sort(r.Unchecked)
 	r.Unchecked = slices.Compact(r.Unchecked)
 	r.NotCompared = slices.DeleteFunc(slices.Clone(r.NotCompared), func(line string) bool { return untouched[line] })

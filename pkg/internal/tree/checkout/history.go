@@ -45,7 +45,7 @@ func (c *Checkout) ChangeOf(base *Checkout) *Checkout {
 // followBundle takes Dir back to where its bundle was, if it has one now and had none then.
 func (c *Checkout) followBundle(past fs.FS) error {
 	mark := path.Join(c.clone.within, record.ProvenanceFile)
-	if filetree.Exists(past, mark) || !filetree.Exists(os.DirFS(c.clone.top), mark) {
+	if filetree.Exists(past, mark) || !filetree.Exists(filetree.Confined(c.clone.top), mark) {
 		return nil
 	}
 	former, err := formerPath(past, c.clone.top, mark)

@@ -70,7 +70,7 @@ func TestEachHazardShowsOnTheClustersThatItNames(t *testing.T) {
 		"root abroad": {abroad(""), abroad(pruning), map[string][]string{"manual: far on in-cluster": {"east", "in-cluster"}}},
 		"set renamed": {
 			generating("old", "east", "west").With(idle), generating("new", "east", "west").With(idle),
-			map[string][]string{"recreate: root on in-cluster": {"east", "west", "in-cluster"}},
+			map[string][]string{"recreate: root on in-cluster": {"east", "west", "in-cluster"}, "data: db-east on east": {"east"}},
 		},
 	} {
 		whole := hazardsOn(t, "", c.old, c.current)

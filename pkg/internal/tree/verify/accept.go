@@ -13,7 +13,7 @@ func (v *verifier) accepted(findings []Finding) []Finding {
 		findings[i].Reason = ledger.Reason(accept.Subject{Rule: f.Rule, Application: f.Application, Object: f.Object, Field: f.Field})
 	}
 	for _, entry := range ledger.Unused() {
-		if at := entry.Place.Position(); entry.Rule != "" && !v.tree.IsPartial {
+		if at := entry.Place.Position(); entry.Rule != "" && !v.tree.IsPartial && !v.options.IsPart {
 			findings = append(findings, Finding{
 				Severity: Warning, Rule: unusedAcceptance, Application: entry.Application, File: at.File, Line: at.Line, onDisk: at.File,
 				Message: fmt.Sprintf("this acceptance of %s matches no finding", entry.Rule), Remedy: "remove it, or correct what it names",

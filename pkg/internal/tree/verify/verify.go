@@ -23,6 +23,8 @@ import (
 // Options are the user's own rules, and what the user has decided to live with.
 type Options struct {
 	Acceptances accept.List
+	// IsPart is true if the tree is only a part of what the acceptances are for.
+	IsPart bool
 	// AllowedRegistries, if any, are the only prefixes that images may have.
 	AllowedRegistries []string
 	Freshness         Freshness

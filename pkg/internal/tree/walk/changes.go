@@ -69,7 +69,7 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 // settleBoth adds to the clusters that both descents render until no other differs.
 func settleBoth(ctx context.Context, older, newer *descent, rendered map[string]bool) (before, after survey, err error) {
 	for {
-		installations := newer.installations.Count()
+		installations, count := newer.installations.Count(), len(rendered)
 		if before, err = older.settle(ctx); err == nil {
 			newer.known.inherit(older.known)
 			after, err = newer.settle(ctx)
@@ -81,7 +81,6 @@ func settleBoth(ctx context.Context, older, newer *descent, rendered map[string]
 		if newer.installations.Count() > installations || older.isMisplaced(before) || older.installations.FollowRenames(before.units(), after.units()) {
 			continue
 		}
-		count := len(rendered)
 		if maps.Copy(rendered, differingClusters(before, after)); len(rendered) == count {
 			return before, after, nil
 		}

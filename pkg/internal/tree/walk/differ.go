@@ -2,6 +2,7 @@ package walk
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -16,7 +17,7 @@ func differingClusters(before, after survey) map[string]bool {
 		projects, settings := found.rules()
 		for _, n := range found.nodes {
 			if n.isWanted {
-				balance[state{n.Cluster, fmt.Sprintln(n.digest(), n.waves(), projects[n.Spec.Project], settings, found.helm)}] += sign
+				balance[state{n.Cluster, fmt.Sprintln(n.digest(), n.ancestry(), projects[n.Spec.Project], settings, found.helm)}] += sign
 			}
 		}
 	}
@@ -61,9 +62,12 @@ func (n *node) digest() string {
 	return filetree.Sum(text)
 }
 
-func (n *node) waves() (waves []int) {
+// ancestry identifies who creates the unit and when. Another owner may delete it and create it anew.
+func (n *node) ancestry() (steps []string) {
 	for _, unit := range n.Lineage() {
-		waves = append(waves, unit.Wave)
+		if steps = append(steps, unit.Name, strconv.Itoa(unit.Wave)); unit.Set != nil {
+			steps = append(steps, unit.Set.Namespace, unit.Set.Name)
+		}
 	}
-	return waves
+	return steps
 }

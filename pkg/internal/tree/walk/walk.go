@@ -59,11 +59,11 @@ type setting struct {
 
 // New returns a walker that gets upstream charts and other repositories from fetcher.
 func New(fetcher *fetch.Client, options Options) *Walker {
-	options.Render.Helm = cmp.Or(options.Render.Helm, helmchart.Helm3)
 	present := setting{options, resolve.NewSession(fetcher, render.New(options.Render), options.Cluster)}
 	past := present
 	past.options.Cluster.Version = cmp.Or(options.PastVersion, options.Cluster.Version)
-	if past.options.Render.Helm = cmp.Or(options.PastHelm, options.Render.Helm); past.options.Render != options.Render {
+	if options.PastHelm != "" && options.PastHelm != cmp.Or(options.Render.Helm, helmchart.Helm3) {
+		past.options.Render.Helm = options.PastHelm
 		past.session = resolve.NewSession(fetcher, render.New(past.options.Render), options.Cluster)
 	}
 	return &Walker{present: present, past: past}
