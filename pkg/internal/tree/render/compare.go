@@ -1,12 +1,10 @@
 package render
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
-	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 // Attempt is what comes of one render. One that failed may hold a part.
@@ -33,41 +31,28 @@ func (a *Attempt) Mark(again Attempt) {
 	}
 }
 
-// compare marks what is unstable in Helm 3's first render, and returns nil unless Helm 4's differs in more than that.
-// What both Helms render alike is stable, so most charts need no third render.
-func compare(first *Attempt, helm3, helm4 func() Attempt) *Comparison {
-	var other Attempt
-	differs := func() bool {
-		if errors.Is(other.Err, worker.ErrStopped) {
-			first.Err = other.Err
-		}
-		return len(Differences(*first, other)) > 0
-	}
-	if other = helm4(); !differs() {
-		return nil
-	}
-	if first.Err == nil {
-		first.Mark(helm3())
-	}
-	if !differs() {
-		return nil
-	}
-	// A field with few outcomes, such as the order of a map's keys, can come out alike twice by chance.
-	if other = helm4(); !differs() {
-		return nil
-	}
-	return &Comparison{Attempt: other, Differences: Differences(*first, other)}
+// Differences compares the renders of Helm 3 and Helm 4. It leaves out the fields that are marked as unstable in the first.
+func Differences(helm3, helm4 Attempt) []helmchart.Difference {
+	return changes(helm3, helm4).having(func(sign) bool { return true })
 }
 
-// Differences compares the renders of Helm 3 and Helm 4. It leaves out the fields that are marked as unstable in the first.
-func Differences(helm3, helm4 Attempt) (found []helmchart.Difference) {
-	switch {
-	case helm3.Err != nil && helm4.Err != nil:
-		return nil
-	case helm3.Err != nil:
-		return []helmchart.Difference{{Only: helmchart.Helm4}}
-	case helm4.Err != nil:
-		return []helmchart.Difference{{Only: helmchart.Helm3, Failure: helm4.Err}}
+// change is a difference, with the values of its fields in place of their paths.
+type change struct {
+	helmchart.Difference
+	values []fields.Difference
+}
+
+type changeList []change
+
+func changes(helm3, helm4 Attempt) (found changeList) {
+	whole := func(difference helmchart.Difference) { found = append(found, change{Difference: difference}) }
+	if helm3.Err != nil || helm4.Err != nil {
+		if helm4.Err == nil {
+			whole(helmchart.Difference{Only: helmchart.Helm4})
+		} else if helm3.Err == nil {
+			whole(helmchart.Difference{Only: helmchart.Helm3, Failure: helm4.Err})
+		}
+		return found
 	}
 	dropped, added := helm3.Objects, helm4.Objects
 	// An object whose name differs too is known by its template.
@@ -77,15 +62,15 @@ func Differences(helm3, helm4 Attempt) (found []helmchart.Difference) {
 	} {
 		dropped, added = pair(dropped, added, keyOf, func(old, current Object) {
 			if changed := changedFields(old, current); len(changed) > 0 {
-				found = append(found, helmchart.Difference{Object: old.Outline, File: old.File, Fields: changed})
+				found = append(found, change{helmchart.Difference{Object: old.Outline, File: old.File}, changed})
 			}
 		})
 	}
 	for _, object := range dropped {
-		found = append(found, helmchart.Difference{Only: helmchart.Helm3, Object: object.Outline, File: object.File})
+		whole(helmchart.Difference{Only: helmchart.Helm3, Object: object.Outline, File: object.File})
 	}
 	for _, object := range added {
-		found = append(found, helmchart.Difference{Only: helmchart.Helm4, Object: object.Outline, File: object.File})
+		whole(helmchart.Difference{Only: helmchart.Helm4, Object: object.Outline, File: object.File})
 	}
 	return found
 }
@@ -110,7 +95,7 @@ func pair(old, current []Object, keyOf func(Object) pairKey, both func(old, curr
 	return onlyOld, slices.DeleteFunc(onlyCurrent, func(o Object) bool { return o.Outline == nil })
 }
 
-func changedFields(old, current Object) (changed []fields.Path) {
+func changedFields(old, current Object) (changed []fields.Difference) {
 	if old.Digest == current.Digest {
 		return nil
 	}
@@ -121,7 +106,7 @@ func changedFields(old, current Object) (changed []fields.Path) {
 	}
 	for _, difference := range fields.Differences(nil, before, map[string]any(current.Whole().Fields())) {
 		if !slices.ContainsFunc(unstable, func(random fields.Difference) bool { return explains(random, difference) }) {
-			changed = append(changed, difference.Path)
+			changed = append(changed, difference)
 		}
 	}
 	return changed

@@ -38,6 +38,7 @@ func TestWhatHelm4WillChange(t *testing.T) {
 		{mapWith("a", random+": a"), "", []string{unstable}, ""},
 		{mapWith(random, "a: b"), "", []string{unstable}, ""},
 		{mapWith("a", "a: "+random+", b: "+helmVersion), "", []string{unstable, differs + " data.b"}, "will change data.b of"},
+		{mapWith("a", `a: "`+random+`\n`+helmVersion+`"`), "", []string{unstable, differs + " data.a"}, "will change data.a of"},
 		{mapWith("a", "a: x{{ .Values.a }}{{ .Values.b }}"), `values: "a: 1\n---\nb: 2", parameters: [{name: a, value: '3'}]`, []string{differs + " data.a"}, ""},
 		{mapWith("a", "a: x{{ .Values.a }}"), `values: "a: 1\n---\na: 2", parameters: [{name: a, value: '3'}]`, nil, ""},
 		{kept, `values: "{}\n---\n- 2"`, []string{differs}, "will fail to render it: the values in helm.values"},
