@@ -151,13 +151,24 @@ func realChartsAt(t *testing.T, url string, charts []fixture.Chart) fixture.File
 	return fixture.Files{"root.yaml": apps.String()}
 }
 
-func TestBundleChecksAChartWithTheChosenHelm(t *testing.T) {
+func TestBundleAndExplainUseTheChosenHelm(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, fixture.Files{
-		"recipe.yaml": "componentRefs: [{name: a, namespace: a, path: a}]", "a/Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}",
+		"recipe.yaml": "componentRefs: [{name: a, namespace: a, path: a}]", "a/Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}", "a/values.yaml": "image: r.example.com/a:1",
 		"a/templates/a.yaml": configMap("a", "a: {{ mustToYaml .Release.Name }}"),
+		"a/templates/b.yaml": "{apiVersion: v1, kind: Pod, metadata: {name: b}, spec: {containers: [{name: b, image: '{{ .Values.image }}'}]}}",
 	})
-	assert.Contains(t, w.exits(2, "bundle", "-r", "recipe.yaml", "-o", "out", "--offline").stderr, "mustToYaml")
-	assert.Contains(t, w.exits(2, "bundle", "-r", "recipe.yaml", "-o", "out", "--offline", "--helm-version", "5").stderr, "write 3 or 4")
-	w.exits(0, "bundle", "-r", "recipe.yaml", "-o", "out", "--offline", "--helm-version", "4")
+	const hint = "pass --helm-version 4"
+	input := []string{"-r", "recipe.yaml", "--offline", "--image-mirror", "*=m.example.com/m"}
+	bundle, explain := append([]string{"bundle", "-o", "out"}, input...), append([]string{"explain", "a:image"}, input...)
+	for _, args := range [][]string{bundle, explain} {
+		assert.Regexp(t, "mustToYaml.*"+hint, w.exits(2, args...).stderr)
+		assert.Contains(t, w.exits(2, append(args, "--helm-version", "5")...).stderr, "write 3 or 4")
+		w.exits(0, append(args, "--helm-version", "4")...)
+	}
+	w.write(fixture.Files{"a/templates/c.yaml": "{{ inNoHelm }}"})
+	assert.NotContains(t, w.exits(2, bundle...).stderr, hint)
+	w.write(fixture.Files{"a/templates/c.yaml": ""})
+	w.exits(0, append(bundle, "--helm-version", "4", "--save-config")...)
+	assert.Contains(t, w.exits(0, "explain", "a:image", "--offline").stdout, "m.example.com/m/")
 }

@@ -32,11 +32,16 @@ type Explanation struct {
 // the options that bear on values; for a site, Clusters must name one cluster.
 // With image mirrors it fetches and renders the component's chart.
 func Explain(options Options, target string) (*Explanation, error) {
+	return ExplainContext(context.Background(), options, target)
+}
+
+// ExplainContext is Explain under a context.
+func ExplainContext(ctx context.Context, options Options, target string) (*Explanation, error) {
 	asked, planErr := plan.Load(options.request())
 	defer asked.Close() //nolint:staticcheck // there is a plan even beside an error
 	fetcher := fetch.New(options.Fetch)
 	defer fetcher.Close()
-	ctx, release := worker.Together(worker.WithTimeout(context.Background(), options.RenderTimeout, options.Fetch.Progress))
+	ctx, release := worker.Together(worker.WithTimeout(ctx, options.RenderTimeout, options.Fetch.Progress))
 	defer release()
 	inputErr := problem.All(options.request().Check(), fetch.Check(options.Fetch), asked.Withhold(ctx, planErr))
 	var images plan.LastLayer

@@ -7,12 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
 
 func newExplain() *cobra.Command {
 	var options bundler.Options
 	var input upkeep.Input
+	var helm helmchart.Helm
 	var file *settingsFile
 	command := &cobra.Command{
 		Use:   "explain component:path [--config FILE | --recipe FILE | --site FILE --cluster NAME]",
@@ -24,7 +26,7 @@ func newExplain() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			options.Stdin = command.InOrStdin()
-			explanation, err := bundler.Explain(withInput(options, input), args[0])
+			explanation, err := bundler.ExplainContext(helmchart.WithHelm(command.Context(), helm), withInput(options, input), args[0])
 			if err != nil {
 				return err
 			}
@@ -39,6 +41,7 @@ func newExplain() *cobra.Command {
 	}
 	file = addInputFlags(command, &input)
 	addImageMirror(command, &options)
+	addHelmVersion(command, &helm)
 	addFetchFlags(command.Flags(), &options.Fetch)
 	command.ValidArgsFunction = file.completing(completeComponents(&input))
 	return command

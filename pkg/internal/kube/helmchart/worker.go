@@ -47,14 +47,14 @@ func (t TemplateError) Error() string { return string(t) }
 // Check finds what keeps a chart from being used for a release, short of
 // rendering it. If the values break a schema, the error is a SchemaError.
 func Check(ctx context.Context, files filetree.Tree, release Release) error {
-	_, err := request{files: files, Release: release.completed(ctx), CheckOnly: true}.send(ctx)
+	_, err := request{files: files, Release: release.completed(ctx), CheckOnly: true}.ask(ctx)
 	return err
 }
 
 // Render is Check, and then returns the documents of "helm template
 // --include-crds", CRDs first and the rest by file name.
 func Render(ctx context.Context, files filetree.Tree, release Release) ([]Document, error) {
-	return request{files: files, Release: release.completed(ctx)}.send(ctx)
+	return request{files: files, Release: release.completed(ctx)}.ask(ctx)
 }
 
 // Expect has workers start while the caller reads or fetches that many charts.
@@ -73,6 +73,20 @@ type reply struct {
 	Violations       SchemaError
 	Failure          TemplateError
 	Unusable, Excess string
+}
+
+// ask is send. But where nobody has chosen a Helm, its error tells if Helm 4 would do.
+// A release that skips the schema is a trial, whose error nobody reads.
+func (r request) ask(ctx context.Context) ([]Document, error) {
+	documents, err := r.send(ctx)
+	if err == nil || r.Release.Helm != "" || r.Release.SkipSchema || errors.Is(err, worker.ErrStopped) {
+		return documents, err
+	}
+	r.Release.Helm = Helm4
+	if _, otherErr := r.send(ctx); otherErr != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%w (only Helm 4 takes this chart: if you deploy with that, as Argo CD 3.5 does, pass --helm-version 4)", err)
 }
 
 func (r request) send(ctx context.Context) ([]Document, error) {
