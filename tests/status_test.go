@@ -260,6 +260,20 @@ func TestStatusWaitsThroughARefusalUntilItsTimeout(t *testing.T) {
 	assert.Regexp(t, `refuses the read; trying again for 30s\n.*gave up after 3.9s\nerror: the cluster at SERVER forbids the read`, r.plain(got.stderr))
 }
 
+func TestAnOptionalReadThatHangsDoesNotFailAWait(t *testing.T) {
+	t.Parallel()
+	r := newRollout(t)
+	hanging := serve(t, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.URL.Path == liveApplications {
+			r.ServeHTTP(w, request)
+		} else {
+			<-request.Context().Done()
+		}
+	}))
+	fixture.Files{".kube/config": strings.ReplaceAll(r.kubeconfig(), r.url, hanging)}.Write(t, r.home)
+	assert.Contains(t, r.status(0, "--wait", "--timeout=1s"), "not checked: the health check in argocd-cm (no answer within the --timeout of 1s)")
+}
+
 func TestStatusWithoutACluster(t *testing.T) {
 	t.Parallel()
 	r := newRollout(t)

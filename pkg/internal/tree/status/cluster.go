@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"path"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -84,6 +86,10 @@ func (t impatient) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// errLogin is in the error of a request that failed before it sought a connection.
+// The client gives the failures of its login plugins no type.
+var errLogin = errors.New("the login failed")
+
 // get is the only request that this package makes.
 func get[T any](ctx context.Context, c *Cluster, at string, query url.Values) (T, error) {
 	request := c.client.Get().AbsPath(at)
@@ -91,14 +97,18 @@ func get[T any](ctx context.Context, c *Cluster, at string, query url.Values) (T
 		request.Param(name, query.Get(name))
 	}
 	var answer T
-	// The client does not heed ctx while a login plugin runs.
+	var isLoggedIn atomic.Bool
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) { isLoggedIn.Store(true) }})
+	// The client does not heed ctx while a login plugin runs, and offers no way to end one.
 	results := make(chan rest.Result, 1)
-	go func() { results <- request.Do(ctx) }()
+	go func() { results <- request.Do(traced) }()
 	select {
 	case <-ctx.Done():
-		return answer, ctx.Err()
+		return answer, context.Cause(ctx)
 	case result := <-results:
-		if err := result.Error(); err != nil {
+		if err := result.Error(); errors.As(err, new(*url.Error)) && !isLoggedIn.Load() && ctx.Err() == nil {
+			return answer, fmt.Errorf("%w: %w", errLogin, address.Cause(err))
+		} else if err != nil {
 			return answer, err
 		}
 		body, _ := result.Raw() // its error is the one above
@@ -144,6 +154,8 @@ func (c *Cluster) explain(err error) error {
 		return problem.Advise(fmt.Errorf("the cluster at %s forbids the read: %w", c.server, err), "ask for the right to list applications.argoproj.io, or choose another --context")
 	case apierrors.IsUnauthorized(err):
 		return problem.Advise(fmt.Errorf("the cluster at %s does not accept your credentials: %w", c.server, err), "log in again, or choose another --context")
+	case errors.Is(err, errLogin):
+		return problem.Advise(fmt.Errorf("cannot read the cluster at %s: %w", c.server, err), "log in again, and check that kubectl can")
 	case !errors.As(err, new(*url.Error)):
 		return problem.Advise(fmt.Errorf("the server at %s did not list the Applications: %w", c.server, err), "try again, or choose another --context")
 	}

@@ -65,3 +65,15 @@ func TestASilentServerIsGivenUp(t *testing.T) {
 		assert.ErrorContains(t, cluster.explain(err), "cannot reach the cluster at "+cluster.server+": no answer within 100ms")
 	}
 }
+
+func TestAFailedLoginIsNoOutage(t *testing.T) {
+	t.Parallel()
+	for _, line := range []string{"exit 1", "echo hunter2; exit", `echo '{"status": {"token": "hunter2"}}'; exit 1`} {
+		cluster := behindLogin(t, line, time.Hour, http.NotFound)
+		_, err := get[string](t.Context(), cluster, "/", nil)
+		err = cluster.explain(err)
+		require.ErrorContains(t, err, "fix: log in again", line)
+		assert.NotContains(t, err.Error(), "hunter2")
+		assert.True(t, isRefusal(err), line)
+	}
+}

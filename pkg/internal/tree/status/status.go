@@ -4,6 +4,7 @@ package status
 
 import (
 	"context"
+	"errors"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
@@ -103,6 +104,9 @@ func look(ctx context.Context, bundle *Bundle, cluster *Cluster, setup setupChec
 		}
 	}
 	report.Warnings = append(report.Warnings, setup(ctx, bundle, cluster, live)...)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return report, nil // it calls what was cut short not checked
+	}
 	return report, ctx.Err()
 }
 

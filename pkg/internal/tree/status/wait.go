@@ -14,8 +14,8 @@ import (
 
 const (
 	pollInterval = 2 * time.Second
-	// longestRefusal is how long a 401 or 403 may last. An API server that restarts
-	// gives both, and so do a token that is being renewed and a role that is being replaced.
+	// longestRefusal is how long a 401, a 403 or a failing login may last. An API server that restarts
+	// refuses for a while, and so do a token that is being renewed and a role that is being replaced.
 	longestRefusal = 30 * time.Second
 )
 
@@ -48,7 +48,7 @@ func (w watch) limit(ctx context.Context, least time.Duration) (context.Context,
 	if w.timeout == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeout(ctx, max(w.timeout, least))
+	return context.WithTimeoutCause(ctx, max(w.timeout, least), fmt.Errorf("no answer within the --timeout of %s", w.timeout))
 }
 
 func (w watch) run(parent context.Context) (Report, error) {
@@ -94,7 +94,8 @@ func (w watch) follow(ctx context.Context, report Report) (_ Report, err error) 
 		case <-time.After(pollInterval):
 		}
 		next, nextErr := w.poll(ctx)
-		if nextErr != nil && ctx.Err() != nil {
+		// A look that was cut short may lack its causes, so a whole one is better, unless the roll-out is done.
+		if ctx.Err() != nil && (nextErr != nil || (err == nil && !next.Done)) {
 			report.Warnings = append(report.Warnings, fmt.Sprintf("this is the state of %s ago, since the last look had no answer yet", time.Since(seen).Round(time.Second)))
 			return report, err
 		}
@@ -115,16 +116,23 @@ func (w watch) poll(ctx context.Context) (Report, error) {
 	deadline, hasDeadline := ctx.Deadline()
 	isLate := hasDeadline && time.Until(deadline) < 2*pollInterval
 	report, err := w.look(ctx, isLate)
-	if err == nil && report.Done && !isLate {
-		return w.look(ctx, true)
+	if err != nil || !report.Done || isLate {
+		return report, err
 	}
-	return report, err
+	if fresh, err := w.look(ctx, true); err == nil || ctx.Err() == nil {
+		return fresh, err
+	}
+	return report, nil
 }
 
-func isRefusal(err error) bool { return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) }
+func isRefusal(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || errors.Is(err, errLogin)
+}
 
 func news(report Report, err error) []string {
 	switch {
+	case errors.Is(err, errLogin):
+		return []string{fmt.Sprintf("the login fails; trying again for %s", longestRefusal)}
 	case isRefusal(err):
 		return []string{fmt.Sprintf("the cluster refuses the read; trying again for %s", longestRefusal)}
 	case err != nil:

@@ -14,7 +14,7 @@ import (
 )
 
 func TestHowAWaitEnds(t *testing.T) {
-	// Each letter is the answer for one interval, and the last one stays: Progressing, Done, 401, 403, Outage, Silence.
+	// Each letter is the answer for one interval, and the last one stays: Progressing, Done, 401, 403, Login fails, Outage, Silence.
 	const s = time.Second
 	for _, c := range []struct {
 		answers        string
@@ -26,6 +26,8 @@ func TestHowAWaitEnds(t *testing.T) {
 		{"1", time.Hour, 0, "Unauthorized"},
 		{"3", 0, 0, "Forbidden"},
 		{"P1", 0, 32 * s, "Unauthorized"},
+		{"PL", time.Hour, 32 * s, "the login failed"},
+		{"PLLD", 0, 6 * s, "done"},
 		{"P3", time.Hour, 32 * s, "Forbidden"},
 		{"P3", 5 * s, 5 * s, "Forbidden"},
 		{"PO", 61 * s, 61 * s, "outage"},
@@ -44,7 +46,7 @@ func TestHowAWaitEnds(t *testing.T) {
 					<-ctx.Done()
 				}
 				return Report{Done: answer == 'D'}, map[byte]error{
-					'1': apierrors.NewUnauthorized("Unauthorized"), 'O': errors.New("outage"), 'S': ctx.Err(),
+					'1': apierrors.NewUnauthorized("Unauthorized"), 'L': errLogin, 'O': errors.New("outage"), 'S': ctx.Err(),
 					'3': &apierrors.StatusError{ErrStatus: metav1.Status{Reason: metav1.StatusReasonForbidden, Message: "Forbidden"}},
 				}[answer]
 			}}.run(t.Context())
@@ -61,4 +63,18 @@ func TestHowAWaitEnds(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheTimeoutDoesNotUndoARolloutThatIsDone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		looks := 0
+		report, err := watch{timeout: time.Minute, progress: func(string) {}, look: func(ctx context.Context, _ bool) (Report, error) {
+			if looks++; looks > 2 {
+				<-ctx.Done()
+			}
+			return Report{Done: looks == 2}, ctx.Err()
+		}}.run(t.Context())
+		require.NoError(t, err)
+		assert.True(t, report.Done)
+	})
 }
