@@ -407,6 +407,55 @@ func TestARepositoryThatMustBeCreatedIsNamed(t *testing.T) {
 	assert.Contains(t, w.exits(3, pushArgs(mirror.host+"/stacks/new:v1")...).stderr, "the repository "+mirror.host+"/stacks/new"+rest)
 }
 
+func TestARegistrysOwnReasonIsShown(t *testing.T) {
+	t.Parallel()
+	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)
+	source.push(t, "app:1")
+	w, login := relocatedBundle(t, source, mirror, "app:1"), base64.StdEncoding.EncodeToString([]byte("writer:hunter2"))
+	fixture.Files{".docker/config.json": `{"auths": {"` + mirror.host + `": {"auth": "` + login + `"}}}`}.Write(t, w.home)
+	for _, c := range []struct {
+		method      string
+		status      int
+		code, shown string
+	}{
+		{http.MethodPost, http.StatusForbidden, "DENIED", "403 Forbidden (DENIED: no room for *** or ***)\n  fix: if the reason is"},
+		{http.MethodPut, http.StatusNotFound, "BLOB_UPLOAD_UNKNOWN", "404 Not Found (BLOB_UPLOAD_UNKNOWN: no room for *** or ***)\n  fix: run again"},
+		{http.MethodPut, http.StatusBadRequest, "SIZE_INVALID", "400 Bad Request (SIZE_INVALID: no room for *** or ***)\n  fix: see the registry's log"},
+	} {
+		mirror.guard(func(w http.ResponseWriter, r *http.Request) bool {
+			switch {
+			case r.Header.Get("Authorization") == "":
+				w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
+				w.WriteHeader(http.StatusUnauthorized)
+			case r.Method == c.method:
+				http.Error(w, `{"errors": [{"code": "`+c.code+`", "message": "no room for hunter2 or `+login+`"}]}`, c.status)
+			default:
+				return false
+			}
+			return true
+		})
+		assert.Contains(t, w.exits(3, mirrorArgs()...).stderr, c.shown)
+		assert.Contains(t, w.exits(3, pushArgs(mirror.host+"/stack:v1")...).stderr, c.shown)
+	}
+}
+
+func TestAMirrorNeedNotStateDigests(t *testing.T) {
+	t.Parallel()
+	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)
+	source.push(t, "app:1")
+	w := relocatedBundle(t, source, mirror, "app:1")
+	w.exits(0, mirrorArgs()...)
+	w.exits(0, pushArgs(mirror.host+"/stack:v1")...)
+	mirror.guard(func(_ http.ResponseWriter, r *http.Request) bool {
+		return r.Method == http.MethodHead && (strings.HasSuffix(r.URL.Path, "/manifests/1") || strings.HasSuffix(r.URL.Path, "/manifests/v1"))
+	})
+	assert.Contains(t, w.exits(0, mirrorArgs()...).stdout, "1 there already")
+	w.exits(0, pushArgs(mirror.host+"/stack:v1")...)
+	_, err := fixture.Image{Layers: [][]byte{[]byte("other")}}.Push(t.Context(), source.direct+"/app:1")
+	require.NoError(t, err)
+	assert.Contains(t, w.exits(2, mirrorArgs()...).stderr, "there: "+mirror.digest(t, "m/app:1"))
+}
+
 func TestARerunMendsEachBlobOfALayout(t *testing.T) {
 	t.Parallel()
 	source, mirror := newWatchedRegistry(t), newWatchedRegistry(t)

@@ -3,7 +3,6 @@ package fetch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
@@ -39,6 +38,8 @@ func (c *Client) Artifact(ctx context.Context, repoURL, revision string) (files 
 	})
 	if refusal, isRefused := errors.AsType[oci.RefusalError](err); isRefused {
 		err = advised{refusal, refusal.Remedy}
+	} else if known, ok := errors.AsType[spelledOut](err); ok {
+		err = known.advised
 	}
 	if err != nil {
 		return nil, "", c.failure(Reference{Source: repoURL, Version: revision}, err)
@@ -53,11 +54,16 @@ func (c *Client) Registries() oci.Network { return registries{c} }
 // gigabytes. It must come before the first request.
 func (c *Client) ExpectLargeBlobs() { c.patience = 5 * time.Minute }
 
+// spelledOut has the remedy in its text, for callers in other packages.
+type spelledOut struct{ advised }
+
+func (s spelledOut) Error() string { return problem.Advise(s.error, s.remedy).Error() }
+
 type registries struct{ client *Client }
 
 func (r registries) Repository(name string) (*remote.Repository, error) {
 	if r.client.options.Offline {
-		return nil, problem.Advise(ErrOffline, "leave out --offline to reach a registry")
+		return nil, spelledOut{advised{ErrOffline, "leave out --offline to reach a registry"}}
 	}
 	return r.client.registryRepository(name)
 }
@@ -66,7 +72,7 @@ func (r registries) Repository(name string) (*remote.Repository, error) {
 func (r registries) Retry(ctx context.Context, what string, step func() error) error {
 	err := r.client.retrying(ctx, what, func(context.Context) error { return explainTransfer(step()) })
 	if known, ok := errors.AsType[advised](err); ok {
-		return problem.Advise(known.error, known.remedy)
+		return spelledOut{known}
 	}
 	return err
 }
@@ -74,22 +80,23 @@ func (r registries) Retry(ctx context.Context, what string, step func() error) e
 // explainTransfer is explainRegistry for images and artifacts.
 func explainTransfer(err error) error {
 	const login, checkName = "check the name, and log in with docker login; some registries also answer so until the repository has been created", "check the name and the tag"
+	const seeLog = "see the registry's log and its rules for this repository"
 	refused, isRefused := errors.AsType[*errcode.ErrorResponse](err)
 	lookup, isLookup := errors.AsType[*net.DNSError](err)
 	_, isOnDisk := errors.AsType[*fs.PathError](err)
 	switch {
 	case isRefused && uncreated(refused) != "":
 		return advise("create that repository in the registry, then run again", "the repository %s does not exist, and the registry does not create it on a push", uncreated(refused))
+	case isRefused && refused.StatusCode == http.StatusNotFound && (refused.Method == http.MethodPut || refused.Method == http.MethodPatch):
+		return refusal(refused, "run again; if it stays so, "+seeLog)
 	case errors.Is(err, oci.ErrNotFound), isRefused && refused.StatusCode == http.StatusNotFound:
 		return advised{oci.ErrNotFound, checkName}
+	case isRefused && refused.StatusCode == http.StatusForbidden && len(refused.Errors) > 0:
+		return refusal(refused, "if the reason is a lack of rights, "+login)
 	case isRefused && (refused.StatusCode == http.StatusUnauthorized || refused.StatusCode == http.StatusForbidden):
-		return answered(refused.StatusCode, login)
+		return refusal(refused, login)
 	case isRefused:
-		code := ""
-		if len(refused.Errors) > 0 {
-			code = fmt.Sprintf(" (%.40q)", refused.Errors[0].Code)
-		}
-		return advise("see the registry's log and its rules for this repository", "%s%s", statusText(refused.StatusCode), code)
+		return advise(seeLog, "%s%s", statusText(refused.StatusCode), reasonOf(refused))
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
 		return answered(http.StatusUnauthorized, login)
 	case errors.Is(err, content.ErrMismatchedDigest), errors.Is(err, content.ErrTrailingData):

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -62,7 +63,7 @@ func (c *Client) registryRepository(location string) (*remote.Repository, error)
 		return nil, err
 	}
 	repository.PlainHTTP = c.options.PlainHTTP
-	repository.Client = &auth.Client{
+	repository.Client = wholeHeads{&auth.Client{
 		Client: &http.Client{Transport: next, CheckRedirect: checkRedirect},
 		Header: http.Header{"User-Agent": {userAgent}},
 		Cache:  auth.NewCache(),
@@ -72,10 +73,41 @@ func (c *Client) registryRepository(location string) (*remote.Repository, error)
 				// The cause is left out, since it may quote the stored secret.
 				return credential, advised{unreachableError{fmt.Errorf("the stored credentials for %s cannot be read", host)}, "check the credential helper, or run helm registry login " + host}
 			}
+			noteSecrets(credential)
 			return credential, nil
 		},
-	}
+	}}
 	return repository, nil
+}
+
+// maxManifestSize is what registries must accept.
+const maxManifestSize = 4 << 20
+
+// A digest has a colon, and a tag has none.
+var tagPath = regexp.MustCompile(`/manifests/[^/:]+$`)
+
+// wholeHeads completes, with a GET, an answer to HEAD that does not state a tag's digest.
+type wholeHeads struct{ next remote.Client }
+
+func (c wholeHeads) Do(request *http.Request) (*http.Response, error) {
+	const header = "Docker-Content-Digest"
+	response, err := c.next.Do(request)
+	if err != nil || request.Method != http.MethodHead || response.StatusCode != http.StatusOK || response.Header.Get(header) != "" || !tagPath.MatchString(request.URL.Path) {
+		return response, err
+	}
+	_ = response.Body.Close() // it is empty
+	request = request.Clone(request.Context())
+	request.Method = http.MethodGet
+	if response, err = c.next.Do(request); err != nil || response.StatusCode != http.StatusOK {
+		return response, err
+	}
+	var text bytes.Buffer
+	if err := errors.Join(copyAtMost(&text, response.Body, maxManifestSize), response.Body.Close()); err != nil {
+		return nil, err
+	}
+	response.Header.Set(header, "sha256:"+filetree.Sum(text.Bytes()))
+	response.ContentLength, response.Body = int64(text.Len()), http.NoBody
+	return response, nil
 }
 
 func (c *Client) pullOnce(ctx context.Context, repository *remote.Repository, version string) (_ blob, isIndex bool, _ error) {
@@ -118,7 +150,6 @@ func (c *Client) pullOnce(ctx context.Context, repository *remote.Repository, ve
 type chartManifest struct{ Layers, Manifests []ocispec.Descriptor }
 
 func readChartManifest(described ocispec.Descriptor, read func() ([]byte, error)) (manifest chartManifest, err error) {
-	const maxManifestSize = 4 << 20
 	if described.Size > maxManifestSize {
 		return manifest, tooLarge(maxManifestSize)
 	}
@@ -173,15 +204,14 @@ func tagsOf(ctx context.Context, repository *remote.Repository) ([]string, error
 	return tags, err
 }
 
-// explainRegistry leaves out what the registry sent and the URL it was sent
-// from, either of which may hold a token.
+// explainRegistry leaves out the URL of a refusal, which may hold a token.
 func explainRegistry(err error, host string) error {
 	login := fmt.Sprintf("check the chart's name, and log in: helm registry login %s, or docker login %[1]s", host)
 	if refused, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
 		if refused.StatusCode == http.StatusUnauthorized || refused.StatusCode == http.StatusForbidden {
-			return answered(refused.StatusCode, login)
+			return refusal(refused, login)
 		}
-		return answered(refused.StatusCode, "check source and chart")
+		return refusal(refused, "check source and chart")
 	}
 	switch {
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
