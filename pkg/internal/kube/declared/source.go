@@ -29,6 +29,7 @@ type Source struct {
 
 // Helm holds a source's settings for Helm.
 type Helm struct {
+	Version                 string          `json:"version,omitzero"`
 	ReleaseName             string          `json:"releaseName,omitzero"`
 	Namespace               string          `json:"namespace,omitzero"`
 	KubeVersion             string          `json:"kubeVersion,omitzero"`

@@ -20,6 +20,10 @@ const maxApplications = 100_000
 // object is free-form JSON: a template, a generator, or one set of parameters.
 type object = map[string]any
 
+type applicationSet struct {
+	Spec spec `json:"spec"`
+}
+
 type spec struct {
 	GoTemplate        bool     `json:"goTemplate"`
 	GoTemplateOptions []string `json:"goTemplateOptions"`
@@ -57,12 +61,10 @@ type expansion struct {
 
 // expand gives nothing if one generator or template fails, since the controller then creates nothing.
 func expand(request Request, git func(Query) ([]File, error)) (Result, error) {
-	var set struct {
-		Spec spec `json:"spec"`
-	}
+	var set applicationSet
 	text, err := yaml.YAMLToJSON(request.Set)
 	if err == nil {
-		err = json.Unmarshal(text, &set)
+		set, err = stored[applicationSet](json.RawMessage(text))
 	}
 	if err != nil {
 		return Result{}, fmt.Errorf("the API server would refuse it: %w", err)

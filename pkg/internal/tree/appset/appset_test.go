@@ -25,6 +25,7 @@ func TestGeneratorsGiveTheirApplications(t *testing.T) {
 		{"merge: {mergeKeys: [name], generators: [{" + list + "}, {list: {elements: [{name: b, tier: own}, {name: c, tier: none}]}}]}", "{{tier}}", "own x"},
 		{list + ", values: {misplaced: a}", "{{name}}", "a b"},
 		{"matrix: {generators: [{" + list + "}, {list: {elements: [{for: x}]}, selector: {matchExpressions: [{key: for, operator: NotIn, values: ['{{tier}}']}]}}]}", "{{name}}", "a b"},
+		{"clusters: {selector: {matchlabels: {a: b}}}", "{{name}}", "in-cluster"},
 		{"pullRequest: {}", "a", "set"},
 	} {
 		set := treetest.Object("argoproj.io/v1alpha1", "ApplicationSet", "set", "spec: {generators: [{"+c[0]+"}], template: {metadata: {name: '"+c[1]+"'}, "+
@@ -44,6 +45,13 @@ func generated(t *testing.T, generator, fields string) *model.Unit {
 	return treetest.Files{"a/map.yaml": treetest.ConfigMap("a"), "set.yaml": treetest.Object("argoproj.io/v1alpha1", "ApplicationSet", "set",
 		"spec: {generators: [{"+generator+"}], template: {metadata: {name: a}, spec: {project: '', destination: {name: a}, "+
 			"source: {repoURL: '"+treetest.Repo+"', path: a, helm: {releaseName: kept, valuesObject: {image: {tag: a}, list: [a]}}}}}, "+fields+"}")}.Walk(t).Units[0]
+}
+
+func TestAFieldInTheWrongCaseIsDropped(t *testing.T) {
+	t.Parallel()
+	const patch = ": 'spec: {destination: {name: patched}}'"
+	assert.Equal(t, "patched", generated(t, one, "templatePatch"+patch).Spec.Destination.Name)
+	assert.Equal(t, "a", generated(t, one, "templatepatch"+patch).Spec.Destination.Name)
 }
 
 const one = "list: {elements: [{a: b}]}"

@@ -9,6 +9,7 @@ import (
 
 	"dario.cat/mergo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 )
 
@@ -46,10 +47,26 @@ func convert[T any](from any) (to T, err error) {
 	return to, err
 }
 
+// stored is convert for what has passed the API server, which drops a field in the wrong case.
+func stored[T any](from any) (to T, err error) {
+	text, err := json.Marshal(from)
+	if err == nil {
+		err = kjson.UnmarshalCaseSensitivePreserveInts(text, &to)
+	}
+	if err != nil {
+		return to, err
+	}
+	return convert[T](to) // the controller has every number as a float
+}
+
 // generate returns the sets of parameters that pass the entry's selector. Depth counts the generators around it.
 func (e expansion) generate(kind string, entry object, depth int) ([]object, error) {
-	g, generatorErr := convert[generator](entry[kind])
-	filter, selectorErr := convert[selector](entry["selector"])
+	readGenerator, readSelector := stored[generator], stored[selector]
+	if depth > 1 { // the server does not look this deep
+		readGenerator, readSelector = convert[generator], convert[selector]
+	}
+	g, generatorErr := readGenerator(entry[kind])
+	filter, selectorErr := readSelector(entry["selector"])
 	if err := errors.Join(generatorErr, selectorErr, filter.check()); err != nil {
 		return nil, fmt.Errorf("%s: %w", kind, err)
 	}

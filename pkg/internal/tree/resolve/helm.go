@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
@@ -83,6 +85,9 @@ func examine(files filetree.Tree, digest string) *loadedChart {
 
 func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.Folder) (toolInput, error) {
 	options := cmp.Or(source.Helm, &declared.Helm{})
+	if err := l.checkHelmVersion(ctx, options.Version); err != nil {
+		return nil, err
+	}
 	earlier := len(l.out.Read)
 	values, valuesErr := l.values(ctx, source, at)
 	valueFiles := slices.Clone(l.out.Read[earlier:])
@@ -101,6 +106,18 @@ func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.F
 	l.out.Charts = append(l.out.Charts, model.Chart{Files: chart.files, Digest: chart.digest, Values: values.own, ValueFiles: valueFiles, Dir: input.dir})
 	l.out.ChartKeys = append(l.out.ChartKeys, fmt.Sprint(input.request.Key(), input.skipTests))
 	return input, err
+}
+
+// checkHelmVersion is for a source's helm.version. Argo CD has one Helm, so the field chooses nothing, and can only be refused.
+func (l *lookup) checkHelmVersion(ctx context.Context, version string) error {
+	const remedy = "remove it, since it chooses no Helm"
+	switch {
+	case version == "v4" && l.session.renderer.Helm(ctx) != helmchart.Helm4:
+		return problem.Advise(errors.New(`helm.version is "v4", which Argo CD refuses before 3.5`), remedy+"; if your Argo CD has Helm 4, pass --helm-version 4")
+	case !slices.Contains([]string{"", "v3", "v4"}, version):
+		return problem.Advise(fmt.Errorf("helm.version is %q, which Argo CD refuses", version), remedy+"; a chart's version goes in targetRevision")
+	}
+	return nil
 }
 
 // helmInput takes from the cluster what release leaves open.

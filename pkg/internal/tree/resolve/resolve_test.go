@@ -1,11 +1,15 @@
 package resolve_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 // deployed returns what one source of an Application called a renders.
@@ -64,4 +68,19 @@ func TestTheTreesSettingsDecideWhetherKustomizeMayRunHelm(t *testing.T) {
 	assert.Equal(t, "a: inflated", deployed(t, files, "k", ""))
 	assert.Equal(t, "a: inflated", deployed(t, settings("--enable-helm"), "k", ""))
 	assert.Contains(t, deployed(t, settings(""), "k", ""), "argocd-cm does not enable")
+}
+
+func TestASourcesHelmVersionMustBeOneThatArgoCDTakes(t *testing.T) {
+	t.Parallel()
+	for helm, taken := range map[helmchart.Helm][]string{helmchart.Helm3: {"", "v3"}, helmchart.Helm4: {"", "v3", "v4"}} {
+		for _, version := range []string{"", "v2", "v3", "v4", "3"} {
+			root := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "c", Source: "helm: {version: '" + version + "'}"}.YAML()}
+			got := treetest.Deployed(treetest.Chart("c", treetest.ConfigMap("map")).With(root).WalkWith(t, walk.Options{Render: render.Options{Helm: helm}}))[0]
+			if slices.Contains(taken, version) {
+				assert.Equal(t, "a: map", got)
+			} else {
+				assert.Contains(t, got, `fails to render: helm.version is "`+version+`", which Argo CD refuses`)
+			}
+		}
+	}
 }

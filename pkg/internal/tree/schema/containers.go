@@ -34,6 +34,9 @@ func containerRules() []rule {
 		on[core.SecretEnvSource](fields{"name": required(dnsName())}),
 		on[core.ConfigMapKeySelector](fields{"name": required(dnsName()), "key": required(dataKey())}),
 		on[core.SecretKeySelector](fields{"name": required(dnsName()), "key": required(dataKey())}),
+		on[core.FileKeySelector](fields{
+			"volumeName": required(), "path": required(pathWithoutBacksteps()), "key": required(text(validation.IsRelaxedEnvVarName)),
+		}).from(envFiles),
 		on[core.ObjectFieldSelector](fields{"apiVersion": oneOf("v1"), "fieldPath": required()}),
 		on(fields{"resource": required()}, checkResourceField),
 
@@ -70,6 +73,18 @@ func podField(paths ...string) check {
 			p.refuseUnlisted(selector.FieldPath, paths)
 		}
 	})
+}
+
+func checkEnvFiles(p at, container *core.Container, volumes []core.Volume) {
+	for i, variable := range container.Env {
+		if file := ptr.Deref(variable.ValueFrom, core.EnvVarSource{}).FileKeyRef; file != nil && file.VolumeName != "" {
+			// A volume without a type is an emptyDir.
+			isIt := func(v core.Volume) bool {
+				return v.Name == file.VolumeName && (v.EmptyDir != nil || v.VolumeSource == core.VolumeSource{})
+			}
+			p.child("env").index(i).child("valueFrom", "fileKeyRef", "volumeName").refuseIf(!slices.ContainsFunc(volumes, isIt), "must name an emptyDir volume of the Pod")
+		}
+	}
 }
 
 func checkResourceField(p at, selector *core.ResourceFieldSelector) {

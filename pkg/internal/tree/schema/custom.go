@@ -30,6 +30,9 @@ func (r *review) checkCustom() {
 		r.checkMetadata(&metadata, nameRule)
 	}
 	if r.NoSchema = r.CRD.Place.Node == nil; r.NoSchema {
+		if r.Object.Group() == "argoproj.io" && r.Object.Kind == "ApplicationSet" {
+			r.checkArgo()
+		}
 		return
 	}
 	entry := versionIn(r.CRD, r.Object)

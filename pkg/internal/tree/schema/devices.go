@@ -2,6 +2,7 @@ package schema
 
 import (
 	resource "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // deviceRules are for dynamic resource allocation.
@@ -16,6 +17,11 @@ func deviceRules() []rule {
 			p.child("count").refuseIf(request.AllocationMode == resource.DeviceAllocationModeAll && request.Count != 0, "cannot go with allocationMode: All")
 		}),
 		on[resource.DeviceSubRequest](fields{"name": required(dnsLabel()), "deviceClassName": required(dnsName()), "count": atLeast(1)}),
+		on(fields{
+			"key": qualifiedName(), "operator": oneOf("Equal", "Exists"), "value": text(validation.IsValidLabelValue), "effect": oneOf("NoSchedule", "NoExecute", "None"),
+		}, func(p at, toleration *resource.DeviceToleration) {
+			p.child("value").refuseIf(toleration.Operator == resource.DeviceTolerationOpExists && toleration.Value != "", "cannot go with the operator Exists")
+		}).from(draDeviceTaints),
 		on[resource.DeviceSelector](fields{"cel": required()}),
 		on[resource.CELDeviceSelector](fields{"expression": required(expression())}),
 		on[resource.DeviceConfiguration](fields{"opaque": required()}),

@@ -30,6 +30,8 @@ func podRules() []rule {
 			"containers": required(), "nodeSelector": labelSet(), "serviceAccountName": dnsName(), "nodeName": dnsName(), "hostname": dnsLabel(),
 			"subdomain": dnsLabel(), "priorityClassName": dnsName(), "runtimeClassName": dnsName(), "activeDeadlineSeconds": between(1, math.MaxInt32),
 		}, checkPodLists, checkPodHost, checkPodDNS, checkContainersInPod),
+		on(nil, checkPodResources).from(podLevelResources),
+		on(fields{"hostnameOverride": dnsName()}, checkHostnameOverride).from(hostnameOverride),
 		on(nil, checkPodAnnotations),
 		on[core.PodOS](fields{"name": required()}),
 		on[core.HostAlias](fields{"ip": required(ipAddress()), "hostnames": dnsName()}),
@@ -41,7 +43,7 @@ func podRules() []rule {
 			p.child("searches").refuseIf(len(config.Searches) > 32, "cannot be more than 32")
 		}),
 		on(fields{"name": required(dnsLabel()), "resourceClaimName": dnsName(), "resourceClaimTemplateName": dnsName()},
-			exactlyOne[core.PodResourceClaim]("resourceClaimName", "resourceClaimTemplateName")),
+			exactlyOne[core.PodResourceClaim]("resourceClaimName", "resourceClaimTemplateName")).from(claimSourceInlined),
 		on(fields{"runAsUser": userID(), "runAsGroup": userID(), "fsGroup": userID(), "supplementalGroups": userID()}, func(p at, context *core.PodSecurityContext) {
 			distinct(p.child("sysctls"), context.Sysctls, "name", func(s core.Sysctl) string { return s.Name })
 			p.before(seLinuxMount).child("seLinuxChangePolicy").refuseIf(ptr.Deref(context.SELinuxChangePolicy, "") == "MountOption", "can only be Recursive")
@@ -118,6 +120,14 @@ func checkPodHost(p at, pod *core.PodSpec) {
 	}
 }
 
+func checkHostnameOverride(p at, pod *core.PodSpec) {
+	if p = p.child("hostnameOverride"); pod.HostnameOverride != nil {
+		p.refuseIf(len(*pod.HostnameOverride) > 64, "cannot have over 64 characters")
+		p.refuseIf(pod.HostNetwork, "cannot go with hostNetwork")
+		p.refuseIf(ptr.Deref(pod.SetHostnameAsFQDN, false), "cannot go with setHostnameAsFQDN")
+	}
+}
+
 func checkPodDNS(p at, pod *core.PodSpec) {
 	p.child("dnsConfig", "nameservers").refuseIf(pod.DNSPolicy == core.DNSNone && (pod.DNSConfig == nil || len(pod.DNSConfig.Nameservers) == 0),
 		"is required with dnsPolicy: None")
@@ -147,6 +157,7 @@ func checkContainersInPod(p at, pod *core.PodSpec) {
 		isUnmasked := container.SecurityContext != nil && ptr.Deref(container.SecurityContext.ProcMount, "") == core.UnmaskedProcMount
 		p.child("securityContext", "procMount").refuseIf(isUnmasked && ptr.Deref(pod.HostUsers, true), "can be Unmasked only with hostUsers: false")
 		checkMounts(p, container, pod.Volumes)
+		checkEnvFiles(p.from(envFiles), container, pod.Volumes)
 	}
 	for i, container := range pod.Containers {
 		p := p.child("containers").index(i)

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 )
 
 // A release is the x of Kubernetes 1.x, with the feature gates that it has on by default.
@@ -15,6 +16,8 @@ const (
 
 // These are the releases in which a rule came or went. A name is that of the feature gate, where there is one.
 const (
+	claimSourceInlined = 31
+
 	relaxedEnvironmentVariableValidation = 32
 
 	relaxedDNSSearchValidation       = 33
@@ -23,17 +26,22 @@ const (
 
 	scaleTargetGroupRequired      = 34
 	preferSameTrafficDistribution = 34
+	podLevelResources             = 34
 
-	containerRestartRules = 35
-	imageVolume           = 35
-	nameFormatsChecked    = 35
-	listFunctionsInCEL    = 35
+	containerRestartRules    = 35
+	imageVolume              = 35
+	nameFormatsChecked       = 35
+	listFunctionsInCEL       = 35
+	envFiles                 = 35
+	hostnameOverride         = 35
+	hpaConfigurableTolerance = 35
 
 	relaxedServiceNameValidation         = 36
 	strictIPCIDRValidation               = 36
 	restartAllContainersOnContainerExits = 36
 	initResizePolicyChecked              = 36
 	numberFormatsChecked                 = 36
+	draDeviceTaints                      = 36
 
 	hpaScaleToZero                      = 37
 	maxUnavailableStatefulSet           = 37
@@ -70,6 +78,11 @@ func (p at) before(minor int) at {
 	return p
 }
 
+// from limits a rule to a release and later ones.
+func (r rule) from(minor int) rule {
+	return rule{r.goType, func(p at, value reflect.Value) { r.check(p.from(minor), value) }}
+}
+
 // refuseWithout is for a rule that only a feature gate lifts, which no known release has on by default.
 func (p at) refuseWithout(gate, message string) {
 	p.record(Fault{Class: Invalid, Refused: !p.isNewer(), Message: message + ", unless the cluster turns on the feature gate " + gate, Remedy: mendIt})
@@ -94,9 +107,9 @@ func fieldHistories() map[string]history {
 		"PersistentVolumeClaimSpec.volumeAttributesClassName", "PersistentVolumeSpec.volumeAttributesClassName")
 	add(30, "", 0, "JobSpec.successPolicy", "JobSpec.managedBy", "PodSecurityContext.appArmorProfile", "SecurityContext.appArmorProfile",
 		"ServiceSpec.trafficDistribution", "VolumeMount.recursiveReadOnly")
-	add(31, "", 0, "PodResourceClaim.resourceClaimName", "PodResourceClaim.resourceClaimTemplateName", "ResourceClaim.request",
+	add(claimSourceInlined, "", 0, "PodResourceClaim.resourceClaimName", "PodResourceClaim.resourceClaimTemplateName", "ResourceClaim.request",
 		"PodSecurityContext.supplementalGroupsPolicy")
-	add(32, "", 0, "PodSecurityContext.seLinuxChangePolicy", "PodSpec.resources")
+	add(32, "", 0, "PodSecurityContext.seLinuxChangePolicy")
 	add(33, "", 0, "DeviceRequest.firstAvailable", "EndpointHints.forNodes")
 
 	// These have gates, as a StatefulSet's maxUnavailable does. But charts set them whether the gate is on or not, and work without them.
@@ -104,12 +117,13 @@ func fieldHistories() map[string]history {
 	add(34, "", 0, "DeviceClassSpec.extendedResourceName")
 
 	add(31, "ImageVolume", imageVolume, "Volume.image")
-	add(33, "HPAConfigurableTolerance", 35, "HPAScalingRules.tolerance")
+	add(32, "PodLevelResources", podLevelResources, "PodSpec.resources")
+	add(33, "HPAConfigurableTolerance", hpaConfigurableTolerance, "HPAScalingRules.tolerance")
 	add(34, "ContainerRestartRules", containerRestartRules, "Container.restartPolicyRules")
-	add(34, "EnvFiles", 35, "EnvVarSource.fileKeyRef")
-	add(34, "HostnameOverride", 35, "PodSpec.hostnameOverride")
+	add(34, "EnvFiles", envFiles, "EnvVarSource.fileKeyRef")
+	add(34, "HostnameOverride", hostnameOverride, "PodSpec.hostnameOverride")
 	add(35, "", 0, "CSIDriverSpec.serviceAccountTokenInSecrets", "PodCertificateProjection.userAnnotations")
-	add(33, "DRADeviceTaints", 36, "ExactDeviceRequest.tolerations", "DeviceSubRequest.tolerations", "DeviceRequest.tolerations")
+	add(33, "DRADeviceTaints", draDeviceTaints, "ExactDeviceRequest.tolerations", "DeviceSubRequest.tolerations", "DeviceRequest.tolerations")
 	add(34, "DRAConsumableCapacity", 36, "ExactDeviceRequest.capacity", "DeviceSubRequest.capacity", "DeviceRequest.capacity", "DeviceConstraint.distinctAttribute")
 	add(36, "", 0, "PodCertificateRequestSpec.stubPKCS10Request")
 	add(29, "ClusterTrustBundleProjection", 37, "VolumeProjection.clusterTrustBundle")
@@ -138,6 +152,7 @@ func fieldHistories() map[string]history {
 	add(37, "WorkloadWithJob", 0, "JobSpec.scheduling")
 
 	// The linked types no longer have these.
+	all["PodResourceClaim.source"] = history{span: span{until: claimSourceInlined}}
 	all["PodSpec.workloadRef"] = history{span: span{35, 36}, gate: "GenericWorkload"}
 	all["Device.nodeAllocatableResourceMappings"] = history{span: span{36, 37}, gate: "DRANodeAllocatableResources"}
 	return all

@@ -56,6 +56,32 @@ func parse(t *testing.T, text string) manifest.Object {
 	return objects[0]
 }
 
+func TestAPodsClaimHasASourceUpToKubernetes130(t *testing.T) {
+	t.Parallel()
+	const nested, flat = "source: {resourceClaimName: b}", "resourceClaimName: b"
+	for _, c := range []struct {
+		version, claim string
+		want           []Class
+	}{{"1.30", nested, nil}, {"1.30", flat, []Class{UnknownField}}, {"1.31", nested, []Class{Invalid, UnknownField}}, {"1.31", flat, nil}} {
+		pod := parse(t, "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a}], resourceClaims: [{name: a, "+c.claim+"}]}}")
+		var got []Class
+		for _, fault := range new(Checker).Check(Request{Object: pod, Cluster: cluster.Cluster{Version: c.version}}).Faults {
+			got = append(got, fault.Class)
+		}
+		assert.Equal(t, c.want, got, c)
+	}
+}
+
+func TestEachPartOfArgoCDsKindsIsDefined(t *testing.T) {
+	t.Parallel()
+	parts := argoParts()
+	for part, fields := range parts {
+		for name, field := range fields {
+			assert.Equal(t, field.part != "", parts[field.part] != nil, "%s.%s", part, name)
+		}
+	}
+}
+
 // The answers are for 1.31 to 1.38 in turn: E is an error, w a warning, and . no fault.
 func TestEachReleaseGivesItsOwnAnswer(t *testing.T) {
 	t.Parallel()
@@ -69,6 +95,12 @@ func TestEachReleaseGivesItsOwnAnswer(t *testing.T) {
 		return object("v1", "Pod", "spec: {containers: [{name: a, image: a, "+rest+"}]}")
 	}
 	initial := func(rest string) string { return pod("initContainers: [{name: b, image: a, " + rest + "}]") }
+	envFile := func(reference, volume string) string {
+		return pod("volumes: [{name: v, " + volume + "}], initContainers: [{name: b, image: a, env: [{name: A, valueFrom: {fileKeyRef: {" + reference + "}}}]}]")
+	}
+	tolerating := func(toleration string) string {
+		return object("resource.k8s.io/v1", "ResourceClaim", "spec: {devices: {requests: [{name: a, exactly: {deviceClassName: a, tolerations: [{"+toleration+"}]}}]}}")
+	}
 	service := func(rest string) string { return object("v1", "Service", "spec: {ports: [{port: 80}], "+rest+"}") }
 	set := func(rest string) string {
 		return object("apps/v1", "StatefulSet", "spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}, "+rest+"}")
@@ -94,6 +126,24 @@ func TestEachReleaseGivesItsOwnAnswer(t *testing.T) {
 		{want: "EEEEEEEw", object: set("nodeSelector: {}")},
 		{want: "EEEEEEEE", object: set("replica: 1")},
 		{want: "EEEw....", object: pod("hostnameOverride: a"), says: "spec.hostnameOverride: is no field before Kubernetes 1.34"},
+		{want: "EEEwEEEE", object: pod("hostnameOverride: A_b")},
+		{want: "EEEwEEEE", object: pod("hostnameOverride: " + strings.Repeat("a", 65))},
+		{want: "EEEwEEEE", object: pod("hostnameOverride: a, hostNetwork: true")},
+		{want: "EEEwEEEE", object: pod("hostnameOverride: a, setHostnameAsFQDN: true")},
+		{want: "EEEw....", object: envFile("volumeName: v, path: a, key: A", "emptyDir: {}")},
+		{want: "EEEw....", object: envFile("volumeName: v, path: a, key: A", "")},
+		{want: "EEEwEEEE", object: envFile("volumeName: v, path: a, key: A", "configMap: {name: a}")},
+		{want: "EEEwEEEE", object: envFile("volumeName: other, path: a, key: A", "emptyDir: {}")},
+		{want: "EEEwEEEE", object: envFile("volumeName: v, path: ../a, key: A", "emptyDir: {}")},
+		{want: "EEEwEEEE", object: envFile("volumeName: v, path: a", "emptyDir: {}")},
+		{want: "Eww.....", object: pod("resources: {limits: {cpu: 1}}")},
+		{want: "EwwEEEEE", object: pod("resources: {limits: {nvidia.com/gpu: 1}}"), says: "takes cpu, memory and huge pages, from Kubernetes 1.34 on"},
+		{want: "EwwEEEEE", object: pod("resources: {requests: {cpu: 1}}, initContainers: [{name: b, image: a, resources: {limits: {cpu: 2}}}]")},
+		{want: "EEww....", object: scaler("behavior: {scaleUp: {tolerance: 0}}")},
+		{want: "EEwwEEEE", object: scaler("behavior: {scaleUp: {tolerance: -0.05}}")},
+		{want: "EEwww...", object: tolerating("key: a, value: b, effect: NoExecute"), listed: "resource.k8s.io/v1"},
+		{want: "EEwwwEEE", object: tolerating("key: a, operator: Bad"), listed: "resource.k8s.io/v1"},
+		{want: "EEwwwEEE", object: tolerating("key: a, operator: Exists, value: b"), listed: "resource.k8s.io/v1"},
 		{want: "EEEEEEw.", object: pod("volumes: [{name: a, emptyDir: {mode: 448}}]"), says: "is dropped unless the cluster turns on the feature gate EmptyDirVolumeMode"},
 		{want: "EEEEwEEE", object: pod("workloadRef: {name: a}"), says: "is no field from Kubernetes 1.36 on"},
 		{want: "wwww....", object: pod("volumes: [{name: a, image: {reference: a}}]")},

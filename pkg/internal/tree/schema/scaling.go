@@ -54,6 +54,9 @@ func scalingRules() []rule {
 			p.child("target").refuseIf(source.Target.Value == nil && source.Target.AverageValue == nil, "needs value or averageValue")
 		}),
 		on[autoscaling.HPAScalingRules](fields{"stabilizationWindowSeconds": between(0, 3600)}),
+		on(nil, func(p at, rules *autoscaling.HPAScalingRules) {
+			p.child("tolerance").refuseIf(rules.Tolerance != nil && rules.Tolerance.Sign() < 0, "cannot be negative")
+		}).from(hpaConfigurableTolerance),
 		on[autoscaling.HPAScalingPolicy](fields{"type": required(), "value": required(atLeast(1)), "periodSeconds": required(between(1, 1800))}),
 	}
 }

@@ -4,7 +4,8 @@
 // A built-in object is held against its Go type (shape.go), and then against
 // tables of the server's rules for those types (rules.go), since the server's
 // own validation cannot be imported. CRDs and custom resources go through the
-// code that the server runs. What differs between releases is in releases.go.
+// code that the server runs. What differs between releases is in releases.go,
+// and what is known of Argo CD's kinds without their CRDs in argocd.go.
 package schema
 
 import (
@@ -27,6 +28,7 @@ type Checker struct {
 	kinds      catalog
 	rules      map[reflect.Type][]check
 	histories  map[string]history
+	argo       map[string]map[string]argoField
 	layouts    parallel.Memo[reflect.Type, layout]
 	versions   parallel.Memo[*yaml.Node, *customVersion]
 	structures parallel.Memo[*yaml.Node, *structural.Structural]
@@ -67,17 +69,13 @@ func (s server) isNewer() bool { return s.minor > linkedMinor }
 // Verdict is the server's answer to a request to create an object. It is shared, and must not be changed.
 type Verdict struct {
 	Faults []Fault
-	// NoSchema is set if only the object's metadata could be checked.
+	// NoSchema is set if the object's kind has no schema at hand, so that little but its metadata was checked.
 	NoSchema bool
 }
 
 // Check returns what the server would refuse or drop.
 func (c *Checker) Check(request Request) Verdict {
-	object, listed := request.Object, request.Cluster.APIs
-	r := &review{Checker: c, Request: request, server: server{
-		minor:        request.Cluster.Minor(),
-		listsVersion: slices.Contains(listed, object.APIVersion), listsKind: slices.Contains(listed, object.APIVersion+"/"+object.Kind),
-	}}
+	r := c.review(request)
 	if request.Digest == "" {
 		return r.run()
 	}
@@ -93,8 +91,18 @@ type review struct {
 	Verdict
 }
 
+func (c *Checker) review(request Request) *review {
+	c.prepare.Do(func() {
+		c.kinds, c.rules, c.histories, c.argo = newCatalog(), allRules(), fieldHistories(), argoParts()
+	})
+	object, listed := request.Object, request.Cluster.APIs
+	return &review{Checker: c, Request: request, server: server{
+		minor:        request.Cluster.Minor(),
+		listsVersion: slices.Contains(listed, object.APIVersion), listsKind: slices.Contains(listed, object.APIVersion+"/"+object.Kind),
+	}}
+}
+
 func (r *review) run() Verdict {
-	r.prepare.Do(func() { r.kinds, r.rules, r.histories = newCatalog(), allRules(), fieldHistories() })
 	if r.CRD.Place.Node == nil && r.kinds.claims(r.Object) {
 		r.checkBuiltIn()
 	} else {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -22,21 +23,23 @@ type exclusion struct {
 
 // excludedKinds reports those objects whose surest reason has the rule's severity.
 func excludedKinds(r *reporter) {
-	type question struct{ installation, group, kind, server string }
+	type question struct{ argoCD, group, kind, server string }
 	answers, exclusions := map[question]int{}, map[string][]exclusion{}
 	for _, unit := range r.tree.Units {
 		if !r.applies(unit) {
 			continue
 		}
-		if exclusions[unit.Installation] == nil {
-			exclusions[unit.Installation] = exclusionsFor(r.tree, unit)
+		homes := homesOf(unit)
+		argoCD := unit.Installation + " " + strings.Join(homes, " ")
+		if exclusions[argoCD] == nil {
+			exclusions[argoCD] = exclusionsOf(settingsFor(r.tree, unit, homes))
 		}
-		known, server := exclusions[unit.Installation], unit.Registered.Server
+		known, server := exclusions[argoCD], unit.Registered.Server
 		if unit.Cluster == unit.HomeCluster {
 			server = application.InCluster
 		}
 		for _, object := range unit.Objects {
-			asked := question{unit.Installation, object.Group(), object.Kind, server}
+			asked := question{argoCD, object.Group(), object.Kind, server}
 			i, isAnswered := answers[asked]
 			if !isAnswered {
 				allows := func(f apply.KindFilter) bool { return !f.Excludes(asked.group, asked.kind, server) }
@@ -50,19 +53,44 @@ func excludedKinds(r *reporter) {
 	}
 }
 
-// exclusionsFor returns those of a unit's Argo CD, the surest first. An argocd-cm is proof
-// if the tree deploys it to that Argo CD's cluster; one that only lies beside the roots may be an example.
-func exclusionsFor(tree *model.Tree, unit *model.Unit) []exclusion {
-	var deployed []model.Object
+// homesOf returns the namespaces in which a unit's Argo CD may run, the likeliest first: its own, then those of its ancestors.
+func homesOf(unit *model.Unit) (homes []string) {
+	for ; unit != nil; unit = unit.Parent {
+		homes = append(homes, unit.Namespace)
+	}
+	return slices.Compact(homes)
+}
+
+// settingsFor returns the argocd-cm of a unit's Argo CD, which is proof if the tree deploys it to one of the homes on that Argo CD's cluster.
+// One in the usual namespace or in none may be another's, and one that only lies beside the roots may be an example.
+func settingsFor(tree *model.Tree, unit *model.Unit, homes []string) ([]model.Object, Severity) {
+	deployed, beside := map[string][]model.Object{}, map[string][]model.Object{}
 	for _, other := range tree.Units {
 		if other.Cluster == unit.HomeCluster {
-			deployed = append(deployed, settingsAmong(other.Objects)...)
+			for _, configMap := range settingsAmong(other.Objects) {
+				namespace := other.Identify(configMap).Namespace
+				deployed[namespace] = append(deployed[namespace], configMap)
+			}
 		}
 	}
-	settings, severity := deployed, Error
-	if len(deployed) == 0 {
-		settings, severity = settingsAmong(tree.RootObjects[unit.Installation]), Warning
+	for _, home := range homes {
+		if found := deployed[home]; found != nil {
+			return found, Error
+		}
 	}
+	for _, configMap := range settingsAmong(tree.RootObjects[unit.Installation]) {
+		beside[configMap.Namespace] = append(beside[configMap.Namespace], configMap)
+	}
+	for _, home := range slices.Concat(homes, []string{"", application.UsualNamespace}) {
+		if found := slices.Concat(deployed[home], beside[home]); found != nil {
+			return found, Warning
+		}
+	}
+	return nil, Warning
+}
+
+// exclusionsOf returns those of an Argo CD with such settings, the surest first.
+func exclusionsOf(settings []model.Object, severity Severity) []exclusion {
 	var excluding, including []apply.KindFilter
 	for _, configMap := range settings {
 		if rules, isSet, _ := kindRules(configMap, exclusionsKey); isSet { // unreadableKindRules reports the error

@@ -42,7 +42,7 @@ func TestExcludedKindsAreErrorsOnlyWithProof(t *testing.T) {
 		{here, "resource.exclusions: 'kinds: [Endpoints]'", "error ConfigMap"},
 	} {
 		assert.Equal(t, c.want, excludedIn(t, treetest.Files{
-			"root.yaml":  treetest.App{Name: "a", Path: "m", Destination: c.destination}.YAML() + treetest.App{Name: "argo", Path: "argo"}.YAML(),
+			"root.yaml":  treetest.App{Name: "a", Path: "m", Destination: c.destination}.YAML() + treetest.App{Name: "argo", Path: "argo", Destination: here + ", namespace: argocd"}.YAML(),
 			"m/all.yaml": objects, "argo/cm.yaml": treetest.Object("v1", "ConfigMap", "argocd-cm", "data: {"+c.data+"}"),
 		}), c)
 	}
@@ -52,7 +52,25 @@ func TestExcludedKindsAreErrorsOnlyWithProof(t *testing.T) {
 	assert.Equal(t, "error Lease, warning Endpoints", excludedIn(t, files))
 	assert.Equal(t, "error Lease, warning ServiceAccount", excludedIn(t, files.With(treetest.Files{"cm.yaml": settings})))
 	assert.Equal(t, "error Lease, warning Endpoints", excludedIn(t, files.With(treetest.Files{
-		"spoke.yaml": treetest.App{Name: "spoke", Path: "argo", Destination: there}.YAML(), "argo/cm.yaml": settings,
+		"spoke.yaml": treetest.App{Name: "spoke", Path: "argo", Destination: there + ", namespace: argocd"}.YAML(), "argo/cm.yaml": settings,
 	})), "that argocd-cm is another Argo CD's")
 	assert.Empty(t, findings(t, releasesIn(t, treetest.Chart("001-a", treetest.Object("coordination.k8s.io/v1", "Lease", "a", "")), "001-a")))
+}
+
+func TestAnArgoCDReadsOnlyTheSettingsInItsNamespace(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ application, settings, want string }{
+		{"argocd", "team-b", "warning Endpoints"},
+		{"gitops", "gitops", "error ServiceAccount"},
+		{"team-a", "argocd", "warning ServiceAccount"},
+		{"argocd", "''", "warning ServiceAccount"},
+	} {
+		in := "namespace: " + c.application
+		assert.Equal(t, c.want, excludedIn(t, treetest.Files{
+			"root.yaml": treetest.App{Name: "a", Path: "m", Metadata: in}.YAML() +
+				treetest.App{Name: "argo", Path: "argo", Metadata: in, Destination: "name: in-cluster, namespace: " + c.settings}.YAML(),
+			"m/all.yaml":   treetest.Object("v1", "Endpoints", "a", "") + treetest.Object("v1", "ServiceAccount", "a", ""),
+			"argo/cm.yaml": treetest.Object("v1", "ConfigMap", "argocd-cm", "data: {resource.exclusions: '[{kinds: [ServiceAccount]}]'}"),
+		}), c)
+	}
 }

@@ -18,8 +18,7 @@ func misspeltApplications(r *reporter) {
 		r.checkSpelling(unit, unit.Objects)
 	}
 	for _, installation := range slices.Sorted(maps.Keys(r.tree.RootObjects)) {
-		first := slices.IndexFunc(r.tree.Units, func(unit *model.Unit) bool { return unit.Installation == installation })
-		r.checkSpelling(r.tree.Units[max(first, 0)], r.tree.RootObjects[installation])
+		r.checkSpelling(r.firstUnitOf(installation), r.tree.RootObjects[installation])
 	}
 }
 

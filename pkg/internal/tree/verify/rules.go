@@ -41,7 +41,7 @@ func Rules() []Rule {
 		row("bad-path", Error, all, onTree(misplacedBundle), "The bundle is not where its root reads."),
 
 		// What a unit declares.
-		row("unknown-field", Warning, argoCD, onUnit(misspeltFields), "An Application has a misspelt field."),
+		row("unknown-field", Warning, argoCD, onUnit(misspeltFields), "An Application has a misspelt or misplaced field."),
 		row("invalid-object", Error, argoCD, onUnit(invalidMetadata), "The API server will refuse the metadata of a root, or of a generated Application."),
 		row("duplicate-name", Error, all, onUnit(duplicateName), "Two Applications or releases share a name."),
 		row("long-name", Error, all, onUnit(longName), "A name is over 63 characters."),
@@ -92,6 +92,8 @@ func Rules() []Rule {
 
 		// The tree as a whole.
 		row("misspelt-application", Error, argoCD, onTree(misspeltApplications), "An Application or an ApplicationSet has a misspelt kind or `apiVersion`."),
+		row("invalid-object", Error, argoCD, rootSetFaults(schema.Invalid), "The API server will refuse an ApplicationSet among the roots."),
+		row("unknown-field", Warning, argoCD, rootSetFaults(schema.UnknownField), "An ApplicationSet among the roots has a misspelt or misplaced field."),
 		row("duplicate-name", Warning, argoCD, onTree(namesakes), "Two Applications share a name, and are taken to be for [two Argo CDs](repositories.md#several-argo-cds)."),
 		row("unknown-value", Error, all, nil, "A value that you wrote is unknown to its chart, and at most two edits from one that the chart has. A name of up to four letters is allowed one edit."),
 		row("unknown-value", Warning, all, onTree(unknownValues), "A value has no default in its chart, is not in the chart's schema, and no template can read it. "+

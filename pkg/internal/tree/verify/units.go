@@ -11,13 +11,9 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
-	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/projects"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 func duplicateName(r *reporter, unit *model.Unit) {
@@ -95,53 +91,12 @@ func (r *reporter) isRange(source declared.Source) bool {
 	revision, isOwn := source.TargetRevision, r.tree.Checkout.IsOwn(source.RepoURL)
 	if source.Chart != "" || (address.IsOCI(source.RepoURL) && !isOwn) {
 		inRegistry := address.IsOCI(source.RepoURL) || !strings.Contains(source.RepoURL, "://")
+		if inRegistry {
+			revision = strings.Replace(revision, "_", "+", 1) // as a tag spells the + of a version
+		}
 		return !helmchart.IsExact(revision, inRegistry) && !strings.HasPrefix(revision, "sha256:")
 	}
 	return !isOwn && declared.IsRange(revision)
-}
-
-// misspeltFields finds those that the API server drops in silence.
-// Fields that resemble none pass: Argo CD keeps gaining them.
-func misspeltFields(r *reporter, unit *model.Unit) {
-	if unit.Definition == nil || (unit.Parent != nil && unit.Parent.Index.Known.CRD("argoproj.io", "Application") != nil) {
-		return // the CRD's schema knows better
-	}
-	root := unit.Definition.Whole().Place.Node
-	check := func(field, known string) {
-		node, _ := manifest.Follow(root, manifest.Steps(field))
-		for key := range yamldoc.Entries(node) {
-			if nearest, found := problem.Nearest(key.Value, strings.Fields(known)); found && nearest != key.Value {
-				r.reportSpec(unit, field+"["+key.Value+"]", fmt.Sprintf("Argo CD has no field %q, and will drop it", key.Value), fmt.Sprintf("did you mean %q?", nearest))
-			}
-		}
-	}
-	check("spec", "project source sources sourceHydrator destination syncPolicy ignoreDifferences info revisionHistoryLimit")
-	check("spec.destination", "server name namespace")
-	check("spec.syncPolicy", "automated syncOptions retry managedNamespaceMetadata")
-	check("spec.syncPolicy.automated", "enabled prune selfHeal allowEmpty")
-	sources := []string{"spec.source"}
-	for i := range yamldoc.Items(root, "spec", "sources") {
-		sources = append(sources, fmt.Sprintf("spec.sources[%d]", i))
-	}
-	for _, source := range sources {
-		check(source, "repoURL targetRevision tagPrefix path chart ref name helm kustomize directory plugin")
-		check(source+".directory", "recurse include exclude jsonnet disableExtensionFilter")
-		check(source+".helm", "releaseName namespace version kubeVersion apiVersions valueFiles values valuesObject parameters "+
-			"fileParameters ignoreMissingValueFiles passCredentials skipCrds skipTests skipSchemaValidation")
-	}
-}
-
-// invalidMetadata is for an Application that is no other's object, and so is not examined. A root that is not checked may be a template.
-func invalidMetadata(r *reporter, unit *model.Unit) {
-	if unit.Release != nil || (unit.Set == nil && (unit.Parent != nil || len(unit.NotChecked) > 0 || len(unit.Spec.Sources) == 0)) {
-		return
-	}
-	definition := object{Object: *unit.Definition, unit: unit, whole: unit.Definition.Whole()}
-	for _, fault := range r.schemas.Check(schema.Request{Object: definition.whole}).Faults {
-		if fault.Refused {
-			r.reportFault(definition, fault)
-		}
-	}
 }
 
 func forbiddenByProjects(r *reporter) {
