@@ -44,7 +44,7 @@ func (w *workspace) rules(code int, dir string) (rows []string) {
 // setOver is the ApplicationSet all, which puts the folder web on each cluster that its generator names.
 func setOver(generator string) string {
 	return "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: all}, spec: {generators: [" + generator + "], " +
-		"template: {metadata: {name: 'web-{{name}}'}, spec: {destination: {name: '{{name}}'}, " + ownSource("path: web") + "}}}}"
+		"template: {metadata: {name: 'web-{{name}}'}, spec: {project: default, destination: {name: '{{name}}'}, " + ownSource("path: web") + "}}}}"
 }
 
 func projectAllowing(destination string) string {

@@ -104,7 +104,7 @@ func TestASetThatReadsLabelsOfUnknownClustersIsNotChecked(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, fixture.Files{
 		"set.yaml": `{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: set}, spec: {generators: [{clusters: {}}],
-  template: {metadata: {name: web}, spec: {destination: {name: "{{name}}", namespace: web}, ` + ownSource(`path: "envs/{{metadata.labels.env}}"`) + "}}}}",
+  template: {metadata: {name: web}, spec: {project: default, destination: {name: "{{name}}", namespace: web}, ` + ownSource(`path: "envs/{{metadata.labels.env}}"`) + "}}}}",
 		"envs/prod/map.yaml": mapSaying("prod"), "clusters.txt": "[{name: in-cluster, server: 'https://kubernetes.default.svc', labels: {env: prod}}]",
 	})
 	assert.Contains(t, w.exits(0, "verify", ".", "--offline").stdout, "it reads its clusters")

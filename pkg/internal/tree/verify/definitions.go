@@ -62,10 +62,11 @@ func rootSetFaults(class schema.Class) onTree {
 	}
 }
 
-// unitOfSet returns the unit under which a set among the roots is reported: if possible, one in scope that it generates.
+// unitOfSet returns the unit under which a set among the roots is reported: if possible, one in scope that it generates, or that stands in for those.
 func (r *reporter) unitOfSet(installation string, set model.Object) *model.Unit {
 	for _, unit := range r.tree.InScope() {
-		if unit.Set != nil && unit.Set.Outline == set.Outline {
+		standsIn := unit.Definition == nil && unit.Spec.Name == set.Name && unit.File == set.File
+		if standsIn || (unit.Set != nil && unit.Set.Outline == set.Outline) {
 			return unit
 		}
 	}
