@@ -134,7 +134,7 @@ func (l *lookup) pull(ctx context.Context, source declared.Source) (checkout.Fol
 		ref.Source = address.OCIScheme + ref.Source
 	}
 	if ref.Version == "" {
-		return checkout.Folder{}, errors.New("the chart " + ref.Chart + " has no targetRevision")
+		return checkout.Folder{}, problem.Advise(errors.New("the source has no targetRevision"), "give a version, a tag or a digest")
 	}
 	at, err := l.pulled(ctx, ref)
 	if err != nil || !l.unit.Spec.IsApplication() || !l.session.fetcher.IsBehindIndex(ref) {

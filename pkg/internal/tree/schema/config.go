@@ -31,7 +31,16 @@ func checkConfigMap(p at, config *core.ConfigMap) {
 	}
 }
 
+// takeInvalidKeys refuses those of a Secret without quoting them: one such as password:hunter2 holds its value.
+func takeInvalidKeys[T string | []byte](p at, data map[string]T) {
+	count := len(data)
+	maps.DeleteFunc(data, func(key string, _ T) bool { return len(validation.IsConfigMapKey(key)) > 0 })
+	p.refuseIf(len(data) < count, "has an invalid key, which may hold only letters, digits, -, _ and . and needs a colon and a space after it")
+}
+
 func checkSecret(p at, secret *core.Secret) {
+	takeInvalidKeys(p.child("data"), secret.Data)
+	takeInvalidKeys(p.child("stringData"), secret.StringData)
 	maps.DeleteFunc(secret.Data, func(key string, _ []byte) bool {
 		_, isReplaced := secret.StringData[key]
 		return isReplaced

@@ -220,3 +220,12 @@ func TestEachReleaseGivesItsOwnAnswer(t *testing.T) {
 		assert.Contains(t, said, c.says)
 	}
 }
+
+func TestASecretsInvalidKeyIsNotQuoted(t *testing.T) {
+	t.Parallel()
+	for _, data := range []string{"stringData: {password=hunter2}", "stringData: {'password:hunter2': a}", "data: {'password hunter2': YQ==}"} {
+		faults := new(Checker).Check(Request{Object: parse(t, "{apiVersion: v1, kind: Secret, metadata: {name: a}, "+data+"}")}).Faults
+		require.Len(t, faults, 1, data)
+		assert.NotContains(t, faults[0].Field+faults[0].Message, "hunter2")
+	}
+}

@@ -15,7 +15,7 @@ func helm4Differs(r *reporter, unit *model.Unit) {
 	const remedy = "compare aicr render with and without --helm-version 4, and mend the chart or its values; if your Argo CD has Helm 4, pass --helm-version 4"
 	for i, difference := range unit.Helm4 {
 		r.item = i
-		object := model.Object{Outline: difference.Object}
+		object, at := model.Object{Outline: difference.Object}, r.filePlace(difference.File, 0)
 		switch {
 		case difference.Failure != nil:
 			message, _ := problem.Split(difference.Failure)
@@ -24,12 +24,12 @@ func helm4Differs(r *reporter, unit *model.Unit) {
 			r.report(unit, "", helm4+"renders what Helm 3 fails on", "if your Argo CD has Helm 4, pass --helm-version 4")
 		case difference.Object == nil || !unit.Spec.Policy.Treat(object.Subject()).IsApplied():
 		case difference.Only == helmchart.Helm3:
-			r.add(unit, difference.File, Finding{Object: nameOf(unit, object), Message: helm4 + "will no longer render " + nameOf(unit, object), Remedy: remedy})
+			r.addAt(unit, at, Finding{Object: nameOf(unit, object), Message: helm4 + "will no longer render " + nameOf(unit, object), Remedy: remedy})
 		case difference.Only == helmchart.Helm4:
-			r.add(unit, difference.File, Finding{Object: nameOf(unit, object), Message: helm4 + "will also render " + nameOf(unit, object), Remedy: remedy})
+			r.addAt(unit, at, Finding{Object: nameOf(unit, object), Message: helm4 + "will also render " + nameOf(unit, object), Remedy: remedy})
 		default:
 			message := helm4 + "will change " + markup.FirstFew(difference.Fields) + " of " + nameOf(unit, object)
-			r.add(unit, difference.File, Finding{Object: nameOf(unit, object), Field: difference.Fields[0].String(), Message: message, Remedy: remedy})
+			r.addAt(unit, at, Finding{Object: nameOf(unit, object), Field: difference.Fields[0].String(), Message: message, Remedy: remedy})
 		}
 	}
 }
