@@ -38,7 +38,7 @@ func (c *Client) Artifact(ctx context.Context, repoURL, revision string) (files 
 	})
 	if refusal, isRefused := errors.AsType[oci.RefusalError](err); isRefused {
 		err = advised{refusal, refusal.Remedy}
-	} else if known, ok := errors.AsType[spelledOut](err); ok {
+	} else if known, ok := errors.AsType[spelledOutError](err); ok {
 		err = known.advised
 	}
 	if err != nil {
@@ -54,16 +54,16 @@ func (c *Client) Registries() oci.Network { return registries{c} }
 // gigabytes. It must come before the first request.
 func (c *Client) ExpectLargeBlobs() { c.patience = 5 * time.Minute }
 
-// spelledOut has the remedy in its text, for callers in other packages.
-type spelledOut struct{ advised }
+// spelledOutError has the remedy in its text, for callers in other packages.
+type spelledOutError struct{ advised }
 
-func (s spelledOut) Error() string { return problem.Advise(s.error, s.remedy).Error() }
+func (s spelledOutError) Error() string { return problem.Advise(s.error, s.remedy).Error() }
 
 type registries struct{ client *Client }
 
 func (r registries) Repository(name string) (*remote.Repository, error) {
 	if r.client.options.Offline {
-		return nil, spelledOut{advised{ErrOffline, "leave out --offline to reach a registry"}}
+		return nil, spelledOutError{advised{ErrOffline, "leave out --offline to reach a registry"}}
 	}
 	return r.client.registryRepository(name)
 }
@@ -72,7 +72,7 @@ func (r registries) Repository(name string) (*remote.Repository, error) {
 func (r registries) Retry(ctx context.Context, what string, step func() error) error {
 	err := r.client.retrying(ctx, what, func(context.Context) error { return explainTransfer(step()) })
 	if known, ok := errors.AsType[advised](err); ok {
-		return spelledOut{known}
+		return spelledOutError{known}
 	}
 	return err
 }

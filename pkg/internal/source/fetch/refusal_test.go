@@ -13,7 +13,7 @@ import (
 
 func TestAReasonIsShortInertAndMasked(t *testing.T) {
 	t.Parallel()
-	for message, want := range map[string]string{
+	for message, want := range map[string]string{ //nolint:gosec // these are the tokens to mask
 		"":                                   " (DENIED)",
 		"quota exceeded":                     " (DENIED: quota exceeded)",
 		"a\n  fix: b\x1b[2J ##[error]":       ` (DENIED: a\n  fix: b\x1b[2J ##\[error])`,
