@@ -3,7 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
@@ -56,7 +57,7 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 	if c.base != "" && oci.IsLocation(args[0]) {
 		return problem.New(problem.Flag("base"), "an artifact has no Git history", "give aicr diff two references, OLD and NEW")
 	}
-	pastDir, pastRoots := c.recallBase(command.Context(), args[0])
+	pastDir := c.recallBase(command, args[0])
 	return c.with(command, args, func(walker *walk.Walker, dirs []string) error {
 		ctx := command.Context()
 		current, err := checkout.Open(ctx, dirs[len(dirs)-1], deployers.Formats(), c.roots...)
@@ -64,7 +65,7 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 			return err
 		}
 		defer current.Close()
-		old, err := c.openOld(ctx, cmp.Or(pastDir, dirs[0]), pastRoots)
+		old, err := c.openOld(ctx, cmp.Or(pastDir, dirs[0]))
 		if err != nil {
 			return err
 		}
@@ -85,33 +86,40 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 	})
 }
 
-// recallBase has the base read by its own settings wherever no flag is typed, since the change may move a folder or raise a version.
-// It returns the base's roots, and its folder if that may be another than dir.
-func (c *comparing) recallBase(ctx context.Context, dir string) (pastDir string, roots []string) {
+// recallBase has the base rendered with the versions of its own settings, wherever no flag is typed.
+// If they name another bundle, and dir had none then, it returns that one's folder.
+func (c *comparing) recallBase(command *cobra.Command, dir string) (pastDir string) {
 	if c.base == "" || !c.file.isRead {
-		return "", c.roots
+		return ""
 	}
-	past, found := settings.At(ctx, c.base, c.file.path())
+	past, found := settings.At(command.Context(), c.base, c.file.path())
 	if !found {
-		return "", c.roots
+		return ""
 	}
-	typed := c.file.typed
-	if typed["kube-version"] == nil && cluster.CheckVersion(past.KubeVersion) == nil {
+	if c.file.typed["kube-version"] == nil && cluster.CheckVersion(past.KubeVersion) == nil {
 		c.options.PastVersion = past.KubeVersion
 	}
-	if typed["helm-version"] == nil {
+	if c.file.typed["helm-version"] == nil {
 		c.options.PastHelm = helmchart.Helm3
 		_ = (*helmVersion)(&c.options.PastHelm).Set(past.HelmVersion) // anything else leaves the default
 	}
-	if own := c.file.file.Folder(); input.IsBelow(own, dir) && input.IsBelow(dir, own) {
-		pastDir = past.Folder
+	heldBundle := func(folder string) bool {
+		_, err := git.Committed(command.Context(), c.base, filepath.Join(folder, record.ProvenanceFile))
+		return err == nil
 	}
-	return pastDir, slices.Concat(past.Roots, typed["root"])
+	switch own := c.file.file.Folder(); {
+	case past.Folder == "" || input.IsBelow(dir, past.Folder) || !input.IsBelow(dir, own):
+	case heldBundle(past.Folder) && !heldBundle(dir):
+		return past.Folder
+	default:
+		tell(command, "note", []string{"the base's " + c.file.path() + " is about " + past.Folder + ", and only " + dir + " is compared; name that folder to check it too"})
+	}
+	return ""
 }
 
-func (c *comparing) openOld(ctx context.Context, dir string, roots []string) (*checkout.Checkout, error) {
-	if roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return root == "" }); c.base != "" {
-		return checkout.OpenAt(ctx, dir, c.base, deployers.Formats(), roots...)
+func (c *comparing) openOld(ctx context.Context, dir string) (*checkout.Checkout, error) {
+	if c.base != "" {
+		return checkout.OpenAt(ctx, dir, c.base, deployers.Formats(), c.roots...)
 	}
-	return checkout.Open(ctx, dir, deployers.Formats(), roots...)
+	return checkout.Open(ctx, dir, deployers.Formats(), c.roots...)
 }

@@ -11,9 +11,8 @@ import (
 
 // Past is how the settings file had a folder read at an earlier commit.
 type Past struct {
-	// Folder and Roots lie in the file's clone.
+	// Folder is what it was about, if that lies in its clone.
 	Folder string
-	Roots  []string
 	// These are as they were written, and may be empty or invalid.
 	KubeVersion, HelmVersion string
 }
@@ -30,10 +29,6 @@ func At(ctx context.Context, commit, name string) (past Past, found bool) {
 	}
 	for _, s := range file.settings {
 		switch s.Flag() {
-		case "root":
-			if !input.IsOutsideClone(name, s.Value) {
-				past.Roots = append(past.Roots, s.Value)
-			}
 		case "kube-version":
 			past.KubeVersion = s.Value
 		case "helm-version":

@@ -10,12 +10,12 @@ import (
 // Step is a commit and its first parent. Parent is empty for the commit with which the repository began.
 type Step struct{ Commit, Parent string }
 
-// StepsThatTouch returns, newest first, the commits up to revision that add or remove a line with text, below dir.
+// StepsThatTouch returns, newest first, the commits up to revision that add or remove a line with text.
 // It follows first parents, as a deployed branch did. It fetches nothing, and ends where a shallow or partial clone does.
-func (r Repository) StepsThatTouch(ctx context.Context, revision, dir, text string) (steps []Step) {
+func (r Repository) StepsThatTouch(ctx context.Context, revision, text string) (steps []Step) {
 	r.Env = append(slices.Clip(r.Env), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
 	out, _ := r.Run(ctx, nil, "log", "--first-parent", "-m", "--root", "--no-patch", "--no-follow", "--no-renames", "--no-textconv", "--no-show-signature",
-		"--format=%H %P", "-G"+regexp.QuoteMeta(text), "--end-of-options", revision, "--", ":(top,literal)"+strings.TrimPrefix(dir+"/", "./")) // what it gave before it failed is of use
+		"--format=%H %P", "-G"+regexp.QuoteMeta(text), "--end-of-options", revision, "--") // what it gave before it failed is of use
 	for line := range strings.Lines(string(out)) {
 		if commits := strings.Fields(line); len(commits) > 1 {
 			steps = append(steps, Step{Commit: commits[0], Parent: commits[1]})

@@ -94,11 +94,12 @@ func TestAChangeBehindWhatIsUnknown(t *testing.T) {
 		"root.yaml": treetest.App{Name: "root", Path: "apps", Spec: "syncPolicy: {automated: {prune: true}}"}.YAML(),
 		"apps/all.yaml": app("web", "") + app("wrapper", "") +
 			set("fleet", byLabel, "path: 'overlays/{{name}}'") +
+			set("named", byLabel, "path: 'site-{{name}}', helm: {valueFiles: [/env/all.yaml]}") +
 			set("listed", "{matrix: {generators: [{list: {elements: [{dir: tools/one}]}}, "+byLabel+"]}}", "path: '{{dir}}', helm: {valueFiles: [../../values/one.yaml]}") +
 			set("teams", "{git: {"+own+", revision: main, directories: [{path: 'teams/*'}]}}, {scmProvider: {github: {organization: team}}}", "path: '{{path}}'"),
 		"apps/failing.yaml": app("cascading", cascade), "apps/idle.yaml": app("idle", ""),
 		"web/all.yaml":                     previews + claim,
-		"overlays/east/kustomization.yaml": "resources: [../../shared]", "shared/kustomization.yaml": "resources: [all.yaml]", "shared/all.yaml": "",
+		"overlays/east/kustomization.yaml": "{resources: [../../shared], patches: [{path: ../../patch.yaml}]}", "shared/kustomization.yaml": "resources: [all.yaml]", "shared/all.yaml": "",
 		"tools/one/all.yaml": "", "values/one.yaml": "", "teams/a/all.yaml": treetest.ConfigMap("a"), "teams/b/all.yaml": treetest.ConfigMap("b"),
 		"wrapper/Chart.yaml": "{apiVersion: v2, name: wrapper, version: 1.0.0, dependencies: [" +
 			"{name: far, version: 1.0.0, repository: 'https://charts.example.com'}, {name: chart, version: 1.0.0, repository: 'file://../library'}]}",
@@ -112,6 +113,9 @@ func TestAChangeBehindWhatIsUnknown(t *testing.T) {
 		"a set's folder":                     {"overlays/west/all.yaml", claim, incomplete},
 		"the base of a set's overlay":        {"shared/all.yaml", claim, incomplete},
 		"a folder that a generator names":    {"tools/one/all.yaml", claim, incomplete},
+		"a patch of a set's overlay":         {"patch.yaml", claim, incomplete},
+		"a folder that a name may give":      {"site-east/all.yaml", claim, incomplete},
+		"a set's values from the top":        {"env/all.yaml", "a: b", incomplete},
 		"a set's values":                     {"values/one.yaml", "a: b", incomplete},
 		"an open set's Application goes":     {"teams/b/all.yaml", "", incomplete},
 		"a subchart of an unchecked chart":   {"library/templates/all.yaml", claim, incomplete},

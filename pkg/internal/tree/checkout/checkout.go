@@ -39,8 +39,8 @@ type Checkout struct {
 	// repoURL and remotes name the repository, and rootRevision is that at which the root reads it.
 	repoURL, rootRevision string
 	remotes               []string
-	// baseRevision is what the user has called the old side of a comparison.
-	baseRevision string
+	// baseRevision is what the user has called the old side of a comparison, and followed a branch that all searched roots follow.
+	baseRevision, followed string
 	// above is the path of the repository's top among the files at hand.
 	above string
 	past  past
@@ -60,6 +60,8 @@ type Start struct {
 	Releases []*releases.Release
 	// IsSearched is true if the user has named no root.
 	IsSearched bool
+	// LacksRoot is true for an earlier commit that has nothing where a named root is now.
+	LacksRoot bool
 }
 
 // RootFile is a file that is applied by hand. If it is not in the checkout, its path is as the user gave it.

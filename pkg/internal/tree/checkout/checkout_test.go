@@ -76,60 +76,63 @@ func TestARevisionIsTheWorkTreeOrACommitOrElsewhere(t *testing.T) {
 
 func TestTheWorkTreeStandsForTheBranchUnderReview(t *testing.T) {
 	t.Parallel()
-	dir := clone(t, treetest.Files{"old": ""}, "tag v1", "update-ref refs/remotes/origin/develop HEAD", "branch stable", "checkout -qb topic", "mv old new")
-	standsFor := func(files *checkout.Checkout, revision string) bool {
-		at, _ := files.At(t.Context(), revision)
-		return at.InCheckout
-	}
-	for followed, want := range map[string]bool{"develop": true, "develop develop": true, "develop stable": false, "v1": false} {
+	dir := clone(t, treetest.Files{"old": ""}, "tag v1", "update-ref refs/remotes/origin/develop HEAD", "update-ref refs/remotes/upstream/develop HEAD", "branch stable")
+	following := func(files *checkout.Checkout, revisions string) *checkout.Checkout {
 		var sources []declared.Source
-		for revision := range strings.FieldsSeq(followed) {
+		for revision := range strings.FieldsSeq(revisions) {
 			sources = append(sources, declared.Source{RepoURL: treetest.Repo, TargetRevision: revision})
 		}
-		known, err := open(t, dir).Identified(t.Context(), sources, nil)
+		known, err := files.Identified(t.Context(), sources, nil)
 		require.NoError(t, err)
-		assert.Equal(t, want, standsFor(known, sources[0].TargetRevision), followed)
+		return known
 	}
-	for base, want := range map[string]string{"origin/develop": "develop", "stable": "stable", "v1": "", "HEAD": ""} {
-		old, err := checkout.OpenAt(t.Context(), dir, base, nil)
+	// Before and after are what the roots of each side follow.
+	for _, c := range []struct{ base, before, after, want string }{
+		{"HEAD", "develop develop", "develop", "develop"},
+		{"HEAD", "develop stable", "develop stable", ""},
+		{"HEAD", "develop", "stable", ""},
+		{"HEAD", "stable", "stable main", ""},
+		{"HEAD", "v1", "v1", ""},
+		{"v1", "main", "main", ""},
+		{"main", "develop", "develop", ""},
+		{"stable", "develop", "develop", "stable"},
+		{"origin/develop", "develop stable", "develop stable", "develop"},
+		{"upstream/develop", "develop stable", "develop stable", "develop"},
+	} {
+		old, err := checkout.OpenAt(t.Context(), dir, c.base, nil)
 		require.NoError(t, err)
 		t.Cleanup(old.Close)
-		for _, revision := range []string{"develop", "stable", "v1"} {
-			assert.Equal(t, revision == want, standsFor(open(t, dir).ChangeOf(old), revision), "%s from %s", revision, base)
-			assert.Equal(t, revision == want, standsFor(old, revision), "%s at %s", revision, base)
+		before, after := following(old, c.before), following(open(t, dir), c.after)
+		for _, side := range []*checkout.Checkout{before.Beside(t.Context(), after), after.Beside(t.Context(), before)} {
+			for _, revision := range []string{"develop", "stable", "v1"} {
+				at, _ := side.At(t.Context(), revision)
+				assert.Equal(t, revision == c.want, at.InCheckout, "%s in %v", revision, c)
+			}
 		}
 	}
 }
 
-func TestTheBaseIsReadWhereItLay(t *testing.T) {
+func TestABundleIsReadWhereItLay(t *testing.T) {
 	t.Parallel()
 	bundle := func(dir string) treetest.Files {
-		return treetest.Files{dir + "/app-of-apps.yaml": treetest.App{Name: "root", Path: dir}.YAML(), dir + "/provenance.yaml": "", dir + "/clusters/a/provenance.yaml": ""}
+		return treetest.Files{dir + "/app-of-apps.yaml": treetest.App{Name: "root", Path: dir}.YAML(), dir + "/provenance.yaml": ""}
 	}
-	files := bundle("east").With(bundle("west")).With(treetest.Files{"infra/.keep": "", "root.yaml": treetest.App{Name: "own", Path: "apps"}.YAML()})
-	rootsAt := func(top, dir string, roots ...string) (paths []string, err error) {
-		old, err := checkout.OpenAt(t.Context(), filepath.Join(top, dir), "HEAD", nil, roots...)
-		if err != nil {
-			return nil, err
-		}
-		defer old.Close()
-		for _, file := range old.Start.Files {
-			paths = append(paths, file.Path)
-		}
-		return paths, nil
-	}
-	for _, c := range []struct{ moves, dir, root, want string }{
-		{moves: "mv east north", dir: "north", want: "east/app-of-apps.yaml"},
-		{moves: "mv east west infra", dir: "infra/west", want: "west/app-of-apps.yaml"},
-		{moves: "mv root.yaml infra", dir: ".", root: "infra/root.yaml", want: "root.yaml"},
-		{moves: "mv east/clusters/a north", dir: "north"},
+	files := bundle("east").With(bundle("east/clusters/a")).With(bundle("west")).With(treetest.Files{"infra/.keep": ""})
+	for _, c := range []struct{ moves, dir, want string }{
+		{"mv east north", "north", "east"},
+		{"mv east north", "north/clusters/a", "east/clusters/a"},
+		{"mv east west infra", "infra/west", "west"},
+		{"mv east/clusters/a north", "north", "north"},
 	} {
-		paths, err := rootsAt(clone(t, files, c.moves), c.dir, strings.Fields(c.root)...)
-		require.NoError(t, err, c.moves)
-		assert.Equal(t, c.want, strings.Join(paths, " "), c.moves)
+		top := clone(t, files, c.moves)
+		old, err := checkout.OpenAt(t.Context(), filepath.Join(top, c.dir), "HEAD", nil)
+		require.NoError(t, err, c)
+		t.Cleanup(old.Close)
+		assert.Equal(t, filepath.Join(top, c.want), old.Dir, c)
+		assert.Equal(t, c.want != c.dir, len(old.Start.Files) == 1, c)
 	}
-	_, err := rootsAt(clone(t, files, "mv east north", "mv west south"), "north")
-	assert.ErrorContains(t, err, "may have been any of east/provenance.yaml, west/provenance.yaml")
+	_, err := checkout.OpenAt(t.Context(), filepath.Join(clone(t, files, "mv east north", "mv west south"), "north"), "HEAD", nil)
+	assert.ErrorContains(t, err, "may have been any of east, west")
 }
 
 func TestWhatGitIgnoresIsOnlyNamed(t *testing.T) {

@@ -103,7 +103,7 @@ func (c *Checkout) Identified(ctx context.Context, sources []declared.Source, di
 		if known.repoURL = sources[own].RepoURL; !c.Start.IsSearched && (isHere(sources[own]) || sources[own].Path == "") {
 			known.rootRevision = sources[own].TargetRevision
 		} else if c.Start.IsSearched {
-			known.rootRevision = known.commonBranch(ctx, sources)
+			known.followed = known.commonBranch(ctx, sources)
 		}
 	}
 	return &known, nil
@@ -127,17 +127,11 @@ func isUsualBranch(revision string) bool {
 	return slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(revision, "refs/heads/"))
 }
 
-// isBase reports whether the user has named the old side of a comparison by a branch.
-func (c *Checkout) isBase(ctx context.Context, branch string) bool {
-	return c.baseRevision != "" && slices.Contains([]string{"refs/heads/" + branch, "refs/remotes/origin/" + branch},
-		c.clone.ask(ctx, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", c.baseRevision))
-}
-
 // At returns the repository at a revision, unless that must be fetched. The checkout itself stands for the root's
 // revision, the default branch, the current one and the base, and for any at all if Git cannot tell them apart.
 func (c *Checkout) At(ctx context.Context, revision string) (Folder, bool) {
 	branch := strings.TrimPrefix(revision, "refs/heads/")
-	if isUsualBranch(revision) || revision == c.rootRevision || !c.isClone() || c.isBase(ctx, branch) ||
+	if isUsualBranch(revision) || revision == c.rootRevision || revision == c.followed || !c.isClone() || branch == c.baseBranch(ctx) ||
 		"origin/"+branch == c.clone.ask(ctx, "symbolic-ref", "--short", "refs/remotes/origin/HEAD") || branch == c.clone.ask(ctx, "branch", "--show-current") {
 		return c.Top(), true
 	}

@@ -1,12 +1,14 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
@@ -22,65 +24,91 @@ type past struct {
 	roots    []string
 }
 
-// StepsThatTouch returns, newest first, the commits up to the checkout's that add or remove a line with text in Dir. It has none unless IsPast.
+// StepsThatTouch returns, newest first, the commits up to the checkout's that add or remove a line with text. It has none unless IsPast.
 func (c *Checkout) StepsThatTouch(ctx context.Context, text string) []git.Step {
 	if c.past.revision == "" {
 		return nil
 	}
-	return c.clone.repository.StepsThatTouch(ctx, c.past.revision, c.clone.within, text)
+	return c.clone.repository.StepsThatTouch(ctx, c.past.revision, text)
 }
 
 // Reopen is OpenAt for another revision of a checkout that IsPast.
 func (c *Checkout) Reopen(ctx context.Context, revision string) (*Checkout, error) {
-	return OpenAt(ctx, c.Dir, revision, c.past.formats, c.past.roots...)
+	earlier, err := OpenAt(ctx, c.Dir, revision, c.past.formats, c.past.roots...)
+	if err == nil {
+		earlier.baseRevision = c.baseRevision
+	}
+	return earlier, err
 }
 
-// ChangeOf returns the checkout as a change to base. If that was opened by the name of a branch, both stand for that branch.
-func (c *Checkout) ChangeOf(base *Checkout) *Checkout {
-	change := *c
-	change.baseRevision = base.baseRevision
-	return &change
+// Beside returns the checkout as one side of a comparison. Both sides stand for one branch: that by which the user
+// has named the base, or else one that the roots of both follow. Otherwise a switch of branches would show no change.
+func (c *Checkout) Beside(ctx context.Context, other *Checkout) *Checkout {
+	side := *c
+	if side.baseRevision = cmp.Or(c.baseRevision, other.baseRevision); c.followed != "" && (c.followed != other.followed || side.baseBranch(ctx) != "") {
+		side.followed = ""
+	}
+	return &side
 }
 
-// followBundle takes Dir back to where its bundle was, if it has one now and had none then.
+// baseBranch returns the branch by which the user has named the base, or "".
+func (c *Checkout) baseBranch(ctx context.Context) string {
+	if c.baseRevision == "" || c.baseRevision == "HEAD" || c.clone == nil {
+		return ""
+	}
+	name := c.clone.ask(ctx, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", c.baseRevision)
+	if onRemote, isRemote := strings.CutPrefix(name, "refs/remotes/"); isRemote {
+		_, branch, _ := strings.Cut(onRemote, "/")
+		return branch
+	} else if branch, isLocal := strings.CutPrefix(name, "refs/heads/"); isLocal {
+		return branch
+	}
+	return ""
+}
+
+// followBundle takes Dir back to where it was, if it lies in a bundle that was not there then.
 func (c *Checkout) followBundle(past fs.FS) error {
-	mark := path.Join(c.clone.within, record.ProvenanceFile)
-	if filetree.Exists(past, mark) || !filetree.Exists(filetree.Confined(c.clone.top), mark) {
+	present, bundle := filetree.Confined(c.clone.top), c.clone.within
+	if above := path.Dir(path.Dir(bundle)); path.Base(path.Dir(bundle)) == site.ClustersDir && isBundle(present, above) {
+		bundle = above
+	}
+	if isBundle(past, bundle) || !isBundle(present, bundle) {
 		return nil
 	}
-	former, err := formerPath(past, c.clone.top, mark)
-	if way, wayErr := filepath.Rel(mark, former); err == nil && wayErr == nil {
-		c.Dir, c.clone.within = filepath.Dir(filepath.Join(c.Dir, record.ProvenanceFile, way)), path.Dir(former)
+	gone := goneBundles(past, present, bundle)
+	if len(gone) > 1 {
+		return problem.New(problem.Flag("base"), "the bundle in "+bundle+" is new, and may have been any of "+markup.FirstFew(gone), "move one of them in each change")
+	} else if len(gone) == 0 {
+		return nil
 	}
+	part, _ := filetree.Below(bundle, c.clone.within)
+	former := path.Join(gone[0], part)
+	way, err := filepath.Rel(c.clone.within, former)
+	c.Dir, c.clone.within = filepath.Join(c.Dir, way), former
 	return err
 }
 
-// formerPath returns where something that is at name below dir was in past, which has nothing there: at the path that is gone
-// from dir and ends most like name. What lay below a folder with an entry of that name, as a site's cluster does, is not counted.
-func formerPath(past fs.FS, dir, name string) (string, error) {
-	var best []string
+func isBundle(files fs.FS, dir string) bool {
+	return filetree.Exists(files, path.Join(dir, record.ProvenanceFile))
+}
+
+// goneBundles returns, of the outermost bundles that only past has, those whose paths end most like name.
+func goneBundles(past, present fs.FS, name string) (best []string) {
 	most := 0
-	_ = fs.WalkDir(past, ".", func(folder string, entry fs.DirEntry, err error) error { // what cannot be listed has no candidate
-		candidate := path.Join(folder, path.Base(name))
-		if err != nil || !entry.IsDir() || !filetree.Exists(past, candidate) {
-			return nil //nolint:nilerr // as above
-		}
-		if _, err := os.Lstat(filepath.Join(dir, candidate)); err != nil {
-			if shared := sharedSteps(candidate, name); shared > most {
-				best, most = []string{candidate}, shared
-			} else if shared == most {
-				best = append(best, candidate)
-			}
-		}
-		if folder == "." {
+	_ = fs.WalkDir(past, ".", func(dir string, entry fs.DirEntry, _ error) error { // what cannot be listed holds none
+		if entry == nil || !entry.IsDir() || !isBundle(past, dir) {
 			return nil
+		}
+		switch shared := sharedSteps(dir, name); {
+		case isBundle(present, dir):
+		case shared > most:
+			best, most = []string{dir}, shared
+		case shared == most:
+			best = append(best, dir)
 		}
 		return fs.SkipDir
 	})
-	if len(best) > 1 {
-		return "", problem.New(problem.Flag("base"), name+" is new, and may have been any of "+markup.FirstFew(best), "move one of them in each change")
-	}
-	return append(best, name)[0], nil
+	return best
 }
 
 // sharedSteps counts those in which two paths end alike.

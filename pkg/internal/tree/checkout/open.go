@@ -59,7 +59,7 @@ func openPlain(ctx context.Context, dir string, formats []releases.Format, roots
 	}, within, formats, roots)
 }
 
-// OpenAt is Open for the state at a Git revision, whose files it reads as they are needed. It finds a bundle or a root that has moved since.
+// OpenAt is Open for the state at a Git revision, whose files it reads as they are needed. It finds a bundle that has moved since.
 func OpenAt(ctx context.Context, dir, revision string, formats []releases.Format, roots ...string) (*Checkout, error) {
 	if err := git.CheckLinks(ctx, dir); err != nil {
 		return nil, err
@@ -114,10 +114,10 @@ func foldersOf(whole fs.FS) folders {
 // open completes the checkout from Dir, which is at within in whole. It closes one that it cannot complete.
 func (c *Checkout) open(ctx context.Context, whole folders, within string, formats []releases.Format, roots []string) (*Checkout, error) {
 	c.Base, c.listings = ".", new(parallel.Memo[string, listing])
-	isBundle := false
+	hasRoot := false
 	inDir, err := whole(within)
 	if err == nil {
-		isBundle, err = c.readStart(ctx, inDir, formats, roots)
+		hasRoot, err = c.readStart(ctx, inDir, formats, roots)
 	}
 	if err == nil {
 		err = c.mount(whole, within)
@@ -126,7 +126,7 @@ func (c *Checkout) open(ctx context.Context, whole folders, within string, forma
 		c.Close()
 		return nil, err
 	}
-	c.addBundle(c.Base, isBundle)
+	c.addBundle(c.Base, hasRoot)
 	for _, file := range c.Start.Files {
 		if file.InCheckout {
 			c.addBundle(path.Dir(file.Path), false)

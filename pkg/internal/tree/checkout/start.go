@@ -55,23 +55,25 @@ func (c *Checkout) addRoot(ctx context.Context, inDir fs.FS, root string) error 
 		root = filepath.Join(c.Dir, root)
 	}
 	relative, inside := relativeTo(c.Dir, root)
-	var err error
-	if inside && c.IsPast && !filetree.Exists(inDir, relative) {
-		if relative, err = formerPath(inDir, c.Dir, relative); err != nil {
-			return err
-		}
-	}
 	isAtHand := inside && filetree.Exists(inDir, relative)
 	var text []byte
+	var err error
 	switch {
 	case inside && !isAtHand && c.IsPast:
-		return nil // it did not exist then
+		c.Start.LacksRoot = true
+		return nil
 	case isAtHand && needsRendering(inDir, relative):
 		c.Start.Paths = append(c.Start.Paths, relative)
 		return nil
 	case isAtHand:
 		text, err = readText(inDir, relative, root)
 	default:
+		if c.IsPast {
+			if text, err = git.Committed(ctx, c.past.revision, root); err == nil {
+				text, err = yamldoc.Text(root, text)
+				break
+			}
+		}
 		// The user may name what Git ignores.
 		var file input.File
 		if err = git.CheckLinks(ctx, root); err == nil {

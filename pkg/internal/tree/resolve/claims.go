@@ -2,12 +2,15 @@ package resolve
 
 import (
 	"context"
+	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -28,7 +31,7 @@ func (r *Resolver) MayRead(ctx context.Context, set model.Object) (paths []strin
 			}
 		}
 		for _, file := range yamldoc.Items(source, "helm", "valueFiles") {
-			if _, fromTop, isRef := strings.Cut(file.Value, "/"); isRef && strings.HasPrefix(file.Value, "$") {
+			if _, fromTop, isRef := strings.Cut(file.Value, "/"); isRef && strings.IndexAny(file.Value, "$/") == 0 {
 				candidates = append(candidates, fromTop)
 			} else if dir != "" {
 				// A parameter may stand for several steps, so what seems to lie above the top is taken to start there.
@@ -42,11 +45,27 @@ func (r *Resolver) MayRead(ctx context.Context, set model.Object) (paths []strin
 	for _, candidate := range candidates {
 		if fixed := beforeParameters(candidate); fixed != "." || candidate == "." {
 			paths = append(paths, fixed)
-		} else if strings.HasPrefix(candidate, "{{") {
-			paths = append(paths, pathsAmong(yamldoc.Lookup(spec, "generators"))...)
+		} else if given := slices.DeleteFunc(pathsAmong(yamldoc.Lookup(spec, "generators")), r.lacks); strings.HasPrefix(candidate, "{{") && len(given) > 0 {
+			paths = append(paths, given...)
+		} else {
+			paths = append(paths, r.matching(candidate)...)
 		}
 	}
 	return paths
+}
+
+func (r *Resolver) lacks(name string) bool { return !filetree.Exists(r.checkout.FS, name) }
+
+var parameter = regexp.MustCompile(`\{\{.*?\}\}`)
+
+// matching returns the paths that a template could give. One without an extension is that of a folder.
+func (r *Resolver) matching(template string) []string {
+	pattern := parameter.ReplaceAllString(template, "*")
+	matches, _ := fs.Glob(r.checkout.FS, pattern) // a bad pattern matches nothing
+	return slices.DeleteFunc(matches, func(name string) bool {
+		info, err := fs.Stat(r.checkout.FS, name)
+		return strings.HasPrefix(name, ".") || (err == nil && !info.IsDir() && path.Ext(pattern) == "")
+	})
 }
 
 // pathsAmong returns all that generators could give for the start of a path.

@@ -29,9 +29,12 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	ctx, release := worker.Together(ctx)
 	defer release()
 	shared := following()
-	newer, err := w.start(ctx, current.ChangeOf(old), shared)
+	newer, err := w.start(ctx, current, shared)
 	if err != nil {
 		return Changes{}, err
+	}
+	if old.Start.LacksRoot {
+		old = roots.WithMoved(ctx, w.past.session, old, current, newer.seeds)
 	}
 	older, err := w.start(ctx, old, shared)
 	if old.IsPast && errors.Is(err, roots.ErrNone) {
@@ -41,6 +44,8 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	} else if err != nil {
 		return Changes{}, err
 	}
+	older.checkout, newer.checkout = older.checkout.Beside(ctx, newer.checkout), newer.checkout.Beside(ctx, older.checkout)
+	older.resolver, newer.resolver = older.session.In(older.checkout), newer.session.In(newer.checkout)
 	newer.sides = []*knowledge{newer.known, older.known}
 	older.sides = newer.sides
 	// A chart's only value file counts if it is one of several on the other side.

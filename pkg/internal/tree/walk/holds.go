@@ -65,7 +65,7 @@ func (w *Walker) unitsBefore(ctx context.Context, old *checkout.Checkout, step g
 	}
 	d, err := w.start(ctx, files, focusOn(Options{Only: names}))
 	if err != nil {
-		return nil, errors.Is(err, roots.ErrNone)
+		return nil, errors.Is(err, roots.ErrNone) && !files.Start.LacksRoot // a named root may have lain elsewhere
 	}
 	last, err := d.settle(ctx)
 	return last.units(), err == nil

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
@@ -54,7 +54,7 @@ func (s side) unknown(n *node) string {
 	return filetree.Sum(fmt.Append(text, reach(s.tree.Checkout.FS, names)))
 }
 
-// reach returns the digests of the files at and below names, and of all that their kustomizations and charts lead to.
+// reach returns the digests of the files at and below names, and of all that their links, kustomizations and charts lead to.
 func reach(files fs.FS, names []string) map[string]string {
 	sums := map[string]string{}
 	for i := 0; i < len(names); i++ {
@@ -62,7 +62,7 @@ func reach(files fs.FS, names []string) map[string]string {
 			if err == nil && !entry.IsDir() && sums[name] == "" {
 				data, _ := fs.ReadFile(files, name) // what cannot be read differs from what can
 				sums[name] = filetree.Sum(data)
-				for _, reference := range referencesIn(name, data) {
+				for _, reference := range referencesOf(files, name, data) {
 					names = append(names, path.Join(path.Dir(name), reference))
 				}
 			}
@@ -72,22 +72,15 @@ func reach(files fs.FS, names []string) map[string]string {
 	return sums
 }
 
-// referencesIn returns the paths that a file may have a tool read, from the file's folder.
-func referencesIn(name string, data []byte) (references []string) {
-	if base := path.Base(name); kustomize.IsKustomization(base) {
-		// Only a build would show which of the files beside it a kustomization reads.
-		references = []string{"."}
-		if k, err := kustomize.Parse(name, data); err == nil {
-			references = slices.Concat(references, k.Resources, k.Bases, k.Components) //nolint:staticcheck // people still write bases
-		}
-	} else if base == helmchart.MetadataFile {
-		if metadata, err := helmchart.Metadata(filetree.Tree{base: filetree.NewFile(data)}); err == nil {
-			for _, dependency := range metadata.Dependencies {
-				if dir, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal {
-					references = append(references, dir)
-				}
-			}
-		}
+var upwardPath = regexp.MustCompile(`\.\./[^\s"',\]}]*`)
+
+// referencesOf returns the paths that a file may have a tool read, from the file's folder.
+func referencesOf(files fs.FS, name string, data []byte) []string {
+	if base := path.Base(name); kustomize.IsKustomization(base) || base == helmchart.MetadataFile {
+		// Only a build would show which of the files beside it are read.
+		return append(upwardPath.FindAllString(string(data), -1), ".")
+	} else if target, err := fs.ReadLink(files, name); err == nil {
+		return []string{target}
 	}
-	return references
+	return nil
 }
