@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -42,13 +44,14 @@ func (r *reporter) secretPlace(o object, field, key string) place {
 
 // committedKey returns a key of a Secret, with its field, whose value stands in the checkout:
 // in a manifest, in a chart's template or among the user's values.
+// It passes over an invalid key, which is an error already and may hold its own value.
 func committedKey(o object) (string, string) {
 	if !o.IsCore("Secret") {
 		return "", ""
 	}
 	for _, field := range []string{"stringData", "data"} {
 		for key, value := range yamldoc.Entries(yamldoc.Lookup(o.whole.Place.Node, field)) {
-			if strings.TrimSpace(value.Value) == "" || yamldoc.IsNull(value) {
+			if strings.TrimSpace(value.Value) == "" || yamldoc.IsNull(value) || len(validation.IsConfigMapKey(key.Value)) > 0 {
 				continue
 			}
 			decoded, _ := base64.StdEncoding.DecodeString(value.Value) // stringData need not be base64
