@@ -66,7 +66,7 @@ func (c *checking) run(command *cobra.Command, args []string) error {
 		case check.Failed:
 			return errNo
 		case check.Incomplete:
-			what := "something that could have been fetched was not"
+			what := somethingUnfetched
 			if len(report.Unchecked) > 0 {
 				what = markup.FirstFew(report.Unchecked) + " changed, and could not be checked"
 			}
@@ -89,6 +89,8 @@ func (c *checking) print(command *cobra.Command, dir string, report check.Report
 	}
 	return printReport(command, report.Text(c.layout.Full))
 }
+
+const somethingUnfetched = "something that could have been fetched was not"
 
 func incompleteResult(what string) error {
 	return problem.Advise(errors.New("the result is incomplete: "+what), "remove the cause, or accept the rule not-checked for that Application with --accept")

@@ -58,7 +58,7 @@ could have been fetched was not, unless that is accepted.`,
 				if report.Errors > 0 || (strict && report.Warnings > 0) {
 					return cmp.Or(err, errNo)
 				} else if report.HasUnfetched() {
-					return cmp.Or(err, incompleteResult("something that could have been fetched was not"))
+					return cmp.Or(err, incompleteResult(somethingUnfetched))
 				}
 				return err
 			})

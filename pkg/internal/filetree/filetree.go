@@ -93,6 +93,9 @@ func Exists(fsys fs.FS, name string) bool {
 	return err == nil
 }
 
+// IsGitDir reports whether a path with slashes names a .git folder, or something in one.
+func IsGitDir(name string) bool { return strings.Contains("/"+strings.ToLower(name)+"/", "/.git/") }
+
 // FS returns the tree as a file system.
 func (t Tree) FS() fs.FS {
 	files := make(fstest.MapFS, len(t))

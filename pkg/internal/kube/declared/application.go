@@ -114,13 +114,19 @@ func PathSources(objects []*manifest.Outline) []Source {
 			if patterns := slices.Concat(yamldoc.Items(node, "directories"), yamldoc.Items(node, "files")); len(patterns) > 0 {
 				source.Path = yamldoc.Scalar(patterns[0], "path")
 			}
-			if open := strings.IndexAny(source.Path, "{*?["); open >= 0 {
-				source.Path = path.Dir(source.Path[:open])
-			}
+			source.Path = BeforeParameters(source.Path)
 			if source.RepoURL != "" && !strings.Contains(source.RepoURL, "{{") && yamldoc.Scalar(node, "chart") == "" {
 				sources = append(sources, source)
 			}
 		})
 	}
 	return sources
+}
+
+// BeforeParameters returns as many steps of a path as have no parameter or glob.
+func BeforeParameters(name string) string {
+	if open := strings.IndexAny(name, "{*?["); open >= 0 {
+		return path.Dir(name[:open])
+	}
+	return name
 }

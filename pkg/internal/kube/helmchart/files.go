@@ -47,7 +47,7 @@ func (c *collector) admit(name string, size int64) error {
 		return fmt.Errorf("it unpacks to more than the limit of %d MiB", MaxSize>>20)
 	case c.entries > maxFiles:
 		return fmt.Errorf("it has more than the limit of %d files", maxFiles)
-	case strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '\\' }) || strings.Contains(strings.ToLower("/"+name+"/"), "/.git/"):
+	case strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '\\' }) || filetree.IsGitDir(name):
 		return fmt.Errorf("its file %q has a name that Git cannot safely hold", name)
 	}
 	return nil

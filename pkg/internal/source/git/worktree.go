@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 )
 
 // ErrIgnored is the error for what is on disk but would be in no commit. It is an fs.ErrNotExist too.
@@ -131,15 +133,12 @@ func (w *WorkTree) admitAll(dir string) error {
 // onDisk visits all below dir but .git, and enters a folder if visit says so.
 func (w *WorkTree) onDisk(dir string, visit func(name string, entry fs.DirEntry) bool) error {
 	return fs.WalkDir(w.root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && (IsGitDir(name) || !visit(name, entry)) && entry.IsDir() {
+		if err == nil && (filetree.IsGitDir(name) || !visit(name, entry)) && entry.IsDir() {
 			return fs.SkipDir
 		}
 		return err
 	})
 }
-
-// IsGitDir reports whether a path with slashes names a .git folder, or something in one.
-func IsGitDir(name string) bool { return strings.Contains("/"+strings.ToLower(name)+"/", "/.git/") }
 
 func (w *WorkTree) has(name string) bool {
 	_, found := w.modes[name]
@@ -176,7 +175,7 @@ func (w *WorkTree) find(name string, followLast bool) (string, error) {
 		mode, ok := w.modes[name]
 		return mode, ok
 	}, w.root.Readlink)
-	if errors.Is(err, fs.ErrNotExist) && fs.ValidPath(name) && !IsGitDir(name) && w.isOnDisk(name) {
+	if errors.Is(err, fs.ErrNotExist) && fs.ValidPath(name) && !filetree.IsGitDir(name) && w.isOnDisk(name) {
 		err = ErrIgnored
 	}
 	if err != nil {

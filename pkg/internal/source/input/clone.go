@@ -5,12 +5,13 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
 // IsInGitDir reports whether a path leads into a .git folder, where a CI checkout keeps its token.
-func IsInGitDir(name string) bool { return git.IsGitDir(filepath.ToSlash(resolve(name))) }
+func IsInGitDir(name string) bool { return filetree.IsGitDir(filepath.ToSlash(resolve(name))) }
 
 // checkNotGits comes before a file is opened, since a parser's message may quote it.
 func checkNotGits(name string) error {

@@ -69,7 +69,7 @@ func unpack(packed []byte, isZipped bool) (_ filetree.Tree, err error) {
 			return nil, errTooLarge
 		case !fs.ValidPath(name):
 			return nil, refuse(repack, "it holds %q, which lies outside its top", header.Name)
-		case strings.Contains("/"+strings.ToLower(name)+"/", "/.git/"): // git would obey a .git
+		case filetree.IsGitDir(name): // git would obey a .git
 		case header.Typeflag == tar.TypeSymlink:
 			if links[name] = path.Join(path.Dir(name), header.Linkname); !fs.ValidPath(links[name]) { //nolint:gosec // this is the check, and nothing is written to disk
 				return nil, refuse("publish the file in place of the link", "it holds the link %q, which leads outside its top", header.Name)

@@ -40,7 +40,7 @@ func ParseChecksums(text []byte) (Checksums, error) {
 		}
 		sum, name, _ := strings.Cut(line, "  ")
 		name = strings.TrimPrefix(name, "./")
-		if len(sum) == 64 && fs.ValidPath(name) && name != "." && !strings.Contains(name, `\`) && !strings.Contains(strings.ToLower("/"+name+"/"), "/.git/") {
+		if len(sum) == 64 && fs.ValidPath(name) && name != "." && !strings.Contains(name, `\`) && !filetree.IsGitDir(name) {
 			sums.Add(name, sum)
 		} else if err == nil {
 			err = fmt.Errorf("line %d is not a hash and a path within the folder", number)

@@ -28,7 +28,7 @@ type Tree struct {
 	Assumptions []string
 	// Given is what every cluster is known to have before the tree is deployed.
 	Given cluster.Cluster
-	// KubeVersions has those clusters whose version is not that of Given.
+	// KubeVersions are by cluster. One that has none takes that of Given.
 	KubeVersions map[string]string
 	// IsPartial is true if only some clusters were to be rendered.
 	IsPartial bool

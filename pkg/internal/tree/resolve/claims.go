@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -43,7 +44,7 @@ func (r *Resolver) MayRead(ctx context.Context, set model.Object) (paths []strin
 		return nil
 	}
 	for _, candidate := range candidates {
-		if fixed := beforeParameters(candidate); fixed != "." || candidate == "." {
+		if fixed := path.Clean(declared.BeforeParameters(candidate)); fixed != "." || candidate == "." {
 			paths = append(paths, fixed)
 		} else if given := slices.DeleteFunc(pathsAmong(yamldoc.Lookup(spec, "generators")), r.lacks); strings.HasPrefix(candidate, "{{") && len(given) > 0 {
 			paths = append(paths, given...)
@@ -72,18 +73,10 @@ func (r *Resolver) matching(template string) []string {
 func pathsAmong(generators *yaml.Node) (paths []string) {
 	yamldoc.Visit(generators, func(node *yaml.Node) {
 		for key, value := range yamldoc.Entries(node) {
-			if fixed := beforeParameters(value.Value); fixed != "." || (key.Value == "path" && strings.HasPrefix(value.Value, "*")) {
+			if fixed := path.Clean(declared.BeforeParameters(value.Value)); fixed != "." || (key.Value == "path" && strings.HasPrefix(value.Value, "*")) {
 				paths = append(paths, fixed)
 			}
 		}
 	})
 	return paths
-}
-
-// beforeParameters returns as many steps of a path as have no parameter or glob.
-func beforeParameters(name string) string {
-	if open := strings.IndexAny(name, "{*?["); open >= 0 {
-		return path.Dir(name[:open])
-	}
-	return path.Clean(name)
 }

@@ -40,11 +40,6 @@ type Settings struct {
 	buildOptions string
 }
 
-// IsSettings reports whether an object is argocd-cm.
-func IsSettings(object *manifest.Outline) bool {
-	return application.IsSettings(object.Kind, object.Name)
-}
-
 // With adds what an argocd-cm says. A repository may hold the settings of several Argo CDs, and what any allows counts.
 func (s Settings) With(configMap *manifest.Outline) Settings {
 	if options := yamldoc.Scalar(configMap.Whole().Place.Node, "data", "kustomize.buildOptions"); !s.has(options) {

@@ -112,7 +112,7 @@ func (f *finder) readSeed(ctx context.Context, name string, data []byte) Seed {
 	objects, err := f.resolver.Manifests(ctx, name, data)
 	if s.Objects = objects; !slices.ContainsFunc(s.Objects, func(o model.Object) bool {
 		_, isCluster := appset.ClusterIn(o.Outline)
-		return isCluster || resolve.IsSettings(o.Outline) || (declared.DefinesUnits(o.Outline) && declared.IsWholeSpec(yamldoc.Lookup(o.Whole().Place.Node, "spec")))
+		return isCluster || application.IsSettings(o.Kind, o.Name) || (declared.DefinesUnits(o.Outline) && declared.IsWholeSpec(yamldoc.Lookup(o.Whole().Place.Node, "spec")))
 	}) {
 		s.Objects = nil
 	}

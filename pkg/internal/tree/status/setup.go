@@ -55,7 +55,7 @@ func scriptVersion(script string) int {
 }
 
 func checkHealthScript(ctx context.Context, bundle *Bundle, cluster *Cluster, namespace string) string {
-	settings, err := get[configMap](ctx, cluster, apiPath("v1", namespace, "configmaps", "argocd-cm"), nil)
+	settings, err := get[configMap](ctx, cluster, apiPath("v1", namespace, "configmaps", application.SettingsName), nil)
 	if err != nil && !apierrors.IsNotFound(err) {
 		return "not checked: the health check in argocd-cm (" + err.Error() + ")"
 	}

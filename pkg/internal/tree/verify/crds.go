@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
@@ -44,7 +45,7 @@ func crdsBelow(ctx context.Context, top string, isBarred func(name string) bool)
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (git.IsGitDir(entry.Name()) || isBarred(name)):
+		case entry.IsDir() && (filetree.IsGitDir(entry.Name()) || isBarred(name)):
 			return fs.SkipDir
 		case entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) || isBarred(name):
 			return nil

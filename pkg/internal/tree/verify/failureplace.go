@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -61,7 +62,7 @@ func (v *verifier) failurePlace(unit *model.Unit, err error) place {
 func (v *verifier) placeOfSet(unit *model.Unit, keys []string) (place, bool) {
 	for _, chart := range unit.Charts {
 		for end := len(keys); end > 0; end-- {
-			value := valueAt(chart.Values, keys[:end])
+			value := fields.Object(chart.Values).At(keys[:end])
 			if _, isMap := value.(map[string]any); value != nil && (end == len(keys) || !isMap) {
 				return v.valuePlace(unit, chart, keys[:end]), true
 			}

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -53,7 +54,7 @@ func (v *verifier) inlinePlace(unit *model.Unit, keys []string) (place, bool) {
 			}
 		}
 		if source.Helm.ValuesObject != nil {
-			if valueAt(map[string]any(source.Helm.ValuesObject), keys) != nil {
+			if fields.Object(source.Helm.ValuesObject).At(keys) != nil {
 				return v.unitPlace(unit, sourceField(unit, i, "helm.valuesObject["+strings.Join(keys, "][")+"]")), true
 			}
 		} else if node, line := manifest.Follow(firstDocument([]byte(source.Helm.Values)), keys); node != nil {
@@ -76,20 +77,6 @@ func firstDocument(text []byte) *yaml.Node {
 	return nil
 }
 
-// valueAt returns the value that keys lead to, among which a list's index is a number, or nil.
-func valueAt(value any, keys []string) any {
-	for _, key := range keys {
-		fields, _ := value.(map[string]any)
-		items, _ := value.([]any)
-		if index, err := strconv.Atoi(key); err == nil && index >= 0 && index < len(items) {
-			value = items[index]
-		} else {
-			value = fields[key]
-		}
-	}
-	return value
-}
-
 // eachValue visits all below a value, in no order.
 func eachValue(keys []string, value any, visit func(keys []string, value any)) {
 	below := func(key string, child any) {
@@ -97,9 +84,9 @@ func eachValue(keys []string, value any, visit func(keys []string, value any)) {
 		visit(path, child)
 		eachValue(path, child, visit)
 	}
-	fields, _ := value.(map[string]any)
-	for key, field := range fields {
-		below(key, field)
+	entries, _ := value.(map[string]any)
+	for key, entry := range entries {
+		below(key, entry)
 	}
 	items, _ := value.([]any)
 	for i, item := range items {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
 )
 
 // differingClusters returns those among the wanted ones on which a unit differs, or is under other rules.
@@ -37,7 +37,7 @@ func (s survey) rules() (projects map[string][]string, settings []string) {
 		for _, object := range objects {
 			if object.IsArgo("AppProject") {
 				projects[object.Name] = append(projects[object.Name], object.Digest)
-			} else if resolve.IsSettings(object.Outline) {
+			} else if application.IsSettings(object.Kind, object.Name) {
 				settings = append(settings, object.Digest)
 			}
 		}

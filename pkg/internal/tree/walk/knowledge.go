@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -85,7 +86,7 @@ func (k *knowledge) note(installation string, objects []model.Object) (hasSets b
 				k.clusters[installation] = map[string]appset.Cluster{}
 			}
 			k.clusters[installation][cluster.Name] = cluster
-		} else if resolve.IsSettings(object.Outline) {
+		} else if application.IsSettings(object.Kind, object.Name) {
 			k.settings = k.settings.With(object.Outline)
 		}
 	}
