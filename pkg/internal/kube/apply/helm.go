@@ -13,13 +13,18 @@ const (
 )
 
 // Helm is the policy of a release that someone installs with Helm or helmfile. Argo CD's annotations mean nothing to it.
-type Helm struct{}
+type Helm struct {
+	// LeavesCRDs is true if an upgrade leaves alone what the cluster has of the chart's crds folder.
+	LeavesCRDs bool
+}
 
 // Flux is the policy of a HelmRelease. It is Helm's, but that Flux uninstalls a release that has gone.
 type Flux struct {
 	Helm
 	// Namespace is the release's own, which a bundle keeps from being deleted with it.
 	Namespace string
+	// IsClientSide is true if the HelmRelease turns server-side apply off.
+	IsClientSide bool
 }
 
 // Applier implements Policy.
