@@ -70,7 +70,9 @@ func TestEachForgottenSettingIsNamed(t *testing.T) {
 			for _, name := range []string{"README.md", "provenance.yaml", "checksums.txt"} {
 				before[name] = after[name]
 			}
-			assert.Equal(t, before, after, "with the same flags, nothing that is deployed changes")
+			if deployer != "flux" { // TestAFluxBundleOfRelease2KeepsItsReleases holds what changes there
+				assert.Equal(t, before, after, "with the same flags, nothing that is deployed changes")
+			}
 			assert.ElementsMatch(t, recorded, forgottenIn(w.exits(2, bare...)), "from the record")
 		})
 	}

@@ -87,14 +87,16 @@ func TestAHandEditThatIsNotFollowedLeavesItsReleaseUnchecked(t *testing.T) {
 	t.Parallel()
 	const helmRelease, state = "001-web/helmrelease.yaml", "helmfile.yaml"
 	for _, c := range []struct{ deployer, file, after, added, names string }{
-		{"flux", helmRelease, "\nspec:\n", "  suspend: true", ""},
-		{"flux", helmRelease, "\nspec:\n", "  postRenderers: [{kustomize: {}}]", "postRenderers"},
-		{"flux", helmRelease, "\nspec:\n", "  commonMetadata: {labels: {a: b}}", "commonMetadata"},
-		{"flux", helmRelease, "    spec:\n", "      valuesFiles: [other.yaml]", "chart.spec.valuesFiles"},
+		{"flux", helmRelease, "  releaseName: web\n", "  suspend: true", ""},
+		{"flux", helmRelease, "  postRenderers:\n", "    - kustomize: {images: [{name: a, newName: b}]}", "postRenderers"},
+		{"flux", helmRelease, "  patches:\n", "          - {target: {kind: ConfigMap}, patch: mine}", "postRenderers"},
+		{"flux", helmRelease, "  releaseName: web\n", "  commonMetadata: {labels: {a: b}}", "commonMetadata"},
+		{"flux", helmRelease, "\nspec:\n", "  valuesFiles: [other.yaml]", "the HelmChart's valuesFiles"},
 		{"flux", helmRelease, "  install:\n", "    disableHooks: true", "install.disableHooks"},
 		{"flux", helmRelease, "  valuesFrom:\n", "    - {kind: Secret, name: mine}", "valuesFrom mine"},
 		{"flux", helmRelease, "- kind: ConfigMap\n", "      targetPath: size", "valuesFrom.targetPath"},
-		{"flux", "kustomization.yaml", "kind: Kustomization\n", "patches: [{path: mine.yaml}]", "the kustomization's patches"},
+		{"flux", "kustomization.yaml", "patches:\n", "  - path: mine.yaml", "the kustomization's patches"},
+		{"flux", "order.yaml", "kind: HelmRelease\n", "spec: {values: {size: huge}}", "the kustomization's patches"},
 		{"helmfile", state, "- name: web\n", "    atomic: true", ""},
 		{"helmfile", state, "- name: web\n", "    set: [{name: size, value: huge}]", "set"},
 		{"helmfile", state, "- name: web\n", "    installed: false", "installed"},

@@ -17,7 +17,7 @@ import (
 )
 
 // TestFlux has Flux's CLI build a bundle as the controller would, and the API
-// server take the result under Flux's CRDs. No controller runs.
+// server take the result under Flux's CRDs. It needs no controller.
 func TestFlux(t *testing.T) {
 	t.Parallel()
 	cluster, s := lab.StartCluster(t), newStack(t, false)
@@ -30,9 +30,7 @@ func TestFlux(t *testing.T) {
 		// Strict validation refuses a field that the CRDs lack.
 		shell.Reading(strings.Join(documents, "---\n")).Run(t, "kubectl", "apply", "--server-side", "--validate=strict", "--filename=-")
 	}
-	apply(lab.ParseObjects(t, shell.Run(t, "flux", "install", "--export", "--namespace=gitops")).OfKind("CustomResourceDefinition"))
-	cluster.Kubectl(t, "create", "namespace", "gitops")
-	cluster.Kubectl(t, "wait", "--for=condition=Established", "--timeout=2m", "crd", "--all")
+	cluster.InstallFluxCRDs(t, "gitops")
 
 	const text = "${COLOUR} ${UNSET:=x} $$"
 	build := func(flags ...string) (objects lab.Objects, steps string) {
@@ -55,7 +53,12 @@ spec: {interval: 1m, prune: true, path: ./stacks/gpu, sourceRef: {kind: GitRepos
 	assert.Contains(t, built.Keys(), "CustomResourceDefinition rules.example.com", "it must be there before its release")
 	assert.Len(t, live.OfKind("HelmRelease"), len(stackReleases()))
 	for i, name := range stackReleases()[1:] {
-		assert.Equal(t, []any{map[string]any{"name": stackReleases()[i]}}, live.Field(t, "HelmRelease gitops/"+name, "spec", "dependsOn"))
+		annotation := func(release, name string) any {
+			return live.Field(t, "HelmRelease gitops/"+release, lab.Annotation("aicr-bundler.github.io/"+name)...)
+		}
+		assert.Contains(t, toYAML(t, live.Field(t, "HelmRelease gitops/"+name, "spec", "dependsOn")), "- name: "+stackReleases()[i]+"\n")
+		assert.NotEmpty(t, annotation(name, "after"))
+		assert.Equal(t, annotation(stackReleases()[i], "state"), annotation(name, "after"))
 	}
 	assert.Equal(t, text, fluxSettings(t, live, "trainer")["colour"])
 	assert.Equal(t, map[string]any{"colour": "blue", "shape": nil}, fluxSettings(t, live, "operator"))

@@ -62,7 +62,7 @@ func (s stack) closeServersIfVendored() {
 // TestStack deploys one recipe in every way, each to a cluster of its own, and compares the clusters.
 func TestStack(t *testing.T) {
 	t.Parallel()
-	deployers := map[string]func(*testing.T, stack) lab.Objects{"argocd": deployStackWithArgoCD, "helmfile": deployStackWithHelmfile}
+	deployers := map[string]func(*testing.T, stack) lab.Objects{"argocd": deployStackWithArgoCD, "helmfile": deployStackWithHelmfile, "flux": deployStackWithFlux}
 	for _, helm := range []lab.Helm{lab.Helm3, lab.Helm4} {
 		deployers[string(helm)] = func(t *testing.T, s stack) lab.Objects {
 			t.Helper()

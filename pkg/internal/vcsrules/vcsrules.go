@@ -27,6 +27,11 @@ func ForTop(patterns []string) []byte {
 	return extend(filetree.File{}, nil, "Git must not change the line ends of generated files", "/"+strings.Join(patterns, " -text\n/")+" -text\n")
 }
 
+// ForCopies returns the .gitattributes for a folder of copies, which GitHub and GitLab then fold away in a review.
+func ForCopies() []byte {
+	return extend(filetree.File{}, nil, "these files are copies", "* -text linguist-generated gitlab-generated\n")
+}
+
 // Unignore returns the .gitignore with which Git sees the named files of a folder.
 func Unignore(names ...string) filetree.Tree {
 	rules := extend(filetree.File{}, nil, "Git must see each generated file", allowList(append([]string{gitIgnore}, names...)))

@@ -3,9 +3,7 @@
 package flux
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
 	"path"
 	"strings"
 
@@ -55,7 +53,7 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 				problems.Add(component.At, "the values of "+component.Name+" are larger than the 1 MiB of the ConfigMap from which Flux reads them", "move the bulk into manifests")
 			}
 			if upstream := folder.Upstream; !folder.IsChart() && upstream.Path != "" {
-				problems.CollectAt(component.At, cmp.Or(checkGitURL(upstream.Source), checkRevision(upstream.Version)))
+				problems.CollectAt(component.At, cmp.Or(checkGitURL(upstream.Source), checkChartRevision(upstream.Version)))
 			}
 		}
 	}
@@ -89,11 +87,8 @@ func (d Deployer) checkSettings() error {
 
 // Generate returns the HelmReleases, their sources and the kustomization.
 func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
-	files, err := d.files(bundle)
-	if err != nil {
-		return deploy.Output{}, err
-	}
-	return deploy.Output{Files: files, Readme: deploy.ReleaseTable(bundle), Warnings: restartWarnings(bundle)}, nil
+	files, notes, err := d.files(bundle)
+	return deploy.Output{Files: files, Readme: deploy.ReleaseTable(bundle), Notes: notes}, err
 }
 
 // Flags returns those that say where the bundle and Flux are, and --plain-http.
@@ -101,27 +96,6 @@ func (d Deployer) Flags() []deploy.Flag {
 	flags := argoflags.Shared(d.ArgoCD)
 	flags[0].Default = "" // without a repository, there is the user's own GitRepository
 	return append(flags, deploy.Flag{Name: namespaceFlag, Value: d.Namespace, Default: Deployer{}.namespace()}, deploy.Switch("plain-http", d.PlainHTTP))
-}
-
-// restartWarnings names the charts that may render their version, which Flux changes at each commit.
-func restartWarnings(bundle deploy.Bundle) []string {
-	var names []string
-	for _, folder := range bundle.Folders {
-		if !folder.Files.Has(localformat.ValuesFile) {
-			continue // wrapped manifests are data
-		}
-		for name, file := range folder.Files {
-			if strings.Contains(name, "templates/") && bytes.Contains(file.Data, []byte(".Chart.Version")) {
-				names = append(names, folder.Name)
-				break
-			}
-		}
-	}
-	if names == nil {
-		return nil
-	}
-	return []string{fmt.Sprintf("%s: Flux adds each commit of your repository to the version of a chart in it, and the templates use that version. "+
-		"Pods that are labelled with it restart at every commit; a chart that stays upstream keeps its version", strings.Join(names, ", "))}
 }
 
 // Steps deploy through a Kustomization of Flux's.
@@ -137,7 +111,7 @@ func (d Deployer) Steps(string) []deploy.Step {
 		}
 	}
 	return append(steps, deploy.Step{
-		Purpose: "once, unless a Kustomization of yours already takes in that folder; this needs Flux 2.7",
+		Purpose: "once, unless a Kustomization of yours already takes in that folder; this needs Flux 2.8",
 		Command: "flux create kustomization " + d.kustomizationName() + namespace + " --source=GitRepository/" + source + " --path=" + markup.Shell("./"+strings.TrimPrefix(d.repoPath()+"/", "./")) + " --prune",
 	})
 }

@@ -29,7 +29,12 @@ type kustomization struct {
 	Options    struct {
 		Annotations map[string]string `yaml:"annotations"`
 	} `yaml:"generatorOptions"`
-	Configurations []string `yaml:"configurations"`
+	Patches        []patchFile `yaml:"patches"`
+	Configurations []string    `yaml:"configurations"`
+}
+
+type patchFile struct {
+	Path string `yaml:"path"`
 }
 
 type generator struct {
@@ -39,7 +44,7 @@ type generator struct {
 }
 
 // config has Kustomize put the hash of each ConfigMap into the HelmRelease that names it.
-// So new values and a new version arrive in one change, which its dependants wait for.
+// So new values and a new chart arrive in one change.
 type config struct {
 	NameReference []nameReference `yaml:"nameReference"`
 }
@@ -55,10 +60,16 @@ type fieldSpec struct {
 	Path string `yaml:"path"`
 }
 
-// writer collects files, and what goes wrong on the way.
+// writer collects one bundle's files, and what goes wrong on the way.
 type writer struct {
-	files    filetree.Tree
-	problems problem.List
+	Deployer
+	files   filetree.Tree
+	sources map[string]source
+	// ownSource is the GitRepository that holds the bundle.
+	ownSource    reference
+	sourceIgnore []byte
+	notes        []string
+	problems     problem.List
 }
 
 func write[T any](w *writer, name, marker string, documents ...T) {
@@ -71,46 +82,46 @@ func write[T any](w *writer, name, marker string, documents ...T) {
 	w.files.Add(name, text)
 }
 
-func (d Deployer) files(bundle deploy.Bundle) (filetree.Tree, error) {
-	w := &writer{files: filetree.Tree{}}
-	top := kustomization{APIVersion: "kustomize.config.k8s.io/v1beta1", Kind: "Kustomization", Configurations: []string{configFile}}
-	top.Options.Annotations = map[string]string{noSubstitution: "disabled"}
-	sources := map[string]source{}
-	add := func(s source) reference {
-		sources[s.Metadata.Name] = s
-		return reference{Kind: s.Kind, Name: s.Metadata.Name}
-	}
-	own := reference{Kind: "GitRepository", Name: d.namespace()}
+func (d Deployer) files(bundle deploy.Bundle) (files filetree.Tree, notes []string, err error) {
+	w := &writer{Deployer: d, files: filetree.Tree{}, sources: map[string]source{}, ownSource: reference{Kind: "GitRepository", Name: d.namespace()}}
 	if d.ArgoCD.Repo != "" {
-		own = add(d.ownRepository())
+		w.ownSource = w.addSource(d.ownRepository())
 	}
-	for i, needs := range deploy.Needs(bundle) {
-		folder, from := bundle.Folders[i], own
-		if !folder.IsChart() {
-			from = add(d.upstreamSource(*folder.Upstream))
+	top := kustomization{
+		APIVersion: "kustomize.config.k8s.io/v1beta1", Kind: "Kustomization",
+		Resources: w.addNamespaces(bundle), Patches: []patchFile{{orderFile}}, Configurations: []string{configFile},
+	}
+	top.Options.Annotations = map[string]string{noSubstitution: "disabled"}
+	needs := deploy.Needs(bundle)
+	var states []statePatch
+	for folder := range bundle.Each() {
+		var awaited []statePatch
+		for _, earlier := range needs[len(states)] {
+			awaited = append(awaited, states[earlier])
 		}
-		var dependsOn []reference
-		for _, earlier := range needs {
-			dependsOn = append(dependsOn, reference{Name: bundle.Folders[earlier].Name})
-		}
-		release, err := d.helmRelease(folder, from, dependsOn)
-		w.problems.Collect(err)
-		write(w, path.Join(folder.Dir, releaseFile), folder.Marker, release)
+		states = append(states, w.addRelease(folder, awaited))
 		top.Resources = append(append(top.Resources, w.addCRDs(folder)...), path.Join(folder.Dir, releaseFile))
 		if folder.Files.Has(localformat.ValuesFile) {
 			top.Values = append(top.Values, generator{valuesName(folder), d.namespace(), []string{"values.yaml=" + path.Join(folder.Dir, localformat.ValuesFile)}})
 		}
 	}
-	top.Resources = append(w.addNamespaces(bundle), top.Resources...)
-	if len(sources) > 0 {
-		sorted := slices.SortedFunc(maps.Values(sources), func(a, b source) int { return strings.Compare(a.Metadata.Name, b.Metadata.Name) })
+	if len(w.sources) > 0 {
+		sorted := slices.SortedFunc(maps.Values(w.sources), func(a, b source) int { return strings.Compare(a.Metadata.Name, b.Metadata.Name) })
 		write(w, sourcesFile, bundle.Marker, sorted...)
 		top.Resources = slices.Insert(top.Resources, 0, sourcesFile)
 	}
+	if w.sourceIgnore != nil {
+		w.files.Add(ignoreFile, append([]byte(bundle.Marker), w.sourceIgnore...))
+	}
+	write(w, orderFile, bundle.Marker, states...)
 	write(w, kustomizationFile, bundle.Marker, top)
 	write(w, configFile, bundle.Marker, config{[]nameReference{{"ConfigMap", "v1", []fieldSpec{{"HelmRelease", "spec/valuesFrom/name"}}}}})
-	w.addSourceIgnore(bundle)
-	return w.files, w.problems.Err()
+	return w.files, w.notes, w.problems.Err()
+}
+
+func (w *writer) addSource(s source) reference {
+	w.sources[s.Metadata.Name] = s
+	return s.reference()
 }
 
 // addNamespaces is for those with labels or annotations, which Helm cannot give them. It returns the files to list.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"io/fs"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -18,10 +17,13 @@ import (
 
 // Read returns the HelmReleases that the kustomization lists.
 func (Deployer) Read(fsys fs.FS, dir string) (releases.Bundle, bool, error) {
-	return releases.Read(fsys, dir, releases.Tool{Name: "Flux", RunsHelm: true, IgnoresWaves: true}, kustomizationFile, readKustomization)
+	tool := releases.Tool{Name: "Flux", RunsHelm: true, IgnoresWaves: true, CopiesDir: copiesDir}
+	return releases.Read(fsys, dir, tool, kustomizationFile, func(r *releases.Reader) {
+		(&reader{Reader: r, fsys: fsys, named: map[reference]readObject{}, valueFiles: map[string]string{}, depths: releases.Waves{}}).read()
+	})
 }
 
-// readObject is a HelmRelease or a source. It shares no type with what is written, so that a misspelt field there shows.
+// readObject is a HelmRelease, a HelmChart or a source. It shares no type with what is written, so that a misspelt field there shows.
 type readObject struct {
 	Kind     string
 	Metadata struct{ Name string }
@@ -33,49 +35,51 @@ type readObject struct {
 		DependsOn, ValuesFrom        []struct{ Name string }
 		Values                       json.RawMessage
 		PostRenderers                []postRenderer
-		Chart                        struct {
-			Spec struct {
-				Chart, Version string
-				SourceRef      struct{ Name string }
-			}
-		}
+		ChartRef                     reference
+		Install                      struct{ ServerSideApply *bool }
+		Upgrade                      struct{ CRDs string }
 	}
+	keys releases.Keys
 }
 
-func readKustomization(r *releases.Reader) {
+// readChart is the spec of a HelmChart, or of the template for one in a HelmRelease.
+type readChart struct {
+	Chart, Version string
+	SourceRef      reference
+}
+
+type reader struct {
+	*releases.Reader
+	fsys fs.FS
+	// named are the sources and HelmCharts so far, which the kustomization lists ahead of their releases.
+	named map[reference]readObject
+	// valueFiles are by the name of their ConfigMap.
+	valueFiles map[string]string
+	depths     releases.Waves
+}
+
+func (r *reader) read() {
 	text := r.Text(kustomizationFile)
 	top := releases.Decode[struct {
 		Resources          []string
+		Patches            []patchFile
 		ConfigMapGenerator []struct {
 			Name  string
 			Files []string
 		}
-	}](r, kustomizationFile, text)
-	unfollowed := unfollowedOfKustomization(releases.KeysOf(text))
-	valueFiles, sources, depths := map[string]string{}, map[string]readObject{}, releases.Waves{}
+	}](r.Reader, kustomizationFile, text)
+	unfollowed := slices.Concat(unfollowedOfKustomization(releases.KeysOf(text)), r.unfollowedOfPatches(top.Patches))
 	for _, generator := range top.ConfigMapGenerator {
 		for _, file := range generator.Files {
-			_, valueFiles[generator.Name], _ = strings.Cut(file, "=")
+			_, r.valueFiles[generator.Name], _ = strings.Cut(file, "=")
 		}
 	}
 	var found []releases.HelmRelease
-	// The kustomization lists sources first, and releases in order.
 	for _, file := range top.Resources {
-		for text := range bytes.SplitSeq(r.Text(file), []byte("\n---")) {
-			object := releases.Decode[readObject](r, file, text)
-			switch object.Kind {
-			case "GitRepository", "HelmRepository":
-				sources[object.Metadata.Name] = object
-			case "HelmRelease":
-				release := releaseOf(r, file, object, sources[object.Spec.Chart.Spec.SourceRef.Name], depths)
-				release.Unfollowed = slices.Concat(unfollowed, release.Unfollowed, unfollowedOfRelease(releases.KeysOf(text)))
-				for _, from := range object.Spec.ValuesFrom {
-					if name, isGenerated := valueFiles[from.Name]; isGenerated {
-						release.ValueFiles = append(release.ValueFiles, name)
-					} else {
-						release.Unfollowed = append(release.Unfollowed, "valuesFrom "+from.Name)
-					}
-				}
+		for _, object := range r.objectsIn(file) {
+			if r.named[reference{object.Kind, object.Metadata.Name}] = object; object.Kind == "HelmRelease" {
+				release := r.releaseOf(file, object)
+				release.Unfollowed = slices.Concat(unfollowed, release.Unfollowed)
 				found = append(found, release)
 			}
 		}
@@ -86,49 +90,69 @@ func readKustomization(r *releases.Reader) {
 	}
 }
 
-func unfollowedOfKustomization(top releases.Keys) []string {
-	return slices.Concat(
-		top.Besides("the kustomization's ", "apiVersion kind resources configMapGenerator generatorOptions configurations labels commonLabels commonAnnotations"),
-		top.At("configMapGenerator").Besides("configMapGenerator.", "name namespace files options"),
-	)
-}
-
-func unfollowedOfRelease(object releases.Keys) []string {
-	const ofAction = "createNamespace crds strategy remediation timeout disableWait disableWaitForJobs force cleanupOnFail"
-	spec := object.At("spec")
-	return slices.Concat(
-		spec.Besides("", "releaseName targetNamespace storageNamespace dependsOn chart values valuesFrom postRenderers install upgrade "+
-			"interval timeout suspend maxHistory serviceAccountName test rollback uninstall driftDetection"),
-		spec.At("chart", "spec").Besides("chart.spec.", "chart version sourceRef reconcileStrategy interval verify"),
-		spec.At("valuesFrom").Besides("valuesFrom.", "kind name optional"),
-		spec.At("install").Besides("install.", ofAction), spec.At("upgrade").Besides("upgrade.", ofAction),
-	)
-}
-
-// releaseOf takes a source that is zero if it is the user's own GitRepository.
-func releaseOf(r *releases.Reader, file string, object, source readObject, depths releases.Waves) releases.HelmRelease {
-	var needs []string
-	for _, need := range object.Spec.DependsOn {
-		needs = append(needs, need.Name)
+func (r *reader) objectsIn(file string) (objects []readObject) {
+	for text := range bytes.SplitSeq(r.Text(file), []byte("\n---")) {
+		object := releases.Decode[readObject](r.Reader, file, text)
+		object.keys = releases.KeysOf(text)
+		objects = append(objects, object)
 	}
+	return objects
+}
+
+func (r *reader) releaseOf(file string, object readObject) releases.HelmRelease {
+	spec := object.Spec
 	release := releases.HelmRelease{
-		File: file, Folder: path.Dir(file), Name: object.Spec.ReleaseName, Namespace: object.Spec.TargetNamespace, Wave: depths.Add(object.Metadata.Name, needs),
-		ID: object.Metadata.Name, Needs: needs, Values: string(object.Spec.Values), Policy: apply.Flux{Namespace: object.Spec.TargetNamespace},
+		File: file, Folder: path.Dir(file), Name: spec.ReleaseName, Namespace: spec.TargetNamespace, ID: object.Metadata.Name, Values: string(spec.Values),
+		Unfollowed: unfollowedOfRelease(object),
+		Policy: apply.Flux{
+			Helm: apply.Helm{LeavesCRDs: spec.Upgrade.CRDs != "CreateReplace"}, Namespace: spec.TargetNamespace,
+			IsClientSide: spec.Install.ServerSideApply != nil && !*spec.Install.ServerSideApply,
+		},
 	}
-	chart, ref := object.Spec.Chart.Spec, source.Spec.Ref
-	own, _ := keepNamespace(release.Namespace) // without it, any post-renderer is another's
-	if renderers := object.Spec.PostRenderers; len(renderers) > 0 && !reflect.DeepEqual(renderers, own) {
-		release.Unfollowed = []string{"postRenderers"}
+	for _, need := range spec.DependsOn {
+		release.Needs = append(release.Needs, need.Name)
 	}
-	switch dir := path.Clean(chart.Chart); {
+	release.Wave = r.depths.Add(release.ID, release.Needs)
+	for _, from := range spec.ValuesFrom {
+		if name, isGenerated := r.valueFiles[from.Name]; isGenerated {
+			release.ValueFiles = append(release.ValueFiles, name)
+		} else {
+			release.Unfollowed = append(release.Unfollowed, "valuesFrom "+from.Name)
+		}
+	}
+	chart := object.keys.At("spec", "chart", "spec")
+	if spec.ChartRef != (reference{}) {
+		chart = r.named[spec.ChartRef].keys.At("spec")
+	}
+	release.Unfollowed = append(release.Unfollowed, unfollowedOfChart(chart)...)
+	text, _ := json.Marshal(chart) // it came from JSON
+	r.locate(&release, releases.Decode[readChart](r.Reader, file, text))
+	return release
+}
+
+// locate says where a release's chart is. A source that the bundle lacks is the user's own GitRepository.
+func (r *reader) locate(release *releases.HelmRelease, chart readChart) {
+	source, dir := r.named[chart.SourceRef], path.Clean(chart.Chart)
+	switch ref := source.Spec.Ref; {
 	case source.Kind == "HelmRepository":
 		release.Upstream = declared.Source{RepoURL: source.Spec.URL, Chart: chart.Chart, TargetRevision: chart.Version}
-	case source.Kind == "" || r.Has(path.Join(release.Folder, helmchart.MetadataFile)):
-		if r.Repo, r.Base = cmp.Or(source.Spec.URL, "."), path.Dir(dir); !fs.ValidPath(dir) || path.Base(dir) != release.Folder {
-			r.Refuse(file, "the chart is neither this folder nor in one of the bundle's sources")
-		}
-	default:
+	case source.Kind != "" && !r.Has(path.Join(release.Folder, helmchart.MetadataFile)):
 		release.Upstream = declared.Source{RepoURL: source.Spec.URL, Path: dir, TargetRevision: cmp.Or(ref.Commit, ref.Name, ref.Tag, ref.Branch)}
+	default:
+		base, within, isOwn := splitChartPath(dir, release.Folder)
+		if r.Repo, r.Base = cmp.Or(source.Spec.URL, "."), base; !isOwn || !r.Has(within) {
+			r.Refuse(release.File, "the chart is neither in this bundle nor in one of its sources")
+		} else if !isSameChart(r.fsys, release.Folder, within) {
+			release.Unfollowed = append(release.Unfollowed, "the difference between "+release.Folder+" and "+within)
+		}
 	}
-	return release
+}
+
+// splitChartPath parts a chart's path in the repository into the bundle's and the rest, if it names a copy or the folder itself.
+func splitChartPath(dir, folder string) (base, within string, isOwn bool) {
+	base, within = path.Dir(dir), path.Base(dir)
+	if path.Base(base) == copiesDir {
+		return path.Dir(base), path.Join(copiesDir, within), fs.ValidPath(dir)
+	}
+	return base, within, fs.ValidPath(dir) && within == folder
 }

@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// Recall reads the repository that the sources name, and the namespace and the path that the HelmReleases do.
+// Recall reads the repository that the sources name, and the namespace and the path that the releases do.
 func (Deployer) Recall(bundle fs.FS) deploy.Earlier {
 	flags := map[string]string{}
 	for _, source := range documentsIn(bundle, sourcesFile) {
@@ -21,17 +22,21 @@ func (Deployer) Recall(bundle fs.FS) deploy.Earlier {
 			}
 		}
 	}
+	earlier := deploy.Earlier{Flags: flags}
 	names, _ := fs.Glob(bundle, "[0-9]*-*/"+releaseFile) // the pattern is valid
 	for _, name := range names {
-		for _, release := range documentsIn(bundle, name) {
-			flags[namespaceFlag] = yamldoc.Scalar(release, "metadata", "namespace")
-			// Only a release whose chart is the folder says where the bundle is.
-			if chart := yamldoc.Scalar(release, "spec", "chart", "spec", "chart"); path.Base(chart) == path.Dir(name) {
-				flags["repo-path"] = path.Dir(chart)
+		for _, document := range documentsIn(bundle, name) {
+			flags[namespaceFlag] = yamldoc.Scalar(document, "metadata", "namespace")
+			chart := cmp.Or(yamldoc.Lookup(document, "spec", "chart", "spec"), yamldoc.Lookup(document, "spec"))
+			// Only a chart in the bundle says where that is.
+			if base, _, isOwn := splitChartPath(path.Clean(yamldoc.Scalar(chart, "chart")), path.Dir(name)); isOwn {
+				if flags["repo-path"] = base; yamldoc.Scalar(chart, "reconcileStrategy") == "Revision" {
+					earlier.ReadInPlace = append(earlier.ReadInPlace, path.Dir(name))
+				}
 			}
 		}
 	}
-	return deploy.Earlier{Flags: flags}
+	return earlier
 }
 
 // documentsIn returns none of a file that cannot be read.

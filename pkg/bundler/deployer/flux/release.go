@@ -27,6 +27,8 @@ type metadata struct {
 	Annotations map[string]string `yaml:"annotations,omitempty"`
 }
 
+func (o object[Spec]) reference() reference { return reference{Kind: o.Kind, Name: o.Metadata.Name} }
+
 func (d Deployer) metadata(name string) metadata {
 	return metadata{Name: name, Namespace: d.namespace(), Annotations: map[string]string{noSubstitution: "disabled"}}
 }
@@ -36,6 +38,8 @@ type reference struct {
 	Name string `yaml:"name,omitempty"`
 }
 
+type helmRelease = object[releaseSpec]
+
 type releaseSpec struct {
 	Interval string `yaml:"interval"`
 	Timeout  string `yaml:"timeout"`
@@ -44,22 +48,13 @@ type releaseSpec struct {
 	TargetNamespace  string `yaml:"targetNamespace"`
 	StorageNamespace string `yaml:"storageNamespace"`
 
-	DependsOn []reference `yaml:"dependsOn,omitempty"`
-	Chart     struct {
-		Spec chartSpec `yaml:"spec"`
-	} `yaml:"chart"`
+	DependsOn []dependency `yaml:"dependsOn,omitempty"`
+	ChartRef  reference    `yaml:"chartRef"`
 	// ValuesFrom keeps nulls. Applying spec.values drops them, and valuesFiles would replace the chart's defaults.
 	ValuesFrom    []reference    `yaml:"valuesFrom,omitempty"`
 	Install       action         `yaml:"install"`
 	Upgrade       action         `yaml:"upgrade"`
 	PostRenderers []postRenderer `yaml:"postRenderers,omitempty"`
-}
-
-type chartSpec struct {
-	Chart             string    `yaml:"chart"`
-	Version           string    `yaml:"version,omitempty"`
-	SourceRef         reference `yaml:"sourceRef"`
-	ReconcileStrategy string    `yaml:"reconcileStrategy,omitempty"`
 }
 
 type action struct {
@@ -84,43 +79,51 @@ type patch struct {
 	Patch  string    `yaml:"patch"`
 }
 
-// helmRelease takes the chart from the source in from.
-func (d Deployer) helmRelease(folder localformat.Folder, from reference, dependsOn []reference) (object[releaseSpec], error) {
+// addRelease writes a folder's HelmChart and HelmRelease, and returns the release's state.
+func (w *writer) addRelease(folder localformat.Folder, awaited []statePatch) statePatch {
 	// Flux's other way to retry uninstalls in between, and CRDs and volumes would go with the release.
 	upgrade := action{CRDs: "CreateReplace", Strategy: strategy{Name: "RetryOnFailure", RetryInterval: "1m"}}
-	namespace := deploy.Namespace(folder)
+	chart, namespace := w.addChart(folder), deploy.Namespace(folder)
 	spec := releaseSpec{
 		Interval: "10m", Timeout: "10m", ReleaseName: folder.ReleaseName(), TargetNamespace: namespace, StorageNamespace: namespace,
-		DependsOn: dependsOn, Install: upgrade, Upgrade: upgrade,
+		ChartRef: chart.reference(), Install: upgrade, Upgrade: upgrade, PostRenderers: w.postRenderers(folder, chart),
 	}
 	spec.Install.CreateNamespace = true
-	// By default Flux builds a chart in Git again only if its version changes.
-	switch upstream := folder.Upstream; {
-	case folder.IsChart():
-		spec.Chart.Spec = chartSpec{Chart: "./" + path.Join(d.repoPath(), folder.Dir), SourceRef: from, ReconcileStrategy: "Revision"}
-	case upstream.Path != "":
-		spec.Chart.Spec = chartSpec{Chart: "./" + upstream.Path, SourceRef: from, ReconcileStrategy: "Revision"}
-	default:
-		spec.Chart.Spec = chartSpec{Chart: upstream.Chart, Version: upstream.Version, SourceRef: from}
+	for _, earlier := range awaited {
+		spec.DependsOn = append(spec.DependsOn, dependency{earlier.Metadata.Name, readyExpr()})
 	}
 	if folder.Files.Has(localformat.ValuesFile) {
 		spec.ValuesFrom = []reference{{Kind: "ConfigMap", Name: valuesName(folder)}}
 	}
-	var err error
-	if folder.HoldsNamespace {
-		spec.PostRenderers, err = keepNamespace(namespace)
-	}
-	return object[releaseSpec]{"helm.toolkit.fluxcd.io/v2", "HelmRelease", d.metadata(folder.Name), spec}, err
+	release, name := helmRelease{"helm.toolkit.fluxcd.io/v2", "HelmRelease", w.metadata(folder.Name), spec}, path.Join(folder.Dir, releaseFile)
+	write[any](w, name, folder.Marker, chart, release)
+	return stateOf(release, digest(w.files[name].Sum, folder.Files[localformat.ValuesFile].Sum), awaited)
 }
 
 func valuesName(folder localformat.Folder) string { return folder.Name + "-values" }
 
+func (w *writer) postRenderers(folder localformat.Folder, chart helmChart) []postRenderer {
+	var renderer postRenderer
+	add := func(p patch, err error) {
+		w.problems.Collect(err)
+		renderer.Kustomize.Patches = append(renderer.Kustomize.Patches, p)
+	}
+	if folder.HoldsNamespace {
+		add(keepNamespace(deploy.Namespace(folder)))
+	}
+	if chart.Spec.SourceRef.Kind == "GitRepository" {
+		add(upgradeTrigger(chart.Metadata.Name))
+	}
+	if renderer.Kustomize.Patches == nil {
+		return nil
+	}
+	return []postRenderer{renderer}
+}
+
 // keepNamespace has an uninstall leave the release's own Namespace, and so what others put there.
-func keepNamespace(name string) ([]postRenderer, error) {
+func keepNamespace(name string) (patch, error) {
 	text, err := yamldoc.Encode("", object[struct{}]{
 		APIVersion: "v1", Kind: "Namespace", Metadata: metadata{Name: name, Annotations: map[string]string{"helm.sh/resource-policy": "keep"}},
 	})
-	var renderer postRenderer
-	renderer.Kustomize.Patches = []patch{{Target: reference{Kind: "Namespace", Name: name}, Patch: string(text)}}
-	return []postRenderer{renderer}, err
+	return patch{Target: reference{Kind: "Namespace", Name: name}, Patch: string(text)}, err
 }

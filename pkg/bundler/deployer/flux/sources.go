@@ -41,7 +41,7 @@ type gitRef struct {
 // upstreamSource gives a registry a HelmRepository too. An OCIRepository would add its digest to the chart's version, and so to labels.
 func (d Deployer) upstreamSource(upstream localformat.Upstream) source {
 	if upstream.Path != "" {
-		repository := d.gitRepository(upstream.Source, upstream.Version, upstream.Version == "main" || upstream.Version == "master")
+		repository := d.gitRepository(upstream.Source, upstream.Version, false)
 		// A tag of the bundle's own repository may be spelt like the bundle's path.
 		if d.ArgoCD.Repo != "" && repository.Metadata.Name == d.ownRepository().Metadata.Name {
 			repository.Metadata.Name += "-charts"
@@ -107,4 +107,13 @@ func checkRevision(revision string) error {
 		return problem.New(problem.Position{}, fmt.Sprintf("Flux cannot look up the revision %q", revision), "give a whole commit, refs/heads/BRANCH or refs/tags/TAG")
 	}
 	return nil
+}
+
+// checkChartRevision refuses a branch, which Flux follows only by adding each commit to the chart's version.
+func checkChartRevision(revision string) error {
+	if revision == "main" || revision == "master" || strings.HasPrefix(revision, "refs/heads/") {
+		return problem.New(problem.Position{}, fmt.Sprintf("Flux would pass over each change to a chart on the branch %s that keeps the chart's version", revision),
+			"give a tag or a whole commit, or pass --vendor-charts")
+	}
+	return checkRevision(revision)
 }

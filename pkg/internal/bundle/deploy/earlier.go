@@ -24,6 +24,8 @@ type Earlier struct {
 	// Flags are the values, given or default, that hold for the whole bundle.
 	Flags        map[string]string
 	Applications []Application
+	// ReadInPlace are the folders whose chart is installed as soon as it changes, and before its new values are there.
+	ReadInPlace []string
 }
 
 // Application is one that deploys the folder Dir.

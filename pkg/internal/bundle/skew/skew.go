@@ -67,13 +67,15 @@ func (g Guard) checkAgainst(ctx context.Context, commit string, clusters []build
 	}
 	defer done()
 	var bumps []bump
+	var early []error
 	for _, cluster := range clusters {
 		bundle, _ := fs.Sub(live, cluster.Plan.Dir) // the path is valid
-		bumps = append(bumps, g.bumpsOf(cluster, bundle, withNewValues(cluster, sums))...)
+		earlier, changed := g.Recall(bundle), withNewValues(cluster, sums)
+		bumps, early = append(bumps, g.bumpsOf(cluster, bundle, earlier, changed)...), append(early, refuseEarlyCharts(cluster, earlier, changed, sums))
 	}
 	judge := &judge{fetcher: g.Fetcher}
 	errs := parallel.Limited(parallel.Downloads, len(bumps), func(i int) error { return g.refuse(bumps[i], judge.harmOf(ctx, bumps[i])) })
-	return cmp.Or(ctx.Err(), problem.Join(errs...))
+	return cmp.Or(ctx.Err(), problem.Join(append(early, errs...)...))
 }
 
 // withNewValues passes over a folder that has another number: its live Application finds no values at all, and so prunes nothing.
@@ -108,8 +110,7 @@ type bump struct {
 	folder    localformat.Folder
 }
 
-func (g Guard) bumpsOf(cluster build.Cluster, bundle fs.FS, changed map[string]localformat.Folder) (bumps []bump) {
-	earlier := g.Recall(bundle)
+func (g Guard) bumpsOf(cluster build.Cluster, bundle fs.FS, earlier deploy.Earlier, changed map[string]localformat.Folder) (bumps []bump) {
 	if earlier.Flags["argocd-ordered-upgrades"] != "" {
 		return nil
 	}

@@ -23,6 +23,9 @@ func Unselected(t *model.Tree) []string {
 	}
 	use(t.Checkout.Base)
 	claimed := map[string]bool{}
+	if copies := t.Tool().CopiesDir; copies != "" {
+		claimed[path.Join(t.Checkout.Base, copies)] = true
+	}
 	for _, name := range t.RootFiles {
 		use(name)
 	}
