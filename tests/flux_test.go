@@ -91,15 +91,17 @@ func TestRenumberingChangesNothingThatFluxApplies(t *testing.T) {
 	assert.Subset(t, statesOf(t, after), statesOf(t, before))
 }
 
-func TestAnEditOfACopyOrItsFolderIsNotPassedOver(t *testing.T) {
+func TestTheCopyOfAChartIsWhatIsRendered(t *testing.T) {
 	t.Parallel()
-	for _, inCopy := range []bool{true, false} {
-		w := fluxRow(t)
-		copied := chartPathOf(t, bundleForFlux(w), "002-map")
-		dir := map[bool]string{true: copied, false: "002-map"}[inCopy]
-		w.write(fixture.Files{"bundle/" + dir + "/templates/mine.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: mine}}"})
-		assert.Contains(t, w.exits(3, "render", "bundle", "map").stderr, "not checked: what comes of the difference between 002-map and "+copied)
-	}
+	w := fluxRow(t)
+	copied := chartPathOf(t, bundleForFlux(w), "002-map")
+	w.write(fixture.Files{
+		"bundle/" + copied + "/templates/mine.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: read}}",
+		"bundle/002-map/templates/mine.yaml":        "{apiVersion: v1, kind: ConfigMap, metadata: {name: ignored}}",
+	})
+	rendered := w.exits(0, "render", "bundle", "map").stdout
+	assert.Contains(t, rendered, "name: read")
+	assert.NotContains(t, rendered, "ignored")
 }
 
 func TestFluxRefusesAChartOnABranch(t *testing.T) {
@@ -131,11 +133,11 @@ func TestAFluxBundleOfRelease2KeepsItsReleases(t *testing.T) {
 		}
 		return found
 	}
-	before, rendered := releases(), w.exits(0, "render", "bundle", "job").stdout
+	before, rendered := releases(), parseAll(t, w.exits(0, "render", "bundle", "job").stdout)
 	require.Contains(t, slices.Collect(maps.Keys(before)), "001-web/releaseName")
 	w.exits(0, strings.Fields("bundle -r recipe.yaml -d flux -o bundle "+strings.Join(release2Flags()["flux"], " "))...)
 	assert.Equal(t, before, releases())
-	assert.Equal(t, rendered, w.exits(0, "render", "bundle", "job").stdout)
+	assert.Equal(t, rendered, parseAll(t, w.exits(0, "render", "bundle", "job").stdout))
 }
 
 func TestAChartThatIsReadInPlaceDoesNotChangeWithItsValues(t *testing.T) {

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -30,9 +31,9 @@ func TestEveryDeployersBundleReadsTheSame(t *testing.T) {
 			}
 			read := func(args ...string) string { return w.exits(0, append(args, mirrors...)...).stdout }
 			place := []string{"--repo", repoURL, "--repo-path", "clusters/prod"}
-			// The comments of render name files by their path in the repository, which not every tool knows.
+			// The comments of render name files by their path in the repository, which not every tool knows, and Flux reads a copy.
 			render := func(dir string) string {
-				return strings.ReplaceAll(read("render", dir, "web"), "from clusters/prod/", "from ")
+				return regexp.MustCompile(`from (clusters/prod/)?(flux-charts/web-\w+|002-web)?`).ReplaceAllString(read("render", dir, "web"), "from ")
 			}
 			w.exits(0, slices.Concat(common, place, []string{"-d", "argocd", "-o", "argocd"})...)
 			w.exits(0, slices.Concat(common, place, []string{"-d", "argocd", "-o", "prefixed", "--argocd-name-prefix", "prod-"})...)

@@ -17,9 +17,9 @@ import (
 
 // Read returns the HelmReleases that the kustomization lists.
 func (Deployer) Read(fsys fs.FS, dir string) (releases.Bundle, bool, error) {
-	tool := releases.Tool{Name: "Flux", RunsHelm: true, IgnoresWaves: true, CopiesDir: copiesDir}
+	tool := releases.Tool{Name: "Flux", RunsHelm: true, IgnoresWaves: true}
 	return releases.Read(fsys, dir, tool, kustomizationFile, func(r *releases.Reader) {
-		(&reader{Reader: r, fsys: fsys, named: map[reference]readObject{}, valueFiles: map[string]string{}, depths: releases.Waves{}}).read()
+		(&reader{Reader: r, named: map[reference]readObject{}, valueFiles: map[string]string{}, depths: releases.Waves{}}).read()
 	})
 }
 
@@ -50,7 +50,6 @@ type readChart struct {
 
 type reader struct {
 	*releases.Reader
-	fsys fs.FS
 	// named are the sources and HelmCharts so far, which the kustomization lists ahead of their releases.
 	named map[reference]readObject
 	// valueFiles are by the name of their ConfigMap.
@@ -140,10 +139,8 @@ func (r *reader) locate(release *releases.HelmRelease, chart readChart) {
 		release.Upstream = declared.Source{RepoURL: source.Spec.URL, Path: dir, TargetRevision: cmp.Or(ref.Commit, ref.Name, ref.Tag, ref.Branch)}
 	default:
 		base, within, isOwn := splitChartPath(dir, release.Folder)
-		if r.Repo, r.Base = cmp.Or(source.Spec.URL, "."), base; !isOwn || !r.Has(within) {
+		if r.Repo, r.Base, release.ChartDir = cmp.Or(source.Spec.URL, "."), base, within; !isOwn {
 			r.Refuse(release.File, "the chart is neither in this bundle nor in one of its sources")
-		} else if !isSameChart(r.fsys, release.Folder, within) {
-			release.Unfollowed = append(release.Unfollowed, "the difference between "+release.Folder+" and "+within)
 		}
 	}
 }

@@ -1,12 +1,8 @@
 package flux
 
 import (
-	"io/fs"
-	"maps"
 	"slices"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 )
 
@@ -46,19 +42,4 @@ func unfollowedOfRelease(release readObject) (found []string) {
 
 func unfollowedOfChart(spec releases.Keys) []string {
 	return spec.Besides("the HelmChart's ", "chart version sourceRef reconcileStrategy interval verify")
-}
-
-// isSameChart reports whether a folder renders as its copy does, so that findings can point into the folder.
-func isSameChart(fsys fs.FS, folder, copied string) bool {
-	if folder == copied {
-		return true
-	}
-	read := func(dir string) filetree.Tree {
-		files, _ := helmchart.ReadFolder(fsys, dir) // the render says why a folder cannot be read
-		for _, name := range []string{".gitignore", ".gitattributes", ".helmignore", "Chart.lock", "requirements.lock"} {
-			delete(files, name)
-		}
-		return files
-	}
-	return maps.EqualFunc(read(folder), read(copied), func(a, b filetree.File) bool { return a.Sum == b.Sum })
 }

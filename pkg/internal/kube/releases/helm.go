@@ -25,8 +25,9 @@ type HelmRelease struct {
 	// ID is what the Needs of others call it. Only a tool that ignores waves must give them.
 	ID    string
 	Needs []string
-	// Upstream is zero if the folder is the chart.
+	// Upstream is zero if the chart is in the bundle: at ChartDir, or else in the folder.
 	Upstream declared.Source
+	ChartDir string
 	// Policy is by default Helm's own.
 	Policy apply.Policy
 	// Unfollowed is as in declared.Unit.
@@ -47,7 +48,7 @@ func (r *Reader) Add(release HelmRelease) {
 	r.add(Release{Unit: unit, File: release.File, Dir: ".", Wave: release.Wave}, release.ID, release.Needs)
 }
 
-// sourcesOf returns the release's folder, or else its upstream chart and the bundle that lends that its values.
+// sourcesOf returns the chart in the bundle, or else its upstream chart and the bundle that lends that its values.
 func (r *Reader) sourcesOf(release HelmRelease) []declared.Source {
 	chart, helm := release.Upstream, &declared.Helm{ReleaseName: release.Name, Values: release.Values}
 	if chart.RepoURL != "" {
@@ -57,14 +58,15 @@ func (r *Reader) sourcesOf(release HelmRelease) []declared.Source {
 		}
 		return []declared.Source{chart, {RepoURL: r.Repo, Ref: "values"}}
 	}
+	dir := cmp.Or(release.ChartDir, release.Folder)
 	for _, file := range release.ValueFiles {
-		name, inFolder := strings.CutPrefix(file, release.Folder+"/")
+		name, inFolder := strings.CutPrefix(file, dir+"/")
 		if !inFolder {
-			name = path.Join("..", file)
+			name = strings.Repeat("../", strings.Count(dir, "/")+1) + file
 		}
 		helm.ValueFiles = append(helm.ValueFiles, name)
 	}
-	return []declared.Source{{RepoURL: r.Repo, Path: path.Join(r.Base, release.Folder), Helm: helm}}
+	return []declared.Source{{RepoURL: r.Repo, Path: path.Join(r.Base, dir), Helm: helm}}
 }
 
 // Waves holds the depth of each release so far.

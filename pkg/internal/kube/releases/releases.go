@@ -26,8 +26,6 @@ type Tool struct {
 	IsLocal bool
 	// IgnoresWaves is true if it starts a release as soon as those that it needs are ready.
 	IgnoresWaves bool
-	// CopiesDir, if set, is the folder of the bundle from which the tool reads copies of the charts.
-	CopiesDir string
 }
 
 // Bundle is what a bundle deploys.

@@ -23,9 +23,6 @@ func Unselected(t *model.Tree) []string {
 	}
 	use(t.Checkout.Base)
 	claimed := map[string]bool{}
-	if copies := t.Tool().CopiesDir; copies != "" {
-		claimed[path.Join(t.Checkout.Base, copies)] = true
-	}
 	for _, name := range t.RootFiles {
 		use(name)
 	}
@@ -35,6 +32,10 @@ func Unselected(t *model.Tree) []string {
 			use(dir)
 		}
 		use(unit.File)
+		// A release may read a copy of its folder.
+		if dir := path.Dir(unit.File); !unit.Spec.IsApplication() && dir != t.Checkout.Base {
+			claimed[dir] = true
+		}
 		for _, name := range unit.Read {
 			use(name)
 		}
