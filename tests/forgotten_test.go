@@ -1,6 +1,8 @@
 package tests
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -67,6 +69,9 @@ func TestEachForgottenSettingIsNamed(t *testing.T) {
 
 			w.exits(0, append(bare, strings.Fields(strings.Join(flags, " "))...)...)
 			after := w.read("bundle")
+			if deployer == "helmfile" {
+				after = withoutHooks(after)
+			}
 			for _, name := range []string{"README.md", "provenance.yaml", "checksums.txt"} {
 				before[name] = after[name]
 			}
@@ -130,4 +135,14 @@ func TestAMergeKeepsTheSettingsOfBothBranches(t *testing.T) {
 
 	assert.Equal(t, []string{"--argocd-cascade-delete"}, forgottenIn(w.exits(2, bundleArgs("--force", "--revision", "release")...)))
 	w.bundle("--force", "--revision", "release", "--argocd-cascade-delete")
+}
+
+// withoutHooks takes from a helmfile bundle what it has gained since release 2.
+func withoutHooks(files fixture.Files) fixture.Files {
+	gained := regexp.MustCompile(`^(hooks\.sh|helm4\.yaml\.gotmpl|00[13]-\w+/(\w+\.env|\.gitignore))$`)
+	maps.DeleteFunc(files, func(name, _ string) bool { return gained.MatchString(name) })
+	for _, name := range []string{"helmfile.yaml", ".gitattributes"} {
+		files[name] = regexp.MustCompile(`(?m)^(bases:\n.*\n|    hooks:\n(      .*\n)+|/(hooks\.sh|helm4\S+) -text\n)`).ReplaceAllString(files[name], "")
+	}
+	return files
 }

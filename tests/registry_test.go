@@ -118,22 +118,6 @@ func TestWhatTheRegistryAdds(t *testing.T) {
 	assert.Equal(t, []string{"registry.yaml:1: the retry's limit and factor must be at least 1", "registry.yaml:1: soon is not a duration"}, said("error", w.exits(2, bundleArgs()...)))
 }
 
-func TestOwnsCRDsReachesTheScriptsForTheRegistrysChartOnly(t *testing.T) {
-	t.Parallel()
-	scripts := func(owns, chart string) fixture.Files {
-		w := newWorkspace(t, fixture.Files{
-			"recipe.yaml":   laterGroup + "componentRefs: [{name: web, chart: " + chart + ", " + someChart + "}]",
-			"registry.yaml": `components: [{name: web, helm: {defaultRepository: "https://charts.example.com", defaultChart: stock/web}, ` + owns + "}]",
-		})
-		w.exits(0, "bundle", "-r", "recipe.yaml", "-o", "bundle")
-		return withoutRecords(w.read("bundle"))
-	}
-	const owns = "ownsCRDs: true, ownsCRDsExcludeSubcharts: [store]"
-	assert.NotEqual(t, scripts("", "web"), scripts(owns, "web"))
-	assert.NotEqual(t, scripts("ownsCRDs: true", "web"), scripts(owns, "web"))
-	assert.Equal(t, scripts("", "fork"), scripts(owns, "fork"))
-}
-
 func TestTheRegistrysDigestHoldsForItsOwnVersion(t *testing.T) {
 	t.Parallel()
 	chart := fixture.NewChart(t, "web", "1.0.0", nil)

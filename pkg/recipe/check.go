@@ -37,6 +37,9 @@ func (c *Component) Check() error {
 	if len(c.Patches) > 0 && c.Type != typeKustomize {
 		check.add("patches", "patches apply to Kustomize components only", "change a chart through its values, and a manifest in its file")
 	}
+	if at := c.CRDsDisownedAt(); at != nil && !shape.IsChart() {
+		check.problems.Add(*at, "ownsCRDs applies to a chart's crds/ only, and "+c.Name+" has no chart", "remove it, and leave the CRDs of others out of the component")
+	}
 	check.problems.Collect(c.ArgoCD.Check(c.Namespace))
 	return check.problems.Err()
 }

@@ -119,6 +119,9 @@ func (c Component) merged(over Component, rules generation.Rules) Component {
 	if over.Tag != "" {
 		c.tagFrom = over.Place.Field("tag")
 	}
+	if over.OwnsCRDs != nil {
+		c.OwnsCRDs, c.ownsCRDsFrom = over.OwnsCRDs, over.Place.Field("ownsCRDs")
+	}
 	c.ReleaseName = cmp.Or(over.ReleaseName, c.ReleaseName)
 	c.Namespace, c.Chart, c.Type = cmp.Or(over.Namespace, c.Namespace), cmp.Or(over.Chart, c.Chart), cmp.Or(over.Type, c.Type)
 	c.Source, c.Version, c.Tag = cmp.Or(over.Source, c.Source), cmp.Or(over.Version, c.Version), cmp.Or(over.Tag, c.Tag)

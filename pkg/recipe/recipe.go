@@ -64,6 +64,7 @@ type Component struct {
 	RawManifestFiles    []string             `yaml:"rawManifestFiles,omitempty" doc:"Like manifestFiles, but taken verbatim."`
 	Path                string               `yaml:"path,omitempty" doc:"The folder of the chart or kustomization: in Git, or local if there is no source."`
 	ArgoCD              application.Override `yaml:"argocd,omitempty" doc:"Settings for the component's Applications."`
+	OwnsCRDs            *bool                `yaml:"ownsCRDs,omitempty" doc:"With false, the CRDs in the chart's crds folder belong to someone else, and are never upgraded. It wins over the registry."`
 	AllowSecrets        bool                 `yaml:"allowSecrets,omitempty" doc:"Let secrets, and files that Git ignores, into the bundle."`
 
 	Cleanup            *yaml.Node `yaml:"cleanup,omitempty"`
@@ -74,8 +75,8 @@ type Component struct {
 	_ struct{} `mistake:"enabled" remedy:"to leave a component out, write overrides: {enabled: false}"`
 
 	Place yamldoc.Place `yaml:"-"`
-	// versionFrom and tagFrom are set where a later overlay or the registry gave the field.
-	versionFrom, tagFrom yamldoc.Place
+	// versionFrom, tagFrom and ownsCRDsFrom are set where a later overlay or the registry gave the field.
+	versionFrom, tagFrom, ownsCRDsFrom yamldoc.Place
 }
 
 // Parse reads a recipe from YAML or JSON; name is for messages. Where the
@@ -148,6 +149,17 @@ func (c *Component) fill(entry registry.Entry) {
 		}
 	}
 	c.Source = strings.TrimRight(c.Source, "/")
+	if c.OwnsCRDs == nil && entry.OwnsCRDs != nil && !*entry.OwnsCRDs && c.Shape().IsChart() {
+		c.OwnsCRDs, c.ownsCRDsFrom = entry.OwnsCRDs, entry.Place.Field("ownsCRDs")
+	}
+}
+
+// CRDsDisownedAt returns where ownsCRDs: false is stated for a component that Fill has completed, or nil.
+func (c *Component) CRDsDisownedAt() *problem.Position {
+	if c.OwnsCRDs == nil || *c.OwnsCRDs {
+		return nil
+	}
+	return new(cmp.Or(c.ownsCRDsFrom, c.Place.Field("ownsCRDs")).Position())
 }
 
 // declaresNoSource is true for manifests with source: "", which is how AICR

@@ -4,10 +4,12 @@ package e2e
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-bundler/aicr/tests/e2e/internal/lab"
@@ -46,7 +48,23 @@ func (b helmBundle) failToDeploy(t *testing.T, options ...string) string {
 
 func (b helmBundle) undeploy(t *testing.T, options ...string) string {
 	t.Helper()
-	return b.shell.Run(t, b.script("undeploy.sh"), options...)
+	return b.shell.Run(t, b.script("undeploy.sh"), append([]string{"--yes"}, options...)...)
+}
+
+// kubeconfig is a copy of a cluster's, which has the context lab.
+type kubeconfig struct{ path, text string }
+
+func copyKubeconfig(t *testing.T, cluster *lab.Cluster) kubeconfig {
+	t.Helper()
+	k := kubeconfig{path: filepath.Join(t.TempDir(), "the kubeconfig"), text: cluster.Kubectl(t, "config", "view", "--raw")}
+	require.NoError(t, os.WriteFile(k.path, []byte(k.text), 0o600))
+	return k
+}
+
+// goAstray makes a context that does not exist the current one.
+func (k kubeconfig) goAstray(t *testing.T) {
+	t.Helper()
+	assert.NoError(t, os.WriteFile(k.path, []byte(strings.Replace(k.text, "current-context: lab", "current-context: astray", 1)), 0o600))
 }
 
 // releases returns the status of each release in a namespace.

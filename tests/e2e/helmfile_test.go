@@ -100,11 +100,20 @@ func deployStackWithHelmfile(t *testing.T, s stack) (added lab.Objects) {
 func TestHelmfile(t *testing.T) {
 	t.Parallel()
 	cluster := lab.StartCluster(t)
-	for name, scenario := range map[string]func(*testing.T, *lab.Cluster, helmfileBundle){"text": helmfileKeepsText, "hooks": helmfileRunsHooks} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			scenario(t, cluster, newHelmfileBundle(t, cluster, lab.Helm3))
-		})
+	t.Run("text", func(t *testing.T) {
+		t.Parallel()
+		helmfileKeepsText(t, cluster, newHelmfileBundle(t, cluster, lab.Helm3))
+	})
+	for _, helm := range []lab.Helm{lab.Helm3, lab.Helm4} {
+		for name, scenario := range map[string]func(*testing.T, *lab.Cluster, helmfileBundle, string){
+			"repositories": helmfileAddsRepositories, "as-helm3": helmfileActsAsHelm3, "flags": helmfileHandsFlagsOn,
+		} {
+			name = string(helm) + "-" + name
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				scenario(t, cluster, newHelmfileBundle(t, cluster, helm), name)
+			})
+		}
 	}
 }
 
@@ -129,28 +138,54 @@ func helmfileKeepsText(t *testing.T, cluster *lab.Cluster, bundle helmfileBundle
 	assert.Equal(t, "replaced", cluster.ObjectsIn(t, "text").Field(t, "ConfigMap text/text", "data", "reference"))
 }
 
-func helmfileRunsHooks(t *testing.T, cluster *lab.Cluster, bundle helmfileBundle) {
+// helmfileAddsRepositories has a chart in Git whose Chart.lock names a repository that Helm does not know.
+func helmfileAddsRepositories(t *testing.T, cluster *lab.Cluster, bundle helmfileBundle, namespace string) {
 	t.Helper()
-	version := func(number, description string) fixture.Chart {
-		return fixture.NewChart(t, "owner", number, fixture.Files{"crds/gadget.yaml": crd("Gadget", description), "templates/map.yaml": configMap("owner", number)})
-	}
-	charts := lab.ServeHelm(t, version("1.0.0", "Old."), version("2.0.0", "New."))
-	generate := func(number string) {
-		dir := t.TempDir()
-		fixture.Files{
-			"recipe.yaml": "kind: RecipeResult\napiVersion: aicr.run/v1\ncomponentRefs:\n- {name: owner, version: " + number + ", argocd: {namespaceLabels: {tier: gold}}}\n",
-			"registry.yaml": "kind: ComponentRegistry\napiVersion: aicr.run/v1beta1\ncomponents:\n- name: owner\n  ownsCRDs: true\n" +
-				"  helm: {defaultRepository: '" + charts.URL + "', defaultChart: owner, defaultNamespace: hooks, defaultVersion: " + number + "}\n",
-		}.Write(t, dir)
-		bundle.generate(t, filepath.Join(dir, "recipe.yaml"))
-	}
-	generate("1.0.0")
+	author := lab.NewShell(t)
+	fixture.Files{
+		"parent/Chart.yaml": "apiVersion: v2\nname: parent\nversion: 1.0.0\ndependencies:\n- {name: workload, version: 1.0.0, repository: '" + lab.ServeHelm(t, workloadChart(t)).URL + "'}\n",
+	}.Write(t, author.Dir)
+	author.Run(t, "helm", "dependency", "update", "parent")
+	require.NoError(t, os.RemoveAll(filepath.Join(author.Dir, "parent", "charts")))
+	git := lab.ServeGit(t, fixture.Read(t, author.Dir))
+	bundle.generate(t, writeRecipe(t, nil, component{Name: "parent", Namespace: namespace, Source: git.URL, Path: "parent", Tag: git.Head(t)}), "--offline")
 	bundle.run(t, "apply")
-	generate("2.0.0")
-	bundle.run(t, "apply")
-	const name = "CustomResourceDefinition gadgets.example.com"
-	objects := cluster.Objects(t)
-	assert.Equal(t, lab.ParseObjects(t, crd("Gadget", "New.")).Field(t, name, "spec", "versions"), objects.Field(t, name, "spec", "versions"))
-	assert.Equal(t, "gold", objects.Field(t, "Namespace hooks", lab.Label("tier")...))
+	assert.Equal(t, []string{"ConfigMap " + namespace + "/parent"}, cluster.ObjectsIn(t, namespace).OfKind("ConfigMap").Keys())
 	assert.Equal(t, lab.Result{}, bundle.shell.Try(t, "shellcheck", "--severity=style", bundle.script("hooks.sh")))
+}
+
+// helmfileActsAsHelm3 has what Helm 4 by default refuses, a misplaced field, and what it waits for in vain.
+func helmfileActsAsHelm3(t *testing.T, cluster *lab.Cluster, bundle helmfileBundle, namespace string) {
+	t.Helper()
+	kind := kindFor(namespace, "")
+	bundle.generate(t, writeRecipe(t, fixture.Files{
+		"chart/Chart.yaml":          "apiVersion: v2\nname: chart\nversion: 1.0.0\n",
+		"chart/crds/crd.yaml":       strings.Replace(crd(kind, "Slow."), "spec: {type", "status: {type", 1),
+		"chart/templates/map.yaml":  configMap("misplaced", "text") + "replicas: 1\n",
+		"chart/templates/slow.yaml": "{apiVersion: example.com/v1, kind: " + kind + ", metadata: {name: slow}, status: {conditions: [{type: Reconciling, status: 'True'}]}}",
+	}, component{Name: "slow", Namespace: namespace, Path: "chart"}))
+	bundle.run(t, "sync", "--timeout=30")
+	assert.Equal(t, map[string]string{"slow": "deployed"}, bundle.releases(t, namespace))
+	assert.Equal(t, "text", cluster.ObjectsIn(t, namespace).Field(t, "ConfigMap "+namespace+"/misplaced", "data", "key"))
+}
+
+// helmfileHandsFlagsOn makes the Helm on the PATH and the default kubeconfig useless, so that only flags name the right ones.
+func helmfileHandsFlagsOn(t *testing.T, cluster *lab.Cluster, bundle helmfileBundle, namespace string) {
+	t.Helper()
+	kind, kubeconfig := kindFor(namespace, ""), copyKubeconfig(t, cluster)
+	kubeconfig.goAstray(t)
+	helm, broken := strings.TrimSpace(bundle.shell.Run(t, "which", "helm")), filepath.Join(t.TempDir(), "helm")
+	require.NoError(t, os.Symlink("/bin/false", broken))
+	bundle.shell = bundle.shell.Preferring(broken).With("KUBECONFIG=/dev/null")
+	apply := func(description string, flags ...string) string {
+		bundle.generate(t, writeRecipe(t, fixture.Files{
+			"chart/Chart.yaml": "apiVersion: v2\nname: chart\nversion: 1.0.0\n", "chart/crds/crd.yaml": crd(kind, description), "chart/templates/map.yaml": configMap("flags", "text"),
+		}, component{Name: "flags", Namespace: namespace, Path: "chart"}))
+		bundle.run(t, append([]string{"--helm-binary", helm, "--kubeconfig=" + kubeconfig.path, "--kube-context=lab", "apply"}, flags...)...)
+		return describeCRD(t, cluster, kind)
+	}
+	assert.Equal(t, "Old.", apply("Old."))
+	assert.Equal(t, "Old.", apply("New.", "--skip-crds"))
+	assert.Equal(t, "Old.", apply("New.", "--interactive"), "nobody agreed")
+	assert.Equal(t, "New.", apply("New."))
 }

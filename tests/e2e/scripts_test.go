@@ -44,7 +44,7 @@ func TestScripts(t *testing.T) {
 			for name, scenario := range map[string]func(*testing.T, scripts){
 				"dry-run": dryRun, "no-wait": noWait, "best-effort": bestEffort, "retries": retries, "changed-values": changedValues,
 				"git-charts": gitCharts, "hostile-text": hostileText, "own-namespace": ownNamespace, "gateway-api": gatewayAPI,
-				"gate-job": gateJob, "owned-crds": ownedCRDs, "parallel-waves": parallelWaves,
+				"gate-job": gateJob, "parallel-waves": parallelWaves, "asks-first": asksFirst, "pinned-context": pinnedContext,
 			} {
 				t.Run(name, func(t *testing.T) {
 					t.Parallel()
@@ -111,7 +111,7 @@ func retries(t *testing.T, s scripts) {
 	assert.EqualValues(t, 2, attempts.Load())
 
 	bundle.deploy(t, "--retries", "3")
-	assert.EqualValues(t, 4, attempts.Load())
+	assert.EqualValues(t, 5, attempts.Load(), "one more failure, and then a fetch for the CRDs and one for the release")
 	assert.Equal(t, map[string]string{"flaky": "deployed"}, bundle.releases(t, s.namespace))
 }
 

@@ -3,7 +3,7 @@
 package e2e
 
 import (
-	"path/filepath"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,25 +27,46 @@ spec:
 	assert.Equal(t, map[string]string{"gate": "failed"}, bundle.releases(t, s.namespace))
 }
 
-// ownedCRDs has deploy.sh upgrade a chart's CRD, and leave that of an excluded subchart.
-func ownedCRDs(t *testing.T, s scripts) {
+// asksFirst gives undeploy.sh a terminal through script(1).
+func asksFirst(t *testing.T, s scripts) {
 	t.Helper()
-	deploy := func(version, description string) {
-		charts := lab.ServeHelm(t, fixture.NewChart(t, "owner", version, fixture.Files{
-			"crds/own.yaml": crd("Own", description), "templates/map.yaml": configMap("owner", version),
-			"charts/lent/Chart.yaml": "apiVersion: v2\nname: lent\nversion: 1.0.0\n", "charts/lent/crds/lent.yaml": crd("Lent", description),
-		}))
-		dir := t.TempDir()
-		fixture.Files{
-			"recipe.yaml": "apiVersion: aicr.run/v1\ncomponentRefs: [{name: owner}]\n",
-			"registry.yaml": toYAML(t, values{"components": []values{{
-				"name": "owner", "ownsCRDs": true, "ownsCRDsExcludeSubcharts": []string{"lent"},
-				"helm": values{"defaultRepository": charts.URL, "defaultChart": "owner", "defaultNamespace": s.namespace, "defaultVersion": version},
-			}}}),
-		}.Write(t, dir)
-		newHelmBundle(t, s.cluster, s.helm, filepath.Join(dir, "recipe.yaml")).deploy(t)
+	bundle := s.bundle(t, s.workload("app", nil))
+	bundle.deploy(t, "--no-wait")
+	answer := func(text string) lab.Result {
+		return bundle.shell.With("UNDEPLOY="+bundle.script("undeploy.sh")).Reading(text).Try(t, "script", "--quiet", "--return", "--command", `"$UNDEPLOY"`, "/dev/null")
 	}
-	deploy("1.0.0", "Old.")
-	deploy("2.0.0", "New.")
-	assert.Equal(t, "New. Old.", s.cluster.Kubectl(t, "get", "crd", "owns.example.com", "lents.example.com", "-o", "jsonpath={..openAPIV3Schema.description}"))
+	piped := bundle.shell.Reading("y\n").Try(t, bundle.script("undeploy.sh"))
+	assert.Equal(t, 2, piped.ExitCode)
+	assert.Contains(t, piped.Stderr, "context: lab\nerror: nothing was uninstalled, since there is no terminal to ask on; pass --yes\n")
+	declined := answer("\n")
+	assert.Equal(t, 1, declined.ExitCode)
+	assert.Contains(t, declined.Stdout, "context: lab\r\n  app in asks-first\r\nUninstall these releases")
+	assert.Equal(t, map[string]string{"app": "deployed"}, bundle.releases(t, s.namespace))
+
+	assert.Zero(t, answer("y\n").ExitCode)
+	assert.Empty(t, bundle.releases(t, s.namespace))
+}
+
+// pinnedContext has the kubeconfig's current context go astray while deploy.sh fetches its first chart.
+func pinnedContext(t *testing.T, s scripts) {
+	t.Helper()
+	kubeconfig := copyKubeconfig(t, s.cluster)
+	repository := &fixture.Repository{}
+	repository.Add(fixture.NewChart(t, "pinned", "1.0.0", fixture.Files{"crds/pin.yaml": crd("Pin", "Pinned."), "templates/map.yaml": configMap("pinned", "text")}))
+	charts := lab.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		kubeconfig.goAstray(t)
+		repository.ServeHTTP(w, request)
+	}))
+	bundle := newHelmBundle(t, s.cluster, s.helm,
+		writeLabelledRecipe(t, nil, component{Name: "pinned", Namespace: s.namespace, Source: charts.URL, Version: "1.0.0"}, values{"tier": "gold"}))
+	astray := bundle
+	astray.shell = bundle.shell.With("KUBECONFIG=" + kubeconfig.path)
+	astray.deploy(t)
+	assert.Equal(t, map[string]string{"pinned": "deployed"}, bundle.releases(t, s.namespace))
+
+	astray.failToDeploy(t)
+	astray.deploy(t, "--kube-context", "lab")
+	assert.Equal(t, "2", bundle.revisions(t)["pinned"])
+	astray.undeploy(t, "--kube-context=lab")
+	assert.Empty(t, bundle.releases(t, s.namespace))
 }

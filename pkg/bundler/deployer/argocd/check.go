@@ -37,6 +37,12 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 			_, err := own.child(folder, component, bundle.ServerSideApply)
 			problems.CollectAt(component.At, err)
 		}
+		for _, component := range bundle.Components {
+			if at := component.CRDsDisownedAt; at != nil {
+				problems.Add(*at, component.Name+" is not to upgrade its chart's crds/, and Argo CD applies them with the rest",
+					"set ownsCRDs: true on the component, or use --deployer helm, helmfile or flux")
+			}
+		}
 		problems.Collect(taken.add(own, bundle))
 	}
 	return append(warnings, d.tagWarnings()...), problems.Err()

@@ -34,7 +34,7 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 // Generate returns the scripts and their data, and the README's list of releases.
 func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 	files, err := filesFor(bundle, d.PlainHTTP)
-	return deploy.Output{Files: files, Readme: "\n`./undeploy.sh` uninstalls the releases in reverse order.\n" + deploy.ReleaseTable(bundle)}, err
+	return deploy.Output{Files: files, Readme: "\n`./undeploy.sh` asks, and then uninstalls the releases in reverse order.\n" + deploy.ReleaseTable(bundle)}, err
 }
 
 // Steps deploy through deploy.sh.

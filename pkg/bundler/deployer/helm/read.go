@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/shell"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
@@ -31,8 +33,9 @@ func readFolders(r *releases.Reader) {
 		if !isRelease.MatchString(file) {
 			continue
 		}
-		folder, fields := path.Dir(file), variables(r, file)
+		folder, fields := path.Dir(file), shell.Variables(r.Text(file))
 		release := releases.HelmRelease{File: file, Folder: folder, Name: fields["RELEASE"], Namespace: fields["NAMESPACE"], Wave: len(r.Releases)}
+		release.Policy = apply.Helm{LeavesCRDs: fields["OWNS_CRDS"] == ""}
 		if wave, err := strconv.Atoi(fields["WAVE"]); err == nil {
 			release.Wave = wave
 		}
@@ -40,7 +43,7 @@ func readFolders(r *releases.Reader) {
 			release.ValueFiles = []string{values}
 		}
 		if upstream := path.Join(folder, "upstream.env"); listed[upstream] != nil {
-			release.Upstream = upstreamOf(variables(r, upstream))
+			release.Upstream = upstreamOf(shell.Variables(r.Text(upstream)))
 		}
 		r.Add(release)
 	}
@@ -56,13 +59,4 @@ func upstreamOf(fields map[string]string) declared.Source {
 		registry, chart := path.Split(fields["CHART"])
 		return declared.Source{RepoURL: strings.TrimSuffix(registry, "/"), Chart: chart, TargetRevision: version}
 	}
-}
-
-// variables reads NAME='value' lines.
-func variables(r *releases.Reader, file string) map[string]string {
-	fields := map[string]string{}
-	for _, match := range regexp.MustCompile(`(?m)^(\w+)='(.*)'\r?$`).FindAllStringSubmatch(string(r.Text(file)), -1) {
-		fields[match[1]] = strings.ReplaceAll(match[2], `'\''`, "'")
-	}
-	return fields
 }

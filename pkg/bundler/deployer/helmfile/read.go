@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/shell"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 )
@@ -22,6 +24,7 @@ func (Deployer) Read(fsys fs.FS, dir string) (releases.Bundle, bool, error) {
 func readState(r *releases.Reader) {
 	text := r.Text(stateFile)
 	state := releases.Decode[struct {
+		Bases        []string
 		Repositories []struct{ Name, URL string }
 		Releases     []json.RawMessage
 	}](r, stateFile, text)
@@ -31,12 +34,18 @@ func readState(r *releases.Reader) {
 	}
 	const harmless = "createNamespace wait waitForJobs timeout deleteWait atomic cleanupOnFail historyMax skipDeps takeOwnership"
 	top := releases.KeysOf(text)
-	unfollowed := slices.Concat(top.Besides("", "helmDefaults repositories releases commonLabels"), top.At("helmDefaults").Besides("helmDefaults.", harmless+" kubeContext"))
+	unfollowed := slices.Concat(top.Besides("", "bases helmDefaults repositories releases commonLabels"), top.At("helmDefaults").Besides("helmDefaults.", harmless+" kubeContext"))
+	for _, base := range state.Bases {
+		if base != helm4File || string(r.Text(base)) != helm4Text {
+			unfollowed = append(unfollowed, "the base "+base)
+		}
+	}
 	for _, raw := range state.Releases {
 		entry := releases.Decode[struct {
 			Name, Namespace, Chart, Version string
 			Needs                           []string
 			Values                          []any
+			Hooks                           []struct{ Events, Args []string }
 		}](r, stateFile, raw)
 		release := releases.HelmRelease{File: stateFile, Name: entry.Name, Namespace: entry.Namespace, Wave: depths.Add(entry.Namespace+"/"+entry.Name, entry.Needs)}
 		release.Unfollowed = slices.Concat(unfollowed,
@@ -48,6 +57,9 @@ func readState(r *releases.Reader) {
 				release.Unfollowed = append(release.Unfollowed, "inline or templated values")
 			}
 		}
+		release.Policy = apply.Helm{LeavesCRDs: !slices.ContainsFunc(entry.Hooks, func(hook struct{ Events, Args []string }) bool {
+			return slices.Contains(hook.Events, "presync") && appliesCRDs(r, hook.Args)
+		})}
 		repository, chart, _ := strings.Cut(entry.Chart, "/")
 		inGit, isGit := parseGitChart(entry.Chart)
 		switch {
@@ -62,6 +74,11 @@ func readState(r *releases.Reader) {
 		}
 		r.Add(release)
 	}
+}
+
+// appliesCRDs reports whether a hook's arguments have hooks.sh apply the crds/ of a folder's chart.
+func appliesCRDs(r *releases.Reader, args []string) bool {
+	return len(args) > 2 && args[0] == hooksFile && shell.Variables(r.Text(path.Join(args[2], "release.env")))["OWNS_CRDS"] != ""
 }
 
 // parseGitChart reads git::REPOSITORY@PATH?ref=REVISION.

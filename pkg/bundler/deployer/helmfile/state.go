@@ -8,6 +8,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/shell"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -20,6 +21,7 @@ const (
 )
 
 type state struct {
+	Bases        []string     `yaml:"bases"`
 	HelmDefaults defaults     `yaml:"helmDefaults"`
 	Repositories []repository `yaml:"repositories,omitempty"`
 	Releases     []release    `yaml:"releases"`
@@ -57,8 +59,9 @@ type release struct {
 }
 
 func (d Deployer) files(bundle deploy.Bundle) (filetree.Tree, error) {
-	files, needs, namespaces := filetree.Tree{}, deploy.Needs(bundle), deploy.LabelledNamespaces(bundle)
-	out := state{HelmDefaults: defaults{CreateNamespace: true, Wait: true, WaitForJobs: true, Timeout: timeoutSeconds, DeleteWait: true}}
+	files, needs, namespaces := filetree.Tree{hooksFile: shell.Hooks()}, deploy.Needs(bundle), deploy.LabelledNamespaces(bundle)
+	files.Add(helm4File, []byte(helm4Text))
+	out := state{Bases: []string{helm4File}, HelmDefaults: defaults{CreateNamespace: true, Wait: true, WaitForJobs: true, Timeout: timeoutSeconds, DeleteWait: true}}
 	for folder, component := range bundle.Each() {
 		r := release{Name: folder.ReleaseName(), Namespace: deploy.Namespace(folder), TakeOwnership: folder.HoldsNamespace}
 		for _, i := range needs[len(out.Releases)] {

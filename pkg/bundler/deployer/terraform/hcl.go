@@ -22,36 +22,39 @@ const (
 
 // moduleOf returns a module with the Applications, and with project if it is not nil. Sync waves order only
 // the children of a parent Application, so each depends on those whose indexes it has in needs.
-// In place of a held one, which may never be ready, comes what that one waits for.
+// One that is synced by hand may never be ready, so nothing waits for it. Only others of its kind
+// depend on it, and for the rest what it waits for comes in its place.
 func moduleOf(apps []application.Application, needs [][]int, project *application.Project, marker string) filetree.Tree {
 	file := newModule()
 	var first []string
 	if project != nil {
 		first = []string{writeProject(file.Body(), *project)}
 	}
-	standsFor := make([][]string, len(apps))
+	standsFor, lastByHand := make([][]string, len(apps)), make([][]string, len(apps))
 	for i, app := range apps {
-		var awaited []string
+		var awaited, byHand []string
 		for _, earlier := range needs[i] {
-			awaited = append(awaited, standsFor[earlier]...)
+			awaited, byHand = append(awaited, standsFor[earlier]...), append(byHand, lastByHand[earlier]...)
 		}
 		if len(needs[i]) == 0 {
 			awaited = first
 		}
-		awaited = slices.Compact(slices.Sorted(slices.Values(awaited)))
+		awaited, byHand = slices.Compact(slices.Sorted(slices.Values(awaited))), slices.Compact(slices.Sorted(slices.Values(byHand)))
 		resource, name := newResource(file.Body(), applicationType, app.Metadata)
 		writeSpec(resource.block("spec"), app.Spec)
-		held := app.Metadata.Annotations[application.HeldAnnotation] != ""
+		syncsByItself := app.Spec.SyncPolicy.Automated != nil
+		if syncsByItself {
+			standsFor[i], lastByHand[i] = []string{name}, byHand
+		} else {
+			standsFor[i], lastByHand[i], awaited = awaited, []string{name}, slices.Concat(awaited, byHand)
+		}
 		resource.AppendNewline()
 		resource.SetAttributeValue("cascade", cty.BoolVal(slices.Contains(app.Metadata.Finalizers, application.CascadeFinalizer)))
-		resource.SetAttributeValue("wait", cty.BoolVal(!held))
+		resource.SetAttributeValue("wait", cty.BoolVal(syncsByItself))
 		resource.references("depends_on", awaited)
 		timeouts := resource.block("timeouts")
 		timeouts.text("create", "20m")
 		timeouts.text("update", "20m")
-		if standsFor[i] = awaited; !held {
-			standsFor[i] = []string{name}
-		}
 	}
 	return finish(file, marker)
 }

@@ -30,9 +30,28 @@ func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	if address.IsOCI(d.Settings.Repo) {
 		problems.Add(problem.Flag("repo"), "this deployer cannot read a bundle from a registry", "name a Git repository, or use --deployer argocd")
 	}
+	for _, bundle := range request.Bundles {
+		problems.Collect(checkDependants(bundle))
+	}
 	warnings, err = argocd.Deployer{Settings: d.Settings}.Check(request)
 	problems.Collect(err)
 	return warnings, problems.Err()
+}
+
+// checkDependants refuses a component that would sync by itself before a dependency that is synced by hand.
+func checkDependants(bundle deploy.Bundle) error {
+	var problems problem.List
+	isByHand := map[string]bool{}
+	for _, component := range bundle.Components {
+		isByHand[component.Name] = component.ArgoCD.ManualSync || component.ArgoCD.Held
+		for _, name := range component.DependsOn {
+			if isByHand[name] && !isByHand[component.Name] {
+				problems.Add(component.At, component.Name+" depends on "+name+", which is synced by hand, and Terraform cannot wait for that",
+					"give "+component.Name+" manualSync too, or use --deployer argocd")
+			}
+		}
+	}
+	return problems.Err()
 }
 
 // Generate returns a module with the bundle's Applications.
@@ -46,6 +65,11 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 	out, err := argocd.Generate(d.Settings, bundle)
 	if err != nil {
 		return deploy.Output{}, err
+	}
+	for _, component := range bundle.Components {
+		if component.ArgoCD.ManualSync {
+			out.Notes = append(out.Notes, component.Name+" has manualSync, so Terraform goes on without waiting for it; sync it in Argo CD after the apply")
+		}
 	}
 	return deploy.Output{
 		Files: moduleOf(out.Children, deploy.Needs(bundle), out.Project, bundle.Marker), Readme: readme.Applications(overview.Generated(nil, out.Children)),

@@ -173,10 +173,11 @@ func (c draftCluster) bundle() deploy.Bundle {
 	}
 	for _, d := range c.components {
 		bundle.Folders = append(bundle.Folders, d.folders...)
-		ownsCRDs, excluded := d.OwnsCRDs()
+		disownedAt := d.CRDsDisownedAt()
 		bundle.Components = append(bundle.Components, deploy.Component{
 			Name: d.Name, Namespace: d.Namespace, At: d.Place.At("name"), Holds: d.holds(), Releases: d.releaseNames(), ArgoCD: d.ArgoCD,
-			DefaultRetry: c.Retry(d.Component), OwnsCRDs: ownsCRDs, CRDExcludedSubcharts: excluded,
+			DependsOn: d.DependencyRefs, DefaultRetry: c.Retry(d.Component),
+			OwnsCRDs: d.Shape().IsChart() && disownedAt == nil, CRDExcludedSubcharts: d.CRDExcludedSubcharts(), CRDsDisownedAt: disownedAt,
 		})
 	}
 	return bundle

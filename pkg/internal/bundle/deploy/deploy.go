@@ -75,13 +75,15 @@ type Component struct {
 	// have. So a collision does not come and go with a value.
 	Releases []string
 	ArgoCD   application.Override
-	// DependsOn names earlier components of the bundle. It is set only in a parallel one.
+	// DependsOn names its dependencyRefs or, in a parallel bundle, all the earlier components that it waits for.
 	DependsOn []string
 	// DefaultRetry, if set, says how failed syncs are retried where no setting does.
 	DefaultRetry *application.Retry
 	// OwnsCRDs has the files in its chart's crds/ upgraded too, but for those of CRDExcludedSubcharts.
 	OwnsCRDs             bool
 	CRDExcludedSubcharts []string
+	// CRDsDisownedAt is where ownsCRDs: false is stated, if it is.
+	CRDsDisownedAt *problem.Position
 }
 
 // Each yields the folders in order, each with its component.

@@ -21,14 +21,8 @@ func (c *Component) hasDefaultChart() bool {
 	return c.Shape() == recipe.RepositoryChart && c.Source == strings.TrimRight(helm.Repository, "/") && c.ChartName() == path.Base(cmp.Or(helm.Chart, c.Name))
 }
 
-// OwnsCRDs reports whether the CRDs in the chart's crds/ may be upgraded, but for those of the excluded subcharts.
-func (c *Component) OwnsCRDs() (owns bool, excluded []string) {
-	isOther := c.entry.Helm.Repository != "" && !c.hasDefaultChart()
-	if !c.entry.OwnsCRDs || !c.Shape().IsChart() || isOther {
-		return false, nil
-	}
-	return true, c.entry.CRDExcludedSubcharts
-}
+// CRDExcludedSubcharts returns the subcharts whose crds/ belong to someone else.
+func (c *Component) CRDExcludedSubcharts() []string { return c.entry.CRDExcludedSubcharts }
 
 // CheckDigest holds the SHA-256 of the component's chart archive against the registry's, if that is for this very chart.
 func (c *Component) CheckDigest(sum string) error {

@@ -7,14 +7,23 @@ dry_run=false
 
 say() { printf '%s\n' "$*" >&2; }
 
+fail() {
+  say "error: $1"
+  exit 1
+}
+
 refuse() {
   say "$1"
   usage >&2
   exit 2
 }
 
-# run executes a command or, in a dry run, prints it.
+# run executes a command in the chosen context or, in a dry run, prints it.
 run() {
+  case ${HELM_KUBECONTEXT:+$1} in
+  helm) set -- "$@" "--kube-context=$HELM_KUBECONTEXT" ;;
+  kubectl) set -- "$@" "--context=$HELM_KUBECONTEXT" ;;
+  esac
   if ! $dry_run; then
     "$@"
     return
@@ -40,25 +49,16 @@ field() {
 # find_folders fills folders with the generated ones, in deployment order.
 find_folders() {
   local name
-  if [[ -e $bundle/.aicr-unfinished ]]; then
-    say "error: the bundle is half-written; run aicr bundle again"
-    exit 1
-  fi
+  [[ ! -e $bundle/.aicr-unfinished ]] || fail "the bundle is half-written; run aicr bundle again"
   folders=()
   while read -r _ name; do
     name=${name%$'\r'}
     if [[ $name =~ ^[0-9]+-[^/]+/release\.env$ ]]; then
-      if [[ ! -f $bundle/$name ]]; then
-        say "error: $name is missing; run aicr bundle again"
-        exit 1
-      fi
+      [[ -f $bundle/$name ]] || fail "$name is missing; run aicr bundle again"
       folders+=("$bundle/${name%/*}")
     fi
   done <"$bundle/checksums.txt"
-  if ! $dry_run && ! command -v helm >/dev/null; then
-    say "error: helm is not on the PATH; install Helm 3 or 4"
-    exit 1
-  fi
+  $dry_run || command -v helm >/dev/null || fail "helm is not on the PATH; install Helm 3 or 4"
 }
 
 # make_scratch sets scratch to a folder that goes when the script ends.

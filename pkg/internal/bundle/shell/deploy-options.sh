@@ -2,14 +2,15 @@ usage() {
   cat <<'TEXT'
 Usage: deploy.sh [OPTION...]
 
-Installs or upgrades each folder of this bundle, in order, in Helm's current cluster.
+Installs or upgrades each folder of this bundle, in order, with its chart's CRDs.
 
-  --no-wait         do not wait for a release to be ready before the next
-  --best-effort     go on after a failure; the exit code is still 1
-  --retries N       try a failed release N more times (default 5)
-  --timeout TIME    wait this long for each release (default 10m)
-  --take-ownership  adopt objects that were applied without Helm (Helm 3.17 and later)
-  --dry-run         print the commands and change nothing
+  --kube-context NAME  use this context of the kubeconfig (default: the current one)
+  --no-wait            do not wait for a release to be ready before the next
+  --best-effort        go on after a failure; the exit code is still 1
+  --retries N          try a failed release N more times (default 5)
+  --timeout TIME       wait this long for each release (default 10m)
+  --take-ownership     adopt objects that were applied without Helm (Helm 3.17 and later)
+  --dry-run            print the commands and change nothing
 TEXT
 }
 
@@ -23,8 +24,9 @@ while (($#)); do
   --dry-run) dry_run=true ;;
   --retries=*) retries=${1#*=} ;;
   --timeout=*) timeout=${1#*=} ;;
-  --retries | --timeout)
-    (($# > 1)) || refuse "error: $1 needs a value"
+  --kube-context=?*) HELM_KUBECONTEXT=${1#*=} ;;
+  --retries | --timeout | --kube-context | --kube-context=)
+    [[ $1 != *= && ${2:--} != -* ]] || refuse "error: ${1%=} needs a value"
     set -- "$1" "$1=$2" "${@:3}"
     ;;
   -h | --help) usage && exit ;;
@@ -36,10 +38,14 @@ done
 
 find_folders
 make_scratch
+pin_context
+if ! $dry_run; then
+  for folder in "${folders[@]}"; do check_programs "$folder"; done
+fi
 
 # Helm 4 is told to apply and to wait as Helm 3 does, so that both give the same result.
 common+=("--timeout=$timeout")
-if [[ $(helm version --short 2>/dev/null || true) == v4.* ]]; then
+if is_helm4; then
   common+=(--server-side=false)
   if $wait; then common+=(--wait=legacy --wait-for-jobs); fi
 elif $wait; then

@@ -16,7 +16,4 @@ for folder in "${folders[@]}"; do
     sleep "$pause"
   done
 done
-if [[ -n $failed ]]; then
-  say "error: these components failed:$failed"
-  exit 1
-fi
+[[ -z $failed ]] || fail "these components failed:$failed"

@@ -7,6 +7,7 @@ package shell
 import (
 	"embed"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -24,17 +25,18 @@ var parts embed.FS
 
 // Deploy installs the folders one at a time or, if parallel, a wave at a time.
 func Deploy(parallel bool) filetree.File {
+	order := "serial"
 	if parallel {
-		return script("deploy-options", "steps", "install", "waves")
+		order = "waves"
 	}
-	return script("deploy-options", "steps", "install", "serial")
+	return script("context", "steps", "crds", "deploy-options", "install", order)
 }
 
 // Undeploy uninstalls the folders.
-func Undeploy() filetree.File { return script("undeploy-options", "spare", "uninstall") }
+func Undeploy() filetree.File { return script("context", "undeploy-options", "spare", "uninstall") }
 
 // Hooks takes the steps that Deploy and Undeploy take around a release, for a tool that does the rest.
-func Hooks() filetree.File { return script("steps", "spare", "hooks") }
+func Hooks() filetree.File { return script("steps", "crds", "spare", "hooks") }
 
 func script(names ...string) filetree.File {
 	var texts []string
@@ -70,7 +72,10 @@ func (s Settings) Data(folder localformat.Folder, component deploy.Component) (f
 		release += variable("HOLDS_NAMESPACE", "true")
 	}
 	if deploy.OwnsCRDs(component, folder) {
-		release += variable("OWNS_CRDS", "true") + variable("EXCLUDED_SUBCHARTS", strings.Join(component.CRDExcludedSubcharts, " "))
+		release += variable("OWNS_CRDS", "true")
+		if excluded := component.CRDExcludedSubcharts; len(excluded) > 0 {
+			release += variable("EXCLUDED_SUBCHARTS", strings.Join(excluded, " "))
+		}
 	}
 	files := filetree.Tree{}
 	files.Add(path.Join(folder.Dir, "release.env"), []byte(folder.Marker+release))
@@ -104,4 +109,13 @@ func (s Settings) upstreamVariables(upstream *localformat.Upstream) string {
 // variable quotes so that the line is also safe for a shell to source.
 func variable(name, value string) string {
 	return name + "='" + strings.ReplaceAll(value, "'", `'\''`) + "'\n"
+}
+
+// Variables reads NAME='value' lines as the scripts do.
+func Variables(text []byte) map[string]string {
+	fields := map[string]string{}
+	for _, match := range regexp.MustCompile(`(?m)^(\w+)='(.*)'\r?$`).FindAllStringSubmatch(string(text), -1) {
+		fields[match[1]] = strings.ReplaceAll(match[2], `'\''`, "'")
+	}
+	return fields
 }

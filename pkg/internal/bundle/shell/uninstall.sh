@@ -10,8 +10,5 @@ uninstall() {
 for ((i = ${#folders[@]} - 1; i >= 0; i--)); do
   folder=${folders[i]}
   say "==> ${folder##*/}"
-  if ! uninstall "$folder"; then
-    say "error: the component $(field "$folder/release.env" COMPONENT) failed in ${folder##*/}"
-    exit 1
-  fi
+  uninstall "$folder" || fail "the component $(field "$folder/release.env" COMPONENT) failed in ${folder##*/}"
 done

@@ -40,7 +40,4 @@ for wave in $(printf '%s\n' "${waves[@]}" | sort -nu); do
   done
   if [[ -n $failed ]] && ! $best_effort; then break; fi
 done
-if [[ -n $failed ]]; then
-  say "error: these components failed:$failed"
-  exit 1
-fi
+[[ -z $failed ]] || fail "these components failed:$failed"

@@ -56,7 +56,7 @@ type Entry struct {
 	Validations    []Validation `yaml:"validations"`
 
 	GKECriticalPriority  bool     `yaml:"gkeCriticalPriority"`
-	OwnsCRDs             bool     `yaml:"ownsCRDs"`
+	OwnsCRDs             *bool    `yaml:"ownsCRDs"`
 	CRDExcludedSubcharts []string `yaml:"ownsCRDsExcludeSubcharts"`
 	ArgoCD               struct {
 		yamldoc.Open
@@ -154,7 +154,7 @@ func (r *SyncRetry) check() error {
 func (e Entry) Additions() []string {
 	var fields []string
 	for name, isSet := range map[string]bool{
-		"manifestFiles": len(e.ManifestFiles) > 0, "gkeCriticalPriority": e.GKECriticalPriority, "ownsCRDs": e.OwnsCRDs,
+		"manifestFiles": len(e.ManifestFiles) > 0, "gkeCriticalPriority": e.GKECriticalPriority,
 		"argocd.syncRetry": e.ArgoCD.SyncRetry != nil, "telemetry.promqlServer": e.Telemetry.Server != nil,
 	} {
 		if isSet {
@@ -167,6 +167,6 @@ func (e Entry) Additions() []string {
 
 // WithoutAdditions returns the entry without the fields that Additions names.
 func (e Entry) WithoutAdditions() Entry {
-	e.ManifestFiles, e.GKECriticalPriority, e.OwnsCRDs, e.ArgoCD.SyncRetry, e.Telemetry.Server = nil, false, false, nil, nil
+	e.ManifestFiles, e.GKECriticalPriority, e.ArgoCD.SyncRetry, e.Telemetry.Server = nil, false, nil, nil
 	return e
 }
