@@ -152,3 +152,26 @@ func TestAChartThatIsReadInPlaceDoesNotChangeWithItsValues(t *testing.T) {
 	assert.Contains(t, w.exits(2, args...).stderr, "error: recipe.yaml:2: web gets a new chart and new values at once. Its live release reads 001-web at each commit")
 	w.exits(0, args[:len(args)-1]...)
 }
+
+func TestAComponentTellsFluxHowToApply(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, fixture.Files{
+		"null.yaml": "{apiVersion: example.com/v1, kind: Shelf, metadata: {name: top}, spec: {disk: null}}",
+		"recipe.yaml": `componentRefs:
+  - {name: plain, ` + someChart + `}
+  - {name: guest, ownsCRDs: false, ` + someChart + `}
+  - {name: lax, argocd: {syncOptions: [ServerSideApply=false]}, ` + someChart + `}
+  - {name: nulls, namespace: apps, rawManifestFiles: [null.yaml]}
+`,
+	})
+	assert.Empty(t, w.exits(0, "bundle", "-r", "recipe.yaml", "-d", "flux", "-o", "bundle").stderr)
+	for dir, want := range map[string][]any{
+		"001-plain": {"CreateReplace", "CreateReplace", nil, nil},
+		"002-guest": {"Create", "Skip", nil, nil},
+		"003-lax":   {"CreateReplace", "CreateReplace", false, "disabled"},
+		"004-nulls": {"CreateReplace", "CreateReplace", false, "disabled"},
+	} {
+		spec := dig(parseAll(t, readFile(t, w.path("bundle/"+dir+"/helmrelease.yaml")))[1], "spec")
+		assert.Equal(t, want, []any{dig(spec, "install", "crds"), dig(spec, "upgrade", "crds"), dig(spec, "install", "serverSideApply"), dig(spec, "upgrade", "serverSideApply")}, dir)
+	}
+}

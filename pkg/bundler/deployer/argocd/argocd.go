@@ -7,8 +7,6 @@
 package argocd
 
 import (
-	"strings"
-
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -53,9 +51,7 @@ func Generate(settings Settings, bundle Bundle) (Generated, error) {
 		if bundle.ServerSideApply && !isServerSide(folder, true) {
 			out.Notes = append(out.Notes, folder.Name+" has a null in a custom resource, which server-side apply refuses, so Argo CD is not asked to use that")
 		}
-		if excluded := component.CRDExcludedSubcharts; deploy.OwnsCRDs(component, folder) && len(excluded) > 0 {
-			out.Notes = append(out.Notes, folder.Name+": Argo CD applies the crds/ of every enabled subchart, even of "+strings.Join(excluded, " and ")+" in ownsCRDsExcludeSubcharts")
-		}
+		out.Notes = append(out.Notes, deploy.ExcludedCRDsNote(component, folder, "Argo CD")...)
 		out.Children = append(out.Children, child)
 	}
 	if out.Files, err = filesOf(out.Root, bundle.Folders, out.Children, bundle.Marker); err != nil {

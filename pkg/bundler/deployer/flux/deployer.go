@@ -41,7 +41,7 @@ func (d Deployer) repoPath() string  { return path.Clean(d.ArgoCD.RepoPath) }
 func (d Deployer) Check(request deploy.Request) (warnings []string, err error) {
 	var problems problem.List
 	problems.Collect(d.checkSettings())
-	warnings, err = deploy.CheckReleases(request, "Flux")
+	warnings, err = deploy.CheckReleases(request, "Flux", clientSideApply)
 	problems.Collect(err)
 	for _, bundle := range request.Bundles {
 		for folder, component := range bundle.Each() {

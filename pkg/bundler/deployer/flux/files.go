@@ -94,12 +94,12 @@ func (d Deployer) files(bundle deploy.Bundle) (files filetree.Tree, notes []stri
 	top.Options.Annotations = map[string]string{noSubstitution: "disabled"}
 	needs := deploy.Needs(bundle)
 	var states []statePatch
-	for folder := range bundle.Each() {
+	for folder, component := range bundle.Each() {
 		var awaited []statePatch
 		for _, earlier := range needs[len(states)] {
 			awaited = append(awaited, states[earlier])
 		}
-		states = append(states, w.addRelease(folder, awaited))
+		states = append(states, w.addRelease(folder, component, awaited))
 		top.Resources = append(append(top.Resources, w.addCRDs(folder)...), path.Join(folder.Dir, releaseFile))
 		if folder.Files.Has(localformat.ValuesFile) {
 			top.Values = append(top.Values, generator{valuesName(folder), d.namespace(), []string{"values.yaml=" + path.Join(folder.Dir, localformat.ValuesFile)}})

@@ -104,7 +104,7 @@ func (r *reader) releaseOf(file string, object readObject) releases.HelmRelease 
 		File: file, Folder: path.Dir(file), Name: spec.ReleaseName, Namespace: spec.TargetNamespace, ID: object.Metadata.Name, Values: string(spec.Values),
 		Unfollowed: unfollowedOfRelease(object),
 		Policy: apply.Flux{
-			Helm: apply.Helm{LeavesCRDs: spec.Upgrade.CRDs != "CreateReplace"}, Namespace: spec.TargetNamespace,
+			Helm: apply.Helm{LeavesCRDs: spec.Upgrade.CRDs != replaceCRDs}, Namespace: spec.TargetNamespace,
 			IsClientSide: spec.Install.ServerSideApply != nil && !*spec.Install.ServerSideApply,
 		},
 	}

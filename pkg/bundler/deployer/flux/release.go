@@ -2,6 +2,7 @@ package flux
 
 import (
 	"path"
+	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
@@ -12,6 +13,12 @@ import (
 const (
 	noSubstitution = "kustomize.toolkit.fluxcd.io/substitute"
 	noPruning      = "kustomize.toolkit.fluxcd.io/prune"
+)
+
+const (
+	replaceCRDs = "CreateReplace"
+	// clientSideApply is the one sync option that means something to Flux.
+	clientSideApply = "ServerSideApply=false"
 )
 
 type object[Spec any] struct {
@@ -52,13 +59,15 @@ type releaseSpec struct {
 	ChartRef  reference    `yaml:"chartRef"`
 	// ValuesFrom keeps nulls. Applying spec.values drops them, and valuesFiles would replace the chart's defaults.
 	ValuesFrom    []reference    `yaml:"valuesFrom,omitempty"`
-	Install       action         `yaml:"install"`
-	Upgrade       action         `yaml:"upgrade"`
+	Install       action[*bool]  `yaml:"install"`
+	Upgrade       action[string] `yaml:"upgrade"`
 	PostRenderers []postRenderer `yaml:"postRenderers,omitempty"`
 }
 
-type action struct {
+// action is an install or an upgrade, which spell serverSideApply differently.
+type action[Switch any] struct {
 	CreateNamespace bool     `yaml:"createNamespace,omitempty"`
+	ServerSideApply Switch   `yaml:"serverSideApply,omitempty"`
 	CRDs            string   `yaml:"crds"`
 	Strategy        strategy `yaml:"strategy"`
 }
@@ -80,15 +89,14 @@ type patch struct {
 }
 
 // addRelease writes a folder's HelmChart and HelmRelease, and returns the release's state.
-func (w *writer) addRelease(folder localformat.Folder, awaited []statePatch) statePatch {
-	// Flux's other way to retry uninstalls in between, and CRDs and volumes would go with the release.
-	upgrade := action{CRDs: "CreateReplace", Strategy: strategy{Name: "RetryOnFailure", RetryInterval: "1m"}}
+func (w *writer) addRelease(folder localformat.Folder, component deploy.Component, awaited []statePatch) statePatch {
 	chart, namespace := w.addChart(folder), deploy.Namespace(folder)
 	spec := releaseSpec{
 		Interval: "10m", Timeout: "10m", ReleaseName: folder.ReleaseName(), TargetNamespace: namespace, StorageNamespace: namespace,
-		ChartRef: chart.reference(), Install: upgrade, Upgrade: upgrade, PostRenderers: w.postRenderers(folder, chart),
+		ChartRef: chart.reference(), PostRenderers: w.postRenderers(folder, chart),
 	}
-	spec.Install.CreateNamespace = true
+	spec.Install, spec.Upgrade = actionsOf(folder, component)
+	w.notes = append(w.notes, deploy.ExcludedCRDsNote(component, folder, "Flux")...)
 	for _, earlier := range awaited {
 		spec.DependsOn = append(spec.DependsOn, dependency{earlier.Metadata.Name, readyExpr()})
 	}
@@ -98,6 +106,19 @@ func (w *writer) addRelease(folder localformat.Folder, awaited []statePatch) sta
 	release, name := helmRelease{"helm.toolkit.fluxcd.io/v2", "HelmRelease", w.metadata(folder.Name), spec}, path.Join(folder.Dir, releaseFile)
 	write[any](w, name, folder.Marker, chart, release)
 	return stateOf(release, digest(w.files[name].Sum, folder.Files[localformat.ValuesFile].Sum), awaited)
+}
+
+func actionsOf(folder localformat.Folder, component deploy.Component) (install action[*bool], upgrade action[string]) {
+	// Flux's other way to retry uninstalls in between, and CRDs and volumes would go with the release.
+	retry := strategy{Name: "RetryOnFailure", RetryInterval: "1m"}
+	install, upgrade = action[*bool]{CreateNamespace: true, CRDs: replaceCRDs, Strategy: retry}, action[string]{CRDs: replaceCRDs, Strategy: retry}
+	if component.CRDsDisownedAt != nil {
+		install.CRDs, upgrade.CRDs = "Create", "Skip"
+	}
+	if folder.HoldsNulls || slices.Contains(component.ArgoCD.SyncOptions, clientSideApply) {
+		install.ServerSideApply, upgrade.ServerSideApply = new(false), "disabled"
+	}
+	return install, upgrade
 }
 
 func valuesName(folder localformat.Folder) string { return folder.Name + "-values" }

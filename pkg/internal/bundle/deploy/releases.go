@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
@@ -21,6 +22,14 @@ func OwnsCRDs(c Component, folder localformat.Folder) bool {
 	return c.OwnsCRDs && folder.Name == c.Name
 }
 
+// ExcludedCRDsNote is for a tool that cannot leave alone the crds/ of single subcharts. It returns one note, or none.
+func ExcludedCRDsNote(c Component, folder localformat.Folder, tool string) []string {
+	if !OwnsCRDs(c, folder) || len(c.CRDExcludedSubcharts) == 0 {
+		return nil
+	}
+	return []string{folder.Name + ": " + tool + " applies the crds/ of every enabled subchart, even of " + strings.Join(c.CRDExcludedSubcharts, " and ") + " in ownsCRDsExcludeSubcharts"}
+}
+
 // ReleaseTable returns the README's section on the bundle's Helm releases.
 func ReleaseTable(b Bundle) string {
 	var page strings.Builder
@@ -33,7 +42,9 @@ func ReleaseTable(b Bundle) string {
 
 // CheckReleases is for a tool that makes Helm releases in one cluster. It refuses two
 // releases of one name, and what in an argocd block decides where or when one is deployed.
-func CheckReleases(r Request, tool string) (warnings []string, err error) {
+// It warns of sync options other than those that the tool honours.
+func CheckReleases(r Request, tool string, honoured ...string) (warnings []string, err error) {
+	isIgnored := func(option string) bool { return !slices.Contains(honoured, option) }
 	var problems problem.List
 	for _, bundle := range r.Bundles {
 		for _, component := range bundle.Components {
@@ -44,7 +55,7 @@ func CheckReleases(r Request, tool string) (warnings []string, err error) {
 			case block.ManualSync:
 				problems.Add(block.Place.At("manualSync"), component.Name+" is to be synced by hand, and "+tool+" would install it with the rest",
 					"use --deployer argocd, or remove manualSync")
-			case len(block.SyncOptions)+len(block.IgnoreDifferences) > 0 || block.CascadeDelete != nil:
+			case slices.ContainsFunc(block.SyncOptions, isIgnored) || len(block.IgnoreDifferences) > 0 || block.CascadeDelete != nil:
 				warnings = append(warnings, component.Name+": syncOptions, ignoreDifferences and cascadeDelete tune Argo CD, and have no effect with "+tool)
 			}
 		}
