@@ -85,6 +85,9 @@ type Treatment struct {
 // IsApplied reports whether the object ever reaches the cluster.
 func (t Treatment) IsApplied() bool { return t.Phases != 0 }
 
+// IsInRelease reports whether Helm lists the object in its release, and marks it as that one's. Hooks and crds/ are not.
+func (t Treatment) IsInRelease() bool { return t.Phases == Sync && !t.IsHook }
+
 // Updates reports whether the object is sent as an update of what was applied as old.
 func (t Treatment) Updates(old Treatment) bool {
 	return !t.IsDeletedBefore && !old.IsDeletedAfter && t.Phases&^atDeletion != 0 && old.Phases&^atDeletion != 0

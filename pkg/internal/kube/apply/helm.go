@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
 )
 
 const (
@@ -18,7 +20,7 @@ type Helm struct {
 	LeavesCRDs bool
 }
 
-// Flux is the policy of a HelmRelease. It is Helm's, but that Flux uninstalls a release that has gone.
+// Flux is the policy of a HelmRelease. It is Helm's, but that Flux applies on the server, and uninstalls a release that has gone.
 type Flux struct {
 	Helm
 	// Namespace is the release's own, which a bundle keeps from being deleted with it.
@@ -29,6 +31,9 @@ type Flux struct {
 
 // Applier implements Policy.
 func (Helm) Applier() string { return "Helm" }
+
+// Applier implements Policy.
+func (Flux) Applier() string { return "Flux" }
 
 // CreatesNamespace implements Policy. Every bundle's releases do.
 func (Helm) CreatesNamespace() bool { return true }
@@ -47,8 +52,23 @@ func (Helm) Treat(object Object) Treatment {
 	}
 }
 
+// Treat implements Policy. Of a chart's crds folder, Flux takes only the CRDs.
+func (f Flux) Treat(object Object) Treatment {
+	if object.InCRDsFolder && !object.isCRD() {
+		return Treatment{}
+	}
+	t := f.Helm.Treat(object)
+	if !f.IsClientSide {
+		t.Method = update.ServerSide
+	}
+	return t
+}
+
 // TreatUpdate implements Policy.
 func (h Helm) TreatUpdate(_, current Object) Treatment { return h.Treat(current) }
+
+// TreatUpdate implements Policy.
+func (f Flux) TreatUpdate(_, current Object) Treatment { return f.Treat(current) }
 
 // Adopts implements Policy.
 func (Helm) Adopts() bool { return false }
@@ -63,6 +83,28 @@ func (Helm) compare(a, b Object, areHooks bool) int {
 		return cmp.Compare(a.Name, b.Name)
 	}
 	return InstallRank(a.Kind) - InstallRank(b.Kind)
+}
+
+// NeedsKindBefore reports whether a first install looks up the kind of an object before it has applied crd, which is in the same
+// chart. Helm looks up the kinds of all ordinary objects before it runs any hook, and that of a hook when its turn comes.
+func NeedsKindBefore(object, crd Object) bool {
+	if object.InCRDsFolder || crd.InCRDsFolder {
+		return false
+	}
+	return !IsHelmHook(object.Annotations) || slices.Compare(turnInInstall(object), turnInInstall(crd)) < 0
+}
+
+// turnInInstall orders the objects of a chart's templates. Those that an install passes over come last.
+func turnInInstall(object Object) []int {
+	switch hooks, weight := helmHooks(object.Annotations), firstNumber(object, helmWeight); {
+	case slices.Contains(hooks, "pre-install"):
+		return []int{int(PreSync), weight}
+	case !IsHelmHook(object.Annotations):
+		return []int{int(Sync)}
+	case slices.Contains(hooks, "post-install"):
+		return []int{int(PostSync), weight}
+	}
+	return []int{int(PostDelete)}
 }
 
 // IsHelmHook reports whether annotations make a template's object a hook to Helm.

@@ -58,7 +58,7 @@ func TestOrderGoesByPhaseWaveAndKind(t *testing.T) {
 	objects := []apply.Object{
 		object("Widget", ""), object("Deployment", ""), object("PriorityClass", ""), object("Secret", "argo/sync-wave: 1"),
 		object("Job", "helm/hook: pre-install,post-install"), object("Pod", "helm/hook: pre-install; helm/hook-weight: 2"),
-		object("Service", "helm/hook: test"), {Kind: "CustomResourceDefinition", InCRDsFolder: true},
+		object("Service", "helm/hook: test"), {Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", InCRDsFolder: true},
 	}
 	order := func(policy apply.Policy) (kinds []string) {
 		for _, step := range apply.Order(policy, objects) {

@@ -29,6 +29,11 @@ func yieldFiles(files filetree.Tree, depth int, yield func(string, []byte) bool)
 	return true
 }
 
+var inCRDsFolder = regexp.MustCompile(`^(charts/[^/]+/)*crds/`)
+
+// IsInCRDsFolder reports whether a path within a chart is in its crds folder, or in that of a subchart.
+func IsInCRDsFolder(name string) bool { return inCRDsFolder.MatchString(name) }
+
 var asksForAPI = regexp.MustCompile(`APIVersions\.Has\s+"([^"]+)"`)
 
 // AnyAPI stands for an API whose name only a render would show.

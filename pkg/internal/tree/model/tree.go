@@ -43,10 +43,14 @@ type Namesake struct{ Unit, Other *Unit }
 func Seal(tree Tree) *Tree {
 	indexes, wholeCRDs := map[string]*Index{}, new(parallel.Memo[string, manifest.Object])
 	for _, objects := range tree.RootObjects {
-		treat(apply.ArgoCD{}, objects)
+		for i, object := range objects {
+			objects[i].Treatment = apply.ArgoCD{}.Treat(object.Subject())
+		}
 	}
 	for _, unit := range tree.Units {
-		treat(unit.Spec.Policy, unit.Objects)
+		for i, object := range unit.Objects {
+			unit.Objects[i].Treatment = unit.Spec.Policy.Treat(unit.Subject(object))
+		}
 		for _, own := range []*Object{unit.Definition, unit.Set} {
 			if own != nil {
 				own.Treatment = apply.ArgoCD{}.Treat(own.Subject())
@@ -62,14 +66,28 @@ func Seal(tree Tree) *Tree {
 		given := tree.Given
 		given.Version = cmp.Or(tree.KubeVersions[name], given.Version)
 		index.complete(given)
+		index.Known = index.Known.With(prevailingCRDs(index, given))
 	}
 	return &tree
 }
 
-func treat(policy apply.Policy, objects []Object) {
-	for i, object := range objects {
-		objects[i].Treatment = policy.Treat(object.Subject())
+// prevailingCRDs returns, for the CRDs that their release leaves alone, those that the cluster has from elsewhere.
+func prevailingCRDs(index *Index, given cluster.Cluster) (crds []*manifest.Outline) {
+	for use := range index.uses {
+		defined := use.Object().Defines
+		if defined == nil || !use.Unit.Leaves(use.Object()) {
+			continue
+		}
+		if crd := given.CRD(defined.Group, defined.Kind); crd != nil {
+			crds = append(crds, crd)
+		}
+		for _, other := range index.Defining(defined.Group, defined.Kind) {
+			if !other.Unit.Leaves(other.Object()) {
+				crds = append(crds, other.Object().Outline)
+			}
+		}
 	}
+	return crds
 }
 
 // Tool returns what deploys the tree.
@@ -123,14 +141,35 @@ const (
 	Applications
 	// FromGit are those whose deployer reads the bundle from Git.
 	FromGit
+	// Reconciled are those that a controller applies: Argo CD's and Flux's.
+	Reconciled
+	// Releases are Helm's, whoever runs it, and FluxReleases those among them that Flux does.
+	Releases
+	FluxReleases
 )
 
 // Includes reports whether a unit of a tree is among the audience.
 func (a Audience) Includes(tree *Tree, unit *Unit) bool {
-	return a == AnyUnit || (a == Applications && unit.Spec.IsApplication()) || (a == FromGit && !tree.Tool().IsLocal)
+	_, isFlux := unit.Flux()
+	switch a {
+	case Applications:
+		return unit.Spec.IsApplication()
+	case FromGit:
+		return !tree.Tool().IsLocal
+	case Reconciled:
+		return unit.Spec.IsApplication() || isFlux
+	case Releases:
+		return !unit.Spec.IsApplication()
+	case FluxReleases:
+		return isFlux
+	}
+	return true
 }
 
 // String names the deployers that have such units.
 func (a Audience) String() string {
-	return map[Audience]string{AnyUnit: "all", Applications: "Argo CD, Terraform", FromGit: "Argo CD, Terraform, Flux"}[a]
+	return map[Audience]string{
+		AnyUnit: "all", Applications: "Argo CD, Terraform", FromGit: "Argo CD, Terraform, Flux", Reconciled: "Argo CD, Terraform, Flux",
+		Releases: "Helm, helmfile, Flux", FluxReleases: "Flux",
+	}[a]
 }

@@ -1,16 +1,20 @@
 package model
 
 import (
+	"bytes"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/redact"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // Errors of a unit that are more particular than a failure to render.
@@ -111,6 +115,20 @@ type Chart struct {
 	Dir string
 }
 
+// IsWrapped reports whether a bundle has made the chart of manifests.
+func (c Chart) IsWrapped() bool {
+	return len(c.ValueFiles) == 0 && bytes.HasPrefix(c.Files[helmchart.MetadataFile].Data, []byte(yamldoc.MarkerStart))
+}
+
+// Source returns the path within the chart of the file that one of its objects comes from.
+func (c Chart) Source(o Object) string {
+	if within, isLocal := filetree.Below(c.Dir, o.File); isLocal && c.Dir != "" {
+		return within
+	}
+	_, within, _ := strings.Cut(o.File, "/")
+	return within
+}
+
 // TakenFile is a file that a directory source selects.
 type TakenFile struct {
 	// Path is from the top of the repository, and Relative from the source's folder.
@@ -122,6 +140,49 @@ type TakenFile struct {
 
 // IsCalled accepts the name with or without the installation.
 func (u *Unit) IsCalled(name string) bool { return name == u.Name || name == u.Spec.Name }
+
+// Flux returns the policy of a HelmRelease, and false for any other unit.
+func (u *Unit) Flux() (apply.Flux, bool) {
+	policy, isFlux := u.Spec.Policy.(apply.Flux)
+	return policy, isFlux
+}
+
+// ReleasedChart returns the chart of a Helm release. It returns false for an Application, and for a chart that is not at hand.
+func (u *Unit) ReleasedChart() (Chart, bool) {
+	if u.Spec.IsApplication() || len(u.Charts) == 0 {
+		return Chart{}, false
+	}
+	return u.Charts[0], true
+}
+
+// ReleaseName is empty for an Application without a chart.
+func (u *Unit) ReleaseName() string {
+	if len(u.Charts) == 0 && u.Spec.IsApplication() {
+		return ""
+	}
+	for _, source := range u.Spec.Sources {
+		if source.Helm != nil && source.Helm.ReleaseName != "" {
+			return source.Helm.ReleaseName
+		}
+	}
+	return u.Spec.Name
+}
+
+// Subject returns what the unit's policy goes by. Only the unit's chart tells what lies in a crds folder.
+func (u *Unit) Subject(o Object) apply.Object {
+	subject := o.Subject()
+	if chart, isRelease := u.ReleasedChart(); isRelease {
+		subject.InCRDsFolder = helmchart.IsInCRDsFolder(chart.Source(o))
+	}
+	return subject
+}
+
+// Leaves reports whether an upgrade of the unit passes over one of its objects.
+func (u *Unit) Leaves(o Object) bool {
+	helm, _ := u.Spec.Policy.(apply.Helm)
+	flux, _ := u.Flux()
+	return o.Phases == apply.CRDs && (helm.LeavesCRDs || flux.LeavesCRDs)
+}
 
 // Annotation returns one of an Application's, or "".
 func (u *Unit) Annotation(name string) string {
