@@ -118,7 +118,7 @@ func ignoredFiles(r *reporter) {
 
 func misplacedBundle(r *reporter) {
 	if actual, isMisplaced := r.tree.Checkout.Misplaced(r.ctx); isMisplaced {
-		r.report(r.tree.Units[0], "", "the root reads "+r.tree.Checkout.Base+", but in its repository the bundle is at "+actual,
+		r.report(r.tree.Units[0], "", "the bundle was made for the path "+r.tree.Checkout.Base+", but in its repository it is at "+actual,
 			"run aicr bundle with --repo-path "+actual+", or move the bundle")
 	}
 }

@@ -28,7 +28,11 @@ func forcedServerSide(r *reporter, o object) {
 
 func unnamed(r *reporter, o object) {
 	if o.Name == "" && !o.IsHook && o.Method != update.Replace {
-		r.reportField(o, "", " has only a generateName, with which it cannot be applied", "give it a name, or make it a hook")
+		remedy := "give it a name"
+		if o.unit.Spec.IsApplication() {
+			remedy += ", or make it a hook"
+		}
+		r.reportField(o, "", " has only a generateName, with which it cannot be applied", remedy)
 	}
 }
 
@@ -71,9 +75,15 @@ func (r *reporter) reportFault(o object, fault schema.Fault) {
 	r.reportField(o, fault.Field, strings.TrimSuffix(": "+fault.Field, ": ")+": "+fault.Message, fault.Remedy)
 }
 
+// refusedNulls gives a release an error only if the CRD is at hand, and else a warning.
 func refusedNulls(r *reporter, o object) {
-	if o.Method != update.ServerSide || !manifest.IsCustom(o.Group()) {
+	isError := o.unit.Spec.IsApplication() || o.crd.Place.Node != nil
+	if o.Method != update.ServerSide || !manifest.IsCustom(o.Group()) || isError != (r.row.Severity == Error) {
 		return
+	}
+	outcome, remedy := ", which server-side apply refuses", "leave the value out instead of setting it to null"
+	if !isError {
+		outcome, remedy = outcome+" unless the CRD allows it", remedy+", or pass the CRD with --crds"
 	}
 	var schema *yaml.Node
 	for _, version := range yamldoc.Items(o.crd.Place.Node, "spec", "versions") {
@@ -86,7 +96,7 @@ func refusedNulls(r *reporter, o object) {
 			continue
 		}
 		for _, field := range nullsIn(value, schema, key.Value, key.Value) {
-			r.reportField(o, field, " has a null at "+field+", which server-side apply refuses", "leave the value out instead of setting it to null")
+			r.reportField(o, field, " has a null at "+field+outcome, remedy)
 		}
 	}
 }

@@ -38,7 +38,11 @@ func failure(cause error, remedy string) onFailure {
 
 func longReleaseName(r *reporter, unit *model.Unit, err error) {
 	if message, _ := problem.Split(err); errors.Is(causeOf(err), helmchart.ErrLongName) {
-		r.report(unit, "", message, "shorten the name, or set helm.releaseName")
+		field := "helm.releaseName"
+		if unit.Release != nil {
+			field = "releaseName in the recipe"
+		}
+		r.report(unit, "", message, "shorten the name, or set "+field)
 	}
 }
 

@@ -16,7 +16,7 @@ func repeatedObjects(r *reporter, unit *model.Unit) {
 			continue
 		}
 		identity := unit.Identify(object)
-		if earlier, isRepeat := named[identity]; isRepeat {
+		if earlier, isRepeat := named[identity]; isRepeat && !clashInKustomize(unit, earlier, object) {
 			message := fmt.Sprintf("%s is in %s too", identity, r.tree.Checkout.Display(earlier.File))
 			if unit.Spec.IsApplication() {
 				message += ", and Argo CD applies only the last"
@@ -51,10 +51,10 @@ func repeatedHooks(r *reporter, unit *model.Unit) {
 
 // sharedObjects finds those that two units would fight over.
 func sharedObjects(r *reporter) {
-	isOwned := func(use model.Use) bool { return !use.Object().IsHook }
+	isOwned := func(use model.Use) bool { return !use.Object().IsHook && use.Object().IsApplied() }
 	for _, unit := range r.tree.Units {
 		for _, object := range unit.Objects {
-			if object.IsHook || object.Name == "" || object.IsArgo("Application") {
+			if object.IsHook || !object.IsApplied() || object.Name == "" || object.IsArgo("Application") {
 				continue
 			}
 			identity := unit.Identify(object)
@@ -66,10 +66,10 @@ func sharedObjects(r *reporter) {
 	}
 }
 
-// mayShare is true for a CRD that Helm passes over, as it does one of crds/ that is there, and for an equal one that its unit applies over the first.
+// mayShare is true for what lies in crds/, which no release owns, and for an equal CRD that its unit applies over the first.
 func mayShare(first, second model.Object, unit *model.Unit) bool {
 	if second.Defines == nil || second.Phases == apply.CRDs {
-		return second.Defines != nil
+		return second.Phases == apply.CRDs
 	}
 	return unit.Spec.Policy.Adopts() && (first.Digest == second.Digest || reflect.DeepEqual(first.Whole().Fields(), second.Whole().Fields()))
 }

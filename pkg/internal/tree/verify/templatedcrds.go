@@ -1,0 +1,96 @@
+package verify
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+// templatedCRDs finds, once for each kind, what a first install needs before its own templates have defined it.
+// Wrapped manifests have none, since their bundle applies the CRDs first.
+func templatedCRDs(r *reporter, unit *model.Unit) {
+	chart, isAtHand := unit.ReleasedChart()
+	if !isAtHand || chart.IsWrapped() || !unit.IsWhole() {
+		return
+	}
+	isRendered, reported := sync.OnceValue(func() func(model.Object) bool { return r.atFirstInstall(unit, chart) }), map[[2]string]bool{}
+	for _, o := range unit.Objects {
+		kind := [2]string{o.Group(), o.Kind}
+		if reported[kind] || !r.lacksKind(unit, o) || !isRendered()(o) {
+			continue
+		}
+		reported[kind] = true
+		name := nameOf(unit, o)
+		finding := Finding{
+			Object: name, Message: fmt.Sprintf("the CRD of %s is among the chart's templates, and Helm looks up the kind before it applies that, so a first install fails", name),
+			Remedy: "move the CRD to the chart's crds/, or turn it off in the values and install it from an earlier component; if the cluster has it, pass it with --crds",
+		}
+		if slices.ContainsFunc(unit.Index.Units, func(other *model.Unit) bool { return !other.IsWhole() && !r.tree.ComesAfter(other, unit) }) {
+			finding.Severity, finding.Message = Warning, finding.Message+" unless a release that was not checked supplies it"
+		}
+		r.addAt(unit, r.objectPlace(object{Object: o, unit: unit}, ""), finding)
+	}
+}
+
+// lacksKind reports whether an object's own release defines its kind too late, and nothing else may do so in time.
+func (r *reporter) lacksKind(unit *model.Unit, object model.Object) bool {
+	definers := unit.Index.Defining(object.Group(), object.Kind)
+	if !slices.ContainsFunc(definers, func(crd model.Use) bool { return crd.Unit == unit }) {
+		return false
+	}
+	given := r.tree.Given.Capabilities()
+	isInTime := func(crd model.Use) bool {
+		if crd.Unit != unit {
+			return !r.tree.ComesAfter(crd.Unit, unit)
+		}
+		return !apply.NeedsKindBefore(unit.Subject(object), unit.Subject(crd.Object()))
+	}
+	return !slices.ContainsFunc(definers, isInTime) && !slices.Contains(given, object.APIVersion+"/"+object.Kind) && !slices.Contains(r.tree.Given.APIs, object.APIVersion)
+}
+
+// atFirstInstall picks the objects that a chart is known to render before the cluster has the CRDs of its templates.
+// The tree has it rendered with those, and it may ask for them.
+func (r *reporter) atFirstInstall(unit *model.Unit, chart model.Chart) func(model.Object) bool {
+	values, _ := json.Marshal(chart.Values) // they were rendered with
+	asks := len(helmchart.AskedAPIs(values)) > 0
+	for name, data := range helmchart.AllFiles(chart.Files) {
+		asks = asks || (strings.Contains(name, "templates/") && len(helmchart.AskedAPIs(data)) > 0)
+	}
+	if !asks {
+		return func(model.Object) bool { return true }
+	}
+	release := helmchart.Release{
+		Name: unit.ReleaseName(), Namespace: unit.Spec.Destination.Namespace, Values: chart.Values,
+		KubeVersion: unit.Index.Known.Version, APIVersions: r.apisBefore(unit), SkipCRDs: true, SkipSchema: true,
+	}
+	documents, err := helmchart.Render(r.ctx, chart.Files, release)
+	if release.Helm = helmchart.Helm4; err != nil {
+		documents, _ = helmchart.Render(r.ctx, chart.Files, release) // what neither renders proves nothing
+	}
+	rendered := map[[3]string]bool{}
+	for _, document := range documents {
+		objects, _ := manifest.ParseLeniently("", document.Text) // nor does what does not parse
+		for _, o := range objects {
+			rendered[[3]string{o.APIVersion, o.Kind, o.Name}] = true
+		}
+	}
+	return func(o model.Object) bool { return rendered[[3]string{o.APIVersion, o.Kind, o.Name}] }
+}
+
+// apisBefore returns those that the cluster is sure to have when a release's templates are first rendered.
+func (r *reporter) apisBefore(unit *model.Unit) []string {
+	apis := r.tree.Given.Capabilities()
+	for _, use := range unit.Index.OfKind("apiextensions.k8s.io", "CustomResourceDefinition") {
+		if crd := use.Object(); r.tree.ComesAfter(unit, use.Unit) || (use.Unit == unit && crd.Phases == apply.CRDs) {
+			apis = append(apis, crd.Defines.APIs...)
+		}
+	}
+	return apis
+}
