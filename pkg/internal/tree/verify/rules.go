@@ -31,14 +31,14 @@ func Rules() []Rule {
 	row := func(id string, severity Severity, audience model.Audience, check check, meaning string, needs ...need) Rule {
 		return Rule{ID: id, Severity: severity, Meaning: meaning, For: audience, needs: needs, check: check}
 	}
-	return []Rule{
+	return append([]Rule{
 		// The bundle's files.
 		row(OutOfDate, Error, all, onTree(staleBundle), "The recipe or the site that [`aicr.yaml`](settings.md#settings-for-checks) names has changed since the bundle was made, or has a fault."),
 		row("half-written", Error, all, onFile(leftOver), "A run of `aicr bundle` was [cut off](regenerating.md#a-run-that-is-cut-off)."),
 		row("file-changed", Error, all, onFile(changedFile), "A generated file differs from `checksums.txt`."),
 		row("file-missing", Error, all, onFile(missingFile), "A file that `checksums.txt` lists is gone."),
 		row("file-ignored", Error, model.FromGit, onTree(ignoredFiles), "Git ignores a file that is generated, or that a source would read.", ignoreRules),
-		row("bad-path", Error, all, onTree(misplacedBundle), "The bundle is not where its root reads."),
+		row("bad-path", Error, all, onTree(misplacedBundle), "The bundle is not at the path that it was made for."),
 
 		// What a unit declares.
 		row("unknown-field", Warning, argoCD, onUnit(misspeltFields), "An Application has a misspelt or misplaced field."),
@@ -66,7 +66,7 @@ func Rules() []Rule {
 
 		// Each object by itself.
 		row("oversized-object", Error, argoCD, onObject(oversized), "An object over 256 KiB lacks server-side apply."),
-		row("null-field", Error, argoCD, onObject(refusedNulls), "With server-side apply, a custom resource has a null that its CRD does not allow."),
+		row("null-field", Error, model.Reconciled, onObject(refusedNulls), "With server-side apply, a custom resource has a null that its CRD does not allow."),
 		row("sync-options", Error, argoCD, onObject(forcedServerSide), "`Force=true` is combined with server-side apply."),
 		row("invalid-object", Error, all, onObject(unnamed), "An object that is no hook has only a `generateName`."),
 		row("sync-options", Warning, argoCD, onObject(replacedJob), "A Job has `Replace=true` without `Force=true`."),
@@ -80,7 +80,7 @@ func Rules() []Rule {
 		row("invalid-object", Warning, all, faults(schema.Invalid), "The API server may refuse an object, depending on the cluster."),
 		row("unserved-api", Error, all, faults(schema.UnservedAPI), "The cluster does not serve an object's API."),
 		row("unserved-api", Warning, all, faults(schema.UnservedAPI), "The cluster may not serve an object's API, as with one that is off by default. `--api-versions` says that it is on."),
-		row("unknown-field", Error, argoCD, faults(schema.UnknownField), "An object has an unknown field, which server-side apply refuses."),
+		row("unknown-field", Error, model.Reconciled, faults(schema.UnknownField), "An object has an unknown field, which server-side apply refuses."),
 		row("unknown-field", Warning, all, faults(schema.UnknownField), "The API server will drop a field of an object."),
 
 		// The objects of one unit.
@@ -108,7 +108,7 @@ func Rules() []Rule {
 		row("excluded-kind", Warning, argoCD, onTree(excludedKinds), "The stock `argocd-cm` of Argo CD 3, or one that may be this Argo CD's, excludes an object's kind."),
 		row("project-forbids", Error, argoCD, onTree(forbiddenByProjects), "An Application's AppProject forbids a repository, a destination or a kind."),
 		row(unusedAcceptance, Warning, all, nil, "An [acceptance](checking.md#accept-a-finding) matches no finding."),
-	}
+	}, releaseRules()...)
 }
 
 // need is something that a rule must know. It returns nil if that is known of a unit.
