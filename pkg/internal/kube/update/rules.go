@@ -57,7 +57,7 @@ func rulesOf(kind schema.GroupKind) []rule {
 	case "Deployment.apps":
 		return append(fixed("spec.selector"), rule{
 			field: "spec.strategy.type", when: keepsRollingUpdate("spec.strategy", "Recreate"), reason: leftoverReason,
-			remedy: "spell out spec.strategy.rollingUpdate in one commit, and change the type in the next",
+			remedy: "deploy a version that spells out spec.strategy.rollingUpdate, and change the type in the next",
 		})
 	case "DaemonSet.apps", "ReplicaSet.apps":
 		return fixed("spec.selector")
@@ -123,11 +123,10 @@ func rulesOf(kind schema.GroupKind) []rule {
 }
 
 func statefulSetRules() []rule {
-	return withRemedy("undo that, or once it is pushed run kubectl delete --cascade=orphan on the StatefulSet, which keeps its Pods and volumes",
-		append(fixed("spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"), rule{
-			field: "spec.updateStrategy.type", when: keepsRollingUpdate("spec.updateStrategy", "OnDelete"), reason: leftoverReason,
-			remedy: "spell out spec.updateStrategy.rollingUpdate in one commit, and change the type in the next",
-		}))
+	return append(fixed("spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"), rule{
+		field: "spec.updateStrategy.type", when: keepsRollingUpdate("spec.updateStrategy", "OnDelete"), reason: leftoverReason,
+		remedy: "deploy a version that spells out spec.updateStrategy.rollingUpdate, and change the type in the next",
+	})
 }
 
 func jobRules() []rule {

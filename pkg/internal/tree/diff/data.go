@@ -79,11 +79,11 @@ func (c *comparison) threatsOfDeleting(object *owned, reason, remedy string) (th
 		if !c.takesDataAlong(object) {
 			return nil
 		} else if remedy == "" && !isVolumeOrClaim(object.Object) {
-			remedy = "to keep the claims, set persistentVolumeClaimRetentionPolicy.whenDeleted to Retain in an earlier commit"
+			remedy = "to keep the claims, set persistentVolumeClaimRetentionPolicy.whenDeleted to Retain " + c.beforehand()
 		}
-		return []threat{{object.identity, reason, cmp.Or(remedy, protect(unit))}}
+		return []threat{{object.identity, reason, cmp.Or(remedy, c.protect(unit, "it"))}}
 	}
-	remedy = cmp.Or(remedy, "to keep the Namespace, annotate it with "+unit.Spec.Policy.Protection()+" in an earlier commit")
+	remedy = cmp.Or(remedy, c.protect(unit, "the Namespace"))
 	for _, inside := range c.storesIn(object) {
 		// What its own unit deletes has its own hazard, and needs its own remedy.
 		if held := c.before.objects[inside]; held == nil || c.fate(held).Fate == apply.Left || !c.takesDataAlong(held) {
@@ -133,11 +133,11 @@ func (c *comparison) threatsOfSkew(ctx context.Context, unit *model.Unit, stores
 	}
 	between := c.byIdentity(unit, rendering)
 	for _, object := range c.prunedInSkew(unit, between) {
-		threats = append(threats, c.threatsOfDeleting(object, reason, avoidSkew)...)
+		threats = append(threats, c.threatsOfDeleting(object, reason, c.avoidSkew())...)
 	}
 	for _, old := range stores {
 		if skewed, isRendered := between[old.identity]; isRendered && c.scalesDataAway(old, skewed) && !keepsReplicas(ctx, old, &owned{Object: skewed, unit: unit}) {
-			threats = append(threats, threat{old.identity, reason, avoidSkew})
+			threats = append(threats, threat{old.identity, reason, c.avoidSkew()})
 		}
 	}
 	return threats

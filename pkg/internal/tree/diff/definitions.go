@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
@@ -11,20 +12,56 @@ import (
 )
 
 func lostCRD(_ *comparison, change *Change) []Hazard {
-	if change.current != nil || change.old.Defines == nil {
+	if change.current != nil || change.old.Defines == nil || change.Action == Removed {
 		return nil
 	}
-	kind := change.old.Defines.Kind
-	if change.Action == Removed {
-		return []Hazard{change.hazard("Helm deletes the CRD, and with it every "+kind, "annotate it with helm.sh/resource-policy: keep in an earlier change")}
-	}
 	return []Hazard{change.hazard("the CRD leaves Git: it stays in this cluster, but nothing upgrades it, and a new cluster will lack it",
-		"install it from another component; or delete it by hand, which deletes every "+kind)}
+		"install it from another component; or delete it by hand, which deletes every "+change.old.Defines.Kind)}
+}
+
+// deletedCRDs finds those that a release deletes, even if it or another creates them again.
+func deletedCRDs(_ context.Context, c *comparison, unit *model.Unit) (hazards []Hazard) {
+	for _, l := range c.losses[unit] {
+		if defined := l.object.Defines; defined != nil {
+			hazards = append(hazards, Hazard{
+				Place: placeOf(unit), Object: objectOf(l.object.identity),
+				Message: "Helm deletes the CRD, and with it every " + defined.Kind, Remedy: c.protect(unit, "it"),
+			})
+		}
+	}
+	return hazards
+}
+
+// staleCRD finds objects that need the change of a CRD which their cluster does not get. Where the
+// tree or the user has the kind from elsewhere, verify holds the objects against that instead.
+func staleCRD(c *comparison, change *Change) (hazards []Hazard) {
+	crd := change.current
+	if crd == nil || crd.Defines == nil || !crd.unit.Leaves(crd.Object) || crd.unit.Index.Known.CRD(crd.Defines.Group, crd.Defines.Kind) != crd.Outline {
+		return nil
+	}
+	const remedy = "have the CRD's owner upgrade it first, and pass that version with --crds; or let the component upgrade its crds/"
+	leaves, current := crd.unit.Spec.Policy.Applier()+" leaves the chart's crds/ alone, so ", crd.Whole()
+	var old manifest.Object
+	if _, isFlux := crd.unit.Flux(); change.old != nil {
+		old = change.old.Whole()
+	} else if isFlux || !slices.ContainsFunc(c.before.tree.Units, func(earlier *model.Unit) bool { return upgrades(earlier, crd.unit) }) {
+		return nil // it is created
+	}
+	for _, version := range servedVersions(current) {
+		for _, user := range c.after.instances(crd.unit.Index, crd.Defines.Group, version, crd.Defines.Kind) {
+			if !slices.Contains(servedVersions(old), version) {
+				hazards = append(hazards, change.hazard(leaves+"nothing serves the version "+version+", which "+user.String()+" needs", remedy))
+			} else if dropped := c.droppedFields(current, old, c.after.objects[user].Whole()); len(dropped) > 0 {
+				hazards = append(hazards, change.hazard(leaves+"the cluster's CRD lacks "+markup.FirstFew(dropped)+", which "+user.String()+" sets", remedy))
+			}
+		}
+	}
+	return hazards
 }
 
 // narrowedCRD finds one that takes away what is in use.
 func narrowedCRD(c *comparison, change *Change) (hazards []Hazard) {
-	if change.old == nil || change.current == nil || change.old.Defines == nil || change.LabelOnly {
+	if change.old == nil || change.current == nil || change.old.Defines == nil || change.LabelOnly || change.current.unit.Leaves(change.current.Object) {
 		return nil
 	}
 	old, current, defined := change.old.Whole(), change.current.Whole(), change.old.Defines

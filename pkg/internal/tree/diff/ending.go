@@ -27,7 +27,7 @@ func (c *comparison) judgeEnding(unit *model.Unit) apply.Deletion {
 	switch {
 	case c.before.skipped[unit.Name] || c.changesTool():
 		return left("nothing is known to delete it")
-	case unit.Release != nil && current != nil && (unit.Spec.IsApplication() || isSameRelease(unit, current)):
+	case unit.Release != nil && ((current != nil && unit.Spec.IsApplication()) || c.upgradeOf(unit) != nil):
 		return left("it is still wanted")
 	case !unit.Spec.IsApplication():
 		return unit.Spec.Policy.Delete(apply.Object{})
@@ -107,7 +107,7 @@ func deleteHooks(ctx context.Context, c *comparison, unit *model.Unit) []Hazard 
 	}
 	return []Hazard{{
 		Place: placeOf(unit), Objects: membersOf(hooks), Message: message,
-		Remedy: "if the hooks must not run, turn them off in an earlier commit, or keep the name if this is a rename",
+		Remedy: "if the hooks must not run, turn them off " + c.beforehand() + ", or keep the name if this is a rename",
 	}}
 }
 

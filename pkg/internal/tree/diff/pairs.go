@@ -27,6 +27,7 @@ func (c *comparison) pairApplications(changes []Change) []pair {
 	for _, old := range c.before.tree.Units {
 		current := c.after.units[old.Name]
 		for _, succeeds := range []func(*model.Unit) bool{
+			func(unit *model.Unit) bool { return upgrades(old, unit) },
 			func(unit *model.Unit) bool { return moves[[2]string{old.Name, unit.Name}] },
 			func(unit *model.Unit) bool { return unit.Cluster == old.Cluster && sharesChart(old, unit) },
 		} {
@@ -66,36 +67,26 @@ func chartVersions(unit *model.Unit) map[string][]string {
 	return versions
 }
 
-// releaseName is empty for an Application without a chart.
-func releaseName(unit *model.Unit) string {
-	if len(unit.Charts) == 0 {
-		return ""
-	}
-	for _, source := range unit.Spec.Sources {
-		if source.Helm != nil && source.Helm.ReleaseName != "" {
-			return source.Helm.ReleaseName
-		}
-	}
-	return unit.Spec.Name
-}
-
 // relocation says which of the settings that place and name an Application's objects changes, if any.
 func (p pair) relocation() (setting, from, to string) {
 	for _, s := range [][3]string{
 		{"cluster", p.old.Cluster, p.current.Cluster},
 		{"namespace", p.old.Spec.Destination.Namespace, p.current.Spec.Destination.Namespace},
-		{"release name", cmp.Or(releaseName(p.old), releaseName(p.current)), cmp.Or(releaseName(p.current), releaseName(p.old))},
+		{"release name", cmp.Or(p.old.ReleaseName(), p.current.ReleaseName()), cmp.Or(p.current.ReleaseName(), p.old.ReleaseName())},
 	} {
 		if s[1] != s[2] {
 			return s[0], s[1], s[2]
 		}
+	}
+	if isReinstalled(p.old, p.current) {
+		return "chart name", chartName(p.old), chartName(p.current)
 	}
 	return "", "", ""
 }
 
 func (c *comparison) changesTool() bool { return c.before.tree.Tool() != c.after.tree.Tool() }
 
-// isSameOwner also holds where a change of tool gives one Helm release another name as an Application.
+// isSameOwner also holds where one Helm release gets another name as a unit, with or without a change of tool.
 func (c *comparison) isSameOwner(old, current *model.Unit) bool {
-	return old.Name == current.Name || (c.changesTool() && releaseName(old) != "" && releaseName(old) == releaseName(current))
+	return old.Name == current.Name || upgrades(old, current) || (c.changesTool() && old.ReleaseName() != "" && old.ReleaseName() == current.ReleaseName())
 }

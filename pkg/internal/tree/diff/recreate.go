@@ -26,6 +26,9 @@ func (c *comparison) isHarmfulHandover(l loss) bool {
 	if c.heir(object) == nil || (object.IsCore("Namespace") && c.isShared(object)) {
 		return false
 	}
+	if !object.unit.Spec.IsApplication() {
+		return !c.isInTheWay(object) // which is a hazard of its own
+	}
 	return c.after.units[object.unit.Name] == nil || (l.Fate == apply.Deleted && (isDurable(objectOf(object.identity)) || definesCascade(object)))
 }
 
@@ -52,8 +55,7 @@ func (c *comparison) handoverHazard(handed []loss) Hazard {
 	hazard := Hazard{Place: placeOf(c.heir(first).unit), Objects: membersOf(objects), Message: taken + ", and deleting " + former.Name + " with cascade deletes what it still holds"}
 	switch {
 	case !former.Spec.IsApplication():
-		hazard.Message = taken + ", and Helm deletes what leaves a release"
-		hazard.Remedy = "annotate what moves with helm.sh/resource-policy: keep in an earlier change"
+		hazard.Message, hazard.Remedy = taken+", and "+c.aboutLosing(former, c.heir(first).unit), c.stepsToMove(former, c.heir(first).unit, true)
 	case c.after.units[former.Name] != nil:
 		hazard.Message = taken + ", which prunes what it still holds when it syncs"
 		hazard.Remedy = "annotate what moves with argocd.argoproj.io/sync-options: Prune=false in an earlier commit"
@@ -73,6 +75,8 @@ func relocation(_ context.Context, c *comparison, p pair) []Hazard {
 	setting, from, to := p.relocation()
 	if setting == "" {
 		return nil
+	} else if isReinstalled(p.old, p.current) {
+		return c.reinstallation(p)
 	}
 	var replaced []Object
 	fate := "stay behind"
@@ -93,6 +97,23 @@ func relocation(_ context.Context, c *comparison, p pair) []Hazard {
 		Objects: membersOf(replaced),
 		Message: fmt.Sprintf("its %s changes from %s to %s, so its objects are created anew, and the old ones %s: %s", setting, from, to, fate, markup.FirstFew(durableFirst(replaced))),
 		Remedy:  "keep the " + setting + ", or plan for the interruption and copy the data of its volumes",
+	}}
+}
+
+// reinstallation is relocation for a release that Flux uninstalls first, and so deletes even what keeps its name.
+func (c *comparison) reinstallation(p pair) []Hazard {
+	var deleted []Object
+	for _, l := range c.losses[p.old] {
+		deleted = append(deleted, objectOf(l.object.identity))
+	}
+	if len(deleted) == 0 {
+		return nil
+	}
+	setting, from, to := p.relocation()
+	return []Hazard{{
+		Place: placeOf(p.current), Objects: membersOf(deleted),
+		Message: fmt.Sprintf("its %s changes from %s to %s, so Flux uninstalls the release and installs it anew, which deletes %s", setting, from, to, markup.FirstFew(durableFirst(deleted))),
+		Remedy:  "keep the " + setting + ", or annotate what must stay with " + p.old.Spec.Policy.Protection() + " " + c.beforehand(),
 	}}
 }
 

@@ -94,8 +94,8 @@ func worse(a, b apply.Deletion) apply.Deletion {
 // fate says what its unit does to an object of the old side, whoever else wants it, were it allowed by its project.
 func (c *comparison) fate(object *owned) apply.Deletion {
 	fate := left("it is still wanted")
-	// What becomes a hook is pruned as if it had gone.
-	if held := c.stillHeld(object); (held == nil || (held.IsHook && !object.IsHook)) && !hasGaps(c.after.units[object.unit.Name]) {
+	// What becomes a hook, or moves to a chart's crds/, is pruned as if it had gone.
+	if held := c.stillHeld(object); (held == nil || (object.IsInRelease() && !held.IsInRelease())) && !hasGaps(c.after.units[object.unit.Name]) {
 		fate = c.deletion(object)
 	}
 	if !object.isDefinition && c.ending(object.unit).Fate != apply.Left {
@@ -114,7 +114,7 @@ func (c *comparison) deletion(object *owned) apply.Deletion {
 	case wasHelm && !isHelm:
 		return left("it was installed by Helm")
 	case !unit.Spec.IsApplication():
-		return c.leavingRelease(object, current)
+		return c.leavingRelease(object)
 	case object.Defines != nil:
 		return unit.Spec.Policy.Prune(object.Subject(), false)
 	case object.isDefinition && unit.Set != nil:
@@ -141,22 +141,6 @@ func (c *comparison) leavingAbandonedRoot(object *owned) apply.Deletion {
 		}
 	}
 	return object.unit.Spec.Policy.Prune(object.Subject(), true)
-}
-
-// leavingRelease is deletion from a Helm release. current has the release's name on the new side, or is nil.
-func (c *comparison) leavingRelease(object *owned, current *model.Unit) apply.Deletion {
-	old := object.unit
-	switch {
-	case isSameRelease(old, current):
-		return current.Spec.Policy.Prune(object.Subject(), false)
-	case c.changesTool():
-		return apply.Helm{}.Delete(object.Subject()) // no tool uninstalls another's release
-	}
-	return old.Spec.Policy.Delete(object.Subject())
-}
-
-func isSameRelease(old, current *model.Unit) bool {
-	return current != nil && releaseName(current) == releaseName(old) && releaseNamespace(current) == releaseNamespace(old)
 }
 
 // pruning is deletion by an Application that remains.
@@ -186,7 +170,7 @@ func hasMisspelt(unit *model.Unit, name string) bool {
 
 // cascading is deletion along with the unit.
 func (c *comparison) cascading(object *owned) apply.Deletion {
-	own, ending := object.unit.Spec.Policy.Delete(object.Subject()), c.ending(object.unit)
+	own, ending := object.unit.Spec.Policy.Delete(object.unit.Subject(object.Object)), c.ending(object.unit)
 	switch holder := c.holdsCascade[object.unit]; {
 	case own.Fate != apply.Left && ending.Fate != apply.Deleted:
 		return apply.Deletion{Fate: ending.Fate, Reason: "it goes only with its Application"}
@@ -203,11 +187,19 @@ func deletedNamespaces(_ context.Context, c *comparison, unit *model.Unit) (haza
 		if heir := c.heir(l.object); heir != nil {
 			message = heir.unit.Name + " still wants it, but it is deleted if " + unit.Name + " was the last to apply it; " + message
 		}
-		hazards = append(hazards, Hazard{Place: placeOf(unit), Object: objectOf(l.object.identity), Message: message, Remedy: protect(unit)})
+		hazards = append(hazards, Hazard{Place: placeOf(unit), Object: objectOf(l.object.identity), Message: message, Remedy: c.protect(unit, "it")})
 	}
 	return hazards
 }
 
-func protect(unit *model.Unit) string {
-	return "to keep it, annotate it with " + unit.Spec.Policy.Protection() + " in an earlier commit"
+func (c *comparison) protect(unit *model.Unit, what string) string {
+	return "to keep " + what + ", annotate it with " + unit.Spec.Policy.Protection() + " " + c.beforehand()
+}
+
+// beforehand words when a protection must arrive. A commit alone brings none to a cluster whose tool is run by hand.
+func (c *comparison) beforehand() string {
+	if c.after.tree.Tool().IsLocal {
+		return "in a change that you deploy first"
+	}
+	return "in an earlier commit"
 }

@@ -12,7 +12,14 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-const avoidSkew = "turn on ordered upgrades (--argocd-ordered-upgrades) in an earlier commit, or keep the old values beside the new until the chart is upgraded"
+// avoidSkew offers ordered upgrades only where there is a root to hand each commit down.
+func (c *comparison) avoidSkew() string {
+	const keep = "keep the old values beside the new until the chart is upgraded"
+	if c.after.tree.Tool().Name != "" {
+		return keep
+	}
+	return "turn on ordered upgrades (--argocd-ordered-upgrades) in an earlier commit, or " + keep
+}
 
 // versionSkew looks at the moment in which an Application has read the new
 // commit's values, and its parent has not yet given it the new chart.
@@ -26,7 +33,7 @@ func versionSkew(ctx context.Context, c *comparison, p pair) []Hazard {
 	}
 	return []Hazard{{
 		Place: placeOf(p.current), Message: "it reads the new values before it gets the new chart, and with them the old chart " + harm,
-		Objects: membersOf(lost), Remedy: avoidSkew,
+		Objects: membersOf(lost), Remedy: c.avoidSkew(),
 	}}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	kubeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
@@ -30,6 +31,13 @@ func (c *comparison) judgeUpdate(ctx context.Context, change *Change) {
 	old, current := change.old, change.current
 	// A hook may find no object of the old version in its way.
 	if change.Action != Changed || change.Patch == "" || !current.Updates(old.Treatment) || old.Name != current.Name || old.Name == "" {
+		return
+	}
+	if current.unit.Leaves(current.Object) {
+		change.Reason = current.unit.Spec.Policy.Applier() + " will not apply this, since the component leaves its crds/ alone"
+		return
+	} else if isReinstalled(old.unit, current.unit) && c.fate(old).Fate == apply.Deleted {
+		change.Restarts = isDurable(change.Object) && change.Object.Group == "apps"
 		return
 	}
 	treatment := current.unit.Spec.Policy.TreatUpdate(old.Subject(), current.Subject())
@@ -70,25 +78,35 @@ func (c *comparison) hasFixedSize(cluster, name string) bool {
 	return class != nil && class.Whole().Fields()["allowVolumeExpansion"] != true
 }
 
-func (c *Change) replaceIt() string {
-	if isJob := c.Object.Group == "batch" && c.Object.Kind == "Job"; isJob && c.current.unit.Spec.IsApplication() {
+// replacing words how to get a version of an object that the server will not take as an update.
+func (c *comparison) replacing(change *Change) string {
+	unit, when := change.current.unit, "once the change is pushed"
+	if c.after.tree.Tool().IsLocal {
+		when = "just before you deploy"
+	}
+	chart, isRelease := unit.ReleasedChart()
+	switch kind := change.Object.Kind + "." + change.Object.Group; {
+	case kind == "StatefulSet.apps":
+		return "undo that, or " + when + " run kubectl delete --cascade=orphan on the StatefulSet, which keeps its Pods and volumes"
+	case kind == "Job.batch" && !isRelease:
 		return "make the Job a hook, give it a new name, or annotate it with argocd.argoproj.io/sync-options: Force=true,Replace=true"
-	} else if isJob {
+	// A bundle takes Helm's hooks off the manifests that it wraps.
+	case kind == "Job.batch" && !chart.IsWrapped():
 		return "make the Job a hook with helm.sh/hook, or give it a new name"
 	}
-	return "undo that, give the object a new name, or delete it once the change is pushed, so that " + c.current.unit.Spec.Policy.Applier() + " creates it again"
+	return "undo that, give the object a new name, or delete it " + when + ", so that " + unit.Spec.Policy.Applier() + " creates it again"
 }
 
-func refusedUpdate(_ *comparison, change *Change) (hazards []Hazard) {
+func refusedUpdate(c *comparison, change *Change) (hazards []Hazard) {
 	for _, refusal := range change.update.refusals {
-		hazards = append(hazards, change.hazard("the API server will refuse the update: "+markup.FirstFew(refusal.Fields)+" "+refusal.Reason, cmp.Or(refusal.Remedy, change.replaceIt())))
+		hazards = append(hazards, change.hazard("the API server will refuse the update: "+markup.FirstFew(refusal.Fields)+" "+refusal.Reason, cmp.Or(refusal.Remedy, c.replacing(change))))
 	}
 	return hazards
 }
 
-func brokenTransitions(_ *comparison, change *Change) (hazards []Hazard) {
+func brokenTransitions(c *comparison, change *Change) (hazards []Hazard) {
 	for _, fault := range change.update.faults {
-		hazards = append(hazards, change.hazard("the API server will refuse the update: "+cmp.Or(fault.Field, "the object")+" breaks a rule of its CRD: "+fault.Message, change.replaceIt()))
+		hazards = append(hazards, change.hazard("the API server will refuse the update: "+cmp.Or(fault.Field, "the object")+" breaks a rule of its CRD: "+fault.Message, c.replacing(change)))
 	}
 	return hazards
 }

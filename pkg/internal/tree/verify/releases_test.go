@@ -139,7 +139,7 @@ func TestFluxRefusesWhatKustomizeDoes(t *testing.T) {
 		treetest.Object("example.com/v1", "A", "a", "") + treetest.Object("example.com/v2", "A", "a", ""),
 		treetest.ConfigMap("a, labels: {b: c, b: c}"), treetest.ConfigMap("a, annotations: {b: c, b: d}"), treetest.ConfigMap("a, labels: {}, labels: {}"),
 		treetest.ConfigMap("a, annotations: {b: c}, annotations: {d: e}"), treetest.ConfigMap("a, annotations: {}, annotations: {d: e}"), treetest.ConfigMap("a, annotations: null, annotations: {d: e}"), treetest.ConfigMap("a, annotations: {d: e}, annotations: {}"),
-treetest.Object("v1", "ConfigMap", "a", "data: {b: c, 'b': d}"), pod("image: b"),
+		treetest.Object("v1", "ConfigMap", "a", "data: {b: c, 'b': d}"), pod("image: b"),
 		treetest.Object("v1", "ConfigMap", "a, labels: &both {b: c}", "data: {<<: *both, b: d}"),
 		treetest.Object("v1", "ConfigMap", "a, labels: &both {b: c}", "data: {<<: *both, <<: *both}"),
 		"apiVersion: v1\nkind: ConfigMap\napiVersion: v1\nmetadata:\n  name: a\n",
