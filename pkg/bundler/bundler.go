@@ -15,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/rerun"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
+	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -62,7 +63,7 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	draft, draftErr := build.Prepare(ctx, asked, build.Options{
 		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, Parallel: options.Parallel, Check: options.Check, Settings: settings.OriginOf(ctx, nil).Taken,
 		OutputDir: target.Dir, Records: target.Records(), UpdatePins: options.UpdatePins, Lenient: lenient,
-		Releases: rerun.PrefixedReleases(filetree.Confined(target.Dir), options.ArgoCD.NamePrefix),
+		Releases: rerun.PrefixedReleases(filetree.Confined(target.Dir), options.ArgoCD.NamePrefix), Storage: deployers.Storage(deployer.Deployer),
 	})
 	request := draft.Request()
 	warnings, checkErr := deployer.Check(request)

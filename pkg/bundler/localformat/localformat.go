@@ -40,6 +40,8 @@ type Component struct {
 	HoldsNulls bool
 
 	Pre, Objects, Post []manifest.Object
+	// Storage is how Helm will keep each folder. Manifests that are too large for that get several.
+	Storage helmchart.Storage
 }
 
 // Upstream is a chart that stays where it is published: Chart in a repository
@@ -91,11 +93,9 @@ func Folders(c Component) (folders []Folder, notes []string, err error) {
 	}
 	var problems problem.List
 	wrap := func(name string, objects []manifest.Object) {
-		if len(objects) == 0 {
-			return
-		}
-		if folder, err := c.wrap(name, objects); problems.Collect(err) {
-			folders = append(folders, folder)
+		parts, err := c.split(name, objects)
+		if folders = append(folders, parts...); problems.Collect(err) && len(parts) > 1 {
+			notes = append(notes, fmt.Sprintf("%s: the manifests do not fit into the 1 MiB in which Helm keeps a release, so they get %d folders", name, len(parts)))
 		}
 	}
 	wrap(c.Name+"-pre", c.Pre)
@@ -165,10 +165,8 @@ func (c *Component) wrap(name string, objects []manifest.Object) (Folder, error)
 	}
 	folder.Oversized, folder.UsesOwnCRDs = wrapped.Oversized, wrapped.UsesOwnCRDs
 	folder.HoldsNulls = slices.ContainsFunc(objects, manifest.Object.HoldsNull)
-	folder.HoldsNamespace = slices.ContainsFunc(objects, func(o manifest.Object) bool {
-		return o.Kind == "Namespace" && o.Group() == "" && o.Name == c.Namespace
-	})
-	folder.Files.Mount("templates", wrapped.Templates)
+	folder.HoldsNamespace = slices.ContainsFunc(objects, func(o manifest.Object) bool { return isNamespace(o) && o.Name == c.Namespace })
+	folder.Files.Mount(templatesDir, wrapped.Templates)
 	metadata, err := yamldoc.Encode(c.Marker, struct {
 		APIVersion  string `yaml:"apiVersion"`
 		Name        string `yaml:"name"`

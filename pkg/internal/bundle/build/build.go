@@ -43,6 +43,8 @@ type Options struct {
 	Parallel bool
 	// Releases, by the name of a folder, are names that it keeps unless the recipe gives one.
 	Releases map[string]string
+	// Storage is how the deployer has Helm keep a folder's release.
+	Storage helmchart.Storage
 }
 
 // Draft is a plan whose components are built as far as they can be without fetching.
@@ -50,6 +52,7 @@ type Draft struct {
 	site     *deploy.Site
 	clusters []draftCluster
 	parallel bool
+	storage  helmchart.Storage
 }
 
 type draftCluster struct {
@@ -84,7 +87,7 @@ type memo struct {
 // Prepare returns a draft even beside an error, for a deployer to check.
 func Prepare(ctx context.Context, asked *plan.Plan, options Options) (*Draft, error) {
 	var problems problem.List
-	d, common := &Draft{parallel: options.Parallel}, &memo{}
+	d, common := &Draft{parallel: options.Parallel, storage: options.Storage}, &memo{}
 	if asked.Site != nil {
 		d.site = &deploy.Site{Marker: yamldoc.Marker(asked.Site.Name()), Projects: asked.Site.Projects}
 	}
@@ -150,6 +153,9 @@ func (d *Draft) Fetch(ctx context.Context, client *fetch.Client) ([]Cluster, err
 		cluster := Cluster{Bundle: drafted.bundle(), Plan: drafted.Cluster, Pins: drafted.pins, Warnings: drafted.remarks.Warnings, Notes: drafted.remarks.Notes}
 		if localformat.Number(cluster.Folders); len(cluster.Folders) == 0 {
 			problems.Add(drafted.Recipe.Place.At("componentRefs"), "no component renders any object", "check the manifests and their values")
+		}
+		if d.storage != helmchart.NotStored {
+			problems.Collect(deploy.CheckNames(cluster.Bundle)) // what was fetched may have been split
 		}
 		if d.parallel {
 			cluster.inParallel()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
@@ -79,8 +80,10 @@ func (d *draft) prepare(ctx context.Context) error {
 	d.warnings, d.notes = append(d.warnings, resolved.Warnings...), resolved.Notes
 	hasValues := problems.Collect(err)
 	out := &content{
-		Component: localformat.Component{Name: d.Name, Release: d.ReleaseName, Namespace: d.Namespace, Marker: yamldoc.Marker(d.Name + " in " + d.cluster.Input)},
-		values:    resolved.Values, omitted: resolved.Omitted,
+		Component: localformat.Component{
+			Name: d.Name, Release: d.ReleaseName, Namespace: d.Namespace, Marker: yamldoc.Marker(d.Name + " in " + d.cluster.Input), Storage: d.options.Storage,
+		},
+		values: resolved.Values, omitted: resolved.Omitted,
 	}
 	for _, name := range resolved.Files {
 		out.sources = append(out.sources, source{name: name})
@@ -210,6 +213,11 @@ func (d *draft) releaseNames() []string {
 	}
 	if len(d.ManifestFiles)+len(d.RawManifestFiles) > 0 && d.Shape() != recipe.ManifestsOnly {
 		names = append(names, d.Name+"-post")
+	}
+	for _, folder := range d.folders {
+		if !slices.Contains(names, folder.Name) {
+			names = append(names, folder.Name)
+		}
 	}
 	return names
 }

@@ -57,6 +57,13 @@ func (o Object) withoutHooks() (Object, error) {
 	return o, nil
 }
 
+// StaysHook reports whether the object is one of Helm's hooks even once it is wrapped.
+func (o Object) StaysHook() bool {
+	wrapped, _ := o.withoutHooks() // Wrap reports the error
+	_, isHook := wrapped.Annotations()[hookAnnotation]
+	return isHook
+}
+
 // replaced returns a copy of mapping with key set to value, or removed if
 // value is nil. It copies because an alias may share the mapping.
 func replaced(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {

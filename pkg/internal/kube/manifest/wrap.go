@@ -20,6 +20,7 @@ const (
 	// cannot install both in one step.
 	SkipUnserved = "skipUnservedKinds"
 
+	endOfGuard = "{{ end -}}\n"
 	// helmErases is what Helm deletes from every rendered template.
 	helmErases = "<no value>"
 	// maxTemplateSize is the largest file that Helm loads.
@@ -72,7 +73,7 @@ func (o Object) template(header string, guarded bool) (filetree.File, error) {
 		return filetree.File{}, err
 	}
 	if text = escape(text); guarded {
-		text = fmt.Sprintf("{{ if or (not .Values.%s) (.Capabilities.APIVersions.Has %q) -}}\n%s{{ end -}}\n", SkipUnserved, o.APIVersion+"/"+o.Kind, text)
+		text = fmt.Sprintf("{{ if or (not .Values.%s) (.Capabilities.APIVersions.Has %q) -}}\n%s%s", SkipUnserved, o.APIVersion+"/"+o.Kind, text, endOfGuard)
 	}
 	template := append([]byte(escape(header)), text...)
 	if len(template) > maxTemplateSize {
