@@ -92,6 +92,11 @@ func (c *comparison) compare(identity model.Identity) (Change, error) {
 		change.Action = Added
 	case c.stillHeld(old) == nil:
 		change.Action, change.MovedFrom = Changed, old.unit.Name
+	case c.isCreatedAnew(old, current):
+		change.Action, change.Reason = Changed, "Flux deletes it and creates it again"
+		change.Restarts = isWorkload(change.Object)
+	case c.isInTheWay(old):
+		change.Action, change.Reason = Changed, "it passes to the release "+current.unit.ReleaseName()+" in "+releaseNamespace(current.unit)
 	case content.patch != "":
 		change.Action, change.LabelOnly = Changed, content.labelOnly
 	}

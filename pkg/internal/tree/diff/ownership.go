@@ -63,7 +63,7 @@ func (c *comparison) needsMark(old *owned) bool {
 
 // isInTheWay reports whether an object of a release is still in the cluster when another, which does not adopt, first has it.
 func (c *comparison) isInTheWay(old *owned) bool {
-	if !old.IsInRelease() || !c.needsMark(old) {
+	if old.unit.Spec.IsApplication() || !old.IsInRelease() || !c.needsMark(old) {
 		return false
 	}
 	heir, former := c.newHolder(old), c.upgradeOf(old.unit)
@@ -77,11 +77,11 @@ func (c *comparison) isInTheWay(old *owned) bool {
 func (c *comparison) aboutLosing(former, heir *model.Unit) string {
 	switch current := c.upgradeOf(former); {
 	case current == nil:
-		return "Flux uninstalls the old release, which deletes them even once they are adopted"
+		return "Flux uninstalls the old release, which deletes what moves even once that is adopted"
 	case c.after.tree.ComesAfter(heir, current):
-		return "the old release's upgrade deletes them before the new one creates them again"
+		return "the old release's upgrade deletes what moves before the new release creates it again"
 	}
-	return "the old release's upgrade deletes them even once they are adopted"
+	return "the old release's upgrade deletes what moves even once that is adopted"
 }
 
 // stepsToMove words how objects get from one release to another without being deleted. isDeleted is true if nothing protects them yet.

@@ -42,6 +42,11 @@ func isReinstalled(old, current *model.Unit) bool {
 	return wasFlux && isFlux && old.Name == current.Name && !upgrades(old, current)
 }
 
+// isCreatedAnew reports whether an object goes with such an uninstall, and comes back.
+func (c *comparison) isCreatedAnew(old, current *owned) bool {
+	return isReinstalled(old.unit, current.unit) && c.fate(old).Fate == apply.Deleted
+}
+
 // upgradeOf returns the unit that upgrades the release of an old one, or nil.
 func (c *comparison) upgradeOf(old *model.Unit) *model.Unit {
 	units := c.after.tree.Units

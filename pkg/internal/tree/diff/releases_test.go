@@ -102,6 +102,10 @@ func TestFluxUpdatesOnTheServer(t *testing.T) {
 	assert.Empty(t, gist(compareUnder(t, apply.Flux{IsClientSide: true}, old, current)))
 	assert.Empty(t, gist(compareUnder(t, apply.Helm{}, old, current)))
 	assert.Equal(t, "recreate", gist(compareUnder(t, apply.Flux{}, old, named(current, "001-a", "b"))), "what is installed anew is no update")
+	changes := compareUnder(t, apply.Flux{}, old, named(old, "001-a", "b")).Changes
+	require.Len(t, changes, 1)
+	assert.Equal(t, "Flux deletes it and creates it again", changes[0].Reason)
+	assert.True(t, changes[0].Restarts)
 }
 
 func TestChangesOfCRDsThatAReleaseLeavesDoNotArrive(t *testing.T) {

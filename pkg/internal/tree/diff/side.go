@@ -158,6 +158,7 @@ func (s side) isMeans(o *owned) bool {
 
 // isDurable reports whether deleting an object loses data or stops a service, even if it comes straight back.
 func isDurable(o Object) bool {
-	return (o.Group == "apps" && o.Kind != "ControllerRevision") ||
-		(o.Group == "" && slices.Contains([]string{"Namespace", "PersistentVolume", "PersistentVolumeClaim", "Service"}, o.Kind))
+	return isWorkload(o) || (o.Group == "" && slices.Contains([]string{"Namespace", "PersistentVolume", "PersistentVolumeClaim", "Service"}, o.Kind))
 }
+
+func isWorkload(o Object) bool { return o.Group == "apps" && o.Kind != "ControllerRevision" }

@@ -8,7 +8,6 @@ import (
 
 	kubeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
@@ -36,8 +35,7 @@ func (c *comparison) judgeUpdate(ctx context.Context, change *Change) {
 	if current.unit.Leaves(current.Object) {
 		change.Reason = current.unit.Spec.Policy.Applier() + " will not apply this, since the component leaves its crds/ alone"
 		return
-	} else if isReinstalled(old.unit, current.unit) && c.fate(old).Fate == apply.Deleted {
-		change.Restarts = isDurable(change.Object) && change.Object.Group == "apps"
+	} else if c.isCreatedAnew(old, current) {
 		return
 	}
 	treatment := current.unit.Spec.Policy.TreatUpdate(old.Subject(), current.Subject())
@@ -63,7 +61,7 @@ func (c *comparison) judgeUpdate(ctx context.Context, change *Change) {
 	}
 	isRefused := len(judged.refusals)+len(judged.faults) > 0
 	if change.update, change.Restarts = judged, outcome.Restarts && !isRefused; treatment.Recreates && (isRefused || treatment.Method == update.Replace) {
-		change.update, change.Restarts = judgedUpdate{recreates: true}, isDurable(change.Object) && change.Object.Group == "apps"
+		change.update, change.Restarts = judgedUpdate{recreates: true}, isWorkload(change.Object)
 	}
 }
 
