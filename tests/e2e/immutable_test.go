@@ -23,8 +23,8 @@ import (
 // diffReport is the part of aicr diff's JSON that tests read.
 type diffReport struct {
 	Hazards []struct {
-		Name, Message string
-		Object        struct{ Kind, Name string }
+		Name, Message, Remedy string
+		Object                struct{ Kind, Name string }
 	}
 	Changes []struct {
 		Action string
@@ -43,21 +43,36 @@ func runDiff(t *testing.T, shell lab.Shell, args ...string) (report diffReport) 
 // The figures of docs/accuracy.md come from this test's log. AICR_E2E_SEED draws other random changes.
 func TestDiffKnowsWhichUpdatesTheServerRefuses(t *testing.T) {
 	t.Parallel()
-	var trials updateTrials
+	trials := drawTrials(t, syncMethods(), 700)
+	server, setting := startTrialServer(t)
+	trials.compare(t, refusedByServer(t, server, trials.all), refusedByDiff(t, setting, trials.all))
+}
+
+func drawTrials(t *testing.T, methods []string, random int) updateTrials {
+	t.Helper()
+	trials := updateTrials{methods: methods}
 	objects := trials.addWritten(t)
-	written := len(trials.all)
+	trials.written = len(trials.all)
 	seed, _ := strconv.ParseUint(os.Getenv("AICR_E2E_SEED"), 10, 64)
-	trials.addRandom(t, slices.Concat(objects, realObjects(t)), seed, 700)
+	trials.addRandom(t, slices.Concat(objects, realObjects(t)), seed, random)
+	return trials
+}
 
-	setting, err := os.ReadFile("testdata/updates/setting.yaml")
+// startTrialServer also returns the objects that it has for the trials to rely on.
+func startTrialServer(t *testing.T) (server *lab.Cluster, setting string) {
+	t.Helper()
+	text, err := os.ReadFile("testdata/updates/setting.yaml")
 	require.NoError(t, err)
-	server := lab.StartBareCluster(t)
-	server.Apply(t, string(setting))
+	server = lab.StartBareCluster(t)
+	server.Apply(t, string(text))
 	server.Kubectl(t, "wait", "--for=condition=Established", "--timeout=5m", "crd/pools.example.com")
-	theirs := refusedByServer(t, server, trials.all)
-	ours := refusedByDiff(t, string(setting), trials.all)
+	return server, string(text)
+}
 
-	for name, part := range map[string][]updateTrial{"written": trials.all[:written], "random": trials.all[written:]} {
+// compare takes the refusals of the server and of diff, by the name of their trial.
+func (u *updateTrials) compare(t *testing.T, theirs, ours map[string]string) {
+	t.Helper()
+	for name, part := range map[string][]updateTrial{"written": u.all[:u.written], "random": u.all[u.written:]} {
 		var valid, refused, found, falseAlarms int
 		for _, trial := range part {
 			reason, isValid := theirs[trial.name]
@@ -100,28 +115,34 @@ func trialName(objectName string) string {
 	return name
 }
 
+// send has kubectl send one version of each trial.
+func send(t *testing.T, server *lab.Cluster, trials []updateTrial, version func(updateTrial) string, args ...string) (accepted []updateTrial, errors string) {
+	t.Helper()
+	result := server.Shell(t).Reading(streamOf(trials, version)).Try(t, "kubectl", append(args, "--namespace=trials", "--validate=false", "--output=name", "--filename=-")...)
+	names := map[string]bool{}
+	for name := range strings.FieldsSeq(result.Stdout) {
+		names[trialName(path.Base(name))] = true
+	}
+	return slices.DeleteFunc(slices.Clone(trials), func(trial updateTrial) bool { return !names[trial.name] }), result.Stderr
+}
+
+func sentBy(method string, trials []updateTrial) []updateTrial {
+	return slices.DeleteFunc(slices.Clone(trials), func(trial updateTrial) bool { return trial.method != method })
+}
+
 // refusedByServer returns the server's refusal, or "", for each trial of which either version could be created.
 func refusedByServer(t *testing.T, server *lab.Cluster, trials []updateTrial) map[string]string {
 	t.Helper()
-	send := func(trials []updateTrial, version func(updateTrial) string, args ...string) (accepted []updateTrial, errors string) {
-		result := server.Shell(t).Reading(streamOf(trials, version)).Try(t, "kubectl",
-			append(args, "--namespace=trials", "--validate=false", "--output=name", "--filename=-")...)
-		names := map[string]bool{}
-		for name := range strings.FieldsSeq(result.Stdout) {
-			names[trialName(path.Base(name))] = true
-		}
-		return slices.DeleteFunc(slices.Clone(trials), func(trial updateTrial) bool { return !names[trial.name] }), result.Stderr
-	}
-	trials, _ = send(trials, newVersion, "create", "--dry-run=server")
+	trials, _ = send(t, server, trials, newVersion, "create", "--dry-run=server")
 	verdicts := map[string]string{}
 	for i, verbs := range [][2][]string{
 		{{"apply"}, {"apply", "--openapi-patch=false"}},
 		{{"apply", "--server-side"}, {"apply", "--server-side", "--force-conflicts"}},
 		{{"create"}, {"replace"}},
 	} {
-		created, _ := send(slices.DeleteFunc(slices.Clone(trials), func(trial updateTrial) bool { return trial.method != syncMethods()[i] }), oldVersion, verbs[0]...)
+		created, _ := send(t, server, sentBy(syncMethods()[i], trials), oldVersion, verbs[0]...)
 		settle(t, server, created)
-		accepted, errors := send(created, newVersion, append(verbs[1], "--dry-run=server")...)
+		accepted, errors := send(t, server, created, newVersion, append(verbs[1], "--dry-run=server")...)
 		for _, trial := range created {
 			if verdicts[trial.name] = ""; !slices.Contains(accepted, trial) {
 				verdicts[trial.name] = regexp.MustCompile(`"`+trial.name+`(\.[a-z.]+)?" is (invalid|forbidden).*`).FindString(errors) + " (refused)"
@@ -173,8 +194,12 @@ spec:
 		"old/objects/setting.yaml": setting, "old/objects/trials.yaml": streamOf(trials, oldVersion),
 		"new/objects/setting.yaml": setting, "new/objects/trials.yaml": streamOf(trials, newVersion),
 	}.Write(t, shell.Dir)
+	return refusalsIn(runDiff(t, shell, "old", "new", "--root=root.yaml", "--kube-version=1.34"))
+}
+
+func refusalsIn(report diffReport) map[string]string {
 	verdicts := map[string]string{}
-	for _, hazard := range runDiff(t, shell, "old", "new", "--root=root.yaml", "--kube-version=1.34").Hazards {
+	for _, hazard := range report.Hazards {
 		if hazard.Name == "immutable" {
 			verdicts[trialName(hazard.Object.Name)] = hazard.Message
 		}

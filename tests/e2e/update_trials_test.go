@@ -35,7 +35,11 @@ type updateTrial struct {
 
 // updateTrials numbers trials, so that no two share a name, an address or a port.
 type updateTrials struct {
-	all          []updateTrial
+	// methods are the ways in which an update is sent.
+	methods []string
+	all     []updateTrial
+	// written counts those at the start that are not random.
+	written      int
 	hosts, ports int
 }
 
@@ -48,7 +52,9 @@ func (u *updateTrials) add(t *testing.T, old, updated map[string]any, method, ab
 			object.SetName("t${N}")
 		}
 		object.SetNamespace("")
-		object.SetAnnotations(map[string]string{"argocd.argoproj.io/sync-options": method})
+		if object.SetAnnotations(nil); slices.Contains(syncMethods(), method) {
+			object.SetAnnotations(map[string]string{"argocd.argoproj.io/sync-options": method})
+		}
 		text, err := json.Marshal(object.Object)
 		require.NoError(t, err)
 		texts[i] = string(text)
@@ -99,7 +105,7 @@ func (u *updateTrials) addWritten(t *testing.T) (objects []map[string]any) {
 			for _, field := range slices.Sorted(maps.Keys(change)) {
 				changed = withField(changed, strings.Split(field, "."), change[field]).(map[string]any)
 			}
-			for _, method := range syncMethods() {
+			for _, method := range u.methods {
 				u.add(t, entry.Object, changed, method, fmt.Sprint("to ", change))
 				u.add(t, changed, entry.Object, method, fmt.Sprint("back from ", change))
 			}
@@ -124,7 +130,7 @@ func (u *updateTrials) addRandom(t *testing.T, objects []map[string]any, seed ui
 		if len(edits) == 0 {
 			continue
 		}
-		edit, method := edits[random.IntN(len(edits))], syncMethods()[random.IntN(len(syncMethods()))]
+		edit, method := edits[random.IntN(len(edits))], u.methods[random.IntN(len(u.methods))]
 		if changed := withField(object, edit.path, edit.value).(map[string]any); random.IntN(2) == 0 {
 			u.add(t, object, changed, method, fmt.Sprint("to ", edit))
 		} else {
