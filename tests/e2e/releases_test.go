@@ -182,10 +182,31 @@ func splitManifests(t *testing.T, r release) {
 	assert.Len(t, strings.Fields(r.shell.Run(t, "kubectl", "get", "configmaps", "--namespace="+r.name+"-more", "--output=name")), 3)
 }
 
+func sizeIn(t *testing.T, message string) int {
+	t.Helper()
+	size, err := strconv.Atoi(regexp.MustCompile(`\d+`).FindString(message))
+	require.NoError(t, err, message)
+	return size
+}
+
+// assertSize demands that verify's figure is below that of a release's Secret, and by less than 1%.
+func assertSize(t *testing.T, what string, ours int, shell lab.Shell, namespace, name string) {
+	t.Helper()
+	theirs, err := base64.StdEncoding.DecodeString(shell.Run(t, "kubectl", "get", "secret", "sh.helm.release.v1."+name+".v1", "--namespace="+namespace, "--output=jsonpath={.data.release}"))
+	require.NoError(t, err)
+	t.Logf("%s: %d bytes, and verify says %+d", what, len(theirs), ours-len(theirs))
+	assert.LessOrEqual(t, ours, len(theirs), what)
+	assert.InEpsilon(t, len(theirs), ours, 0.01, what)
+}
+
 // sizeOfRealCharts fills each chart up with a file, since verify gives a figure only near the limit.
 func sizeOfRealCharts(t *testing.T, server *lab.Cluster) {
 	t.Helper()
 	const limit, growth = 1 << 20, 1.339
+	// These turn off what needs another chart's CRDs, and what a chart refuses without it.
+	overrides := map[string]string{
+		"k8s-ephemeral-storage-metrics": "serviceMonitor: {enable: false}", "nvidia-dra-driver-gpu": "gpuResourcesEnabledOverride: true",
+	}
 	for _, chart := range fixture.SharedCharts(t) {
 		if os.Getenv("AICR_E2E_FULL") == "" && chart.Name != "gpu-operator" {
 			continue
@@ -193,24 +214,18 @@ func sizeOfRealCharts(t *testing.T, server *lab.Cluster) {
 		r, filling := release{name: "size", shell: server.Shell(t)}, 800_000
 		r.shell.Run(t, "tar", "-xzf", fixture.Shared(t, "charts", chart.FileName()))
 		figure := func(severity string) int {
-			r.bundle(t, "out", "helm", "name: app, allowSecrets: true, path: "+chart.Name, fixture.Files{chart.Name + "/filling": string(noise(0, filling))})
-			size, err := strconv.Atoi(regexp.MustCompile(`\d+`).FindString(r.verify(t, "out")[severity+" oversized-release"]))
-			require.NoError(t, err, chart.Name)
-			return size
+			r.bundle(t, "out", "helm", "name: app, allowSecrets: true, overrides: {"+overrides[chart.Name]+"}, path: "+chart.Name, fixture.Files{chart.Name + "/filling": string(noise(0, filling))})
+			return sizeIn(t, r.verify(t, "out")[severity+" oversized-release"])
 		}
 		install := func(helm lab.Helm) lab.Result {
-			return r.shell.Try(t, helm.Path(), "install", "app", "out/001-app", "--namespace=size", "--create-namespace", "--no-hooks", "--skip-crds")
+			return r.shell.Try(t, helm.Path(), "install", "app", "out/001-app", "--namespace=size", "--create-namespace", "--no-hooks", "--values=out/001-app/bundle-values.yaml")
 		}
 		filling -= int((float64(figure("error")) - 0.992*limit) / growth)
 		ours := figure("warning")
 		for _, helm := range []lab.Helm{lab.Helm3, lab.Helm4} {
-			r.shell.Try(t, "bash", "-c", "helm show crds out/001-app | kubectl create --filename=-")
 			installed := install(helm)
 			require.Zero(t, installed.ExitCode, installed.Stderr)
-			theirs, err := base64.StdEncoding.DecodeString(r.shell.Run(t, "kubectl", "get", "secret", "sh.helm.release.v1.app.v1", "--namespace=size", "--output=jsonpath={.data.release}"))
-			require.NoError(t, err)
-			t.Logf("%s with %s: %d bytes, of which %d are its own, and verify says %+d", chart.Name, helm, len(theirs), len(theirs)-int(growth*float64(filling)), ours-len(theirs))
-			assert.InDelta(t, ours+limit/200, len(theirs), limit/200, "%s with %s", chart.Name, helm)
+			assertSize(t, chart.Name+" with "+string(helm), ours, r.shell, "size", "app")
 			r.shell.Run(t, "helm", "uninstall", "app", "--namespace=size", "--no-hooks")
 		}
 		filling += limit / 120

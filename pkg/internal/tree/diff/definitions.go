@@ -39,7 +39,7 @@ func staleCRD(c *comparison, change *Change) (hazards []Hazard) {
 	if crd == nil || crd.Defines == nil || !crd.unit.Leaves(crd.Object) || crd.unit.Index.Known.CRD(crd.Defines.Group, crd.Defines.Kind) != crd.Outline {
 		return nil
 	}
-	const remedy = "have the CRD's owner upgrade it first, and pass that version with --crds; or let the component upgrade its crds/"
+	const remedy = "have the CRD's owner upgrade it first, and pass that version with --crds; or remove ownsCRDs: false from the component"
 	leaves, current := crd.unit.Spec.Policy.Applier()+" leaves the chart's crds/ alone, so ", crd.Whole()
 	var old manifest.Object
 	if _, isFlux := crd.unit.Flux(); change.old != nil {
