@@ -14,13 +14,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
-// released is a bundle of charts, given as pairs of a folder and a template.
-func released(foldersAndTemplates ...string) treetest.Bundle {
-	files := treetest.Files{}
-	for i := 0; i < len(foldersAndTemplates); i += 2 {
-		files = files.With(treetest.Chart(foldersAndTemplates[i], foldersAndTemplates[i+1]))
-	}
-	return treetest.Bundle{Files: files}
+func released(folder, template string) treetest.Bundle {
+	return treetest.Bundle{Files: treetest.Chart(folder, template)}
 }
 
 func beside(bundle treetest.Bundle, name, text string) treetest.Bundle {
@@ -65,7 +60,10 @@ func TestObjectsThatMoveBetweenReleases(t *testing.T) {
 	hook, crd := treetest.ConfigMap("m, annotations: {helm.sh/hook: pre-install}"), treetest.CRD("A", "Cluster", "")
 	claim := treetest.Object("v1", "PersistentVolumeClaim", "data", "spec: {}")
 	const protect, adopt, forget = " (kubectl annotate)", " (--take-ownership)", " (delete secret)"
-	first, second := func(o string) treetest.Bundle { return released("001-a", o, "002-b", "") }, func(o string) treetest.Bundle { return released("001-a", "", "002-b", o) }
+	both := func(a, b string) treetest.Bundle {
+		return treetest.Bundle{Files: treetest.Chart("001-a", a).With(treetest.Chart("002-b", b))}
+	}
+	first, second := func(o string) treetest.Bundle { return both(o, "") }, func(o string) treetest.Bundle { return both("", o) }
 	for name, c := range map[string]struct {
 		old, current treetest.Bundle
 		helm, flux   string

@@ -24,10 +24,12 @@ func oversizedRelease(r *reporter, unit *model.Unit) {
 			"in a chart of your own, list files that no template reads in .helmignore, or move crds/ to a subchart",
 	}
 	if chart.IsWrapped() {
-		finding.Remedy = "run aicr bundle again, which splits manifests that do not fit; or give some of them a component of their own"
+		finding.Remedy = "give some of the manifests a component of their own"
 	}
 	if size <= helmchart.MaxRecord {
 		finding.Severity = Warning
+	} else if chart.IsWrapped() {
+		finding.Remedy = regenerate + ", which splits what does not fit, or " + finding.Remedy
 	}
 	r.add(unit, "", finding)
 }
