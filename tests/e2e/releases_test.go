@@ -218,7 +218,11 @@ func sizeOfRealCharts(t *testing.T, server *lab.Cluster) {
 			return sizeIn(t, r.verify(t, "out")[severity+" oversized-release"])
 		}
 		install := func(helm lab.Helm) lab.Result {
-			return r.shell.Try(t, helm.Path(), "install", "app", "out/001-app", "--namespace=size", "--create-namespace", "--no-hooks", "--values=out/001-app/bundle-values.yaml")
+			args := []string{"install", "app", "out/001-app", "--namespace=size", "--create-namespace", "--no-hooks", "--values=out/001-app/bundle-values.yaml"}
+			if helm == lab.Helm4 {
+				args = append(args, "--server-side=false")
+			}
+			return r.shell.Try(t, helm.Path(), args...)
 		}
 		filling -= int((float64(figure("error")) - 0.992*limit) / growth)
 		ours := figure("warning")
