@@ -16,7 +16,7 @@ const (
 
 // Helm is the policy of a release that someone installs with Helm or helmfile. Argo CD's annotations mean nothing to it.
 type Helm struct {
-	// LeavesCRDs is true if an upgrade leaves alone what the cluster has of the chart's crds folder.
+	// LeavesCRDs is true if an upgrade applies nothing of the chart's crds folder.
 	LeavesCRDs bool
 }
 

@@ -42,10 +42,10 @@ func staleCRD(c *comparison, change *Change) (hazards []Hazard) {
 	const remedy = "have the CRD's owner upgrade it first, and pass that version with --crds; or remove ownsCRDs: false from the component"
 	leaves, current := crd.unit.Spec.Policy.Applier()+" leaves the chart's crds/ alone, so ", crd.Whole()
 	var old manifest.Object
-	if _, isFlux := crd.unit.Flux(); change.old != nil {
+	if change.old != nil {
 		old = change.old.Whole()
-	} else if isFlux || !slices.ContainsFunc(c.before.tree.Units, func(earlier *model.Unit) bool { return upgrades(earlier, crd.unit) }) {
-		return nil // it is created
+	} else if !slices.ContainsFunc(c.before.tree.Units, func(earlier *model.Unit) bool { return upgrades(earlier, crd.unit) }) {
+		return nil // an install creates it
 	}
 	for _, version := range servedVersions(current) {
 		for _, user := range c.after.instances(crd.unit.Index, crd.Defines.Group, version, crd.Defines.Kind) {

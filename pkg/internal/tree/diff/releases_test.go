@@ -126,6 +126,7 @@ func TestChangesOfCRDsThatAReleaseLeavesDoNotArrive(t *testing.T) {
 	} {
 		assert.Equal(t, c.upgraded, gist(compareUnder(t, apply.Helm{}, c.old, c.current)), name)
 		assert.Equal(t, c.isLeft, gist(compareUnder(t, leaves, c.old, c.current)), name)
+		assert.Equal(t, c.isLeft, gist(compareUnder(t, apply.Flux{Helm: leaves}, c.old, c.current)), name)
 	}
 	report := compareUnder(t, leaves, with(narrow, ""), with(wide, "b: c"), wide)
 	assert.Empty(t, gist(report), "the cluster has the new one")
