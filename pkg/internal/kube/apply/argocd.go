@@ -42,6 +42,12 @@ func (a ArgoCD) AllowsEmpty() bool { return a.Sync.Automated != nil && a.Sync.Au
 
 func (a ArgoCD) has(option string) bool { return slices.Contains(a.Sync.SyncOptions, option) }
 
+// SkipsDryRun reports whether a sync starts although the cluster does not know the object's kind.
+func (a ArgoCD) SkipsDryRun(object Object) bool {
+	const option = "SkipDryRunOnMissingResource=true"
+	return a.has(option) || object.lists(syncOptions, option)
+}
+
 // Treat implements Policy.
 func (a ArgoCD) Treat(object Object) Treatment {
 	t := Treatment{Phases: Sync}
@@ -130,19 +136,29 @@ func (ArgoCD) compare(a, b Object, _ bool) int {
 
 // A Namespace, and then a CRD, takes the phase and the wave of the first object that needs it.
 func (ArgoCD) advance(steps []Step, objects []Object) {
-	for _, isNeededBy := range []func(provider, user Object) bool{
-		func(provider, user Object) bool { return provider.isNamespace() && provider.Name == user.Namespace },
-		func(provider, user Object) bool { return provider.Defines == user.Group+"/"+user.Kind },
-	} {
-		for i, step := range steps {
-			if provider := objects[step.Index]; !provider.isNamespace() && provider.Defines == "" {
-				continue
-			}
-			if first := slices.IndexFunc(steps[:i], func(user Step) bool { return isNeededBy(objects[step.Index], objects[user.Index]) }); first >= 0 {
-				step.Phase, step.Wave = steps[first].Phase, steps[first].Wave
-				copy(steps[first+1:], steps[first:i])
-				steps[first] = step
-			}
+	bringAhead(steps, objects, func(o Object) (needs, provides string) {
+		if o.isNamespace() {
+			return "", o.Name
 		}
+		return o.Namespace, ""
+	})
+	bringAhead(steps, objects, func(o Object) (needs, provides string) { return o.Group + "/" + o.Kind, o.Defines })
+}
+
+// bringAhead moves each step that provides something to just before the first that needs it.
+func bringAhead(steps []Step, objects []Object, link func(Object) (needs, provides string)) {
+	firstUsers, places := map[string]int{}, make([][]Step, len(steps))
+	for i, step := range steps {
+		needs, provides := link(objects[step.Index])
+		if first, isNeeded := firstUsers[provides]; isNeeded {
+			step.Phase, step.Wave = steps[first].Phase, steps[first].Wave
+			places[first] = slices.Insert(places[first], len(places[first])-1, step)
+			continue
+		}
+		if _, isKnown := firstUsers[needs]; !isKnown && needs != "" {
+			firstUsers[needs] = i
+		}
+		places[i] = []Step{step}
 	}
+	copy(steps, slices.Concat(places...))
 }

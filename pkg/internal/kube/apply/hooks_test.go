@@ -76,5 +76,7 @@ func TestArgoCDBringsANamespaceAndACRDAheadOfTheirFirstUser(t *testing.T) {
 		{Kind: "CustomResourceDefinition", Defines: "example.com/Widget", Annotations: late}, {Kind: "Namespace", Name: "shop", Annotations: late},
 		{Group: "example.com", Kind: "Widget", Namespace: "shop", Annotations: map[string]string{"argocd.argoproj.io/hook": "PreSync"}}, {Kind: "Service"},
 	}
-	assert.Equal(t, []apply.Step{{Index: 1, Phase: apply.PreSync}, {Index: 0, Phase: apply.PreSync}, {Index: 2, Phase: apply.PreSync}, {Index: 3, Phase: apply.Sync}}, apply.Order(argoCD(), objects))
+	assert.Equal(t, []apply.Step{
+		{Index: 1, Phase: apply.PreSync, Stage: 1}, {Index: 0, Phase: apply.PreSync, Stage: 1}, {Index: 2, Phase: apply.PreSync, Stage: 1}, {Index: 3, Phase: apply.Sync, Stage: 2},
+	}, apply.Order(argoCD(), objects))
 }

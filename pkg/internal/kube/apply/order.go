@@ -3,6 +3,7 @@ package apply
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
 )
@@ -47,24 +48,42 @@ type Step struct {
 	Index int
 	Phase Phases
 	Wave  int
+	// Stage counts from 1. The steps of one stage are applied together, and the next stage waits until they are healthy.
+	Stage int
 }
 
-// Order returns the steps in which a policy applies objects. A hook has one for each of its phases.
+// Order returns the steps in which a policy first installs objects. A hook has one for each of its phases.
+// Argo CD cannot tell an install from an upgrade, and applies a wave at once. Helm runs its hooks one by one.
 func Order(policy Policy, objects []Object) (steps []Step) {
+	_, isArgoCD := policy.(ArgoCD)
 	for i, object := range objects {
 		treatment := policy.Treat(object)
-		for _, phase := range treatment.Phases.Each() {
+		if treatment.IsHook && !isArgoCD {
+			treatment.Phases = helmPhases(slices.DeleteFunc(helmHooks(object.Annotations), func(hook string) bool { return strings.HasSuffix(hook, "-upgrade") }))
+		}
+		for _, phase := range (treatment.Phases &^ (SyncFail | atDeletion)).Each() {
 			steps = append(steps, Step{Index: i, Phase: phase, Wave: treatment.Wave})
 		}
 	}
 	slices.SortStableFunc(steps, func(a, b Step) int {
-		if order := cmp.Or(cmp.Compare(a.Phase, b.Phase), cmp.Compare(a.Wave, b.Wave)); order != 0 || a.Phase == CRDs {
+		if order := a.compareWaves(b); order != 0 || a.Phase == CRDs {
 			return order
 		}
 		return policy.compare(objects[a.Index], objects[b.Index], a.Phase != Sync)
 	})
 	policy.advance(steps, objects)
+	var last Step
+	for i, step := range steps {
+		if step.Stage = last.Stage; step.compareWaves(last) != 0 || (!isArgoCD && step.Phase&(PreSync|PostSync) != 0) {
+			step.Stage++
+		}
+		steps[i], last = step, step
+	}
 	return steps
+}
+
+func (s Step) compareWaves(other Step) int {
+	return cmp.Or(cmp.Compare(s.Phase, other.Phase), cmp.Compare(s.Wave, other.Wave))
 }
 
 // InstallRank is a kind's place in the order in which Helm installs, and prints, a chart's objects.
