@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -57,6 +58,10 @@ type Unit struct {
 	IsListed bool
 
 	Rendering
+	// Asks lists the APIs that its charts ask the cluster about, of those that the tree adds.
+	// RenderWithout renders it as it is while some of them are not yet served. The checkout must still be open.
+	Asks          []string
+	RenderWithout func(ctx context.Context, apis []string) Rendering
 	// HasGaps is true if a source of its own failed or was not checked, so that Objects may be only a part.
 	HasGaps bool
 	// HeldSince is the commit that began the unit's hold, if Rendering is what the unit deployed before that.

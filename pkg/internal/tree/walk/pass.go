@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"sync/atomic"
@@ -111,8 +112,18 @@ func (p *pass) visit(ctx context.Context, n *node) {
 		if outcome = d.resolver.Render(ctx, plan, n.facts); plan.TakesValues {
 			outcome.Rendering = p.found.seeds[n.seed].Excuse(outcome.Rendering)
 		}
-		n.HasGaps = !outcome.IsWhole()
+		n.HasGaps, n.Asks, n.RenderWithout = !outcome.IsWhole(), n.facts.Served(outcome.Asks), renderWithout(d.resolver, plan, n.facts)
 	}
 	n.Rendering, n.asks, n.chartKeys, n.usesSettings = outcome.Rendering, outcome.Asks, outcome.ChartKeys, outcome.UsesSettings
 	p.applications.Add(countApps(n.Objects))
+}
+
+func renderWithout(resolver *resolve.Resolver, plan resolve.Plan, facts resolve.Facts) func(context.Context, []string) model.Rendering {
+	return func(ctx context.Context, apis []string) model.Rendering {
+		fewer := resolve.Facts{APIs: maps.Clone(facts.APIs), Settings: facts.Settings}
+		for _, api := range apis {
+			delete(fewer.APIs, api)
+		}
+		return resolver.Render(ctx, plan, fewer).Rendering
+	}
 }
