@@ -63,7 +63,7 @@ func (o *Override) Check(namespace string) error {
 		problems.Add(o.Place.At("cluster"), "both cluster and destination are set", "keep one")
 	}
 	for i, option := range o.SyncOptions {
-		problems.CollectAt(o.Place.AtItem("syncOptions", i), checkSyncOption(option))
+		problems.CollectAt(o.Place.AtItem("syncOptions", i), CheckSyncOption(option))
 	}
 	for i, ignored := range o.IgnoreDifferences {
 		if ignored.Kind == "" {
@@ -91,9 +91,9 @@ func (o *Override) Check(namespace string) error {
 	return problems.Err()
 }
 
-// checkSyncOption refuses a near miss of a known option, which Argo CD would
+// CheckSyncOption refuses a near miss of a known option, or of its value, which Argo CD would
 // ignore in silence. Other options pass: Argo CD keeps gaining them.
-func checkSyncOption(option string) error {
+func CheckSyncOption(option string) error {
 	known := []string{
 		"ApplyOutOfSyncOnly", "ClientSideApplyMigration", "CreateNamespace", "Delete", "FailOnSharedResource", "Force", "Prune", "PruneLast",
 		"PrunePropagationPolicy", "Replace", "RespectIgnoreDifferences", "ServerSideApply", "SkipDryRunOnMissingResource", "Validate",
@@ -102,8 +102,13 @@ func checkSyncOption(option string) error {
 	if key == "" || value == "" {
 		return problem.New(problem.Position{}, fmt.Sprintf("the sync option %q is not Key=value", option), "write it like ServerSideApply=true")
 	}
-	if nearest, ok := problem.Nearest(key, known); ok && nearest != key {
+	nearestKey, isKnown := problem.Nearest(key, known)
+	if isKnown && nearestKey != key {
 		return problem.New(problem.Position{}, fmt.Sprintf("unknown sync option %q", key), problem.Suggest(key, known))
+	}
+	values := []string{"true", "false", "confirm", "background", "foreground", "orphan"}
+	if nearest, isNear := problem.Nearest(value, values); isKnown && isNear && nearest != value {
+		return problem.New(problem.Position{}, fmt.Sprintf("unknown value in the sync option %q", option), problem.Suggest(value, values))
 	}
 	return nil
 }
