@@ -56,6 +56,17 @@ func Path(ctx context.Context, dir, repo, named string) (Found, error) {
 	return Found{}, problem.New(problem.Flag("repo-path"), message, remedy+"; for a trial, use a folder that Git ignores or that lies outside the clone")
 }
 
+// BranchWarnings has one if the clone that dir lies in shows that the repository lacks the branch which the bundle follows.
+func BranchWarnings(ctx context.Context, dir, repo, revision string) []string {
+	if top, _, inWorkTree := git.Locate(dir); inWorkTree && repo != "" {
+		if err := (git.Repository{Dir: top}).CheckUsualBranch(ctx, repo, revision); err != nil {
+			message, remedy := problem.Split(err)
+			return []string{"the bundle " + message + "; " + remedy}
+		}
+	}
+	return nil
+}
+
 var beforePath = regexp.MustCompile(`^(\w+://[^/]*|[^/]*:)?/?`)
 
 // ownerAndName is what all of a repository's URLs have in common, whichever host, port or prefix leads there.
