@@ -42,6 +42,8 @@ func chooseDeployer(ctx context.Context, options Options, asked *plan.Plan, targ
 	if name, hasRoot := c.flag("app-name"); hasRoot && name.Value == "" && found.Warnings == nil {
 		err = problem.All(err, place.CheckRootName(ctx, target.Dir, name.Default))
 	}
+	revision, _ := c.flag("revision")
+	c.warnings = append(c.warnings, place.BranchWarnings(ctx, target.Dir, cmp.Or(repo.Value, repo.Default), cmp.Or(revision.Value, revision.Default))...)
 	return c, err
 }
 
