@@ -85,7 +85,8 @@ func TestReadingImportsPointDown(t *testing.T) {
 		"roots":    "appset checkout model resolve",
 		"walk":     "appset checkout render model resolve roots",
 		"projects": "model",
-		"inspect":  "model", "images": "model", "status": "model", "verify": "model projects schema", "diff": "model projects schema",
+		"rollout":  "model projects",
+		"inspect":  "model", "images": "model", "status": "model", "verify": "model projects rollout schema", "diff": "model projects schema",
 		"check":    "diff model verify",
 		"treetest": "checkout render model walk",
 	}

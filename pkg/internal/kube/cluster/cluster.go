@@ -72,7 +72,17 @@ func (c Cluster) Scope(group, kind string) (isClusterScoped, isKnown bool) {
 	}, kind), true
 }
 
-// HasNamespace reports whether a namespace is known to be there.
-func (Cluster) HasNamespace(name string) bool {
-	return slices.Contains([]string{"default", "kube-system", "kube-public", "kube-node-lease"}, name)
+// Has reports whether an object is known to be there. The namespace of one that is cluster-scoped is empty.
+func (Cluster) Has(kind, namespace, name string) bool {
+	switch kind {
+	case "Namespace":
+		return slices.Contains([]string{"default", "kube-system", "kube-public", "kube-node-lease"}, name)
+	case "PriorityClass":
+		return name == "system-cluster-critical" || name == "system-node-critical"
+	case "ServiceAccount":
+		return name == "default"
+	case "ConfigMap":
+		return name == "kube-root-ca.crt"
+	}
+	return kind == "Service" && namespace == "default" && name == "kubernetes"
 }

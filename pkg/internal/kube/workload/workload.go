@@ -3,8 +3,8 @@ package workload
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	kjson "sigs.k8s.io/json"
@@ -19,6 +19,32 @@ type Pods struct {
 	// Field is the path of their spec in the object.
 	Field    fields.Path
 	Template corev1.PodTemplateSpec
+	// Count is how many start as soon as the object is applied. A DaemonSet counts as one.
+	Count int64
+	// MayNotStart is true if the object can be healthy without them, as a DaemonSet is whose nodes the cluster lacks.
+	MayNotStart bool
+}
+
+// Pod returns one of them as it reaches admission.
+func (p Pods) Pod() *corev1.Pod {
+	template := p.Template.DeepCopy()
+	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	update.SetDefaults(pod)
+	return pod
+}
+
+// Containers yields each container, those that initialise first, with its path in the object.
+func (p Pods) Containers(yield func(fields.Path, corev1.Container) bool) {
+	initial := p.Template.Spec.InitContainers
+	for i, container := range slices.Concat(initial, p.Template.Spec.Containers) {
+		list := "initContainers"
+		if i >= len(initial) {
+			list, i = "containers", i-len(initial)
+		}
+		if !yield(p.Field.Child(list).Child(strconv.Itoa(i)), container) {
+			return
+		}
+	}
 }
 
 // templatesOf goes by kind alone, since an operator's workload that takes a built-in name takes its form too.
@@ -44,30 +70,27 @@ func Of(object manifest.Object) (all []Pods) {
 	}
 	whole := object.Fields()
 	for _, pattern := range patterns {
-		for _, at := range matches(whole, nil, strings.FieldsFunc(pattern, func(r rune) bool { return r == '.' })) {
+		for _, at := range whole.Matches(nil, pattern) {
 			var template corev1.PodTemplate
 			text, _ := json.Marshal(whole.At(at))                                  // without text, the template is empty
 			_ = kjson.UnmarshalCaseSensitivePreserveInts(text, &template.Template) // the server's refusal is another's to report
 			update.SetDefaults(&template)
-			all = append(all, Pods{Field: at.Child("spec"), Template: template.Template})
+			spec := template.Template.Spec
+			picksNodes := len(spec.NodeSelector) > 0 || (spec.Affinity != nil && spec.Affinity.NodeAffinity != nil)
+			all = append(all, Pods{
+				Field: at.Child("spec"), Template: template.Template, Count: count(object.Kind, whole),
+				MayNotStart: manifest.IsCustom(object.Group()) || (object.Kind == "DaemonSet" && (picksNodes || whole.Text("spec.updateStrategy.type") == "OnDelete")),
+			})
 		}
 	}
 	return all
 }
 
-// matches returns the paths below at that fit a pattern, in which * is any item of a list.
-func matches(whole fields.Object, at fields.Path, pattern []string) (found []fields.Path) {
-	switch value := whole.At(at); {
-	case value == nil:
-	case len(pattern) == 0:
-		found = []fields.Path{at}
-	case pattern[0] == "*":
-		items, _ := value.([]any)
-		for i := range items {
-			found = append(found, matches(whole, at.Child(strconv.Itoa(i)), pattern[1:])...)
-		}
-	default:
-		found = matches(whole, at.Child(pattern[0]), pattern[1:])
+func count(kind string, whole fields.Object) int64 {
+	if kind == "CronJob" || whole.Get("spec.suspend") == true {
+		return 0
+	} else if replicas, isSet := whole.Get("spec.replicas").(int64); isSet {
+		return replicas
 	}
-	return found
+	return 1
 }

@@ -35,14 +35,22 @@ func TestEveryWorkloadGivesItsPodsWithDefaults(t *testing.T) {
 	assert.Empty(t, workload.Of(parse(t, "{apiVersion: v1, kind: Service, metadata: {name: a}, "+pod+"}")))
 }
 
-func TestPodsNeedWhatIsNotOptional(t *testing.T) {
+func TestPodsAreCountedAsTheyStart(t *testing.T) {
 	t.Parallel()
-	pods := workload.Of(parse(t, `{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {
-  initContainers: [{envFrom: [{secretRef: {name: a}}, {configMapRef: {name: spare, optional: true}}]}],
-  containers: [{env: [{name: plain}, {valueFrom: {configMapKeyRef: {name: b}}}]}],
-  volumes: [{secret: {secretName: c}}, {projected: {sources: [{configMap: {name: d}}]}}, {emptyDir: {}}]}}`))
-	assert.Equal(t, []workload.Need{
-		{Kind: "Secret", Name: "a", Field: "spec.initContainers[0].envFrom[0]"}, {Kind: "ConfigMap", Name: "b", Field: "spec.containers[0].env[1]"},
-		{Kind: "Secret", Name: "c", Field: "spec.volumes[0]"}, {Kind: "ConfigMap", Name: "d", Field: "spec.volumes[1]"},
-	}, pods[0].Needs())
+	for _, c := range []struct {
+		kind, spec  string
+		count       int64
+		mayNotStart bool
+	}{
+		{"Deployment", "template: {}", 1, false},
+		{"StatefulSet", "replicas: 3, template: {}", 3, false},
+		{"Job", "suspend: true, template: {}", 0, false},
+		{"CronJob", "jobTemplate: {spec: {template: {}}}", 0, false},
+		{"DaemonSet", "template: {}", 1, false},
+		{"DaemonSet", "template: {spec: {nodeSelector: {pool: gpu}}}", 1, true},
+	} {
+		pods := workload.Of(parse(t, "{apiVersion: v1, kind: "+c.kind+", metadata: {name: a}, spec: {"+c.spec+"}}"))[0]
+		assert.Equal(t, c.count, pods.Count, c)
+		assert.Equal(t, c.mayNotStart, pods.MayNotStart, c)
+	}
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/workload"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/rollout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 )
 
@@ -16,6 +18,7 @@ type object struct {
 	model.Object
 	unit  *model.Unit
 	whole manifest.Object
+	pods  []workload.Pods
 	// crd is zero unless the cluster is known to have one for the object's kind.
 	crd manifest.Object
 	// faults are those that the API server finds. images are looked for only if some registries are allowed.
@@ -26,21 +29,28 @@ type object struct {
 // examination is what stays of the objects once their nodes are dropped.
 type examination struct {
 	found []placedFinding
-	// links are by digest.
-	links    map[string]links
+	// facts are nil unless a rule is about the roll-out.
+	facts    *rollout.Facts
 	coverage Coverage
 }
 
 // examine parses each distinct object once, for every rule that reads more of it than its outline.
 func (v *verifier) examine(rows []*row) examination {
-	all := examination{links: map[string]links{}, coverage: Coverage{KindsNotChecked: map[string]int{}}}
+	all := examination{coverage: Coverage{KindsNotChecked: map[string]int{}}}
+	if slices.ContainsFunc(rows, func(r *row) bool { _, isOfRollout := r.check.(onObstacle); return isOfRollout }) {
+		all.facts = rollout.NewFacts(v.references)
+	}
+	mayMatter := v.mayMatter()
 	var mutex sync.Mutex
-	v.tree.EachObjectOf(v.mayMatter(rows), func(whole manifest.Object, uses []model.Use) {
-		found, applied, withoutSchema := v.examineUses(rows, whole, uses)
-		linked, first := linksOf(whole), uses[0].Object()
+	v.tree.EachObjectOf(func(use model.Use) bool { return all.facts != nil || mayMatter(use) }, func(whole manifest.Object, uses []model.Use) {
+		first, pods := uses[0].Object(), workload.Of(whole)
+		if all.facts != nil {
+			all.facts.Add(first.Outline, whole, pods)
+		}
+		found, applied, withoutSchema := v.examineUses(rows, object{whole: whole, pods: pods}, slices.DeleteFunc(uses, func(use model.Use) bool { return !mayMatter(use) }))
 		mutex.Lock()
 		defer mutex.Unlock()
-		if all.found, all.links[first.Digest] = append(all.found, found...), linked; first.IsArgo("Application") {
+		if all.found = append(all.found, found...); first.IsArgo("Application") {
 			return
 		}
 		if all.coverage.Objects += applied; withoutSchema > 0 {
@@ -56,9 +66,9 @@ func (v *verifier) examine(rows []*row) examination {
 	return all
 }
 
-// mayMatter picks the objects that bear on the findings that are looked for. What comes too late takes all of them to tell.
-func (v *verifier) mayMatter(rows []*row) func(model.Use) bool {
-	if v.options.Like == nil || slices.ContainsFunc(rows, func(r *row) bool { _, isLate := r.check.(onLateNeed); return isLate }) {
+// mayMatter picks the objects that can have one of the findings that are looked for.
+func (v *verifier) mayMatter() func(model.Use) bool {
+	if v.options.Like == nil {
 		return func(model.Use) bool { return true }
 	}
 	names := map[string]bool{}
@@ -68,18 +78,17 @@ func (v *verifier) mayMatter(rows []*row) func(model.Use) bool {
 	return func(use model.Use) bool { return names[nameOf(use.Unit, use.Object())] }
 }
 
-func (v *verifier) examineUses(rows []*row, whole manifest.Object, uses []model.Use) (found []placedFinding, applied, withoutSchema int) {
-	var images []image.Mention
-	if len(v.options.AllowedRegistries) > 0 {
-		images = image.Finder(nil).In(whole)
+// examineUses completes o, which has what all uses share, for each of them.
+func (v *verifier) examineUses(rows []*row, o object, uses []model.Use) (found []placedFinding, applied, withoutSchema int) {
+	if len(v.options.AllowedRegistries) > 0 && len(uses) > 0 {
+		o.images = image.Finder(nil).In(o.whole)
 	}
 	r := &reporter{verifier: v, found: &found}
 	for _, use := range uses {
-		o := object{Object: use.Object(), unit: use.Unit, whole: whole, images: images}
-		if !o.IsApplied() {
+		if o.Object, o.unit = use.Object(), use.Unit; !o.IsApplied() {
 			continue
 		}
-		request := schema.Request{Object: whole, Digest: o.Digest, ServerSide: o.Method == update.ServerSide, Cluster: use.Unit.Index.Known}
+		request := schema.Request{Object: o.whole, Digest: o.Digest, ServerSide: o.Method == update.ServerSide, Cluster: use.Unit.Index.Known}
 		request.CRD, request.CRDDigest = use.Unit.Index.CRD(o.Object)
 		verdict := v.schemas.Check(request)
 		if applied, o.crd, o.faults = applied+1, request.CRD, verdict.Faults; verdict.NoSchema {

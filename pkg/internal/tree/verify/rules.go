@@ -2,6 +2,7 @@ package verify
 
 import (
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/rollout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 )
 
@@ -48,6 +49,7 @@ func Rules() []Rule {
 		row("destination", Error, all, onUnit(badDestination), "A destination has both a server and a name, or neither, or an invalid namespace."),
 		row("placeholder-repo", Error, all, onUnit(placeholderRepo), "The bundle was made without `--repo`."),
 		row("ref-with-path", Error, argoCD, onUnit(refWithPath), "A `ref` source has a `path`, which deploys files by accident."),
+		row("sync-options", Warning, argoCD, onUnit(misspeltSyncOptions), "An Application has a misspelt sync option."),
 		row("floating-version", Warning, all, onUnit(floatingVersion), "A version is a range, or any branch of another repository."),
 
 		// What keeps it from rendering.
@@ -76,6 +78,11 @@ func Rules() []Rule {
 		row("clear-secret", Warning, all, onObject(clearSecret), "A Secret's data is in a manifest or among your values."),
 		row("image-registry", Error, all, onObject(foreignImages), "An image is outside every `--allowed-registry`."),
 		row(NotChecked, Warning, all, onObject(unreadImages), "With `--allowed-registry`, only the cluster can tell an image's registry."),
+		row("invalid-image", Error, all, onObject(invalidImages), "A container's image is no reference."),
+		row("unknown-resource", Warning, all, onObject(misspeltResources), "A Role or a ClusterRole misspells one of Kubernetes' own resources."),
+		row("lasting-hook", Warning, all, onObject(lastingHook), "An Application, or an object that is meant to last, is a hook, and so is deleted at each sync or upgrade."),
+		row("stored-version", Error, all, onObject(droppedStoredVersions), "A CRD drops a version that its namesake among `--crds` has in `status.storedVersions`."),
+		row("invalid-object", Warning, all, onObject(invalidCustomName), "A custom resource whose CRD is unknown has a name that no CRD allows."),
 		row("invalid-object", Error, all, faults(schema.Invalid), "The API server will refuse an object."),
 		row("invalid-object", Warning, all, faults(schema.Invalid), "The API server may refuse an object, depending on the cluster."),
 		row("unserved-api", Error, all, faults(schema.UnservedAPI), "The cluster does not serve an object's API."),
@@ -87,6 +94,7 @@ func Rules() []Rule {
 		row("repeated-object", Warning, all, onUnit(repeatedObjects), "An Application or a release has one object twice."),
 		row("repeated-object", Error, argoCD, onUnit(repeatedHooks), "Two hooks of one phase share a `generateName`."),
 		row("unknown-hook", Warning, argoCD, onUnit(unknownHooks), "A hook's phase is misspelt, so it is never applied."),
+		row("misspelt-annotation", Warning, all, onUnit(misspeltAnnotations), "An annotation for hooks, waves or sync options has a misspelt name or value."),
 		row("lost-namespace-metadata", Warning, argoCD, onUnit(lostNamespaceMetadata), "An Application renders its own Namespace, without what `managedNamespaceMetadata` sets."),
 		row("helm-4-differs", Warning, argoCD, onUnit(helm4Differs), "Helm 4 renders an Application otherwise than Helm 3, so an [upgrade to Argo CD 3.5](repositories.md#argo-cd-35) will change it."),
 
@@ -100,13 +108,26 @@ func Rules() []Rule {
 			"Not reported are keys that start with `x-` or hold a YAML anchor, and anything below a value that a template uses whole, as with `toYaml`."),
 		row("stale-subchart", Error, all, onTree(staleSubcharts), "A subchart in `charts/` has another version than `Chart.yaml` or `Chart.lock` asks for."),
 		row("shared-object", Error, all, onTree(sharedObjects), "Two Applications or releases own one object on one cluster. Argo CD and Flux can share an equal CRD, and Helm only one in a chart's `crds/`."),
-		row("late-crd", Error, all, onLateNeed(lateCRD), "A custom resource's CRD comes in the same wave or a later one."),
-		row("late-crd", Warning, all, onLateNeed(racingCRD), "A custom resource's CRD comes in the same wave, into which someone has put both by hand."),
-		row("late-config", Warning, all, onLateNeed(lateConfig), "A Pod needs a ConfigMap or a Secret from the same wave or a later one, also through an ExternalSecret, a SealedSecret or a Certificate."),
-		row("missing-namespace", Warning, all, onTree(missingNamespaces), "An object is in a namespace that nothing creates in time, though its Application or release creates its own."),
+		row("missing-branch", Warning, argoCD, onTree(missingBranches), "A source follows `main` or `master`, and the clone's origin has another branch in its place."),
 		row("excluded-kind", Error, argoCD, onTree(excludedKinds), "Argo CD never applies an object, since its code or an `argocd-cm` that the tree deploys [excludes the kind](repositories.md#kinds-that-never-arrive)."),
 		row("excluded-kind", Warning, argoCD, onTree(excludedKinds), "The stock `argocd-cm` of Argo CD 3, or one that may be this Argo CD's, excludes an object's kind."),
 		row("project-forbids", Error, argoCD, onTree(forbiddenByProjects), "An Application's AppProject forbids a repository, a destination or a kind."),
+
+		// The roll-out.
+		row("late-crd", Error, all, obstacles(rollout.LateCRD), "The CRD that a custom resource or a chart needs [comes too late](rollout.md#what-comes-too-late), or in the same wave of a bundle."),
+		row("late-crd", Warning, all, obstacles(rollout.LateCRD), "The CRD that a custom resource or a chart needs comes in the same wave, into which someone has put both by hand."),
+		row("missing-namespace", Error, all, obstacles(rollout.MissingNamespace), "An object's namespace comes in a step that waits for the object."),
+		row("missing-namespace", Warning, all, obstacles(rollout.MissingNamespace), "An object is in a namespace that nothing creates in time, though its Application or release creates its own."),
+		row("late-config", Error, all, obstacles(rollout.LateConfig), "A Pod's ConfigMap or Secret comes in a step that waits for the Pod."),
+		row("late-config", Warning, all, obstacles(rollout.LateConfig), "A Pod needs a ConfigMap or a Secret from the same wave or a later one, also through an ExternalSecret, a SealedSecret or a Certificate."),
+		row("late-need", Error, all, obstacles(rollout.LateNeed), "An account, a class, a claim, a claim's first Pod or an AppProject comes in a step that waits for what needs it."),
+		row("late-need", Warning, all, obstacles(rollout.LateNeed), "Something [comes later](rollout.md#what-comes-too-late) than what needs it, and the cluster decides whether the roll-out waits."),
+		row("dangling-reference", Warning, all, obstacles(rollout.Dangling), "A name, a key, a port or a selector [leads nowhere](rollout.md#ends-that-do-not-meet), and the repository shows that it was meant to."),
+		row("not-admitted", Error, all, obstacles(rollout.NotAdmitted), "The repository's [own rules](rollout.md#the-repositorys-own-rules) refuse an object or its Pods: Pod Security, a LimitRange, a ResourceQuota or a ValidatingAdmissionPolicy."),
+		row("not-admitted", Warning, all, obstacles(rollout.NotAdmitted), "One of those rules refuses an object or its Pods, but comes after it, or the cluster may spare it."),
+		row(NotChecked, Warning, all, obstacles(rollout.Undecided), "A ValidatingAdmissionPolicy asks for what only the cluster knows."),
+		row("node-port", Error, all, obstacles(rollout.SharedNodePort), "Two Services of one cluster ask for one node port."),
+
 		row(unusedAcceptance, Warning, all, nil, "An [acceptance](checking.md#accept-a-finding) matches no finding."),
 	}, releaseRules()...)
 }

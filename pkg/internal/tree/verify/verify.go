@@ -12,11 +12,15 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/accept"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/rollout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 )
 
@@ -54,7 +58,11 @@ type verifier struct {
 	files      func() []recordedFile
 	fileOwners map[string]*model.Unit
 	ignored    func() ([]string, error)
-	lateNeeds  []lateNeed
+	obstacles  []rollout.Obstacle
+
+	references quirks.References
+	spelling   apply.Spelling
+	resources  func() cluster.Resources
 
 	// These are read only to place a finding.
 	sketches    parallel.Memo[sketchKey, []manifest.Object]
@@ -68,7 +76,9 @@ func Run(ctx context.Context, tree *model.Tree, options Options) Report {
 	v := &verifier{
 		ctx: ctx, options: options, tree: tree, schemas: &options.Memory.schemas, places: map[*model.Unit]int{},
 		files: sync.OnceValue(func() []recordedFile { return recordedFiles(tree) }), fileOwners: fileOwners(tree),
+		spelling: apply.NewSpelling(), resources: sync.OnceValue(cluster.BuiltInResources),
 	}
+	v.references, _ = quirks.LoadReferences() // it is built in, and a test reads it
 	for i, unit := range tree.Units {
 		v.places[unit] = i
 	}
@@ -77,7 +87,9 @@ func Run(ctx context.Context, tree *model.Tree, options Options) Report {
 		return options.Like != nil && !slices.ContainsFunc(options.Like, func(f Finding) bool { return f.Rule == rule.ID })
 	}))
 	examined := v.examine(rows)
-	v.lateNeeds = findLateNeeds(tree, examined.links)
+	if examined.facts != nil {
+		v.obstacles = rollout.Play(ctx, tree, examined.facts)
+	}
 	found := examined.found
 	for _, row := range rows {
 		if r := (&reporter{verifier: v, row: row, found: &found}); row.check != nil {
@@ -102,7 +114,7 @@ type (
 	onFailure func(*reporter, *model.Unit, error)
 	// onObject is called with each object that is applied, whole, from many goroutines.
 	onObject   func(*reporter, object)
-	onLateNeed func(*reporter, lateNeed)
+	onObstacle func(*reporter, rollout.Obstacle)
 )
 
 func (c onTree) run(r *reporter) {
@@ -141,10 +153,10 @@ func (c onFailure) run(r *reporter) {
 // examine has run these, so that each object is parsed once for all of them.
 func (onObject) run(*reporter) {}
 
-func (c onLateNeed) run(r *reporter) {
-	for i, late := range r.lateNeeds {
-		if r.item = i; r.applies(late.unit) {
-			c(r, late)
+func (c onObstacle) run(r *reporter) {
+	for i, obstacle := range r.obstacles {
+		if r.item = i; r.applies(obstacle.Unit) {
+			c(r, obstacle)
 		}
 	}
 }

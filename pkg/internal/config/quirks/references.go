@@ -1,0 +1,65 @@
+package quirks
+
+import (
+	_ "embed"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+//go:embed references.yaml
+var references []byte
+
+// References say how objects depend on each other.
+type References struct {
+	// Needs are the objects that one names, and Provides those that it is, or that an operator makes of it.
+	Needs    []Reference `yaml:"needs"`
+	Provides []Reference `yaml:"provides"`
+	// Passive lists custom kinds of which no operator makes a Pod or a Service, and Runs those that end, as a Job does.
+	Passive []string `yaml:"passive"`
+	Runs    []string `yaml:"runs"`
+}
+
+// Reference is one place where an object names another. Kinds are written as Kind.group. Paths are dotted,
+// * is each item of a list, and a space separates several. Beside the name, namespace and optional mean what they do in Kubernetes.
+type Reference struct {
+	// Of lists the kinds that have it. Pod stands for the Pod spec of any workload, and Container for each container.
+	Of string `yaml:"of"`
+	// At leads to the maps that hold it. The other paths start there.
+	At string `yaml:"at"`
+	// Kind is that of the other object, and the first value at Name is its name. The default path is name.
+	Kind string `yaml:"kind"`
+	Name string `yaml:"name"`
+	// Keys leads to the keys or ports that are asked for, or offered. With a value at MoreKeys, more are offered than can be known.
+	Keys     string `yaml:"keys"`
+	MoreKeys string `yaml:"moreKeys"`
+	// The row holds if each path of When has one of its values, and none of Unless has. An absent value is "".
+	When   map[string][]string `yaml:"when"`
+	Unless map[string][]string `yaml:"unless"`
+	// Until is what cannot happen without the other object. If it is empty, nothing waits.
+	Until Milestone `yaml:"until"`
+	// Anywhere is true if the other object's namespace cannot be told, or if a custom kind has none.
+	Anywhere bool `yaml:"anywhere"`
+}
+
+// Milestone is a state that a deployer waits for an object to reach.
+type Milestone string
+
+// The milestones.
+const (
+	// Admitted is when the API server has taken the object.
+	Admitted Milestone = "admitted"
+	// Ready is when its Pods run, or it is bound. Every deployer waits for that.
+	Ready Milestone = "ready"
+	// Healthy is when a controller, if the cluster has one, is content with it. Only Argo CD waits for that.
+	Healthy Milestone = "healthy"
+)
+
+// LoadReferences returns those of Kubernetes' own kinds and of known operators.
+func LoadReferences() (References, error) {
+	var all References
+	place, err := yamldoc.ParseOne("references.yaml", references, yamldoc.Standard)
+	if err == nil {
+		err = yamldoc.Decode(place, &all)
+	}
+	return all, err
+}

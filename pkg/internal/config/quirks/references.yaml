@@ -1,0 +1,66 @@
+# How objects depend on each other, one row for each place. references.go explains the fields.
+needs:
+  # Kubernetes
+  - {of: Pod, kind: ServiceAccount, name: serviceAccountName serviceAccount, until: ready}
+  - {of: Pod, kind: PriorityClass.scheduling.k8s.io, name: priorityClassName, until: ready}
+  - {of: Pod, kind: RuntimeClass.node.k8s.io, name: runtimeClassName, until: ready}
+  - {of: Container, at: envFrom.*.configMapRef, kind: ConfigMap, until: ready}
+  - {of: Container, at: envFrom.*.secretRef, kind: Secret, until: ready}
+  - {of: Container, at: env.*.valueFrom.configMapKeyRef, kind: ConfigMap, keys: key, until: ready}
+  - {of: Container, at: env.*.valueFrom.secretKeyRef, kind: Secret, keys: key, until: ready}
+  - {of: Pod, at: volumes.*.configMap volumes.*.projected.sources.*.configMap, kind: ConfigMap, keys: items.*.key, until: ready}
+  - {of: Pod, at: volumes.*.secret volumes.*.projected.sources.*.secret, kind: Secret, name: secretName name, keys: items.*.key, until: ready}
+  - {of: Pod, at: volumes.*.csi.nodePublishSecretRef volumes.*.iscsi.secretRef volumes.*.flexVolume.secretRef volumes.*.cinder.secretRef, kind: Secret, until: ready}
+  - {of: Pod, at: volumes.*.persistentVolumeClaim, kind: PersistentVolumeClaim, name: claimName, until: ready}
+  - {of: Pod, at: volumes.*.ephemeral.volumeClaimTemplate.spec, kind: StorageClass.storage.k8s.io, name: storageClassName, until: ready}
+  - {of: Pod, at: imagePullSecrets.*, kind: Secret}
+  - {of: StatefulSet.apps, at: spec.volumeClaimTemplates.*.spec, kind: StorageClass.storage.k8s.io, name: storageClassName, until: ready}
+  - {of: PersistentVolumeClaim, at: spec, kind: StorageClass.storage.k8s.io, name: storageClassName, when: {volumeName: [""]}, until: ready}
+  - {of: PersistentVolumeClaim, at: spec, kind: PersistentVolume, name: volumeName, until: ready}
+  - {of: Ingress.networking.k8s.io, at: spec.defaultBackend.service spec.rules.*.http.paths.*.backend.service, kind: Service, keys: port.name port.number, unless: {port.name: [use-annotation]}}
+  - {of: MutatingWebhookConfiguration.admissionregistration.k8s.io ValidatingWebhookConfiguration.admissionregistration.k8s.io, at: webhooks.*.clientConfig.service, kind: Service, keys: port}
+  - {of: APIService.apiregistration.k8s.io, at: spec.service, kind: Service, keys: port, until: healthy}
+  - {of: RoleBinding.rbac.authorization.k8s.io ClusterRoleBinding.rbac.authorization.k8s.io, at: subjects.*, kind: ServiceAccount, when: {kind: [ServiceAccount]}}
+  - {of: HorizontalPodAutoscaler.autoscaling, at: spec.scaleTargetRef, kind: Deployment.apps, when: {kind: [Deployment]}, until: healthy}
+  - {of: HorizontalPodAutoscaler.autoscaling, at: spec.scaleTargetRef, kind: StatefulSet.apps, when: {kind: [StatefulSet]}, until: healthy}
+
+  # Operators
+  - {of: HTTPRoute.gateway.networking.k8s.io GRPCRoute.gateway.networking.k8s.io, at: spec.rules.*.backendRefs.*, kind: Service, keys: port, when: {kind: [Service, ""], group: [""]}, until: healthy}
+  - {of: TCPRoute.gateway.networking.k8s.io TLSRoute.gateway.networking.k8s.io UDPRoute.gateway.networking.k8s.io, at: spec.rules.*.backendRefs.*, kind: Service, keys: port, when: {kind: [Service, ""], group: [""]}}
+  - {of: ScaledObject.keda.sh, at: spec.scaleTargetRef, kind: Deployment.apps, when: {kind: [Deployment, ""]}, until: healthy}
+  - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: SecretStore.external-secrets.io, when: {kind: [SecretStore, ""]}, until: healthy}
+  - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: ClusterSecretStore.external-secrets.io, when: {kind: [ClusterSecretStore]}, anywhere: true, until: healthy}
+  - {of: Certificate.cert-manager.io, at: spec.issuerRef, kind: Issuer.cert-manager.io, when: {kind: [Issuer, ""], group: [cert-manager.io, ""]}, until: healthy}
+  - {of: Certificate.cert-manager.io, at: spec.issuerRef, kind: ClusterIssuer.cert-manager.io, when: {kind: [ClusterIssuer], group: [cert-manager.io, ""]}, anywhere: true, until: healthy}
+  - {of: ClusterPolicy.nvidia.com, at: spec.dcgmExporter.config spec.devicePlugin.config spec.migManager.config spec.driver.kernelModuleConfig spec.driver.certConfig, kind: ConfigMap, anywhere: true}
+  - {of: ClusterPolicy.nvidia.com, at: spec.driver.repoConfig spec.driver.licensingConfig, kind: ConfigMap, name: configMapName, anywhere: true}
+
+provides:
+  # Kubernetes
+  - {of: ConfigMap, kind: ConfigMap, name: metadata.name, keys: data binaryData}
+  - {of: Secret, kind: Secret, name: metadata.name, keys: data stringData}
+  - {of: Service, kind: Service, name: metadata.name, keys: spec.ports.*.port spec.ports.*.name, moreKeys: spec.externalName}
+  - {of: PersistentVolume, kind: StorageClass.storage.k8s.io, name: spec.storageClassName}
+
+  # Operators
+  - {of: ExternalSecret.external-secrets.io, kind: Secret, name: spec.target.name metadata.name, keys: spec.data.*.secretKey, moreKeys: spec.dataFrom spec.target.template, unless: {spec.target.creationPolicy: [Merge, None]}}
+  - {of: SealedSecret.bitnami.com, kind: Secret, name: metadata.name, keys: spec.encryptedData spec.template.data}
+  - {of: Certificate.cert-manager.io, kind: Secret, name: spec.secretName}
+
+passive:
+  - AppProject.argoproj.io
+  - Certificate.cert-manager.io
+  - ClusterIssuer.cert-manager.io
+  - Issuer.cert-manager.io
+  - ClusterSecretStore.external-secrets.io
+  - ExternalSecret.external-secrets.io
+  - SecretStore.external-secrets.io
+  - SealedSecret.bitnami.com
+  - GRPCRoute.gateway.networking.k8s.io
+  - HTTPRoute.gateway.networking.k8s.io
+  - ScaledObject.keda.sh
+  - PodMonitor.monitoring.coreos.com
+  - PrometheusRule.monitoring.coreos.com
+  - ServiceMonitor.monitoring.coreos.com
+
+runs: [AnalysisRun.argoproj.io, Workflow.argoproj.io, PipelineRun.tekton.dev, TaskRun.tekton.dev, Job.batch.volcano.sh, TestRun.k6.io]

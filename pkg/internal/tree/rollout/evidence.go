@@ -1,0 +1,134 @@
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+// evidence tells a mistake from a need that the cluster, a person or an operator will meet.
+// A shelf is an identity without a name: all of one kind in one namespace.
+type evidence struct {
+	*rollout
+	// isNamed has each target with the kind of the object that names it, and with no kind.
+	isNamed map[naming]bool
+	// names are by shelf, and spare has those that nothing names, by shelf and component.
+	names map[model.Identity][]string
+	spare map[naming][]model.Identity
+	slips parallel.Memo[model.Identity, problem.Slips]
+}
+
+type naming struct {
+	model.Identity
+	by string
+}
+
+func shelfOf(identity model.Identity) model.Identity {
+	identity.Name = ""
+	return identity
+}
+
+func (r *rollout) evidenceFrom(needs []need) *evidence {
+	e := &evidence{rollout: r, isNamed: map[naming]bool{}, names: map[model.Identity][]string{}, spare: map[naming][]model.Identity{}}
+	isLacking := map[model.Identity]bool{}
+	for _, n := range needs {
+		if n.user.Index >= 0 {
+			e.isNamed[naming{n.target, ""}], e.isNamed[naming{n.target, n.user.Object().Kind}] = true, true
+		}
+		if len(r.providers[n.target]) == 0 {
+			isLacking[shelfOf(n.target)] = true
+		}
+	}
+	for identity, providers := range r.providers {
+		if shelf := shelfOf(identity); isLacking[shelf] {
+			if e.names[shelf] = append(e.names[shelf], identity.Name); !e.isNamed[naming{identity, ""}] && !e.isNamed[naming{providers[0].provides, ""}] {
+				own := naming{shelf, componentOf(providers[0].Unit)}
+				e.spare[own] = append(e.spare[own], identity)
+			}
+		}
+	}
+	for _, spare := range e.spare {
+		slices.SortFunc(spare, func(a, b model.Identity) int { return cmp.Compare(a.Name, b.Name) })
+	}
+	return e
+}
+
+// explain reports a need that is never met, if anything shows that it was meant to be.
+func (e *evidence) explain(n need, providers []provider) {
+	const never = ", which nothing creates"
+	switch {
+	case n.user.Index < 0 || n.target.Kind == apiKind:
+	case len(providers) > 0:
+		e.findKeys(n, providers)
+	case n.target.Kind == "Namespace":
+		e.reportOnce(n.target, n.obstacle(MissingNamespace, false, never,
+			"add a Namespace object, or move the object; "+n.user.Unit.Spec.Policy.Applier()+" creates only the destination's"))
+	case n.target.Kind == firstPodKind:
+		if !n.mayNotWait && !mayBeTemplated(n.target) && !n.user.isOverlooked() {
+			e.report(n.obstacle(Dangling, false, ", but no workload mounts it", "mount it, remove it, or give it a class with volumeBindingMode: Immediate"))
+		}
+	default:
+		if sign, remedy := e.signOf(n); sign != "" {
+			e.reportOnce(n.target, n.obstacle(Dangling, false, never+", but "+sign, remedy))
+		}
+	}
+}
+
+// mayBeTemplated is true if a claim's name ends in a number, as those of a StatefulSet's template do.
+func mayBeTemplated(claim model.Identity) bool {
+	return strings.HasSuffix(strings.TrimRight(claim.Name, "0123456789"), "-")
+}
+
+// signOf looks for the object that was meant: a namesake in another namespace, a near name, or one of the component's own that nothing uses.
+func (e *evidence) signOf(n need) (sign, remedy string) {
+	component, kind, shelf := componentOf(n.user.Unit), n.user.Object().Kind, shelfOf(n.target)
+	for _, p := range e.providers[anywhere(n.target)] {
+		if !e.isNamed[naming{p.provides, kind}] && (componentOf(p.Unit) == component || n.written.target.Namespace != "") {
+			return fmt.Sprintf("%s puts one of that name into the namespace %s", p.Unit.Name, p.provides.Namespace), "make the two namespaces agree"
+		}
+	}
+	slips, _ := e.slips.Do(shelf, func() (problem.Slips, error) {
+		return problem.NewSlips(slices.Sorted(slices.Values(e.names[shelf]))...), nil
+	})
+	near := n.target
+	if near.Name, _ = slips.Meant(n.target.Name); near.Name != "" {
+		if from := e.providers[near][0].Unit; componentOf(from) == component || near.Namespace == "" || !e.isNamed[naming{near, ""}] {
+			return from.Name + " has the near name " + near.Name, fmt.Sprintf("did you mean %q?", near.Name)
+		}
+	}
+	isOperated := e.operated[namespaceOn(shelf.Cluster, cmp.Or(shelf.Namespace, n.user.namespace().Name))]
+	for _, spare := range e.spare[naming{shelf, component}] {
+		isAkin := strings.HasPrefix(spare.Name, n.target.Name+"-") || strings.HasPrefix(n.target.Name, spare.Name+"-")
+		// Secrets and ConfigMaps are often made by hand, and often used in ways that no table knows.
+		if (shelf.Kind == "ConfigMap" && isAkin) || (!isOperated && shelf.Namespace != "" && (isAkin || n.cause() != LateConfig)) {
+			return "beside it is " + spare.String() + ", which nothing uses", fmt.Sprintf("did you mean %q?", spare.Name)
+		}
+	}
+	return "", ""
+}
+
+// findKeys reports a provider that does not stay, or that lacks a key or a port.
+func (e *evidence) findKeys(n need, providers []provider) {
+	isFleeting := func(p provider) bool { return p.Index >= 0 && p.Object().IsDeletedAfter }
+	if n.written.until != "" && n.target.Kind != firstPodKind && !n.user.Object().IsHook && !slices.ContainsFunc(providers, func(p provider) bool { return !isFleeting(p) }) {
+		e.reportOnce(n.target, n.obstacle(Dangling, false, ", which is a hook that is deleted once it has succeeded", "take the hook annotations from what it needs"))
+	}
+	for _, key := range n.written.keys {
+		if slices.ContainsFunc(providers, func(p provider) bool { return len(p.keys) == 0 || slices.Contains(p.keys, key) }) {
+			continue
+		}
+		what, remedy := "key", "add it there, or correct the name"
+		if n.target.Kind == "Service" {
+			what, remedy = "port", "use one of its ports: "+markup.FirstFew(providers[0].keys)
+		} else if near, isNear := problem.Nearest(key, providers[0].keys); isNear && n.target.Kind != "Secret" {
+			remedy = fmt.Sprintf("did you mean %q?", near)
+		}
+		e.report(n.obstacle(Dangling, false, fmt.Sprintf(", which comes with %s but lacks the %s %s", providers[0].Unit.Name, what, key), remedy))
+	}
+}

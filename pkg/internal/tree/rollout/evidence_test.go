@@ -1,0 +1,68 @@
+package rollout_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
+)
+
+func TestEndsThatDoNotMeetAreToldOnlyWithEvidence(t *testing.T) {
+	t.Parallel()
+	reads := func(ref string) string { return deployment("web", "", "env: [{name: A, valueFrom: {"+ref+"}}]") }
+	ingress := func(backend string) string {
+		return treetest.Object("networking.k8s.io/v1", "Ingress", "door", "spec: {rules: [{http: {paths: [{backend: {service: {"+backend+"}}}]}}]}")
+	}
+	service := func(spec string) string { return core("Service", "front", "spec: {"+spec+"}") }
+	external := func(spec string) string {
+		return treetest.Object("external-secrets.io/v1", "ExternalSecret", "login", "spec: {"+spec+"}")
+	}
+	binding := treetest.Object("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "rights", "subjects: [{kind: ServiceAccount, name: a, namespace: gpu}]")
+	settings, front, web := core("ConfigMap", "settings", "data: {colour: red}"), service("ports: [{port: 80, name: http}]"), deployment("web", "", "ports: [{name: http}]")
+	operated := treetest.Object("example.com/v1", "Database", "db", "")
+	const never = ", which nothing creates, but "
+	for objects, want := range map[string]string{
+		reads("secretKeyRef: {name: login, key: a}"):                                                                                                                "",
+		reads("secretKeyRef: {name: login, key: a}") + core("Secret", "other", ""):                                                                                  "",
+		reads("secretKeyRef: {name: db-1, key: a}") + core("Secret", "db-2", ""):                                                                                    "",
+		reads("secretKeyRef: {name: logon, key: a}") + external(""):                                                                                                 "web needs Secret shop/logon" + never + "u0 has the near name login",
+		reads("secretKeyRef: {name: login, key: a}") + external("data: [{secretKey: b}]"):                                                                           "web needs Secret shop/login, which comes with u0 but lacks the key a",
+		reads("secretKeyRef: {name: login, key: a}") + external("data: [{secretKey: b}], dataFrom: [{}]"):                                                           "",
+		reads("secretKeyRef: {name: login, key: a}") + core("Secret", "login", ""):                                                                                  "",
+		reads("configMapKeyRef: {name: settings, key: colour}") + settings:                                                                                          "",
+		reads("configMapKeyRef: {name: settings, key: color}") + settings:                                                                                           "web needs ConfigMap shop/settings, which comes with u0 but lacks the key color",
+		reads("configMapKeyRef: {name: settings, key: a}") + treetest.ConfigMap("settings-5g2f7k9h6t"):                                                              "web needs ConfigMap shop/settings" + never + "beside it is ConfigMap shop/settings-5g2f7k9h6t, which nothing uses",
+		reads("configMapKeyRef: {name: c, key: a}") + treetest.ConfigMap("c, annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}"): "web needs ConfigMap shop/c, which is a hook that is deleted once it has succeeded",
+
+		deployment("web", "volumes: [{name: v, configMap: {name: settings}}]", "volumeMounts: [{name: v, subPath: a.conf}]") + settings: "web needs ConfigMap shop/settings, which comes with u0 but lacks the key a.conf",
+
+		ingress("name: front, port: {name: http}") + front:                     "",
+		ingress("name: front, port: {number: 81}") + front:                     "door needs Service shop/front, which comes with u0 but lacks the port 81",
+		ingress("name: other, port: {number: 80}") + front:                     "door needs Service shop/other" + never + "beside it is Service shop/front, which nothing uses",
+		ingress("name: other, port: {number: 80}") + front + operated:          "",
+		ingress("name: redirect, port: {name: use-annotation}") + front:        "",
+		service("selector: {app: web}, ports: [{targetPort: http}]") + web:     "",
+		service("selector: {app: web}, ports: [{targetPort: 81}]") + web:       "",
+		service("selector: {app: web}, ports: [{targetPort: tls}]") + web:      "front leads to the port tls of Deployment shop/web, whose containers have none of that name",
+		service("selector: {app: shop}") + web:                                 "front selects app=shop, which no Pod has, but beside it is Deployment shop/web, which no Service selects",
+		service("selector: {app: shop}") + web + operated:                      "",
+		service("selector: {app: shop}"):                                       "",
+		service("selector: {statefulset.kubernetes.io/pod-name: web-0}") + web: "",
+
+		binding: "",
+		binding + core("ServiceAccount", "a", ""): "rights needs ServiceAccount gpu/a" + never + "u0 puts one of that name into the namespace shop",
+
+		treetest.Object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "hook", "webhooks: [{clientConfig: {service: {name: front, namespace: far}}}]") + front: "hook needs Service far/front" + never + "u0 puts one of that name into the namespace shop",
+
+		treetest.Object("apiregistration.k8s.io/v1", "APIService", "api", "spec: {service: {name: fronts, namespace: shop}}") + front: "api needs Service shop/fronts" + never + "u0 has the near name front",
+
+		treetest.Object("autoscaling/v2", "HorizontalPodAutoscaler", "scaler", "spec: {scaleTargetRef: {kind: Deployment, name: shop}}") + web: "scaler needs Deployment shop/shop" + never + "beside it is Deployment shop/web, which nothing uses",
+
+		external("secretStoreRef: {kind: ClusterSecretStore, name: valut}") + treetest.Object("external-secrets.io/v1", "ClusterSecretStore", "vault", ""): "login needs ClusterSecretStore valut" + never + "u0 has the near name vault",
+
+		treetest.Object("nvidia.com/v1", "ClusterPolicy", "gpu", "spec: {dcgmExporter: {config: {name: setting}}}") + settings: "gpu needs ConfigMap setting" + never + "u0 has the near name settings",
+	} {
+		assert.Equal(t, want, play(t, inApplications(t, true, objects)), objects)
+	}
+}

@@ -1,0 +1,154 @@
+package rollout
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/admission"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+const policyKind = "ValidatingAdmissionPolicy"
+
+// binding is one that denies, with its ValidatingAdmissionPolicy.
+type binding struct {
+	rule[registrationv1.ValidatingAdmissionPolicyBindingSpec]
+	policy rule[admission.Policy]
+}
+
+// bindings returns those of each cluster. A policy that many clusters have is compiled once.
+func (r *rollout) bindings() map[string][]binding {
+	all := map[string][]binding{}
+	var compiled parallel.Memo[string, admission.Policy]
+	for s := range r.steps {
+		if s.Object().GroupKind() != policyKind+"Binding."+registrationv1.GroupName {
+			continue
+		}
+		spec := decoded[registrationv1.ValidatingAdmissionPolicyBinding](s.Object().Outline).Spec
+		policies := s.Unit.Index.Find(model.Identity{Cluster: s.Unit.Cluster, Group: registrationv1.GroupName, Kind: policyKind, Name: spec.PolicyName})
+		if len(policies) == 0 || !slices.Contains(spec.ValidationActions, registrationv1.Deny) {
+			continue
+		}
+		own := r.order.steps[policies[0].Unit][policies[0].Index]
+		policy, err := compiled.Do(own.Object().Digest, func() (admission.Policy, error) {
+			return admission.Compile(decoded[registrationv1.ValidatingAdmissionPolicy](own.Object().Outline).Spec)
+		})
+		if err == nil && policy.Spec.MatchConstraints != nil {
+			b := binding{policy: rule[admission.Policy]{own, policy}}
+			b.step, b.spec = s, spec
+			all[s.Unit.Cluster] = append(all[s.Unit.Cluster], b)
+		}
+	}
+	return all
+}
+
+// validate holds a request against each policy that is bound to it. No policy is about policies.
+func (g gate) validate(ctx context.Context, s step, request admission.Request, isSure bool) {
+	for _, b := range g.bindings[s.Unit.Cluster] {
+		policy := b.policy.spec
+		if strings.HasPrefix(request.Kind.Kind, policyKind) || !request.Matches(policy.Spec.MatchConstraints) || !request.Matches(b.spec.MatchResources) {
+			continue
+		}
+		var reason string
+		params, isKnown := b.params(request)
+		if isKnown {
+			reason, isKnown = policy.Validate(ctx, request, params)
+		}
+		name, subject := b.policy.identity(), " is an object that "
+		if request.Kind.Kind != s.Object().Kind {
+			subject = " makes Pods that "
+		}
+		if !isKnown {
+			g.reportUndecided(b)
+		} else if reason != "" {
+			isSure := isSure && s.phase != 0 && g.order.precedes(b.policy.step, s) && !g.hangsOnUnknownLabels(s, b)
+			g.report(g.refusal(s, "", b.step, isSure, subject+name.String(), reason))
+		}
+	}
+}
+
+func (g gate) reportUndecided(b binding) {
+	g.reportOnce(b.policy.identity(), Obstacle{
+		Cause: Undecided, Use: b.policy.Use, Remedy: "try it with kubectl apply --dry-run=server, and accept this",
+		Message: " is not checked against all that it matches, since it asks for what only the cluster knows",
+	})
+}
+
+// hangsOnUnknownLabels is true if a selector looks at a namespace that someone else creates, and may have labelled.
+func (g gate) hangsOnUnknownLabels(s step, b binding) bool {
+	selects := func(match *registrationv1.MatchResources) bool {
+		return match != nil && match.NamespaceSelector.Size() > 0
+	}
+	return len(g.providers[s.namespace()]) == 0 && (selects(b.spec.MatchResources) || selects(b.policy.spec.Spec.MatchConstraints))
+}
+
+// params returns the object that the binding names, if the policy takes one and the tree has it.
+func (b binding) params(request admission.Request) (params runtime.Object, isKnown bool) {
+	kind, ref := b.policy.spec.Spec.ParamKind, b.spec.ParamRef
+	if kind == nil || ref == nil {
+		return nil, true
+	}
+	wanted := model.Identity{Cluster: b.Unit.Cluster, Group: schema.FromAPIVersionAndKind(kind.APIVersion, kind.Kind).Group, Kind: kind.Kind, Name: ref.Name}
+	if isClusterScoped, _ := b.Unit.Index.Known.Scope(wanted.Group, wanted.Kind); !isClusterScoped {
+		wanted.Namespace = cmp.Or(ref.Namespace, cmp.Or(request.Namespace, new(corev1.Namespace)).Name)
+	}
+	if found := b.Unit.Index.Find(wanted); len(found) > 0 {
+		return stored(found[0]), true
+	}
+	return nil, false
+}
+
+func (g gate) requestFor(s step) admission.Request {
+	object := s.Object()
+	request := admission.Request{
+		Kind: schema.FromAPIVersionAndKind(object.APIVersion, object.Kind), Name: object.Name,
+		Object: sync.OnceValue(func() admission.Object { return stored(s.Use) }),
+	}
+	guess, _ := meta.UnsafeGuessKindToResource(request.Kind)
+	if request.Resource = guess.Resource; s.identity().Namespace != "" {
+		request.Namespace = g.rulesOf(s.namespace()).object
+	}
+	if crd := s.Unit.Index.Known.CRD(object.Group(), object.Kind); crd != nil {
+		request.Resource, _, _ = strings.Cut(crd.Name, ".")
+	}
+	return request
+}
+
+// requestForPod is that of a workload's controller.
+func requestForPod(s step, pod *corev1.Pod, namespace *corev1.Namespace) admission.Request {
+	owner, kind := s.Object(), corev1.SchemeGroupVersion.WithKind("Pod")
+	pod.SetGroupVersionKind(kind)
+	pod.Namespace, pod.GenerateName, pod.Name = namespace.Name, owner.Name+"-", owner.Name+"-bcdfg"
+	pod.OwnerReferences = []metav1.OwnerReference{{
+		APIVersion: owner.APIVersion, Kind: cmp.Or(map[string]string{"Deployment": "ReplicaSet", "CronJob": "Job"}[owner.Kind], owner.Kind), Name: owner.Name, Controller: new(true),
+	}}
+	return admission.Request{Kind: kind, Resource: "pods", Name: pod.Name, Namespace: namespace, Object: func() admission.Object { return pod }}
+}
+
+// stored returns an object in its namespace and, if it is built in, with the defaults that are known.
+func stored(use model.Use) admission.Object {
+	written := use.Object()
+	var object admission.Object = &unstructured.Unstructured{Object: written.Whole().Fields()}
+	if empty, err := scheme.Scheme.New(schema.FromAPIVersionAndKind(written.APIVersion, written.Kind)); err == nil && written.Decode(empty) == nil {
+		if typed, isObject := empty.(admission.Object); isObject {
+			update.SetDefaults(typed)
+			object = typed
+		}
+	}
+	object.SetNamespace(use.Unit.Identify(written).Namespace)
+	return object
+}

@@ -1,0 +1,119 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// The rules of this file find what passes a schema, and yet cannot work.
+
+// invalidImages leaves a blank one to the schema, and to whatever fills it in.
+func invalidImages(r *reporter, o object) {
+	for _, pods := range o.pods {
+		for at, container := range pods.Containers {
+			if _, isValid := image.Parse(container.Image); !isValid && strings.TrimSpace(container.Image) != "" {
+				// What stands before the registry may be a password.
+				shown := container.Image[strings.LastIndex(container.Image[:strings.LastIndex(container.Image, "/")+1], "@")+1:]
+				r.reportField(o, at.Child("image").String(), fmt.Sprintf(" has the image %q, which is no reference, so the kubelet will not start it", shown),
+					"write it as registry/name:tag, in lower case up to the tag, and with any digest as @sha256: and 64 digits")
+			}
+		}
+	}
+}
+
+func misspeltSyncOptions(r *reporter, unit *model.Unit) {
+	policy, _ := unit.Spec.ArgoCD()
+	for i, option := range policy.Sync.SyncOptions {
+		if err := application.CheckSyncOption(option); err != nil {
+			message, remedy := problem.Split(err)
+			r.reportSpec(unit, fmt.Sprintf("spec.syncPolicy.syncOptions[%d]", i), message+", so Argo CD ignores it", remedy)
+		}
+	}
+}
+
+// misspeltAnnotations looks at objects that are never applied too, since the slip may be why.
+func misspeltAnnotations(r *reporter, unit *model.Unit) {
+	for _, o := range unit.Objects {
+		for _, slip := range r.spelling.Slips(unit.Spec.Policy, o.Subject()) {
+			r.reportField(object{Object: o, unit: unit}, "metadata.annotations["+slip.Annotation+"]", ": "+slip.Message+", so "+unit.Spec.Policy.Applier()+" ignores it", slip.Remedy)
+		}
+	}
+}
+
+// misspeltResources finds, in a Role, a resource that no group has and that is a slip for one of the rule's groups.
+func misspeltResources(r *reporter, o object) {
+	if o.Group() != rbacv1.GroupName {
+		return
+	}
+	for i, rule := range yamldoc.Items(o.whole.Place.Node, "rules") {
+		var groups []string
+		for _, group := range yamldoc.Items(rule, "apiGroups") {
+			groups = append(groups, group.Value)
+		}
+		for j, resource := range yamldoc.Items(rule, "resources") {
+			if meant, isSlip := r.resources().Meant(groups, resource.Value); isSlip {
+				r.reportField(o, fmt.Sprintf("rules[%d].resources[%d]", i, j), fmt.Sprintf(" grants access to %s, which is no resource", resource.Value), fmt.Sprintf("did you mean %q?", meant))
+			}
+		}
+	}
+}
+
+// invalidCustomName has no proof, since the kind may be one of an aggregated API, which has its own rule for names.
+func invalidCustomName(r *reporter, o object) {
+	if !manifest.IsCustom(o.Group()) || o.crd.Place.Node != nil || o.Name == "" || len(validation.IsDNS1123Subdomain(o.Name)) == 0 ||
+		slices.ContainsFunc(o.faults, func(fault schema.Fault) bool { return fault.Field == "metadata.name" }) {
+		return
+	}
+	group, version, _ := strings.Cut(o.APIVersion, "/")
+	if len(o.unit.Index.Find(model.Identity{Cluster: o.unit.Cluster, Group: "apiregistration.k8s.io", Kind: "APIService", Name: version + "." + group})) == 0 {
+		r.reportField(o, "metadata.name", " has a name that no CRD can allow", "use lower-case letters, digits, hyphens and dots, and start and end with a letter or a digit")
+	}
+}
+
+// lastingHook finds a hook that holds data or keeps something running. One that is deleted once it has succeeded is meant not to last.
+func lastingHook(r *reporter, o object) {
+	kind := o.GroupKind()
+	isLasting := slices.Contains([]string{
+		"Namespace", "PersistentVolume", "PersistentVolumeClaim", "DaemonSet.apps", "Deployment.apps", "StatefulSet.apps", "CustomResourceDefinition.apiextensions.k8s.io",
+	}, kind) || (manifest.IsCustom(o.Group()) && !slices.Contains(r.references.Runs, kind) && !slices.Contains(r.references.Passive, kind))
+	if o.IsHook && isLasting && o.Name != "" && (!o.IsDeletedAfter || declared.DefinesUnits(o.Outline)) && o.unit.Spec.Policy.Renews(o.Subject(), o.Subject()) {
+		when, remedy := "sync", "take its hook annotations away, and order it with argocd.argoproj.io/sync-wave"
+		if !o.unit.Spec.IsApplication() {
+			when, remedy = "upgrade", "take its hook annotations away, or make it a hook of the install only"
+		}
+		r.reportField(o, "", fmt.Sprintf(" is a hook, so %s deletes it at each %s, and what it owns goes with it", o.unit.Spec.Policy.Applier(), when), remedy)
+	}
+}
+
+// droppedStoredVersions holds a CRD against the status of the one that the cluster is said to have.
+func droppedStoredVersions(r *reporter, o object) {
+	if o.Defines == nil || (o.Phases == apply.CRDs && o.unit.Spec.Policy == apply.Policy(apply.Helm{LeavesCRDs: true})) {
+		return
+	}
+	live := r.tree.Given.CRD(o.Defines.Group, o.Defines.Kind)
+	if live == nil {
+		return
+	}
+	kept := yamldoc.Items(o.whole.Place.Node, "spec", "versions")
+	for _, stored := range yamldoc.Items(live.Whole().Place.Node, "status", "storedVersions") {
+		if !slices.ContainsFunc(kept, func(version *yaml.Node) bool { return yamldoc.Scalar(version, "name") == stored.Value }) {
+			r.reportField(o, "spec.versions", " drops the version "+stored.Value+", which the cluster has in status.storedVersions, so the API server refuses it",
+				"keep the version with served: false, or migrate the stored objects and take it out of status.storedVersions first")
+		}
+	}
+}

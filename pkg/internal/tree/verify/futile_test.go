@@ -1,0 +1,90 @@
+package verify_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+)
+
+func podOf(image string) string {
+	return treetest.Object("v1", "Pod", "a", "spec: {containers: [{name: a, image: '"+image+"'}]}")
+}
+
+func TestWhatPassesASchemaAndCannotWork(t *testing.T) {
+	t.Parallel()
+	annotated := func(annotations string) string { return treetest.ConfigMap("a, annotations: {" + annotations + "}") }
+	role := func(groups, resources string) string {
+		return treetest.Object("rbac.authorization.k8s.io/v1", "Role", "a", "rules: [{verbs: [get], apiGroups: ["+groups+"], resources: ["+resources+"]}]")
+	}
+	hook := func(apiVersion, kind, more string) string {
+		return treetest.Object(apiVersion, kind, "a, annotations: {argocd.argoproj.io/hook: Sync, "+more+"}", "")
+	}
+	const misspelt, resource = "warning misspelt-annotation metadata.annotations", "warning unknown-resource rules[0].resources[0]"
+	for objects, want := range map[string]string{
+		podOf("localhost:5000/a/b:1@sha256:" + strings.Repeat("0", 64)): "",
+		podOf("a:1 @b"):        "error invalid-image spec.containers[0].image",
+		podOf("example.com/A"): "error invalid-image spec.containers[0].image",
+
+		annotated("argocd.argoproj.io/sync-wave: '-1', argocd.argoproj.io/sync-options: 'Prune=confirm, Novel=1', argocd.argoproj.io/hydrate: a"): "",
+
+		annotated("argocd.argoproj.io/sync-waves: '1'"):             misspelt + "[argocd.argoproj.io/sync-waves]",
+		annotated("argoproj.io/hook: Sync"):                         misspelt + "[argoproj.io/hook]",
+		annotated("argocd.argoproj.io/sync-wave: first"):            misspelt + "[argocd.argoproj.io/sync-wave]",
+		annotated("argocd.argoproj.io/sync-options: Prune=False"):   misspelt + "[argocd.argoproj.io/sync-options]",
+		annotated("argocd.argoproj.io/hook: 'PreSync,Postsync'"):    misspelt + "[argocd.argoproj.io/hook]",
+		annotated("argocd.argoproj.io/hook-delete-policy: Success"): misspelt + "[argocd.argoproj.io/hook-delete-policy]",
+
+		role("'', apps", "pods/log, endpoints, deployments/scale, ingresses, users, nodes/stats, '*'"): "",
+
+		role("example.com", "pod"):                 "",
+		role("''", "configmap"):                    resource,
+		role("''", "pods/logs"):                    resource,
+		role("apps", "deploymnets/scale"):          resource,
+		role("networking.k8s.io", "networkpolicy"): resource,
+
+		treetest.Object("example.com/v1", "A", "a.b-c", ""): "",
+		treetest.Object("example.com/v1", "A", "a_b", ""):   "warning invalid-object metadata.name",
+
+		hook("example.com/v1", "Setup", ""):                                                                           "warning lasting-hook",
+		hook("example.com/v1", "Setup", "argocd.argoproj.io/hook-delete-policy: HookSucceeded"):                       "",
+		hook("argoproj.io/v1alpha1", "Workflow", ""):                                                                  "",
+		hook("v1", "ServiceAccount", ""):                                                                              "",
+		treetest.App{Name: "child", Path: "leaf", Metadata: "annotations: {argocd.argoproj.io/hook: PreSync}"}.YAML(): "warning lasting-hook",
+	} {
+		files := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m"}.YAML(), "m/all.yaml": treetest.ConfigMap("kept") + objects, "leaf/a.yaml": treetest.ConfigMap("b")}
+		assert.Equal(t, want, strings.Join(findings(t, files.Walk(t)), "\n"), objects)
+	}
+}
+
+func TestAnApplicationsSyncOptionsAreSpeltExactly(t *testing.T) {
+	t.Parallel()
+	for option, want := range map[string][]string{"ServerSideApply=true": nil, "SeverSideApply=true": {"warning sync-options"}, "CreateNamespace=ture": {"warning sync-options"}} {
+		files := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m", Spec: "syncPolicy: {syncOptions: [" + option + "]}"}.YAML(), "m/a.yaml": treetest.ConfigMap("a")}
+		assert.Equal(t, want, findings(t, files.Walk(t)), option)
+	}
+}
+
+func TestAPasswordInAnImageIsNotShown(t *testing.T) {
+	t.Parallel()
+	tree := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m"}.YAML(), "m/a.yaml": podOf("me:hunter2@example.com/a")}.Walk(t)
+	said := fmt.Sprint(verify.Run(t.Context(), tree, verify.Options{}).Findings)
+	assert.Contains(t, said, "example.com/a")
+	assert.NotContains(t, said, "hunter2")
+}
+
+func TestACRDKeepsWhatTheClusterHasStored(t *testing.T) {
+	t.Parallel()
+	crd := treetest.CRD("A", "Cluster", "")
+	for stored, want := range map[string][]string{"v1": nil, "v1alpha1, v1": {"error stored-version spec.versions"}} {
+		live := treetest.Outlines(t, strings.Replace(crd, "spec:", "status: {storedVersions: ["+stored+"]}, spec:", 1))
+		files := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m"}.YAML(), "m/a.yaml": crd}
+		assert.Equal(t, want, findings(t, files.WalkWith(t, walk.Options{Cluster: cluster.Cluster{}.With(live)})), stored)
+	}
+}
