@@ -74,7 +74,8 @@ func (r *rollout) reportLate(w wait, when timing) {
 	case when == late:
 		isProven = cause == LateCRD || (!w.mayNotWait && (isBelow || r.order.isAwaited(user)))
 	case when == racing && (cause == LateCRD || cause == LateConfig || (cause == MissingNamespace && isGenerated)):
-		isProven = cause == LateCRD && isGenerated
+		// Argo CD never gives up on a render.
+		isProven = cause == LateCRD && isGenerated && (w.user.Index >= 0 || !user.Spec.IsApplication())
 	default:
 		return
 	}

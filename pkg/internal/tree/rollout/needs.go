@@ -113,19 +113,20 @@ func (r *rollout) ofKind(s step) []need {
 	object, unit := s.Object(), s.Unit
 	api := apiOn(unit, object.APIVersion+"/"+object.Kind)
 	isArgoCDs := unit.Spec.IsApplication() && unit.Cluster == unit.HomeCluster && (declared.DefinesUnits(object.Outline) || object.IsArgo("AppProject"))
-	if s.phase == 0 || !manifest.IsCustom(object.Group()) || isArgoCDs || r.tree.Given.CRD(object.Group(), object.Kind) != nil ||
+	isAmong := func(apis []string) bool { return slices.Contains(apis, api.Name) || slices.Contains(apis, object.APIVersion) }
+	isGiven := isArgoCDs || r.tree.Given.CRD(object.Group(), object.Kind) != nil || isAmong(r.tree.Given.APIs)
+	if s.phase == 0 || !manifest.IsCustom(object.Group()) || isGiven ||
 		slices.ContainsFunc(unit.Index.Defining(object.Group(), object.Kind), func(crd model.Use) bool { return crd.Unit == unit }) {
 		return nil
 	}
 	if policy, isApplication := unit.Spec.ArgoCD(); isApplication && !policy.SkipsDryRun(object.Subject()) {
 		s.stage = 0
 	}
-	n := toBeAdmitted(s, api, " needs the CRD of its kind")
 	// A chart that asks may leave the object out, and ofCharts has tried that only if the CRD is known not to come first.
-	if _, when := r.earliest(r.providers[api], s); when == unordered && (slices.Contains(unit.Asks, api.Name) || slices.Contains(unit.Asks, object.APIVersion)) {
+	if _, when := r.earliest(r.providers[api], s); when == unordered && isAmong(unit.Asks) {
 		return nil
 	}
-	return []need{n}
+	return []need{toBeAdmitted(s, api, " needs the CRD of its kind")}
 }
 
 // ofNamespace leaves alone a unit that does not create its own namespace, since someone else must provide those.

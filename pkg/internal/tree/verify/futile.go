@@ -16,7 +16,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -75,8 +74,7 @@ func misspeltResources(r *reporter, o object) {
 
 // invalidCustomName has no proof, since the kind may be one of an aggregated API, which has its own rule for names.
 func invalidCustomName(r *reporter, o object) {
-	if !manifest.IsCustom(o.Group()) || o.crd.Place.Node != nil || o.Name == "" || len(validation.IsDNS1123Subdomain(o.Name)) == 0 ||
-		slices.ContainsFunc(o.faults, func(fault schema.Fault) bool { return fault.Field == "metadata.name" }) {
+	if !manifest.IsCustom(o.Group()) || o.crd.Place.Node != nil || o.Name == "" || len(validation.IsDNS1123Subdomain(o.Name)) == 0 || len(o.faults) > 0 {
 		return
 	}
 	group, version, _ := strings.Cut(o.APIVersion, "/")
