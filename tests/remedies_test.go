@@ -28,6 +28,7 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
 		return fixture.Files{name + "/Chart.yaml": "{apiVersion: v2, name: " + name + ", version: 1.0.0}", name + "/templates/all.yaml": template}
 	}
 	const pods = "template: {spec: {containers: [{name: c, image: other.example.com/i, envFrom: [{configMapRef: {name: late}}]}] } }"
+	const nodePort = "spec: {type: NodePort, ports: [{port: 80, nodePort: 30080}]}"
 	leaving := object("v1", "Namespace", "gone", "") + object("v1", "PersistentVolumeClaim", "data", "spec: {}") + "---\n" + widgetCRD("{type: object}")
 	return merged(
 		chart("faulty", object("v1", "Secret", "s", "stringData: {a: b}")+object("v1", "Service", "s", "spec: {ports: [{port: 0, nam: a}]}")+object("batch/v1beta1", "CronJob", "c", "")+
@@ -41,11 +42,16 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
 			object("v1", "PersistentVolumeClaim", "renewed, annotations: {helm.sh/hook: pre-upgrade}", "spec: {}")+object("v1", "ConfigMap", "twice", "")+
 			object("v1", "ConfigMap", "unhooked, annotations: {"+pick("helm.sh/hook: pre-install", "")+"}", "")),
 		chart("renamed", job("name: last, annotations: {helm.sh/hook: pre-delete}", "")+object("v1", "Service", "kept", "")),
+		chart("unfit", object("v1", "Namespace", "strict, labels: {pod-security.kubernetes.io/enforce: baseline}", "")+
+			object("v1", "Pod", "open, namespace: strict, annotations: {helm.sh/hok: a}", "spec: {hostPID: true, serviceAccountName: late, containers: [{name: c, image: A B, envFrom: [{configMapRef: {name: stayng}}]}]}")+
+			object("v1", "ConfigMap", "staying, namespace: strict", "")+object("v1", "ServiceAccount", "late, namespace: strict, annotations: {helm.sh/hook: post-install}", "")+
+			object("v1", "Service", "a", nodePort)+object("v1", "Service", "b", nodePort)+object("rbac.authorization.k8s.io/v1", "Role", "r", "rules: [{apiGroups: [''], resources: [pod], verbs: [get]}]")),
 		chart("broken", "{{ if .Values.editedValue }}{{ fail `no` }}{{ end }}"), chart("edited", ""), chart("edited/charts/sub", ""),
 		fixture.Files{
 			"edited/Chart.yaml":            "{apiVersion: v2, name: edited, version: 1.0.0, dependencies: [{name: sub, version: 7.7.7}]}",
 			"edited/charts/sub/Chart.yaml": "{apiVersion: v2, name: sub, version: 7.7.7}",
 			"late.yaml":                    object("v1", "ConfigMap", "late", "") + job("name: wrapped", pick("", "completions: 2, ")) + pick(leaving, ""),
+			"stored.yaml":                  widgetCRD("{type: object}") + "\nstatus: {storedVersions: [v0]}\n",
 			"moving.yaml":                  object("v1", "Service", "moving", ""), "staying.yaml": object("v1", "ConfigMap", "staying", ""),
 			"recipe.yaml": `componentRefs:
   - {name: faulty, namespace: shop, path: faulty, allowSecrets: true, overrides: {unknown: 1}}
@@ -54,6 +60,7 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
   - {name: ` + pick("first", "second") + `, namespace: shop, path: renamed}
   - {name: relocated, namespace: ` + pick("here", "there") + `, path: renamed}
   - {name: bumped, namespace: shop, source: "` + charts + `", chart: web, version: ` + pick("1.0.0", "2.0.0") + `, overrides: {` + pick("old", "new") + `: true}}
+  - {name: unfit, namespace: shop, path: unfit}
   - {name: broken, namespace: shop, path: broken, overrides: {toBeEdited: true}}
   - {name: edited, namespace: to-be-invalid, path: edited}
   - {name: long, namespace: shop, path: broken, releaseName: to-be-long}
@@ -89,11 +96,11 @@ func TestEachRemedyFitsItsDeployer(t *testing.T) {
 	}
 	_, charts := serveCharts(t, gated("1.0.0", "old"), gated("2.0.0", "new"), gated("8.8.8", "none"))
 	// No bundle has two units of one name, a change of deployer must speak of both, and only Flux and Terraform uninstall.
-	for deployer, c := range map[string]struct{ foreign, cannotArise, alsoArises string }{
-		"helm":             {ofRoots + ofArgoCD + `|flux|push|earlier commit`, "bad-path hook", ""},
-		"helmfile":         {ofRoots + ofArgoCD + `|flux|push|earlier commit|deploy\.sh`, "bad-path hook", ""},
-		"flux":             {ofRoots + ofArgoCD + `|take-ownership|deploy\.sh`, "orphan", ""},
-		"argocd-terraform": {ofRoots + `|flux|take-ownership`, "", "version-skew"},
+	for deployer, c := range map[string]struct{ foreign, borrowed, cannotArise, alsoArises string }{
+		"helm":             {ofRoots + ofArgoCD + `|flux|push|earlier commit`, "", "bad-path hook", ""},
+		"helmfile":         {ofRoots + ofArgoCD + `|flux|push|earlier commit|deploy\.sh`, "", "bad-path hook", ""},
+		"flux":             {ofRoots + ofArgoCD + `|take-ownership|deploy\.sh`, "argocd.syncOptions: [ServerSideApply=false]", "orphan", ""},
+		"argocd-terraform": {ofRoots + `|flux|take-ownership`, "", "", "version-skew"},
 	} {
 		t.Run(deployer, func(t *testing.T) {
 			t.Parallel()
@@ -106,7 +113,7 @@ func TestEachRemedyFitsItsDeployer(t *testing.T) {
 				require.NoError(t, json.Unmarshal([]byte(got.stdout), &report), got.stderr)
 				for _, said := range append(report.Findings, report.Hazards...) {
 					seen = append(seen, said.Rule+said.Name)
-					assert.NotRegexp(t, "(?i)"+c.foreign, said.Remedy, said.Rule+said.Name)
+					assert.NotRegexp(t, "(?i)"+c.foreign, strings.ReplaceAll(said.Remedy, c.borrowed, ""), said.Rule+said.Name)
 				}
 			}
 			w.runGit("init -q", "remote add origin "+repoURL)
@@ -118,6 +125,7 @@ func TestEachRemedyFitsItsDeployer(t *testing.T) {
 			w.exits(0, bundle...)
 			w.runGit("add .", "commit -qm before")
 			hold("verify", "out", "--allowed-registry=registry.example.com")
+			hold("verify", "out", "--crds=stored.yaml")
 			w.write(troubledFiles(t, true, charts))
 			w.exits(0, bundle...)
 			hold("check", "out", "--base=HEAD")

@@ -20,7 +20,7 @@ import (
 const findingsIntroduction = `# Findings and hazards
 
 This page is generated from the rules by ` + "`make docs`" + `. The last column names the deployers for which a rule holds: all five,
-or some of Argo CD, Terraform (` + "`argocd-terraform`" + `) and Flux. A name may stand for several causes, one on each line.
+or some of Argo CD, Terraform (` + "`argocd-terraform`" + `), Helm, helmfile and Flux. A name may stand for several causes, one on each line.
 A rule of Argo CD's also holds for an Application that another deployer's release creates.
 `
 

@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
@@ -23,11 +25,14 @@ func (Deployer) Read(fsys fs.FS, dir string) (releases.Bundle, bool, error) {
 	})
 }
 
-// readObject is a HelmRelease, a HelmChart or a source. It shares no type with what is written, so that a misspelt field there shows.
+// readObject is a HelmRelease, a HelmChart, a source or a Namespace. It shares no type with what is written, so that a misspelt field there shows.
 type readObject struct {
 	Kind     string
-	Metadata struct{ Name string }
-	Spec     struct {
+	Metadata struct {
+		Name string
+		application.NamespaceMetadata
+	}
+	Spec struct {
 		URL string
 		Ref struct{ Branch, Tag, Name, Commit string }
 
@@ -50,7 +55,7 @@ type readChart struct {
 
 type reader struct {
 	*releases.Reader
-	// named are the sources and HelmCharts so far, which the kustomization lists ahead of their releases.
+	// named are the Namespaces, sources and HelmCharts so far, which the kustomization lists ahead of their releases.
 	named map[reference]readObject
 	// valueFiles are by the name of their ConfigMap.
 	valueFiles map[string]string
@@ -108,6 +113,8 @@ func (r *reader) releaseOf(file string, object readObject) releases.HelmRelease 
 			IsClientSide: spec.Install.ServerSideApply != nil && !*spec.Install.ServerSideApply,
 		},
 	}
+	release.NamespaceMetadata = r.named[reference{"Namespace", spec.TargetNamespace}].Metadata.NamespaceMetadata
+	maps.DeleteFunc(release.NamespaceMetadata.Annotations, func(name, _ string) bool { return name == noSubstitution || name == noPruning })
 	for _, need := range spec.DependsOn {
 		release.Needs = append(release.Needs, need.Name)
 	}
@@ -148,8 +155,8 @@ func (r *reader) locate(release *releases.HelmRelease, chart readChart) {
 // splitChartPath parts a chart's path in the repository into the bundle's and the rest, if it names a copy or the folder itself.
 func splitChartPath(dir, folder string) (base, within string, isOwn bool) {
 	base, within = path.Dir(dir), path.Base(dir)
-	if path.Base(base) == copiesDir {
-		return path.Dir(base), path.Join(copiesDir, within), fs.ValidPath(dir)
+	if path.Base(base) == releases.CopiesDir {
+		return path.Dir(base), path.Join(releases.CopiesDir, within), fs.ValidPath(dir)
 	}
 	return base, within, fs.ValidPath(dir) && within == folder
 }

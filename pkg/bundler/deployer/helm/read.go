@@ -36,6 +36,7 @@ func readFolders(r *releases.Reader) {
 		folder, fields := path.Dir(file), shell.Variables(r.Text(file))
 		release := releases.HelmRelease{File: file, Folder: folder, Name: fields["RELEASE"], Namespace: fields["NAMESPACE"], Wave: len(r.Releases)}
 		release.Policy = apply.Helm{LeavesCRDs: fields["OWNS_CRDS"] == ""}
+		release.NamespaceMetadata = r.NamespaceMetadata(path.Join(folder, shell.NamespaceFile))
 		if wave, err := strconv.Atoi(fields["WAVE"]); err == nil {
 			release.Wave = wave
 		}

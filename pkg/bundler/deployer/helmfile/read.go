@@ -57,9 +57,12 @@ func readState(r *releases.Reader) {
 				release.Unfollowed = append(release.Unfollowed, "inline or templated values")
 			}
 		}
-		release.Policy = apply.Helm{LeavesCRDs: !slices.ContainsFunc(entry.Hooks, func(hook struct{ Events, Args []string }) bool {
-			return slices.Contains(hook.Events, "presync") && appliesCRDs(r, hook.Args)
-		})}
+		release.Policy = apply.Helm{LeavesCRDs: true}
+		for _, hook := range entry.Hooks {
+			if slices.Contains(hook.Events, "presync") && len(hook.Args) > 2 && hook.Args[0] == hooksFile {
+				followHook(r, &release, hook.Args[2])
+			}
+		}
 		repository, chart, _ := strings.Cut(entry.Chart, "/")
 		inGit, isGit := parseGitChart(entry.Chart)
 		switch {
@@ -76,9 +79,10 @@ func readState(r *releases.Reader) {
 	}
 }
 
-// appliesCRDs reports whether a hook's arguments have hooks.sh apply the crds/ of a folder's chart.
-func appliesCRDs(r *releases.Reader, args []string) bool {
-	return len(args) > 2 && args[0] == hooksFile && shell.Variables(r.Text(path.Join(args[2], "release.env")))["OWNS_CRDS"] != ""
+// followHook notes what hooks.sh applies for a folder, ahead of its release.
+func followHook(r *releases.Reader, release *releases.HelmRelease, folder string) {
+	release.Policy = apply.Helm{LeavesCRDs: shell.Variables(r.Text(path.Join(folder, "release.env")))["OWNS_CRDS"] == ""}
+	release.NamespaceMetadata = r.NamespaceMetadata(path.Join(folder, shell.NamespaceFile))
 }
 
 // parseGitChart reads git::REPOSITORY@PATH?ref=REVISION.

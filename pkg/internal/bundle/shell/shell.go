@@ -49,6 +49,9 @@ func script(names ...string) filetree.File {
 	return file
 }
 
+// NamespaceFile is in each folder whose namespace gets labels or annotations.
+const NamespaceFile = "bundle-namespace.yaml"
+
 // Settings hold for the data of every folder.
 type Settings struct {
 	// PlainHTTP has OCI registries reached without TLS.
@@ -89,7 +92,7 @@ func (s Settings) Data(folder localformat.Folder, component deploy.Component) (f
 		return files, nil
 	}
 	text, err := yamldoc.Encode(folder.Marker, namespace)
-	files.Add(path.Join(folder.Dir, "bundle-namespace.yaml"), text)
+	files.Add(path.Join(folder.Dir, NamespaceFile), text)
 	return files, err
 }
 

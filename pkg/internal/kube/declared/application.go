@@ -55,10 +55,14 @@ func OfApplication(definition *manifest.Outline) (Unit, error) {
 	_ = kjson.UnmarshalCaseSensitivePreserveInts(spec.IgnoreDifferences, &policy.Ignores) // an entry that cannot be read ignores nothing
 	finalizers, _ := whole.Get("metadata.finalizers").([]any)
 	policy.Cascades = slices.ContainsFunc(finalizers, func(name any) bool { return strings.HasPrefix(fmt.Sprint(name), application.CascadeFinalizer) })
-	return Unit{
+	unit := Unit{
 		Name: definition.Name, Project: spec.Project, Sources: spec.sources(), IsMultiSource: len(spec.Sources) > 0,
 		Destination: spec.Destination, Policy: policy, Digest: filetree.Sum(text),
-	}, nil
+	}
+	if managed := spec.SyncPolicy.ManagedNamespaceMetadata; managed != nil && policy.CreatesNamespace() {
+		unit.NamespaceMetadata = *managed
+	}
+	return unit, nil
 }
 
 // Mistyped words an error of decoding JSON without Go's types, if it is about a field's type. The field's path follows prefix.

@@ -16,6 +16,8 @@ type Unit struct {
 	IsMultiSource bool
 	Destination   application.Destination
 	Policy        apply.Policy
+	// NamespaceMetadata is what its deployer puts on the destination's namespace beforehand.
+	NamespaceMetadata application.NamespaceMetadata
 	// Unfollowed names the settings, added by hand, that may change what the unit deploys and that the other fields lack.
 	Unfollowed []string
 	// Digest is equal for units that differ at most in their name.

@@ -13,6 +13,9 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 )
 
+// CopiesDir holds copies of a bundle's charts, for a tool that must not see one change in place. Each is named NAME-DIGEST.
+const CopiesDir = "flux-charts"
+
 // HelmRelease is a release of a tool that runs Helm.
 type HelmRelease struct {
 	Name, Namespace string
@@ -30,8 +33,9 @@ type HelmRelease struct {
 	ChartDir string
 	// Policy is by default Helm's own.
 	Policy apply.Policy
-	// Unfollowed is as in declared.Unit.
-	Unfollowed []string
+	// These are as in declared.Unit.
+	NamespaceMetadata application.NamespaceMetadata
+	Unfollowed        []string
 }
 
 // Add takes the bundle to be at the reader's Repo and Base.
@@ -39,13 +43,21 @@ func (r *Reader) Add(release HelmRelease) {
 	unit := declared.Unit{
 		Sources: r.sourcesOf(release), IsMultiSource: release.Upstream.RepoURL != "", Unfollowed: release.Unfollowed,
 		Destination: application.Destination{Server: application.InCluster, Namespace: release.Namespace},
-		Policy:      cmp.Or(release.Policy, apply.Policy(apply.Helm{})),
+		Policy:      cmp.Or(release.Policy, apply.Policy(apply.Helm{})), NamespaceMetadata: release.NamespaceMetadata,
 	}
 	text, err := json.Marshal(unit)
 	r.problems.Collect(err)
 	_, name, _ := strings.Cut(release.Folder, "-")
 	unit.Name, unit.Digest = cmp.Or(name, release.Name), filetree.Sum(text)
 	r.add(Release{Unit: unit, File: release.File, Dir: ".", Wave: release.Wave}, release.ID, release.Needs)
+}
+
+// NamespaceMetadata returns that of the Namespace in a file, if the bundle has the file.
+func (r *Reader) NamespaceMetadata(file string) application.NamespaceMetadata {
+	if !r.Has(file) {
+		return application.NamespaceMetadata{}
+	}
+	return Decode[struct{ Metadata application.NamespaceMetadata }](r, file, r.Text(file)).Metadata
 }
 
 // sourcesOf returns the chart in the bundle, or else its upstream chart and the bundle that lends that its values.

@@ -51,7 +51,12 @@ func Compare(ctx context.Context, before, after *model.Tree, skewed Skewed) (rep
 		c.byUnit[change.Application] = append(c.byUnit[change.Application], change)
 	}
 	c.pairs = c.pairApplications(c.changes)
-	hazards := c.narrow(c.hazards(ctx))
+	hazards := c.hazards(ctx)
+	if withoutMeans {
+		c.changes = append(c.changes, c.relabelledNamespaces()...)
+		sortChanges(c.changes)
+	}
+	hazards = c.narrow(hazards)
 	c.markNewClusters()
 	return &Report{Hazards: hazards, Applications: summarize(c.changes, c.pairs), Changes: c.changes, NotCompared: remarks(before, after)}, ctx.Err()
 }
@@ -71,8 +76,12 @@ func (c *comparison) compareObjects(ctx context.Context) ([]Change, error) {
 	for i, change := range changes {
 		changes[i].putOff(c.after.units[change.Application])
 	}
-	slices.SortFunc(changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), compareChanges(a, b)) })
+	sortChanges(changes)
 	return changes, errors.Join(errs...)
+}
+
+func sortChanges(changes []Change) {
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), compareChanges(a, b)) })
 }
 
 // compare returns a change without an action for an object that stays as it is.

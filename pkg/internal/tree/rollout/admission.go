@@ -96,11 +96,9 @@ func (g gate) rulesOf(namespace model.Identity) *namespaceRules {
 	rules := &namespaceRules{object: new(corev1.Namespace)}
 	rules.object.Name, rules.object.Labels = namespace.Name, map[string]string{corev1.LabelMetadataName: namespace.Name}
 	for _, p := range g.providers[namespace] {
-		var labels map[string]string
-		if policy, _ := p.Unit.Spec.ArgoCD(); p.Index >= 0 {
+		labels := p.Unit.Spec.NamespaceMetadata.Labels
+		if p.Index >= 0 {
 			labels = decoded[corev1.Namespace](p.Object().Outline).Labels
-		} else if managed := policy.Sync.ManagedNamespaceMetadata; managed != nil {
-			labels = managed.Labels
 		}
 		if level := labels[admission.EnforceLabel]; level != "" && level != rules.object.Labels[admission.EnforceLabel] {
 			rules.enforcer = p.step

@@ -110,7 +110,7 @@ func (r *rollout) remedy(w wait) string {
 	_, isAbove := r.order.within(from, user)
 	switch {
 	case w.target.Kind == firstPodKind:
-		return "apply the claim in one chart and wave with its Pod, or give it a class with volumeBindingMode: Immediate"
+		return "apply the claim in the same step as its Pod, or give it a class with volumeBindingMode: Immediate"
 	case isBelow && user.Index < 0:
 		return "move what it needs into an Application or a release that comes first"
 	case isBelow && user.stage == 0:
@@ -125,9 +125,11 @@ func (r *rollout) remedy(w wait) string {
 		return "give what it needs a lower argocd.argoproj.io/sync-wave"
 	case !r.order.isGenerated(user.Unit) || !r.order.isGenerated(from):
 		return "give " + from.Name + " a lower argocd.argoproj.io/sync-wave than " + user.Unit.Name
+	case componentOf(from) != componentOf(user.Unit) && from.Release != nil && isSyncedByHand(from) && !isSyncedByHand(user.Unit):
+		return "take manualSync off " + componentOf(from) + " or give it to both, and put that first, with dependencyRefs in a recipe"
 	case componentOf(from) != componentOf(user.Unit):
 		return "put " + componentOf(from) + " first, with dependencyRefs in a recipe"
-	case strings.HasSuffix(from.Spec.Name, "-post"):
+	case strings.HasSuffix(unsplitName(from), "-post"):
 		return "move what it needs from manifestFiles to preManifestFiles in the recipe"
 	}
 	return "move it from preManifestFiles to manifestFiles in the recipe"

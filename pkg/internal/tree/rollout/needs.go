@@ -113,7 +113,9 @@ func (r *rollout) ofKind(s step) []need {
 	object, unit := s.Object(), s.Unit
 	api := apiOn(unit, object.APIVersion+"/"+object.Kind)
 	isArgoCDs := unit.Spec.IsApplication() && unit.Cluster == unit.HomeCluster && (declared.DefinesUnits(object.Outline) || object.IsArgo("AppProject"))
-	isAmong := func(apis []string) bool { return slices.Contains(apis, api.Name) || slices.Contains(apis, object.APIVersion) }
+	isAmong := func(apis []string) bool {
+		return slices.Contains(apis, api.Name) || slices.Contains(apis, object.APIVersion)
+	}
 	isGiven := isArgoCDs || r.tree.Given.CRD(object.Group(), object.Kind) != nil || isAmong(r.tree.Given.APIs)
 	if s.phase == 0 || !manifest.IsCustom(object.Group()) || isGiven ||
 		slices.ContainsFunc(unit.Index.Defining(object.Group(), object.Kind), func(crd model.Use) bool { return crd.Unit == unit }) {

@@ -3,6 +3,7 @@ package rollout
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
@@ -151,7 +152,22 @@ func (o order) isAwaited(unit *model.Unit) bool {
 	return o.isGenerated(unit) && unit.Set == nil && !unit.IsHeld()
 }
 
+func isSyncedByHand(unit *model.Unit) bool {
+	policy, isApplication := unit.Spec.ArgoCD()
+	return isApplication && !policy.SyncsByItself()
+}
+
 // componentOf returns the name that a unit shares with its -pre and its -post.
 func componentOf(unit *model.Unit) string {
-	return strings.TrimSuffix(strings.TrimSuffix(unit.Spec.Name, "-pre"), "-post")
+	return strings.TrimSuffix(strings.TrimSuffix(unsplitName(unit), "-pre"), "-post")
+}
+
+// partSuffix ends the name of a folder that has left another, which was too large for one release.
+var partSuffix = regexp.MustCompile(`-(crds|config|resources)-[a-h]+$`)
+
+func unsplitName(unit *model.Unit) string {
+	if unit.Spec.IsApplication() {
+		return unit.Spec.Name
+	}
+	return partSuffix.ReplaceAllString(unit.Spec.Name, "")
 }

@@ -24,6 +24,8 @@ type Fault struct {
 	Class Class
 	// Refused is false where the server drops a field, or may know more than the linked types do.
 	Refused bool
+	// OnlyServerSide is true if client-side apply would get the object in.
+	OnlyServerSide bool
 	// Field is a path such as spec.ports[0].name.
 	Field string
 	// Message holds no value of the object that could be a secret.

@@ -125,7 +125,7 @@ func (p at) checkMergeKeys(items []any, key string) {
 		identity := fmt.Sprint(fields[key], " ", cmp.Or[any](fields["protocol"], fields["whenUnsatisfiable"], "TCP"))
 		if seen[identity] && fields[key] != nil {
 			p.index(i).record(Fault{
-				Class: Invalid, Refused: true, Remedy: "keep one of the two",
+				Class: Invalid, Refused: true, OnlyServerSide: true, Remedy: "keep one of the two",
 				Message: fmt.Sprintf("repeats the %s %v, which server-side apply refuses", key, fields[key]),
 			})
 		}
@@ -193,7 +193,7 @@ func (p at) dropped(reason, remedy string) {
 	if p.ServerSide {
 		outcome = ", which server-side apply refuses"
 	}
-	p.record(Fault{Class: UnknownField, Refused: p.ServerSide, Message: reason + outcome, Remedy: remedy})
+	p.record(Fault{Class: UnknownField, Refused: p.ServerSide, OnlyServerSide: p.ServerSide, Message: reason + outcome, Remedy: remedy})
 }
 
 // slipFor is stricter than problem.Nearest, since a name that is not a slip may be a newer one.

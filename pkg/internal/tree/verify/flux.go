@@ -15,6 +15,14 @@ func isKustomized(unit *model.Unit, object model.Object) bool {
 	return isFlux && object.IsInRelease()
 }
 
+// orClientSide ends a remedy under Flux, which applies on the server although nobody has asked for that.
+func orClientSide(unit *model.Unit) string {
+	if _, isFlux := unit.Flux(); !isFlux {
+		return ""
+	}
+	return "; if you cannot mend the chart, give its component argocd.syncOptions: [ServerSideApply=false]"
+}
+
 // kustomizeID tells objects apart as Kustomize does, which goes by the version too and does not know the release's namespace.
 func kustomizeID(object model.Object) resid.ResId {
 	group, version := resid.ParseGroupVersion(object.APIVersion)

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
@@ -100,7 +99,7 @@ func lastingHook(r *reporter, o object) {
 
 // droppedStoredVersions holds a CRD against the status of the one that the cluster is said to have.
 func droppedStoredVersions(r *reporter, o object) {
-	if o.Defines == nil || (o.Phases == apply.CRDs && o.unit.Spec.Policy == apply.Policy(apply.Helm{LeavesCRDs: true})) {
+	if o.Defines == nil || o.unit.Leaves(o.Object) {
 		return
 	}
 	live := r.tree.Given.CRD(o.Defines.Group, o.Defines.Kind)

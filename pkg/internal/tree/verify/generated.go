@@ -11,13 +11,14 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/origins"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-// generatedFile is one in a numbered folder of a bundle.
+// generatedFile is one in a numbered folder of a bundle, or in the copy of that folder's chart.
 type generatedFile struct {
 	// bundle is the path in the checkout of its cluster's bundle, folder is without its number, and within is the file's path from there.
 	bundle, folder, within string
@@ -25,15 +26,15 @@ type generatedFile struct {
 	origins.Component
 }
 
-var inNumberedFolder = regexp.MustCompile(`^(` + site.ClustersDir + `/[^/]+/)?\d{3,}-([^/]+)/(.+)$`)
+var inFolder = regexp.MustCompile(`^(` + site.ClustersDir + `/[^/]+/)?(?:\d{3,}-([^/]+)|` + releases.CopiesDir + `/([^/]+)-[0-9a-f]+)/(.+)$`)
 
 func (v *verifier) generated(name string) (generatedFile, bool) {
 	files := v.tree.Checkout
 	for _, bundle := range slices.Backward(files.Bundles) {
 		relative, _ := filetree.Below(bundle.Path, name)
-		if match := inNumberedFolder.FindStringSubmatch(relative); match != nil && bundle.Checksums[relative] != nil {
-			dir := path.Join(bundle.Path, match[1])
-			return generatedFile{dir, match[2], match[3], v.options.Freshness.Origins.Of(filepath.Join(files.Dir, files.Display(dir)), match[2])}, true
+		if match := inFolder.FindStringSubmatch(relative); match != nil && bundle.Checksums[relative] != nil {
+			dir, folder := path.Join(bundle.Path, match[1]), match[2]+match[3]
+			return generatedFile{dir, folder, match[4], v.options.Freshness.Origins.Of(filepath.Join(files.Dir, files.Display(dir)), folder)}, true
 		}
 	}
 	return generatedFile{}, false

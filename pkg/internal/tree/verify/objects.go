@@ -72,6 +72,9 @@ func faults(class schema.Class) onObject {
 }
 
 func (r *reporter) reportFault(o object, fault schema.Fault) {
+	if fault.OnlyServerSide && o.unit != nil {
+		fault.Remedy += orClientSide(o.unit)
+	}
 	r.reportField(o, fault.Field, strings.TrimSuffix(": "+fault.Field, ": ")+": "+fault.Message, fault.Remedy)
 }
 
@@ -85,6 +88,7 @@ func refusedNulls(r *reporter, o object) {
 	if !isError {
 		outcome, remedy = outcome+" unless the CRD allows it", remedy+", or pass the CRD with --crds"
 	}
+	remedy += orClientSide(o.unit)
 	var schema *yaml.Node
 	for _, version := range yamldoc.Items(o.crd.Place.Node, "spec", "versions") {
 		if strings.HasSuffix(o.APIVersion, "/"+yamldoc.Scalar(version, "name")) {

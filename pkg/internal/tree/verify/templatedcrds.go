@@ -1,15 +1,11 @@
 package verify
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -20,7 +16,7 @@ func templatedCRDs(r *reporter, unit *model.Unit) {
 	if !isAtHand || chart.IsWrapped() || !unit.IsWhole() {
 		return
 	}
-	isRendered, reported := sync.OnceValue(func() func(model.Object) bool { return r.atFirstInstall(unit, chart) }), map[[2]string]bool{}
+	isRendered, reported := sync.OnceValue(func() func(model.Object) bool { return r.atFirstInstall(unit) }), map[[2]string]bool{}
 	for _, o := range unit.Objects {
 		kind := [2]string{o.Group(), o.Kind}
 		if reported[kind] || !r.lacksKind(unit, o) || !isRendered()(o) {
@@ -57,31 +53,17 @@ func (r *reporter) lacksKind(unit *model.Unit, object model.Object) bool {
 
 // atFirstInstall picks the objects that a chart is known to render before the cluster has the CRDs of its templates.
 // The tree has it rendered with those, and it may ask for them.
-func (r *reporter) atFirstInstall(unit *model.Unit, chart model.Chart) func(model.Object) bool {
-	values, _ := json.Marshal(chart.Values) // they were rendered with
-	asks := len(helmchart.AskedAPIs(values)) > 0
-	for name, data := range helmchart.AllFiles(chart.Files) {
-		asks = asks || (strings.Contains(name, "templates/") && len(helmchart.AskedAPIs(data)) > 0)
-	}
-	if !asks {
+func (r *reporter) atFirstInstall(unit *model.Unit) func(model.Object) bool {
+	served := r.apisBefore(unit)
+	unserved := slices.DeleteFunc(slices.Clone(unit.Asks), func(api string) bool { return slices.Contains(served, api) })
+	if len(unserved) == 0 {
 		return func(model.Object) bool { return true }
 	}
-	release := helmchart.Release{
-		Name: unit.ReleaseName(), Namespace: unit.Spec.Destination.Namespace, Values: chart.Values,
-		KubeVersion: unit.Index.Known.Version, APIVersions: r.apisBefore(unit), SkipCRDs: true, SkipSchema: true,
+	isRendered := map[model.Identity]bool{}
+	for _, o := range unit.RenderWithout(r.ctx, unserved).Objects {
+		isRendered[unit.Identify(o)] = true
 	}
-	documents, err := helmchart.Render(r.ctx, chart.Files, release)
-	if release.Helm = helmchart.Helm4; err != nil {
-		documents, _ = helmchart.Render(r.ctx, chart.Files, release) // what neither renders proves nothing
-	}
-	rendered := map[[3]string]bool{}
-	for _, document := range documents {
-		objects, _ := manifest.ParseLeniently("", document.Text) // nor does what does not parse
-		for _, o := range objects {
-			rendered[[3]string{o.APIVersion, o.Kind, o.Name}] = true
-		}
-	}
-	return func(o model.Object) bool { return rendered[[3]string{o.APIVersion, o.Kind, o.Name}] }
+	return func(o model.Object) bool { return isRendered[unit.Identify(o)] }
 }
 
 // apisBefore returns those that the cluster is sure to have when a release's templates are first rendered.
