@@ -58,6 +58,7 @@ func (b bench) rows(ctx context.Context) ([]row, error) {
 		{"bundle 10,000 components", "", components(10_000), nil, seldom},
 		{fmt.Sprintf("vendor %d charts, cold cache", len(training.pulls)), "`helm pull --untar` loop", vendor, training.pulls, often},
 		{"render that bundle", "`helm template` loop", []string{b.aicr, "render", vendored}, b.templateLoop(vendored), often},
+		{"verify that bundle", "`aicr render`", []string{b.aicr, "verify", vendored}, [][]string{{b.aicr, "render", vendored}}, often},
 		{"vendor one chart from a 50 MB index", "", b.bundle("-r", oneChart, "--vendor-charts"), nil, seldom},
 		{"site of 10 clusters", "", clusters(10, false), nil, seldom},
 		{"site of 100 clusters", "", clusters(100, false), nil, seldom},
