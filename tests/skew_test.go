@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -131,4 +132,29 @@ func TestTerraformGetsItsChartLateToo(t *testing.T) {
 	said := b.exits(2, "bundle", "-r", "recipe.yaml", "--repo", repoURL, "-o", "bundle", "-d", "argocd-terraform").stderr
 	assert.Contains(t, said, "prune PersistentVolumeClaim data")
 	assert.NotContains(t, said, "ordered-upgrades")
+}
+
+func TestManifestsThatCrossTheSizeOfAReleaseStopTheRun(t *testing.T) {
+	t.Parallel()
+	const size = 150_000
+	settings := func(count int) fixture.Files {
+		var text strings.Builder
+		for i := range count {
+			fmt.Fprintf(&text, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: part%d}, binaryData: {a: %s}}\n", i, base64.StdEncoding.EncodeToString([]byte(noise(size * (i + 1))[size*i:])))
+		}
+		return fixture.Files{"all.yaml": text.String(), "recipe.yaml": "componentRefs: [{name: app, namespace: a, allowSecrets: true, rawManifestFiles: [all.yaml]}]"}
+	}
+	for _, deployer := range []string{"helm", "flux"} {
+		w, run := newWorkspace(t, settings(1)), []string{"bundle", "-r", "recipe.yaml", "-d", deployer, "-o", "bundle"}
+		w.exits(0, run...)
+		before := w.read("bundle")
+		w.write(settings(4))
+		assert.Regexp(t, "recipe.yaml:1: the manifests of app have crossed .*: configmap-part0 from app to app-config-[a-h]\n", w.exits(2, run...).stderr)
+		assert.Equal(t, before, w.read("bundle"))
+		w.exits(0, append(run, "--force")...)
+		w.write(settings(5))
+		w.exits(0, run...)
+		w.write(settings(1))
+		assert.Regexp(t, "configmap-part0 from app-config-[a-h] to app\n", w.exits(2, run...).stderr)
+	}
 }

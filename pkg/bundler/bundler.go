@@ -11,11 +11,11 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/build"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/output"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/rerun"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
-	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -63,7 +63,7 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	draft, draftErr := build.Prepare(ctx, asked, build.Options{
 		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, Parallel: options.Parallel, Check: options.Check, Settings: settings.OriginOf(ctx, nil).Taken,
 		OutputDir: target.Dir, Records: target.Records(), UpdatePins: options.UpdatePins, Lenient: lenient,
-		Releases: rerun.PrefixedReleases(filetree.Confined(target.Dir), options.ArgoCD.NamePrefix), Storage: deployers.Storage(deployer.Deployer),
+		Releases: rerun.PrefixedReleases(filetree.Confined(target.Dir), options.ArgoCD.NamePrefix), Storage: deploy.StorageOf(deployer.Deployer),
 	})
 	request := draft.Request()
 	warnings, checkErr := deployer.Check(request)
@@ -83,8 +83,8 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	}
 
 	clusters, err := draft.Fetch(ctx, fetcher)
-	if err == nil && !options.Check && !options.AllowSkew {
-		err = deployer.skewGuard(target.Dir, fetcher).Check(ctx, clusters)
+	if err == nil && !options.Check {
+		err = deployer.skewGuard(target.Dir, fetcher, options).Check(ctx, clusters)
 	}
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/skew"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 )
 
@@ -24,8 +25,11 @@ func (c chosen) rerun(ctx context.Context, target output.Target, asked *plan.Pla
 	}
 }
 
-func (c chosen) skewGuard(dir string, fetcher *fetch.Client) skew.Guard {
+func (c chosen) skewGuard(dir string, fetcher *fetch.Client, options Options) skew.Guard {
 	revision, _ := c.flag("revision")
 	_, canOrder := c.flag("argocd-ordered-upgrades")
-	return skew.Guard{Dir: dir, Recall: deployers.Recall, Fetcher: fetcher, Revision: cmp.Or(revision.Value, revision.Default), CanOrder: canOrder}
+	return skew.Guard{
+		Dir: dir, Recall: deployers.Recall, Fetcher: fetcher, Revision: cmp.Or(revision.Value, revision.Default), CanOrder: canOrder,
+		AllowsSkew: options.AllowSkew, AllowsSplits: options.Force || deploy.StorageOf(c.Deployer) == helmchart.NotStored,
+	}
 }

@@ -68,7 +68,7 @@ Exits 1 if --check finds the bundle out of date.`,
 	flags.VarP(&once{target: &options.Deployer}, "deployer", "d", "`NAME` of the deployer: "+strings.Join(deployers.Names(), ", ")+" (default "+forRecipe+"; for a site, "+forSite+")")
 	complete(command, "deployer", cobra.FixedCompletions(deployers.Names(), cobra.ShellCompDirectiveNoFileComp))
 	flags.BoolVar(&options.Check, "check", false, "write nothing, and exit 1 if the bundle is out of date")
-	flags.BoolVar(&options.Force, "force", false, "replace hand edits and other files that are in the way, or move a tag")
+	flags.BoolVar(&options.Force, "force", false, "replace hand edits and other files that are in the way, move a tag, or split large manifests anew")
 	flags.BoolVar(&options.AllowSkew, "allow-skew", false, "change a chart and its values at once, though the old chart would prune objects or fail with the new values")
 	flags.BoolVar(&options.Parallel, "parallel", false, "let components that do not depend on each other go in one wave")
 	addArgoCDFlags(command, &options.ArgoCD)

@@ -187,5 +187,7 @@ func helmfileHandsFlagsOn(t *testing.T, cluster *lab.Cluster, bundle helmfileBun
 	assert.Equal(t, "Old.", apply("Old."))
 	assert.Equal(t, "Old.", apply("New.", "--skip-crds"))
 	assert.Equal(t, "Old.", apply("New.", "--interactive"), "nobody agreed")
+	assert.Equal(t, "Old.", apply("New.", "-qi"), "nobody agreed")
+	assert.Equal(t, "Old.", apply("New.", "--sync-args", "--dry-run"))
 	assert.Equal(t, "New.", apply("New."))
 }

@@ -166,13 +166,13 @@ func (c *Component) wrap(name string, objects []manifest.Object) (Folder, error)
 	folder.Oversized, folder.UsesOwnCRDs = wrapped.Oversized, wrapped.UsesOwnCRDs
 	folder.HoldsNulls = slices.ContainsFunc(objects, manifest.Object.HoldsNull)
 	folder.HoldsNamespace = slices.ContainsFunc(objects, func(o manifest.Object) bool { return isNamespace(o) && o.Name == c.Namespace })
-	folder.Files.Mount(templatesDir, wrapped.Templates)
+	folder.Files.Mount(TemplatesDir, wrapped.Templates)
 	metadata, err := yamldoc.Encode(c.Marker, struct {
 		APIVersion  string `yaml:"apiVersion"`
 		Name        string `yaml:"name"`
 		Description string `yaml:"description"`
 		Version     string `yaml:"version"`
-	}{"v2", name, "Manifests of " + c.Name, "0.1.0"})
+	}{"v2", name, manifest.WrapperOf + c.Name, "0.1.0"})
 	folder.Files.Add(helmchart.MetadataFile, metadata)
 	return folder, err
 }

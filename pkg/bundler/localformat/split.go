@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,13 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-const templatesDir = "templates"
+// TemplatesDir has a file for each wrapped object, which is named after it.
+const TemplatesDir = "templates"
+
+var partSuffix = regexp.MustCompile(`-(namespaces|(crds|config|resources|namespaces)-[a-h]+)$`)
+
+// Unsplit returns the name of the folder that one of this name would be a part of, or else the name itself.
+func Unsplit(name string) string { return partSuffix.ReplaceAllString(name, "") }
 
 // class is the objects of one sort that can go ahead of their folder, since they are ready without the rest of it.
 type class struct {
@@ -128,7 +135,7 @@ func (c *Component) wrapToFit(name string, objects []manifest.Object) (folders [
 func (c *Component) recordOf(folder Folder) helmchart.Record {
 	record := helmchart.Record{Chart: folder.Files, Storage: c.Storage}
 	for _, name := range folder.Files.Paths() {
-		if strings.HasPrefix(name, templatesDir+"/") && c.Storage != helmchart.NotStored {
+		if strings.HasPrefix(name, TemplatesDir+"/") && c.Storage != helmchart.NotStored {
 			record.Objects = append(record.Objects, helmchart.Document{Source: name, Text: manifest.Unwrap(folder.Files[name].Data)})
 		}
 	}

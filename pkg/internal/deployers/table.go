@@ -12,7 +12,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/terraform"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/assemble"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 )
 
@@ -32,17 +31,6 @@ func table(s Settings) rows {
 		{Name: "helmfile", Deployer: helmfile.Deployer{PlainHTTP: s.PlainHTTP, ArgoCD: s.ArgoCD}},
 		{Name: "flux", Deployer: flux.Deployer{Namespace: s.FluxNamespace, PlainHTTP: s.PlainHTTP, ArgoCD: s.ArgoCD}},
 	}
-}
-
-// Storage returns how a deployer has Helm keep its releases.
-func Storage(deployer deploy.Deployer) helmchart.Storage {
-	switch deployer.(type) {
-	case helm.Deployer, helmfile.Deployer:
-		return helmchart.AsRendered
-	case flux.Deployer:
-		return helmchart.Kustomized
-	}
-	return helmchart.NotStored
 }
 
 type rows []assemble.Maker

@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -90,6 +91,9 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 	files, notes, err := d.files(bundle)
 	return deploy.Output{Files: files, Readme: deploy.ReleaseTable(bundle), Notes: notes}, err
 }
+
+// Storage says that a release is kept as Kustomize writes it.
+func (Deployer) Storage() helmchart.Storage { return helmchart.Kustomized }
 
 // Flags returns those that say where the bundle and Flux are, and --plain-http.
 func (d Deployer) Flags() []deploy.Flag {

@@ -6,6 +6,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/internal/argoflags"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
@@ -48,6 +49,9 @@ func (Deployer) Steps(dir string) []deploy.Step {
 		{Purpose: "install or upgrade each folder in Helm's current cluster", Command: script},
 	}
 }
+
+// Storage says that a release is kept as Helm renders it.
+func (Deployer) Storage() helmchart.Storage { return helmchart.AsRendered }
 
 // Flags returns --plain-http.
 func (d Deployer) Flags() []deploy.Flag {

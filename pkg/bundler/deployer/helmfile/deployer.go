@@ -8,6 +8,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/internal/argoflags"
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
@@ -62,6 +63,9 @@ func (Deployer) Steps(dir string) []deploy.Step {
 		{Purpose: "install or upgrade the releases in Helm's current cluster", Command: helmfile + " apply"},
 	}
 }
+
+// Storage says that a release is kept as Helm renders it.
+func (Deployer) Storage() helmchart.Storage { return helmchart.AsRendered }
 
 // Flags returns --plain-http.
 func (d Deployer) Flags() []deploy.Flag {

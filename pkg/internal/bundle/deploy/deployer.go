@@ -1,5 +1,7 @@
 package deploy
 
+import "github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+
 // Deployer holds its settings as the user gave them. One whose bundles have no root
 // Application is also a releases.Format, by which the reading side opens them.
 type Deployer interface {
@@ -37,6 +39,19 @@ type ArtifactDeployer interface {
 	Deployer
 	// Into returns, even beside an error, the deployer for a bundle that goes into the artifact.
 	Into(Artifact) (Deployer, error)
+}
+
+// ReleaseDeployer is a deployer whose tool has Helm keep a release of each folder.
+type ReleaseDeployer interface {
+	Storage() helmchart.Storage
+}
+
+// StorageOf returns how a deployer's folders are kept.
+func StorageOf(deployer Deployer) helmchart.Storage {
+	if releasing, keeps := deployer.(ReleaseDeployer); keeps {
+		return releasing.Storage()
+	}
+	return helmchart.NotStored
 }
 
 // Artifact is a tag in a Repository, which is host/path, or empty for an OCI layout.

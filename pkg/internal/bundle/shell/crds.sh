@@ -39,6 +39,8 @@ gather_crds() {
   find "$work/out" -type f | LC_ALL=C sort | while IFS= read -r copy; do cat "$copy"; done >"$scratch/crds.yaml"
 }
 
+found_crds() { grep -qsvE '^(---|[[:space:]]*(#.*)?)[[:space:]]*$' "$scratch/crds.yaml"; }
+
 skips_crds=false
 owns_crds() { ! $skips_crds && [[ -n $(field "$1/release.env" OWNS_CRDS) ]]; }
 
@@ -53,7 +55,7 @@ apply_crds() {
     return
   fi
   gather_crds "$1" || return
-  grep -qsvE '^(---|[[:space:]]*(#.*)?)[[:space:]]*$' "$scratch/crds.yaml" || return 0
+  found_crds || return 0
   if ! applied=$(run "${apply[@]}" <"$scratch/crds.yaml"); then
     say "error: the CRDs of ${1##*/} were not applied; if they belong to someone else, set ownsCRDs: false on the component and run aicr bundle again"
     return 1
@@ -82,7 +84,7 @@ check_programs() {
     purpose="its namespace's labels and annotations"
   elif owns_crds "$1"; then
     locate_chart "$1" && gather_crds "$1" || exit 1
-    if [[ -s $scratch/crds.yaml ]]; then purpose="its chart's CRDs"; fi
+    if found_crds; then purpose="its chart's CRDs"; fi
   fi
   [[ -z $purpose ]] || fail "${1##*/} needs kubectl for $purpose, but $remedy"
 }

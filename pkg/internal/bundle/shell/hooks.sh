@@ -16,22 +16,29 @@ helmfile_words() {
 follow_flags() {
   local word flag='' parent=''
   if [[ -r /proc/self/stat ]]; then read -r _ _ _ parent _ </proc/self/stat; fi
-  helm_binary=${HELMFILE_HELM_BINARY:-helm} interactive=${HELMFILE_INTERACTIVE:-false}
+  helm_binary=${HELMFILE_HELM_BINARY:-helm} interactive=${HELMFILE_INTERACTIVE:-false} only_pretends=false named_kubeconfig=''
   while IFS= read -r -d '' word; do
     word=$flag$word flag=''
     case $word in
-    -b | --helm-binary | --kubeconfig) flag=$word= ;;
+    -b | --helm-binary | --kubeconfig | --args | --sync-args | --diff-args) flag=$word= ;;
     -b=?* | --helm-binary=?*) helm_binary=${word#*=} ;;
     -b[!=]*) helm_binary=${word#-b} ;;
-    --kubeconfig=?*)
-      export KUBECONFIG=${word#*=}
-      [[ -f $KUBECONFIG ]] || fail "the hooks cannot find the file that --kubeconfig names; set KUBECONFIG instead"
-      ;;
-    -i | --interactive | --interactive=true) interactive=true ;;
+    --kubeconfig=?*) named_kubeconfig=${word#*=} ;;
+    -i | -i[iq]* | -q*i | --interactive | --interactive=true) interactive=true ;;
+    *--dry-run=none* | *--dry-run=false*) ;;
+    --dry-run* | --args=*--dry-run* | --sync-args=*--dry-run*) only_pretends=true ;;
     --skip-crds | --skip-crds=true) skips_crds=true ;;
     esac
   done < <(helmfile_words)
   if [[ $helm_binary == [!/]*/* ]]; then helm_binary=$PWD/$helm_binary; fi
+}
+
+# enter_cluster comes before any step that changes it. In a dry run of helmfile's, it ends the hook.
+enter_cluster() {
+  if $only_pretends; then exit 0; fi
+  [[ -n $named_kubeconfig ]] || return 0
+  [[ -f $named_kubeconfig ]] || fail "the hooks cannot find the file that --kubeconfig names; set KUBECONFIG instead"
+  export KUBECONFIG=$named_kubeconfig
 }
 
 helm() { command "$helm_binary" "$@"; }
@@ -47,7 +54,10 @@ prepare_cluster() {
 }
 
 # catch_up is for apply, which does not sync a release whose templates are unchanged, and whose diff needs the new CRDs.
-catch_up() { if is_installed "$release" "$namespace"; then prepare_cluster; fi; }
+catch_up() {
+  enter_cluster
+  if is_installed "$release" "$namespace"; then prepare_cluster; fi
+}
 
 # prepare COMMAND runs for every release before helmfile syncs any.
 prepare() {
@@ -62,6 +72,7 @@ prepare() {
 
 presync() {
   local crds_first options=(--create-namespace --reset-values --wait --timeout=10m)
+  enter_cluster
   prepare_cluster
   if [[ -n $(field "$folder/release.env" HOLDS_NAMESPACE) ]]; then
     create_namespace "$release" "$namespace"
@@ -93,6 +104,9 @@ case $1 in
 prepare) prepare "${4:-}" ;;
 preapply) if [[ $interactive == true ]]; then catch_up; fi ;;
 presync) presync ;;
-preuninstall) spare_namespace "$release" "$namespace" ;;
+preuninstall)
+  enter_cluster
+  spare_namespace "$release" "$namespace"
+  ;;
 *) refuse "error: unknown event $1" ;;
 esac

@@ -1,5 +1,5 @@
-// Package skew keeps a bump from pruning anything on its way. Without ordered upgrades a live
-// Application reads new values at once, and gets the new chart only when it is itself updated.
+// Package skew keeps a new bundle from deleting, on its way in, what both it and the live one hold. Without ordered
+// upgrades, for one, a live Application reads new values at once, and gets the new chart only when it is itself updated.
 package skew
 
 import (
@@ -36,9 +36,12 @@ type Guard struct {
 	Revision string
 	// CanOrder is true if the deployer has ordered upgrades.
 	CanOrder bool
+	// AllowsSkew and AllowsSplits each turn one refusal off.
+	AllowsSkew, AllowsSplits bool
 }
 
-// Check refuses each bump in which the old chart, with the new values, would fail or remove what is to stay.
+// Check refuses each bump in which the old chart, with the new values, would fail or remove what is to stay,
+// and manifests that are split otherwise than before.
 func (g Guard) Check(ctx context.Context, clusters []build.Cluster) error {
 	err := g.checkAgainst(ctx, "HEAD", clusters)
 	// A branch that takes in what is deployed has made none of its bumps.
@@ -57,9 +60,13 @@ func (g Guard) checkAgainst(ctx context.Context, commit string, clusters []build
 		return err
 	}
 	sums, _ := record.ParseChecksums(listing) // the writer reports a damaged one
-	clusters = slices.DeleteFunc(slices.Clone(clusters), func(c build.Cluster) bool { return len(withNewValues(c, sums)) == 0 })
+	var refusals []error
+	for i := 0; !g.AllowsSplits && i < len(clusters); i++ {
+		refusals = append(refusals, refuseNewSplits(clusters[i], sums))
+	}
+	clusters = slices.DeleteFunc(slices.Clone(clusters), func(c build.Cluster) bool { return g.AllowsSkew || len(withNewValues(c, sums)) == 0 })
 	if len(clusters) == 0 {
-		return nil
+		return problem.Join(refusals...)
 	}
 	live, done, err := g.open(ctx, commit, isCommitted)
 	if err != nil {
@@ -67,15 +74,14 @@ func (g Guard) checkAgainst(ctx context.Context, commit string, clusters []build
 	}
 	defer done()
 	var bumps []bump
-	var early []error
 	for _, cluster := range clusters {
 		bundle, _ := fs.Sub(live, cluster.Plan.Dir) // the path is valid
 		earlier, changed := g.Recall(bundle), withNewValues(cluster, sums)
-		bumps, early = append(bumps, g.bumpsOf(cluster, bundle, earlier, changed)...), append(early, refuseEarlyCharts(cluster, earlier, changed, sums))
+		bumps, refusals = append(bumps, g.bumpsOf(cluster, bundle, earlier, changed)...), append(refusals, refuseEarlyCharts(cluster, earlier, changed, sums))
 	}
 	judge := &judge{fetcher: g.Fetcher}
 	errs := parallel.Limited(parallel.Downloads, len(bumps), func(i int) error { return g.refuse(bumps[i], judge.harmOf(ctx, bumps[i])) })
-	return cmp.Or(ctx.Err(), problem.Join(append(early, errs...)...))
+	return cmp.Or(ctx.Err(), problem.Join(append(refusals, errs...)...))
 }
 
 // withNewValues passes over a folder that has another number: its live Application finds no values at all, and so prunes nothing.

@@ -62,8 +62,12 @@ func (m *Map) Of(dir, folder string) Component {
 	} else if component, found := m.components[keyOf(dir, folder)]; found {
 		return component
 	}
-	component := m.components[keyOf(dir, strings.TrimSuffix(strings.TrimSuffix(folder, "-pre"), "-post"))]
-	component.Chart, component.Values = "", nil // -pre and -post hold only manifests
+	cut := strings.LastIndex(folder, "-")
+	if cut < 0 {
+		return Component{}
+	}
+	component := m.Of(dir, folder[:cut])
+	component.Chart, component.Values = "", nil // any further folder of a component holds only manifests
 	return component
 }
 

@@ -14,6 +14,8 @@ type References struct {
 	// Needs are the objects that one names, and Provides those that it is, or that an operator makes of it.
 	Needs    []Reference `yaml:"needs"`
 	Provides []Reference `yaml:"provides"`
+	// Mutators are the kinds that change objects on admission, with the path to the resources that they do it to. Anything there but a name stands for all.
+	Mutators map[string]string `yaml:"mutators"`
 	// Passive lists custom kinds of which no operator makes a Pod or a Service, and Runs those that end, as a Job does.
 	Passive []string `yaml:"passive"`
 	Runs    []string `yaml:"runs"`

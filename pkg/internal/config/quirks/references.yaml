@@ -47,6 +47,17 @@ provides:
   - {of: SealedSecret.bitnami.com, kind: Secret, name: metadata.name, keys: spec.encryptedData spec.template.data}
   - {of: Certificate.cert-manager.io, kind: Secret, name: spec.secretName}
 
+mutators:
+  MutatingWebhookConfiguration.admissionregistration.k8s.io: webhooks.*.rules.*.resources.*
+  MutatingAdmissionPolicy.admissionregistration.k8s.io: spec.matchConstraints.resourceRules.*.resources.*
+  MutatingPolicy.policies.kyverno.io: spec.matchConstraints.resourceRules.*.resources.*
+  ClusterPolicy.kyverno.io: spec.rules.*.mutate
+  Policy.kyverno.io: spec.rules.*.mutate
+  Assign.mutations.gatekeeper.sh: spec
+  AssignImage.mutations.gatekeeper.sh: spec
+  AssignMetadata.mutations.gatekeeper.sh: spec
+  ModifySet.mutations.gatekeeper.sh: spec
+
 passive:
   - AppProject.argoproj.io
   - Certificate.cert-manager.io

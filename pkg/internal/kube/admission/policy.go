@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	celgo "github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
@@ -17,6 +18,8 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 )
 
 // Policy is a ValidatingAdmissionPolicy. It runs the server's compiler and evaluator, but not
@@ -71,6 +74,8 @@ type Request struct {
 	Namespace *corev1.Namespace
 	// Object is called only if a policy may be about it.
 	Object func() Object
+	// CRD is that of a custom resource, if it is known.
+	CRD *manifest.Outline
 }
 
 func (r Request) attributes(object runtime.Object) admission.Attributes {
@@ -98,17 +103,34 @@ func (r Request) Matches(match *registrationv1.MatchResources) bool {
 }
 
 // Validate holds a request that matches against the policy. The answer is not known if it hangs on an expression that
-// fails, since that may be for lack of what only the server has: the user, the authorizer or a default.
+// fails, or that asks for what only the server has: the user, the authorizer or a key that is added later.
 func (p Policy) Validate(ctx context.Context, request Request, params runtime.Object) (refusal string, isKnown bool) {
 	if unmet, isKnown := firstFalse(ctx, p.conditions, request, params); unmet >= 0 || !isKnown {
-		return "", unmet >= 0
+		return "", unmet >= 0 && !request.asksForLater(p.withVariables(p.Spec.MatchConditions[unmet].Expression))
 	}
 	broken, isKnown := firstFalse(ctx, p.validations, request, params)
 	if broken < 0 {
 		return "", isKnown
 	}
+	asked := p.Spec.Validations[broken].Expression
+	for _, condition := range p.Spec.MatchConditions {
+		asked += "\n" + condition.Expression
+	}
+	if request.asksForLater(p.withVariables(asked)) {
+		return "", false
+	}
 	// A messageExpression could quote a secret.
 	return cmp.Or(p.Spec.Validations[broken].Message, "this is false: "+p.Spec.Validations[broken].Expression), true
+}
+
+// withVariables appends to expressions those of the variables that they use. A variable can use only earlier ones.
+func (p Policy) withVariables(expressions string) string {
+	for _, variable := range slices.Backward(p.Spec.Variables) {
+		if strings.Contains(expressions, "variables."+variable.Name) {
+			expressions += "\n" + variable.Expression
+		}
+	}
+	return expressions
 }
 
 // firstFalse returns the index of an expression that is false, or else -1 and whether all are true.

@@ -70,6 +70,8 @@ func defaultObject(part any) {
 		defaultClaim(p)
 	case *corev1.PersistentVolumeSpec:
 		fill(&p.VolumeMode, new(corev1.PersistentVolumeFilesystem))
+	case *corev1.Namespace:
+		metav1.SetMetaDataLabel(&p.ObjectMeta, corev1.LabelMetadataName, p.Name)
 	case *corev1.Secret:
 		defaultSecret(p)
 	case *corev1.ResourceQuotaSpec:

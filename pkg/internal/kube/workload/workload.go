@@ -23,6 +23,8 @@ type Pods struct {
 	Count int64
 	// MayNotStart is true if the object can be healthy without them, as a DaemonSet is whose nodes the cluster lacks.
 	MayNotStart bool
+	// IsReadyWithNone is true if Helm's wait ends although none is ready.
+	IsReadyWithNone bool
 }
 
 // Pod returns one of them as it reaches admission.
@@ -79,15 +81,22 @@ func Of(object manifest.Object) (all []Pods) {
 			picksNodes := len(spec.NodeSelector) > 0 || (spec.Affinity != nil && spec.Affinity.NodeAffinity != nil)
 			all = append(all, Pods{
 				Field: at.Child("spec"), Template: template.Template, Count: count(object.Kind, whole),
-				MayNotStart: manifest.IsCustom(object.Group()) || (object.Kind == "DaemonSet" && (picksNodes || whole.Text("spec.updateStrategy.type") == "OnDelete")),
+				MayNotStart:     manifest.IsCustom(object.Group()) || (object.Kind == "DaemonSet" && (picksNodes || whole.Text("spec.updateStrategy.type") == "OnDelete")),
+				IsReadyWithNone: isReadyWithNone(object.Kind, whole),
 			})
 		}
 	}
 	return all
 }
 
+func isReadyWithNone(kind string, whole fields.Object) bool {
+	unavailable := whole.Get("spec.strategy.rollingUpdate.maxUnavailable")
+	number, isNumber := unavailable.(int64)
+	return whole.Text("spec.updateStrategy.type") == "OnDelete" || unavailable == "100%" || (isNumber && number >= count(kind, whole))
+}
+
 func count(kind string, whole fields.Object) int64 {
-	if kind == "CronJob" || whole.Get("spec.suspend") == true {
+	if kind == "CronJob" || whole.Get("spec.suspend") == true || whole.Get("spec.paused") == true {
 		return 0
 	} else if replicas, isSet := whole.Get("spec.replicas").(int64); isSet {
 		return replicas

@@ -58,7 +58,7 @@ func (c *comparison) upgradeOf(old *model.Unit) *model.Unit {
 
 // leavingRelease is deletion from a Helm release. An uninstall goes by the object as it was released, and an upgrade by the live one.
 func (c *comparison) leavingRelease(object *owned) apply.Deletion {
-	subject, current := object.unit.Subject(object.Object), c.upgradeOf(object.unit)
+	subject, current := object.Subject(), c.upgradeOf(object.unit)
 	switch {
 	case current == nil && c.changesTool():
 		return apply.Helm{}.Delete(subject) // no tool uninstalls another's release

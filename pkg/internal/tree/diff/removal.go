@@ -170,7 +170,7 @@ func hasMisspelt(unit *model.Unit, name string) bool {
 
 // cascading is deletion along with the unit.
 func (c *comparison) cascading(object *owned) apply.Deletion {
-	own, ending := object.unit.Spec.Policy.Delete(object.unit.Subject(object.Object)), c.ending(object.unit)
+	own, ending := object.unit.Spec.Policy.Delete(object.Subject()), c.ending(object.unit)
 	switch holder := c.holdsCascade[object.unit]; {
 	case own.Fate != apply.Left && ending.Fate != apply.Deleted:
 		return apply.Deletion{Fate: ending.Fate, Reason: "it goes only with its Application"}

@@ -16,6 +16,8 @@ type Object struct {
 	// File is a path in the checkout or, for what comes from elsewhere, a template's name within its chart.
 	File       string
 	InCheckout bool
+	// InCRDsFolder is true if a release has it from the crds folder of its chart or a subchart. To Argo CD that is no different.
+	InCRDsFolder bool
 	// Source is the index of the source that renders it.
 	Source int
 	// Again is the object from a second render, if that one differs.
@@ -24,10 +26,9 @@ type Object struct {
 
 // Subject returns what a policy goes by.
 func (o Object) Subject() apply.Object {
-	subject := apply.Object{Group: o.Group(), Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Annotations: o.Annotations}
+	subject := apply.Object{Group: o.Group(), Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Annotations: o.Annotations, InCRDsFolder: o.InCRDsFolder}
 	if o.Defines != nil {
 		subject.Defines = o.Defines.Group + "/" + o.Defines.Kind
-		subject.InCRDsFolder = strings.Contains("/"+o.File, "/crds/") && !strings.Contains("/"+o.File, "/templates/")
 	}
 	return subject
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
@@ -48,8 +49,11 @@ func Seal(tree Tree) *Tree {
 		}
 	}
 	for _, unit := range tree.Units {
-		for i, object := range unit.Objects {
-			unit.Objects[i].Treatment = unit.Spec.Policy.Treat(unit.Subject(object))
+		chart, isRelease := unit.ReleasedChart()
+		for i := range unit.Objects {
+			object := &unit.Objects[i]
+			object.InCRDsFolder = isRelease && helmchart.IsInCRDsFolder(chart.Source(*object))
+			object.Treatment = unit.Spec.Policy.Treat(object.Subject())
 		}
 		for _, own := range []*Object{unit.Definition, unit.Set} {
 			if own != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/redact"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -173,13 +174,16 @@ func (u *Unit) ReleaseName() string {
 	return u.Spec.Name
 }
 
-// Subject returns what the unit's policy goes by. Only the unit's chart tells what lies in a crds folder.
-func (u *Unit) Subject(o Object) apply.Object {
-	subject := o.Subject()
-	if chart, isRelease := u.ReleasedChart(); isRelease {
-		subject.InCRDsFolder = helmchart.IsInCRDsFolder(chart.Source(o))
+// Part returns what the name of a unit with wrapped manifests has after that of its component, such as -post.
+func (u *Unit) Part() string {
+	if len(u.Charts) != 1 || !u.Charts[0].IsWrapped() {
+		return ""
 	}
-	return subject
+	metadata, err := helmchart.Metadata(u.Charts[0].Files)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimPrefix(metadata.Name, strings.TrimPrefix(metadata.Description, manifest.WrapperOf))
 }
 
 // Leaves reports whether an upgrade of the unit passes over one of its objects.

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/admission"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/workload"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
@@ -52,13 +52,13 @@ func (q *quota) charge(s step, pods workload.Pods, pod *corev1.Pod) (refusal str
 type gate struct {
 	*rollout
 	namespaces map[model.Identity]*namespaceRules
-	// bindings and mutatesPods are by cluster. What mutates Pods may mend one before it is judged.
-	bindings    map[string][]binding
-	mutatesPods map[string]bool
+	// bindings and mutated are by cluster. The latter lists the resources that something may mend before they are judged.
+	bindings map[string][]binding
+	mutated  map[string][]string
 }
 
 func (r *rollout) admit(ctx context.Context) {
-	g := gate{rollout: r, namespaces: map[model.Identity]*namespaceRules{}, bindings: r.bindings(), mutatesPods: map[string]bool{}}
+	g := gate{rollout: r, namespaces: map[model.Identity]*namespaceRules{}, bindings: r.bindings(), mutated: map[string][]string{}}
 	for s := range r.steps {
 		switch object := s.Object(); object.GroupKind() {
 		case "LimitRange":
@@ -67,11 +67,16 @@ func (r *rollout) admit(ctx context.Context) {
 		case "ResourceQuota":
 			rules := g.rulesOf(s.namespace())
 			rules.quotas = append(rules.quotas, quota{rule: rule[corev1.ResourceQuotaSpec]{s, decoded[corev1.ResourceQuota](object.Outline).Spec}})
-		case "MutatingWebhookConfiguration.admissionregistration.k8s.io", "MutatingAdmissionPolicy.admissionregistration.k8s.io":
-			g.mutatesPods[s.Unit.Cluster] = g.mutatesPods[s.Unit.Cluster] || listsPods(object)
+		default:
+			g.mutated[s.Unit.Cluster] = append(g.mutated[s.Unit.Cluster], r.mutatedBy(object)...)
 		}
 	}
+	isJudged := map[model.Identity]bool{}
 	for s := range r.steps {
+		if identity := s.identity(); identity.Name != "" && isJudged[identity] {
+			continue // the cluster has it once
+		}
+		isJudged[s.identity()] = true
 		if len(g.bindings[s.Unit.Cluster]) > 0 {
 			g.validate(ctx, s, g.requestFor(s), true)
 		}
@@ -81,11 +86,23 @@ func (r *rollout) admit(ctx context.Context) {
 	}
 }
 
-func listsPods(mutator model.Object) bool {
-	whole := mutator.Whole().Fields()
-	return slices.ContainsFunc(matches(whole, nil, "webhooks.*.rules.*.resources.* spec.matchConstraints.resourceRules.*.resources.*"), func(at fields.Path) bool {
-		return whole.At(at) == "pods" || whole.At(at) == "*"
-	})
+const anyResource = "*"
+
+func (r *rollout) mutatedBy(object model.Object) (resources []string) {
+	patterns, isMutator := r.facts.table.Mutators[object.GroupKind()]
+	if !isMutator {
+		return nil
+	}
+	whole := object.Whole().Fields()
+	for _, at := range matches(whole, nil, patterns) {
+		resources = append(resources, cmp.Or(textOf(whole.At(at)), anyResource))
+	}
+	return resources
+}
+
+// mayBeMended is true if the tree has something that changes a resource before it is judged, or may have in a part that was not rendered.
+func (g gate) mayBeMended(cluster, resource string) bool {
+	return g.unseen[cluster] || slices.Contains(g.mutated[cluster], resource) || slices.Contains(g.mutated[cluster], anyResource)
 }
 
 // rulesOf starts a namespace's with the labels that the tree gives it.
@@ -115,7 +132,7 @@ func (g gate) admitPods(ctx context.Context, s step, pods workload.Pods) {
 	if rules.enforcer.Unit == nil && len(rules.ranges)+len(rules.quotas)+len(g.bindings[cluster]) == 0 {
 		return
 	}
-	pod, isSure := pods.Pod(), pods.Count > 0 && !pods.MayNotStart && s.phase != 0 && !g.mutatesPods[cluster]
+	pod, isSure := pods.Pod(), pods.Count > 0 && !pods.MayNotStart && s.phase != 0 && !g.mayBeMended(cluster, "pods")
 	refuse := func(by step, name string, isSure bool, reason string) {
 		if reason != "" {
 			g.report(g.refusal(s, pods.Field.String(), by, isSure, " makes Pods that "+name, reason))
@@ -135,8 +152,7 @@ func (g gate) admitPods(ctx context.Context, s step, pods workload.Pods) {
 		g.validate(ctx, s, requestForPod(s, pod, rules.object), isSure)
 	}
 	for i, q := range rules.quotas {
-		// A LimitRange in a part that was not rendered may give the Pods what they lack.
-		refuse(q.step, q.identity().String(), isSure && !g.unseen[cluster], rules.quotas[i].charge(s, pods, pod))
+		refuse(q.step, q.identity().String(), isSure, rules.quotas[i].charge(s, pods, pod))
 	}
 }
 

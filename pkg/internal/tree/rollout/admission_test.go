@@ -24,6 +24,7 @@ func TestTheTreesOwnRulesJudgeItsPods(t *testing.T) {
 	baseline, plain := core("Namespace", "shop, labels: {pod-security.kubernetes.io/enforce: baseline}", ""), deployment("web", "", "")
 	const byRange, byQuota = "!web makes Pods that LimitRange shop/r, which comes with u0, refuses: ", "!web makes Pods that ResourceQuota shop/q, which comes with u0, refuses: "
 	const byPolicy, owned = " ValidatingAdmissionPolicy p, which comes with u0, refuses: ", `validations: [{expression: "has(object.metadata.labels)", message: unowned}]`
+	const undecided = "p is not checked against all that it matches, since it asks for what only the cluster knows"
 	for _, c := range [][3]string{
 		{baseline, plain, ""},
 		{baseline, deployment("web", "hostPID: true", ""), "!web makes Pods that the Pod Security level baseline of the namespace shop, which comes with u0, refuses: host namespaces (hostPID=true)"},
@@ -58,8 +59,26 @@ func TestTheTreesOwnRulesJudgeItsPods(t *testing.T) {
 		},
 		{
 			policy("deployments", `validations: [{expression: "request.userInfo.username == 'a'"}]`, ""), plain + deployment("a", "", ""),
-			"p is not checked against all that it matches, since it asks for what only the cluster knows",
+			undecided,
 		},
+
+		{policy("deployments", `validations: [{expression: "has(object.spec.revisionHistoryLimit)"}]`, ""), plain, undecided},
+		{policy("deployments", `validations: [{expression: "object.spec.?replicas.orValue(0) == 1"}]`, ""), plain, undecided},
+		{policy("pods", `validations: [{expression: "'pod-template-hash' in object.metadata.labels"}]`, ""), plain, undecided},
+		{policy("deployments", `variables: [{name: who, expression: "request.userInfo.?username.orValue('')"}], validations: [{expression: "variables.who == 'a'"}]`, ""), plain, undecided},
+		{
+			policy("deployments", `validations: [{expression: "object.spec.replicas < 3", message: many}]`, ""),
+			treetest.Object("apps/v1", "Deployment", "web", "spec: {replicas: 3, "+template("", "")+"}"), "!web is an object that" + byPolicy + "many",
+		},
+		{
+			policy("widgets", `validations: [{expression: "has(object.spec) && has(object.spec.tier)"}]`, "") + treetest.CRD("Widget", "Cluster", "tier: {type: string, default: gold}"),
+			treetest.Object("example.com/v1", "Widget", "w", ""), undecided,
+		},
+		{
+			policy("namespaces", `validations: [{expression: "false"}]`, "matchResources: {namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [far]}]}}"),
+			core("Namespace", "far", ""), "",
+		},
+		{quota("hard: {pods: 1}") + plain, plain, ""},
 
 		{core("Service", "a", "spec: {ports: [{nodePort: 30400}, {nodePort: 30400, protocol: UDP}]}"), core("Service", "b", "spec: {ports: [{port: 1}]}"), ""},
 		{core("Service", "a", "spec: {ports: [{nodePort: 30400}]}"), core("Service", "b", "spec: {ports: [{nodePort: 30400}]}"), "!b asks for the node port 30400, which Service shop/a of u0 has too"},
@@ -72,6 +91,15 @@ func TestARefusalHasNoProofIfThePodsMayGetIn(t *testing.T) {
 	t.Parallel()
 	none, web := core("ResourceQuota", "q", "spec: {hard: {cpu: 1}}"), deployment("web", "", "")
 	assert.Equal(t, "web makes Pods that ResourceQuota shop/q, which comes with u1, refuses once it is in force: the container main must state cpu", play(t, inReleases(t, web, none)))
-	mutator := treetest.Object(registration, "MutatingWebhookConfiguration", "m", "webhooks: [{rules: [{resources: [pods]}]}]")
-	assert.Equal(t, "web makes Pods that ResourceQuota shop/q, which comes with u0, refuses: the container main must state cpu", play(t, inReleases(t, none+mutator, web)))
+	webhook := func(resource string) string {
+		return treetest.Object(registration, "MutatingWebhookConfiguration", "m", "webhooks: [{rules: [{resources: ["+resource+"]}]}]")
+	}
+	kyverno := func(rule string) string {
+		return treetest.Object("kyverno.io/v1", "ClusterPolicy", "m", "spec: {rules: [{"+rule+": {a: b}}]}")
+	}
+	for mutator, proof := range map[string]string{webhook("pods"): "", webhook("services"): "!", kyverno("mutate"): "", kyverno("validate"): "!"} {
+		assert.Equal(t, proof+"web makes Pods that ResourceQuota shop/q, which comes with u0, refuses: the container main must state cpu", play(t, inReleases(t, none+mutator, web)), mutator)
+	}
+	never := policy("deployments", `validations: [{expression: "false", message: never}]`, "")
+	assert.Equal(t, "web is an object that ValidatingAdmissionPolicy p, which comes with u0, refuses: never", play(t, inReleases(t, never+webhook("deployments"), web)))
 }

@@ -68,7 +68,8 @@ func (r *rollout) reportCircle(circle []link) {
 	first, isProven := circle[0].wait, true
 	var chain strings.Builder
 	for i, l := range circle {
-		if isProven = isProven && !l.wait.mayNotWait; i > 0 {
+		isProven = isProven && !l.wait.mayNotWait
+		if i > 0 {
 			user := l.wait.user.Unit.Name
 			if l.wait.user.Index >= 0 {
 				user = l.wait.user.identity().String()

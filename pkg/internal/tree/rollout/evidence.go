@@ -47,8 +47,9 @@ func (r *rollout) evidenceFrom(needs []need) *evidence {
 	}
 	for identity, providers := range r.providers {
 		if shelf := shelfOf(identity); isLacking[shelf] {
-			if e.names[shelf] = append(e.names[shelf], identity.Name); !e.isNamed[naming{identity, ""}] && !e.isNamed[naming{providers[0].provides, ""}] {
-				own := naming{shelf, componentOf(providers[0].Unit)}
+			e.names[shelf] = append(e.names[shelf], identity.Name)
+			if !e.isNamed[naming{identity, ""}] && !e.isNamed[naming{providers[0].provides, ""}] {
+				own := naming{shelf, e.order.componentOf(providers[0].Unit)}
 				e.spare[own] = append(e.spare[own], identity)
 			}
 		}
@@ -71,7 +72,7 @@ func (e *evidence) explain(n need, providers []provider) {
 			"add a Namespace object, or move the object; "+n.user.Unit.Spec.Policy.Applier()+" creates only the destination's"))
 	case n.target.Kind == firstPodKind:
 		if !n.mayNotWait && !mayBeTemplated(n.target) && !n.user.isOverlooked() {
-			e.report(n.obstacle(Dangling, false, ", but no workload mounts it", "mount it, remove it, or give it a class with volumeBindingMode: Immediate"))
+			e.report(n.obstacle(Dangling, false, ", but the roll-out starts none that mounts it", "mount it in a Pod that starts at once, remove it, or give it a class with volumeBindingMode: Immediate"))
 		}
 	default:
 		if sign, remedy := e.signOf(n); sign != "" {
@@ -87,9 +88,9 @@ func mayBeTemplated(claim model.Identity) bool {
 
 // signOf looks for the object that was meant: a namesake in another namespace, a near name, or one of the component's own that nothing uses.
 func (e *evidence) signOf(n need) (sign, remedy string) {
-	component, kind, shelf := componentOf(n.user.Unit), n.user.Object().Kind, shelfOf(n.target)
+	component, kind, shelf := e.order.componentOf(n.user.Unit), n.user.Object().Kind, shelfOf(n.target)
 	for _, p := range e.providers[anywhere(n.target)] {
-		if !e.isNamed[naming{p.provides, kind}] && (componentOf(p.Unit) == component || n.written.target.Namespace != "") {
+		if !e.isNamed[naming{p.provides, kind}] && (e.order.componentOf(p.Unit) == component || n.written.target.Namespace != "") {
 			return fmt.Sprintf("%s puts one of that name into the namespace %s", p.Unit.Name, p.provides.Namespace), "make the two namespaces agree"
 		}
 	}
@@ -98,7 +99,7 @@ func (e *evidence) signOf(n need) (sign, remedy string) {
 	})
 	near := n.target
 	if near.Name, _ = slips.Meant(n.target.Name); near.Name != "" {
-		if from := e.providers[near][0].Unit; componentOf(from) == component || near.Namespace == "" || !e.isNamed[naming{near, ""}] {
+		if from := e.providers[near][0].Unit; e.order.componentOf(from) == component || near.Namespace == "" || !e.isNamed[naming{near, ""}] {
 			return from.Name + " has the near name " + near.Name, fmt.Sprintf("did you mean %q?", near.Name)
 		}
 	}

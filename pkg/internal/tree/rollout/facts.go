@@ -38,6 +38,11 @@ type objectFacts struct {
 	service         *corev1.ServiceSpec
 }
 
+// startsPods is false for a workload that starts none when it is applied, and true for an object that is no workload.
+func (f objectFacts) startsPods() bool {
+	return !slices.ContainsFunc(f.pods, func(pods workload.Pods) bool { return pods.Count == 0 })
+}
+
 // reference is an object that another names.
 type reference struct {
 	// target has no cluster yet, and a namespace only if one is stated.
@@ -78,7 +83,8 @@ func (f *Facts) Add(outline *manifest.Outline, object manifest.Object, pods []wo
 		return
 	}
 	whole := object.Fields()
-	if facts.provides = referencesAt(whole, nil, f.provides[kind]); kind != "Pod" {
+	facts.provides = referencesAt(whole, nil, f.provides[kind])
+	if kind != "Pod" {
 		facts.needs = referencesAt(whole, nil, f.needs[kind])
 	}
 	for _, p := range pods {

@@ -20,7 +20,8 @@ func (r *rollout) meetNeeds(needs []need) {
 	var open []wait
 	for _, n := range needs {
 		providers := r.providers[n.target]
-		if evidence.explain(n, providers); len(providers) == 0 || n.written.until == "" {
+		evidence.explain(n, providers)
+		if len(providers) == 0 || n.written.until == "" {
 			continue
 		}
 		first, when := r.earliest(providers, n.user)
@@ -28,7 +29,8 @@ func (r *rollout) meetNeeds(needs []need) {
 			continue
 		}
 		w := wait{n, first}
-		if r.reportLate(w, when); when != late && len(providers) == 1 {
+		r.reportLate(w, when)
+		if when != late && len(providers) == 1 {
 			open = append(open, w)
 		}
 	}
@@ -69,13 +71,14 @@ func (n need) obstacle(cause Cause, isProven bool, message, remedy string) Obsta
 func (r *rollout) reportLate(w wait, when timing) {
 	cause, user := w.cause(), w.user.Unit
 	_, isBelow := r.order.within(user, w.provider.step)
+	// Argo CD never gives up on a render.
+	givesUp := cause == LateCRD && (w.user.Index >= 0 || !user.Spec.IsApplication())
 	var isProven bool
 	switch isGenerated := r.order.isGenerated(user); {
 	case when == late:
-		isProven = cause == LateCRD || (!w.mayNotWait && (isBelow || r.order.isAwaited(user)))
+		isProven = givesUp || (!w.mayNotWait && (isBelow || r.order.isAwaited(user)))
 	case when == racing && (cause == LateCRD || cause == LateConfig || (cause == MissingNamespace && isGenerated)):
-		// Argo CD never gives up on a render.
-		isProven = cause == LateCRD && isGenerated && (w.user.Index >= 0 || !user.Spec.IsApplication())
+		isProven = givesUp && isGenerated
 	default:
 		return
 	}
@@ -125,11 +128,11 @@ func (r *rollout) remedy(w wait) string {
 		return "give what it needs a lower argocd.argoproj.io/sync-wave"
 	case !r.order.isGenerated(user.Unit) || !r.order.isGenerated(from):
 		return "give " + from.Name + " a lower argocd.argoproj.io/sync-wave than " + user.Unit.Name
-	case componentOf(from) != componentOf(user.Unit) && from.Release != nil && isSyncedByHand(from) && !isSyncedByHand(user.Unit):
-		return "take manualSync off " + componentOf(from) + " or give it to both, and put that first, with dependencyRefs in a recipe"
-	case componentOf(from) != componentOf(user.Unit):
-		return "put " + componentOf(from) + " first, with dependencyRefs in a recipe"
-	case strings.HasSuffix(unsplitName(from), "-post"):
+	case r.order.componentOf(from) != r.order.componentOf(user.Unit) && from.Release != nil && isSyncedByHand(from) && !isSyncedByHand(user.Unit):
+		return "take manualSync off " + r.order.componentOf(from) + " or give it to both, and put that first, with dependencyRefs in a recipe"
+	case r.order.componentOf(from) != r.order.componentOf(user.Unit):
+		return "put " + r.order.componentOf(from) + " first, with dependencyRefs in a recipe"
+	case strings.HasPrefix(r.order.parts[from], "-post"):
 		return "move what it needs from manifestFiles to preManifestFiles in the recipe"
 	}
 	return "move it from preManifestFiles to manifestFiles in the recipe"

@@ -144,12 +144,11 @@ func (r *rollout) ofReferences(s step) (all []need) {
 	facts := r.facts.of(s)
 	for _, ref := range facts.needs {
 		n := need{user: s, target: placed(ref, s), written: ref, mayNotWait: ref.until == quirks.Healthy}
+		n.says = " needs " + n.target.String()
 		for _, pods := range facts.pods {
-			if n.mayNotWait = n.mayNotWait || pods.MayNotStart; pods.Count == 0 {
-				n.written.until = ""
-			}
+			n.mayNotWait = n.mayNotWait || s.mayPassWithout(pods)
 		}
-		if n.says = " needs " + n.target.String(); !awaits(s, ref.until) {
+		if !awaits(s, ref.until) || !facts.startsPods() {
 			n.written.until = ""
 		}
 		all = append(all, n)

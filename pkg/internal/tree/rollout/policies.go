@@ -75,7 +75,7 @@ func (g gate) validate(ctx context.Context, s step, request admission.Request, i
 		if !isKnown {
 			g.reportUndecided(b)
 		} else if reason != "" {
-			isSure := isSure && s.phase != 0 && g.order.precedes(b.policy.step, s) && !g.hangsOnUnknownLabels(s, b)
+			isSure := isSure && s.phase != 0 && g.order.precedes(b.policy.step, s) && !g.hangsOnUnknownLabels(s, b) && !g.mayBeMended(s.Unit.Cluster, request.Resource)
 			g.report(g.refusal(s, "", b.step, isSure, subject+name.String(), reason))
 		}
 	}
@@ -119,11 +119,13 @@ func (g gate) requestFor(s step) admission.Request {
 		Object: sync.OnceValue(func() admission.Object { return stored(s.Use) }),
 	}
 	guess, _ := meta.UnsafeGuessKindToResource(request.Kind)
-	if request.Resource = guess.Resource; s.identity().Namespace != "" {
+	request.Resource = guess.Resource
+	if s.identity().Namespace != "" {
 		request.Namespace = g.rulesOf(s.namespace()).object
 	}
 	if crd := s.Unit.Index.Known.CRD(object.Group(), object.Kind); crd != nil {
 		request.Resource, _, _ = strings.Cut(crd.Name, ".")
+		request.CRD = crd
 	}
 	return request
 }

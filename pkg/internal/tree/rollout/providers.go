@@ -48,7 +48,7 @@ func (r *rollout) addProviders(unit *model.Unit) {
 			r.provide(s, apiOn(unit, object.Defines.APIs[i]), nil)
 		}
 		for _, needed := range facts.needs {
-			if needed.target.Kind == claimKind {
+			if needed.target.Kind == claimKind && facts.startsPods() {
 				r.provide(s, firstPodOf(placed(needed, s)), nil)
 			}
 		}
@@ -60,7 +60,8 @@ func (r *rollout) addProviders(unit *model.Unit) {
 
 func (r *rollout) provide(s step, what model.Identity, keys []string) {
 	p := provider{s, what, keys}
-	if r.providers[what] = append(r.providers[what], p); what.Namespace != "" {
+	r.providers[what] = append(r.providers[what], p)
+	if what.Namespace != "" {
 		r.providers[anywhere(what)] = append(r.providers[anywhere(what)], p)
 	}
 }

@@ -2,7 +2,6 @@ package rollout_test
 
 import (
 	"fmt"
-	"io/fs"
 	"strings"
 	"testing"
 
@@ -11,15 +10,11 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/workload"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/rollout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // play returns a line for each obstacle, which starts with "!" if there is proof.
@@ -63,29 +58,14 @@ func inApplications(t *testing.T, inWaves bool, texts ...string) *model.Tree {
 // escaped keeps the braces of flow style from Helm, and lets << and >> stand for its own.
 func escaped(text string) string { return strings.NewReplacer("<<", "{{", ">>", "}}").Replace(text) }
 
-// releaseCount is a format whose bundle has so many releases, each in a wave of its own.
-type releaseCount int
-
-func (count releaseCount) Read(files fs.FS, dir string) (releases.Bundle, bool, error) {
-	return releases.Read(files, dir, releases.Tool{Name: "Helm", RunsHelm: true}, record.ProvenanceFile, func(r *releases.Reader) {
-		for i := range int(count) {
-			r.Add(releases.HelmRelease{Name: fmt.Sprint("u", i), Namespace: "shop", File: record.ProvenanceFile, Folder: fmt.Sprint("001-u", i), Wave: i})
-		}
-	})
-}
-
 // inReleases is inApplications for a bundle that Helm installs.
 func inReleases(t *testing.T, texts ...string) *model.Tree {
 	t.Helper()
-	files := treetest.Files{record.ProvenanceFile: yamldoc.MarkerStart}
+	files := treetest.Files{}
 	for i, text := range texts {
 		files = files.With(treetest.Chart(fmt.Sprint("001-u", i), escaped(text)))
 	}
-	bundle, err := checkout.OpenFS(t.Context(), files.FS(), []releases.Format{releaseCount(len(texts))})
-	require.NoError(t, err)
-	tree, err := treetest.Walker(t, walk.Options{}).Walk(t.Context(), bundle)
-	require.NoError(t, err)
-	return tree
+	return treetest.Bundle{Files: files}.WalkWith(t, walk.Options{})
 }
 
 func core(kind, name, fields string) string { return treetest.Object("v1", kind, name, fields) }
@@ -140,7 +120,12 @@ func TestWithoutAWaitThereIsNoProofOrNoObstacle(t *testing.T) {
 	account, pods := core("ServiceAccount", "a", ""), template("serviceAccountName: a, nodeSelector: {pool: gpu}", "")
 	assert.Equal(t, says, play(t, inApplications(t, true, deployment("web", "serviceAccountName: a", ""), account)), "only argocd-cm makes such a root wait")
 	assert.Equal(t, says, play(t, inReleases(t, treetest.Object("apps/v1", "DaemonSet", "web", "spec: {"+pods+"}"), account)))
+	lenient := treetest.Object("apps/v1", "Deployment", "web", "spec: {strategy: {rollingUpdate: {maxUnavailable: 1}}, "+pods+"}")
+	assert.Equal(t, says, play(t, inReleases(t, lenient, account)), "Helm does not wait for its one Pod")
+	guarded := `<< if not (.Capabilities.APIVersions.Has "example.com/v1") >><< fail "no" >><< end >>`
+	assert.Equal(t, "u0 does not render without the API example.com/v1, which comes with u1, in a later wave", play(t, inApplications(t, true, guarded, treetest.CRD("Widget", "Cluster", ""))))
 	for _, user := range []string{
+		treetest.Object("apps/v1", "Deployment", "web", "spec: {paused: true, "+pods+"}"),
 		treetest.Object("apps/v1", "Deployment", "web", "spec: {replicas: 0, "+pods+"}"),
 		treetest.Object("batch/v1", "CronJob", "web", "spec: {jobTemplate: {spec: {"+pods+"}}}"),
 		job("web", "helm.sh/hook: pre-delete", "serviceAccountName: a"),
@@ -180,7 +165,9 @@ func TestAClaimMayWaitForItsFirstPod(t *testing.T) {
 	const says = "data is of the class fast, and so waits for its first Pod, "
 	waiting, pod := storageClass("WaitForFirstConsumer"), deployment("web", mountsClaim, "")
 	assert.Equal(t, "!"+says+"which comes with u1, in a later wave", play(t, inReleases(t, waiting+claim(""), pod)))
-	assert.Equal(t, says+"but no workload mounts it", play(t, inReleases(t, waiting+claim(""))))
+	assert.Equal(t, says+"but the roll-out starts none that mounts it", play(t, inReleases(t, waiting+claim(""))))
+	nightly := treetest.Object("batch/v1", "CronJob", "nightly", "spec: {jobTemplate: {spec: {"+template(mountsClaim, "")+"}}}")
+	assert.Equal(t, says+"but the roll-out starts none that mounts it", play(t, inReleases(t, waiting+claim("")+nightly)))
 	assert.Empty(t, play(t, inReleases(t, waiting, claim("")+pod)))
 	assert.Empty(t, play(t, inReleases(t, storageClass("Immediate")+claim(""), pod)))
 }

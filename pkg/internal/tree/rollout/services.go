@@ -107,11 +107,11 @@ func (r *rollout) explainIdle(services []step, isSelected map[model.Identity]boo
 	unselected := map[naming]backend{}
 	for s := range r.steps {
 		if pods := r.facts.of(s).pods; len(services) > 0 && len(pods) > 0 && !isSelected[s.identity()] && pods[0].Template.Spec.RestartPolicy == corev1.RestartPolicyAlways {
-			unselected[naming{s.namespace(), componentOf(s.Unit)}] = backend{s, pods[0]}
+			unselected[naming{s.namespace(), r.order.componentOf(s.Unit)}] = backend{s, pods[0]}
 		}
 	}
 	for _, s := range services {
-		if b, found := unselected[naming{s.namespace(), componentOf(s.Unit)}]; found {
+		if b, found := unselected[naming{s.namespace(), r.order.componentOf(s.Unit)}]; found {
 			r.report(Obstacle{
 				Cause: Dangling, Use: s.Use, Field: "spec.selector", Remedy: "make the selector and the Pods' labels agree",
 				Message: fmt.Sprintf(" selects %s, which no Pod has, but beside it is %s, which no Service selects", labels.Set(r.facts.of(s).service.Selector), b.identity()),

@@ -3,11 +3,11 @@ package rollout
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/workload"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -37,6 +37,12 @@ func (s step) isOverlooked() bool {
 	return s.Unit.Spec.IsApplication() && s.Object().Annotations["argocd.argoproj.io/ignore-healthcheck"] == "true"
 }
 
+// mayPassWithout reports whether its deployer may take a step for done although its Pods do not run.
+func (s step) mayPassWithout(pods workload.Pods) bool {
+	_, isHelm := s.Unit.Spec.Policy.(apply.Helm)
+	return pods.MayNotStart || (isHelm && pods.IsReadyWithNone)
+}
+
 // String words the step's place within its unit.
 func (s step) String() string {
 	switch {
@@ -58,10 +64,11 @@ type order struct {
 	ends  map[*model.Unit]int
 	// births has the step in which its parent creates a unit.
 	births map[*model.Unit]step
+	parts  map[*model.Unit]string
 }
 
 func orderOf(tree *model.Tree) order {
-	o := order{tree: tree, steps: map[*model.Unit][]step{}, ends: map[*model.Unit]int{}, births: map[*model.Unit]step{}}
+	o := order{tree: tree, steps: map[*model.Unit][]step{}, ends: map[*model.Unit]int{}, births: map[*model.Unit]step{}, parts: map[*model.Unit]string{}}
 	for _, unit := range tree.Units {
 		steps, subjects, definitions := make([]step, len(unit.Objects)), make([]apply.Object, len(unit.Objects)), map[string]step{}
 		for i, object := range unit.Objects {
@@ -69,10 +76,12 @@ func orderOf(tree *model.Tree) order {
 		}
 		for rank, applied := range apply.Order(unit.Spec.Policy, subjects) {
 			s := &steps[applied.Index]
-			if o.ends[unit] = applied.Stage + 1; s.phase != 0 {
+			o.ends[unit] = applied.Stage + 1
+			if s.phase != 0 {
 				continue
 			}
-			if s.phase, s.wave, s.rank = applied.Phase, applied.Wave, rank+1; s.phase != apply.CRDs {
+			s.phase, s.wave, s.rank = applied.Phase, applied.Wave, rank+1
+			if s.phase != apply.CRDs {
 				s.stage = applied.Stage
 			}
 			if declared.DefinesUnits(s.Object().Outline) {
@@ -84,7 +93,7 @@ func orderOf(tree *model.Tree) order {
 				o.births[child] = definitions[definition.Digest]
 			}
 		}
-		o.steps[unit] = steps
+		o.steps[unit], o.parts[unit] = steps, unit.Part()
 	}
 	return o
 }
@@ -157,17 +166,7 @@ func isSyncedByHand(unit *model.Unit) bool {
 	return isApplication && !policy.SyncsByItself()
 }
 
-// componentOf returns the name that a unit shares with its -pre and its -post.
-func componentOf(unit *model.Unit) string {
-	return strings.TrimSuffix(strings.TrimSuffix(unsplitName(unit), "-pre"), "-post")
-}
-
-// partSuffix ends the name of a folder that has left another, which was too large for one release.
-var partSuffix = regexp.MustCompile(`-(crds|config|resources)-[a-h]+$`)
-
-func unsplitName(unit *model.Unit) string {
-	if unit.Spec.IsApplication() {
-		return unit.Spec.Name
-	}
-	return partSuffix.ReplaceAllString(unit.Spec.Name, "")
+// componentOf returns the name that a unit shares with the other folders of its component.
+func (o order) componentOf(unit *model.Unit) string {
+	return strings.TrimSuffix(unit.Spec.Name, o.parts[unit])
 }

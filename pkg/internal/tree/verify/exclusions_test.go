@@ -54,7 +54,7 @@ func TestExcludedKindsAreErrorsOnlyWithProof(t *testing.T) {
 	assert.Equal(t, "error Lease, warning Endpoints", excludedIn(t, files.With(treetest.Files{
 		"spoke.yaml": treetest.App{Name: "spoke", Path: "argo", Destination: there + ", namespace: argocd"}.YAML(), "argo/cm.yaml": settings,
 	})), "that argocd-cm is another Argo CD's")
-	assert.Empty(t, findings(t, releasesIn(t, treetest.Chart("001-a", treetest.Object("coordination.k8s.io/v1", "Lease", "a", "")), "001-a")))
+	assert.Empty(t, findings(t, releasesIn(t, treetest.Chart("001-a", treetest.Object("coordination.k8s.io/v1", "Lease", "a", "")))))
 }
 
 func TestAnArgoCDReadsOnlyTheSettingsInItsNamespace(t *testing.T) {

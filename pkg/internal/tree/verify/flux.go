@@ -64,7 +64,7 @@ func repeatedKeys(r *reporter, o object) {
 
 func ignoredObjects(r *reporter, unit *model.Unit) {
 	for _, object := range unit.Objects {
-		if !object.IsApplied() && unit.Subject(object).InCRDsFolder {
+		if !object.IsApplied() && object.InCRDsFolder {
 			r.reportObject(unit, object, nameOf(unit, object)+" is in the chart's crds/, of which Flux applies only the CRDs",
 				"move it to the chart's templates, or copy it to preManifestFiles in a recipe")
 		}

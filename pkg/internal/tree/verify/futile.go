@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,13 +21,16 @@ import (
 
 // The rules of this file find what passes a schema, and yet cannot work.
 
+var digestSuffix = regexp.MustCompile(`@(sha\d+:)?[0-9a-fA-F]*$`)
+
 // invalidImages leaves a blank one to the schema, and to whatever fills it in.
 func invalidImages(r *reporter, o object) {
 	for _, pods := range o.pods {
 		for at, container := range pods.Containers {
 			if _, isValid := image.Parse(container.Image); !isValid && strings.TrimSpace(container.Image) != "" {
-				// What stands before the registry may be a password.
-				shown := container.Image[strings.LastIndex(container.Image[:strings.LastIndex(container.Image, "/")+1], "@")+1:]
+				// What stands before an @ may be a password, unless a digest follows.
+				name := digestSuffix.ReplaceAllString(container.Image, "")
+				shown := container.Image[strings.LastIndex(name, "@")+1:]
 				r.reportField(o, at.Child("image").String(), fmt.Sprintf(" has the image %q, which is no reference, so the kubelet will not start it", shown),
 					"write it as registry/name:tag, in lower case up to the tag, and with any digest as @sha256: and 64 digits")
 			}

@@ -73,10 +73,12 @@ func TestAnApplicationsSyncOptionsAreSpeltExactly(t *testing.T) {
 
 func TestAPasswordInAnImageIsNotShown(t *testing.T) {
 	t.Parallel()
-	tree := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m"}.YAML(), "m/a.yaml": podOf("me:hunter2@example.com/a")}.Walk(t)
-	said := fmt.Sprint(verify.Run(t.Context(), tree, verify.Options{}).Findings)
-	assert.Contains(t, said, "example.com/a")
-	assert.NotContains(t, said, "hunter2")
+	for _, image := range []string{"example.com/a", "example.com", "example.com/a@sha256:0"} {
+		tree := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m"}.YAML(), "m/a.yaml": podOf("me:hunter2@" + image)}.Walk(t)
+		said := fmt.Sprint(verify.Run(t.Context(), tree, verify.Options{}).Findings)
+		assert.Contains(t, said, image)
+		assert.NotContains(t, said, "hunter2")
+	}
 }
 
 func TestACRDKeepsWhatTheClusterHasStored(t *testing.T) {

@@ -42,7 +42,7 @@ func recordOf(unit *model.Unit, chart model.Chart) helmchart.Record {
 	for _, object := range unit.Objects {
 		text, _ := object.YAML() // what cannot be written has failed the render
 		switch document := (helmchart.Document{Source: chart.Source(object), Text: text}); {
-		case unit.Subject(object).InCRDsFolder:
+		case object.InCRDsFolder:
 		case object.IsHook:
 			record.Hooks = append(record.Hooks, document)
 		default:

@@ -66,10 +66,29 @@ func sharedObjects(r *reporter) {
 	}
 }
 
+// overwrittenCRDs finds those in crds/ that replace another unit's each time they are applied.
+func overwrittenCRDs(r *reporter, unit *model.Unit) {
+	for _, object := range unit.Objects {
+		if object.Phases != apply.CRDs || object.Defines == nil || unit.Leaves(object) {
+			continue
+		}
+		others := unit.Index.Defining(object.Defines.Group, object.Defines.Kind)
+		first := others[slices.IndexFunc(others, func(crd model.Use) bool { return !crd.Unit.Leaves(crd.Object()) })]
+		if first.Unit != unit && !areEqual(first.Object(), object, "spec") {
+			r.reportObject(unit, object, fmt.Sprintf("%s differs from that of %s, and overwrites it, so the server drops any field that only the other has", unit.Identify(object), first.Unit.Name),
+				"set ownsCRDs: false on the component with the older one")
+		}
+	}
+}
+
+func areEqual(a, b model.Object, path ...string) bool {
+	return a.Digest == b.Digest || reflect.DeepEqual(a.Whole().Fields().At(path), b.Whole().Fields().At(path))
+}
+
 // mayShare is true for what lies in crds/, which no release owns, and for an equal CRD that its unit applies over the first.
 func mayShare(first, second model.Object, unit *model.Unit) bool {
 	if second.Defines == nil || second.Phases == apply.CRDs {
 		return second.Phases == apply.CRDs
 	}
-	return unit.Spec.Policy.Adopts() && (first.Digest == second.Digest || reflect.DeepEqual(first.Whole().Fields(), second.Whole().Fields()))
+	return unit.Spec.Policy.Adopts() && areEqual(first, second)
 }

@@ -108,6 +108,7 @@ func Rules() []Rule {
 			"Not reported are keys that start with `x-` or hold a YAML anchor, and anything below a value that a template uses whole, as with `toYaml`."),
 		row("stale-subchart", Error, all, onTree(staleSubcharts), "A subchart in `charts/` has another version than `Chart.yaml` or `Chart.lock` asks for."),
 		row("shared-object", Error, all, onTree(sharedObjects), "Two Applications or releases own one object on one cluster. Argo CD and Flux can share an equal CRD, and Helm only one in a chart's `crds/`."),
+		row("shared-object", Warning, model.Releases, onUnit(overwrittenCRDs), "A chart's `crds/` overwrite a different CRD of another release."),
 		row("missing-branch", Warning, argoCD, onTree(missingBranches), "A source follows `main` or `master`, and the clone's origin has another branch in its place."),
 		row("excluded-kind", Error, argoCD, onTree(excludedKinds), "Argo CD never applies an object, since its code or an `argocd-cm` that the tree deploys [excludes the kind](repositories.md#kinds-that-never-arrive)."),
 		row("excluded-kind", Warning, argoCD, onTree(excludedKinds), "The stock `argocd-cm` of Argo CD 3, or one that may be this Argo CD's, excludes an object's kind."),

@@ -2,21 +2,16 @@ package verify_test
 
 import (
 	"fmt"
-	"io/fs"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 func findings(t *testing.T, tree *model.Tree) (found []string) {
@@ -85,38 +80,25 @@ func TestARuleWhoseNeedIsUnmetSaysNotChecked(t *testing.T) {
 	assert.Equal(t, []string{"warning not-checked"}, findings(t, files.WalkWith(t, walk.Options{})))
 }
 
-// inFolders is a format whose bundle has a release for each of these folders.
-type inFolders []string
-
-func (folders inFolders) Read(files fs.FS, dir string) (releases.Bundle, bool, error) {
-	return releases.Read(files, dir, releases.Tool{Name: "Helm", RunsHelm: true}, record.ProvenanceFile, func(r *releases.Reader) {
-		for i, folder := range folders {
-			r.Add(releases.HelmRelease{Name: folder[len("001-"):], Namespace: "shop", File: record.ProvenanceFile, Folder: folder, Wave: i})
-		}
-	})
-}
-
-func releasesIn(t *testing.T, files treetest.Files, folders ...string) *model.Tree {
+func releasesIn(t *testing.T, files treetest.Files) *model.Tree {
 	t.Helper()
-	bundle, err := checkout.OpenFS(t.Context(), files.With(treetest.Files{record.ProvenanceFile: yamldoc.MarkerStart}).FS(), []releases.Format{inFolders(folders)})
-	require.NoError(t, err)
-	tree, err := treetest.Walker(t, walk.Options{}).Walk(t.Context(), bundle)
-	require.NoError(t, err)
-	return tree
+	return treetest.Bundle{Files: files}.WalkWith(t, walk.Options{})
 }
 
 func TestHelmReleasesShareOnlyTheCRDsOfTheirCRDsFolders(t *testing.T) {
 	t.Parallel()
 	crd, other := treetest.CRD("A", "Cluster", ""), treetest.CRD("A", "Cluster", "b: {type: string}")
-	assert.Equal(t, []string{"error shared-object"}, findings(t, releasesIn(t, treetest.Chart("001-a", crd).With(treetest.Chart("002-b", crd)), "001-a", "002-b")))
+	assert.Equal(t, []string{"error shared-object"}, findings(t, releasesIn(t, treetest.Chart("001-a", crd).With(treetest.Chart("002-b", crd)))))
 	files := treetest.Chart("001-a", "").With(treetest.Chart("002-b", "")).With(treetest.Files{"001-a/crds/a.yaml": crd, "002-b/crds/a.yaml": other})
-	assert.Empty(t, findings(t, releasesIn(t, files, "001-a", "002-b")))
+	assert.Equal(t, []string{"warning shared-object"}, findings(t, releasesIn(t, files)), "the second overwrites the first")
+	assert.Empty(t, findings(t, treetest.Bundle{Files: files, Policy: apply.Helm{LeavesCRDs: true}}.WalkWith(t, walk.Options{})))
+	assert.Empty(t, findings(t, releasesIn(t, files.With(treetest.Files{"002-b/crds/a.yaml": strings.Replace(crd, "metadata: {", "metadata: {labels: {a: b}, ", 1)}))))
 }
 
 func TestAReleaseIsHeldToNoRuleOfArgoCDs(t *testing.T) {
 	t.Parallel()
 	objects := job("annotations: {argocd.argoproj.io/hook: Skip}", "ttlSecondsAfterFinished: 1, paralelism: 1") + treetest.ConfigMap("a, namespace: argocd")
-	tree := releasesIn(t, treetest.Chart("001-a", objects), "001-a")
+	tree := releasesIn(t, treetest.Chart("001-a", objects))
 	assert.Nil(t, tree.Units[0].Definition)
 	assert.Equal(t, []string{"warning unknown-field spec.paralelism", "warning missing-namespace"}, findings(t, tree))
 	assert.NotContains(t, fmt.Sprint(verify.Run(t.Context(), tree, verify.Options{}).Findings), "Argo CD")

@@ -46,7 +46,7 @@ func (r *reporter) lacksKind(unit *model.Unit, object model.Object) bool {
 		if crd.Unit != unit {
 			return !r.tree.ComesAfter(crd.Unit, unit)
 		}
-		return !apply.NeedsKindBefore(unit.Subject(object), unit.Subject(crd.Object()))
+		return !apply.NeedsKindBefore(object.Subject(), crd.Object().Subject())
 	}
 	return !slices.ContainsFunc(definers, isInTime) && !slices.Contains(given, object.APIVersion+"/"+object.Kind) && !slices.Contains(r.tree.Given.APIs, object.APIVersion)
 }
