@@ -101,6 +101,6 @@ func TestInstalledCRDsAreNotLateAndAreOfferedToCharts(t *testing.T) {
 	w.write(fixture.Files{"one/crd.yaml": crd})
 	assert.Equal(t, []string{dropped}, w.verdict(".", "--root=root.yaml"), "the chart leaves it out until then")
 	w.write(fixture.Files{"chart/templates/widget.yaml": "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\nsize: 1\n"})
-	assert.Equal(t, []string{"error late-crd two chart/templates/widget.yaml", dropped}, w.verdict(".", "--root=root.yaml"))
+	assert.Equal(t, []string{dropped, "warning late-crd two chart/templates/widget.yaml"}, w.verdict(".", "--root=root.yaml"))
 	assert.Equal(t, []string{dropped}, w.verdict(".", "--root=root.yaml", "--crds=crds"))
 }

@@ -33,7 +33,7 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
 	return merged(
 		chart("faulty", object("v1", "Secret", "s", "stringData: {a: b}")+object("v1", "Service", "s", "spec: {ports: [{port: 0, nam: a}]}")+object("batch/v1beta1", "CronJob", "c", "")+
 			object("example.com/v1", "Widget", "w", "")+object("apps/v1", "DaemonSet", "d", "spec: {"+pods+"}")+
-			object("v1", "ConfigMap", "twice", "data: {a: b, a: b}")+object("v1", "ConfigMap", "twice", "")+object("v1", "ConfigMap", "far, namespace: nowhere", "")+
+			object("v1", "ConfigMap", "twice", "data: {a: b, a: b, 1: c}")+object("v1", "ConfigMap", "twice", "")+object("v1", "ConfigMap", "far, namespace: nowhere", "")+
 			object("v1", "ConfigMap", "'', generateName: a-", "")+object("v1", "ConfigMap", "argocd-cm, labels: {app.kubernetes.io/part-of: argocd}", "data: {resource.exclusions: a}")+
 			"---\n"+strings.NewReplacer("idget", "adget").Replace(widgetCRD("{type: object}"))+object("example.com/v1", "Wadget", "w", "")+object("other.example.com/v1", "Thing", "t", "spec: null")),
 		fixture.Files{"faulty/crds/map.yaml": object("v1", "ConfigMap", "among-crds", ""), "faulty/noise": noise(800_000)},
@@ -44,7 +44,7 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
 		chart("renamed", job("name: last, annotations: {helm.sh/hook: pre-delete}", "")+object("v1", "Service", "kept", "")),
 		chart("unfit", object("v1", "Namespace", "strict, labels: {pod-security.kubernetes.io/enforce: baseline}", "")+
 			object("v1", "Pod", "open, namespace: strict, annotations: {helm.sh/hok: a}", "spec: {hostPID: true, serviceAccountName: late, containers: [{name: c, image: A B, envFrom: [{configMapRef: {name: stayng}}]}]}")+
-			object("v1", "ConfigMap", "staying, namespace: strict", "")+object("v1", "ServiceAccount", "late, namespace: strict, annotations: {helm.sh/hook: post-install}", "")+
+			object("v1", "ConfigMap", "dropped, annotations: {helm.sh/hook: pre-instal}", "")+object("v1", "ConfigMap", "staying, namespace: strict", "")+object("v1", "ServiceAccount", "late, namespace: strict, annotations: {helm.sh/hook: post-install}", "")+
 			object("v1", "Service", "a", nodePort)+object("v1", "Service", "b", nodePort)+object("rbac.authorization.k8s.io/v1", "Role", "r", "rules: [{apiGroups: [''], resources: [pod], verbs: [get]}]")),
 		chart("broken", "{{ if .Values.editedValue }}{{ fail `no` }}{{ end }}"), chart("edited", ""), chart("edited/charts/sub", ""),
 		fixture.Files{

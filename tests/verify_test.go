@@ -197,7 +197,7 @@ func objectRules() []rule {
 		{
 			"CRD in a later wave", merged(twoHolding("", strings.ReplaceAll(widget, "@@", "1")), fixture.Files{
 				"one/crd.yaml": widgetCRD("{type: object, properties: {size: {type: integer}}}"), "apps/one.yaml": strings.Replace(app("one", 7, "source: {OWN, path: one}"), "'7'", "'@@'", 1),
-			}), "1", "-1", "error late-crd" + inObject,
+			}), "1", "-1", "warning late-crd" + inObject,
 		},
 		{"ConfigMap in a later wave", twoHolding("", pod), "", ", optional: true", "warning late-config" + inObject},
 		{"Secret in a manifest", twoHolding("", bare+"@@"), "stringData: {password: hunter2}", "type: Opaque", "warning clear-secret" + inObject},

@@ -67,12 +67,14 @@ func TestFluxRefusesWhatVerifySays(t *testing.T) {
 	f := newFluxOps(t)
 	files := merged(
 		under("key", chartOf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: key\n  labels:\n    a: b\n    a: b\n")),
+		under("number", chartOf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: number\ndata:\n  9000: a\n")),
+		under("date", chartOf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: date\ndata:\n  a: 2030-01-31\n")),
 		under("object", chartOf(configMap("object", "a")+"---\n"+configMap("object", "a"))),
 		under("kind", chartOf(crd("Kind", "One.")+"---\n{apiVersion: example.com/v1, kind: Kind, metadata: {name: one} }")),
 		under("large", chartOf(configMap("large", "a"))), fixture.Files{"large/filling": string(noise(0, 790_000))},
 		under("full", chartOf(configMap("full", base64.StdEncoding.EncodeToString(noise(1, 100_000))))),
 		fixture.Files{"full/filling": string(noise(0, 552_000)), "full/crds/ignored.yaml": configMap("ignored", "a")})
-	reasons := map[string]string{"key": "already defined", "object": "already registered", "kind": "no matches for kind", "large": "Too long", "full": "succeeded"}
+	reasons := map[string]string{"key": "already defined", "number": "unsupported type", "date": "succeeded", "object": "already registered", "kind": "no matches for kind", "large": "Too long", "full": "succeeded"}
 	var components []component
 	for name := range reasons {
 		components = append(components, component{Name: name, Namespace: "shop", Path: name})
@@ -88,9 +90,10 @@ func TestFluxRefusesWhatVerifySays(t *testing.T) {
 		return nil
 	})
 	found := release{shell: f.shell}.verify(t, filepath.Join(f.repo.Dir, "gitops"))
-	for _, rule := range []string{"error repeated-key", "error repeated-object", "error templated-crd", "error oversized-release", "warning ignored-object"} {
+	for _, rule := range []string{"error repeated-key", "error repeated-object", "error templated-crd", "error oversized-release", "warning ignored-object", "error unquoted", "warning unquoted"} {
 		assert.Contains(t, found, rule)
 	}
 	assert.NotContains(t, f.ObjectsIn(t, "shop").Keys(), "ConfigMap shop/ignored")
+	assert.Equal(t, "2030-01-31T00:00:00Z", f.Kubectl(t, "get", "configmap/date", "--namespace=shop", "--output=jsonpath={.data.a}"))
 	assertSize(t, "with Flux", sizeIn(t, found["warning oversized-release"]), f.Shell(t), "shop", "full")
 }

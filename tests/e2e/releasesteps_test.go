@@ -46,7 +46,7 @@ func TestReleaseSteps(t *testing.T) {
 	for _, helm := range []lab.Helm{lab.Helm3, lab.Helm4} {
 		for _, deployer := range []string{"helm", "helmfile"} {
 			for name, scenario := range map[string]func(*testing.T, releaser){
-				"upgrade": upgradesCRDs, "others": leavesOthersCRDs, "labels": labelsNamespace, "kubectl": missesKubectlEarly,
+				"upgrade": upgradesCRDs, "others": leavesOthersCRDs, "labels": labelsNamespace, "kubectl": missesKubectlEarly, "version": keepsResourceInNewVersion,
 			} {
 				name = string(helm) + "-" + deployer + "-" + name
 				t.Run(name, func(t *testing.T) {
@@ -81,6 +81,9 @@ func upgradesCRDs(t *testing.T, r releaser) {
 		}
 		if isNew {
 			files["crds/crd.yaml"], files["crds/added.yaml"] = "# Source: other/templates/crd.yaml\n"+crd(kind, "New."), crd(kind+"added", "New.")
+			if shape == "local" {
+				files["crds/added.yaml"] += "          readOnly: true\n" // no CRD has this field
+			}
 			files["templates/main.yaml"] = strings.Replace(files["templates/main.yaml"], "spec: {}", "spec: {field: kept}", 1)
 			files["templates/added.yaml"] = "{apiVersion: example.com/v1, kind: " + kind + "added, metadata: {name: added}}"
 			files["templates/check.yaml"] = `{{ if not (.Capabilities.APIVersions.Has "example.com/v1") }}{{ fail "this needs the cluster" }}{{ end }}`
@@ -105,6 +108,23 @@ func upgradesCRDs(t *testing.T, r releaser) {
 		resource := strings.ToLower(kindFor(r.namespace, shape))
 		assert.Equal(t, "kept", r.cluster.Kubectl(t, "get", resource+"s/main", resource+"addeds/added", "--namespace="+r.namespace, "--output=jsonpath={..spec.field}"), shape)
 	}
+}
+
+// keepsResourceInNewVersion upgrades manifests whose CRD gains a version to which its resource moves, beside a kind that is new.
+func keepsResourceInNewVersion(t *testing.T, r releaser) {
+	t.Helper()
+	kind := kindFor(r.namespace, "")
+	apply := func(text string) (uid string) {
+		r.apply(t, writeRecipe(t, fixture.Files{"all.yaml": text}, component{Name: "own", Namespace: r.namespace, Manifests: []string{"all.yaml"}}))
+		return r.cluster.Kubectl(t, "get", strings.ToLower(kind)+"s/main", "--namespace="+r.namespace, "--output=jsonpath={.metadata.uid}")
+	}
+	resource := func(version, kind string) string {
+		return "---\n{apiVersion: example.com/" + version + ", kind: " + kind + ", metadata: {name: main}}\n"
+	}
+	const secondVersion = "    - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}\n"
+	first := apply(crd(kind, "Old.") + resource("v1", kind))
+	assert.Equal(t, first, apply(crd(kind, "Old.")+secondVersion+resource("v2", kind)+"---\n"+crd(kind+"added", "New.")+resource("v1", kind+"added")))
+	r.cluster.Kubectl(t, "get", strings.ToLower(kind)+"addeds/main", "--namespace="+r.namespace)
 }
 
 // leavesOthersCRDs installs vendored charts over CRDs that exist, and then changes nothing but their crds/.

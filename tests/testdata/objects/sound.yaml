@@ -52,7 +52,7 @@ spec:
           readinessProbe: {tcpSocket: {port: 8080}, successThreshold: 2}
           lifecycle: {preStop: {sleep: {seconds: 5}}}
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
-          volumeMounts: [{name: config, mountPath: /etc/web, subPath: web}, {name: host, mountPath: /host, mountPropagation: HostToContainer}]
+          volumeMounts: [{name: config, mountPath: /etc/web, subPath: a}, {name: host, mountPath: /host, mountPropagation: HostToContainer}]
       volumes:
         - {name: config, configMap: {name: web, defaultMode: 0644, items: [{key: a, path: a}]}}
         - {name: host, hostPath: {path: /run, type: Directory}}

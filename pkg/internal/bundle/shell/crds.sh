@@ -44,29 +44,62 @@ found_crds() { grep -qsvE '^(---|[[:space:]]*(#.*)?)[[:space:]]*$' "$scratch/crd
 skips_crds=false
 owns_crds() { ! $skips_crds && [[ -n $(field "$1/release.env" OWNS_CRDS) ]]; }
 
+# establish FOLDER applies $scratch/crds.yaml, waits for its CRDs, and fills applied with their names.
+establish() {
+  local names name
+  local options=(--field-manager=helm "--namespace=$(field "$1/release.env" NAMESPACE)" --output=name --filename=-)
+  applied=()
+  if $dry_run; then
+    run kubectl apply --server-side --force-conflicts "${options[@]}"
+    return
+  fi
+  if ! names=$(run kubectl apply --server-side --force-conflicts "${options[@]}" <"$scratch/crds.yaml" 2>"$scratch/refusal"); then
+    # Helm lets the server drop a field that CRDs do not have, which server-side apply refuses.
+    grep -q 'field not declared in schema' "$scratch/refusal" || { cat "$scratch/refusal" >&2 && return 1; }
+    names=$(run kubectl apply --validate=false "${options[@]}" <"$scratch/crds.yaml") || return
+  fi
+  for name in $names; do
+    if [[ $name == customresourcedefinition.* ]]; then applied+=("$name"); fi
+  done
+  ((${#applied[@]})) || return 0
+  # kubectl gives up on a CRD so new that it has no conditions.
+  local await=(kubectl wait --for=condition=Established --timeout=1m "${applied[@]}")
+  run "${await[@]}" 2>/dev/null || { sleep 2 && run "${await[@]}"; }
+}
+
 # apply_crds FOLDER applies the chart's crds/, which Helm creates once and never upgrades.
 apply_crds() {
-  local applied name crds=()
-  local apply=(kubectl apply --server-side --force-conflicts --field-manager=helm "--namespace=$(field "$1/release.env" NAMESPACE)" --output=name --filename=-)
+  local applied
   owns_crds "$1" && may_have_crds "${chart[0]}" || return 0
   if $dry_run; then
     printf '# with the crds/ of the chart, if it has any: '
-    run "${apply[@]}"
-    return
+  else
+    gather_crds "$1" || return
+    found_crds || return 0
   fi
-  gather_crds "$1" || return
-  found_crds || return 0
-  if ! applied=$(run "${apply[@]}" <"$scratch/crds.yaml"); then
-    say "error: the CRDs of ${1##*/} were not applied; if they belong to someone else, set ownsCRDs: false on the component and run aicr bundle again"
-    return 1
-  fi
-  for name in $applied; do
-    if [[ $name == customresourcedefinition.* ]]; then crds+=("$name"); fi
+  establish "$1" && return
+  say "error: the crds/ of ${1##*/} were not applied; to leave them to Helm or to someone else, set ownsCRDs: false on the component and run aicr bundle again"
+  return 1
+}
+
+# upgrades_own_crds FOLDER is true for installed manifests with both a CRD and a resource of it.
+upgrades_own_crds() {
+  [[ -n $(field "$1/release.env" CRDS_FIRST) ]] && ! $dry_run && is_installed "$(field "$1/release.env" RELEASE)" "$(field "$1/release.env" NAMESPACE)"
+}
+
+# advance_crds FOLDER applies the CRDs of those ahead of their release, and marks the new ones as its own. A first install
+# leaves out the resources that are not yet served instead. In an upgrade, that would delete one that moves to a new version.
+advance_crds() {
+  local work existing name applied
+  work=$(mktemp -d "$scratch/own.XXXXXX")
+  helm template "$1" "--output-dir=$work" >/dev/null && cat "$work"/*/templates/customresourcedefinition-*.yaml >"$scratch/crds.yaml" || return
+  existing=$(run kubectl get --ignore-not-found --output=name --filename=- <"$scratch/crds.yaml") && establish "$1" || return
+  for name in "${applied[@]}"; do
+    if grep -qxF "$name" <<<"$existing"; then continue; fi
+    run kubectl label --overwrite "$name" app.kubernetes.io/managed-by=Helm || return
+    run kubectl annotate --overwrite "$name" "meta.helm.sh/release-name=$(field "$1/release.env" RELEASE)" \
+      "meta.helm.sh/release-namespace=$(field "$1/release.env" NAMESPACE)" || return
   done
-  ((${#crds[@]})) || return 0
-  # kubectl gives up on a CRD so new that it has no conditions.
-  local await=(kubectl wait --for=condition=Established --timeout=1m "${crds[@]}")
-  run "${await[@]}" 2>/dev/null || { sleep 2 && run "${await[@]}"; }
 }
 
 # check_programs FOLDER ends the run if the folder needs a program that cannot be used. Only then does it fetch the chart.
@@ -82,6 +115,8 @@ check_programs() {
   fi
   if [[ -f $1/bundle-namespace.yaml ]]; then
     purpose="its namespace's labels and annotations"
+  elif upgrades_own_crds "$1"; then
+    purpose="an upgrade of its CRDs"
   elif owns_crds "$1"; then
     locate_chart "$1" && gather_crds "$1" || exit 1
     if found_crds; then purpose="its chart's CRDs"; fi

@@ -50,6 +50,8 @@ prepare_cluster() {
   if owns_crds "$folder"; then
     locate_chart "$folder"
     apply_crds "$folder"
+  elif upgrades_own_crds "$folder"; then
+    advance_crds "$folder"
   fi
 }
 
@@ -79,7 +81,7 @@ presync() {
     options+=(--take-ownership)
   fi
   crds_first=$(field "$folder/release.env" CRDS_FIRST)
-  [[ -n $crds_first ]] || return 0
+  if [[ -z $crds_first ]] || upgrades_own_crds "$folder"; then return 0; fi
   if is_helm4; then options+=(--server-side=false --wait=legacy); fi
   helm upgrade --install "$release" "$folder" "--namespace=$namespace" "${options[@]}" "--set=$crds_first"
 }

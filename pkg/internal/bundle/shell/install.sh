@@ -18,6 +18,22 @@ install() {
     create_namespace "$release" "$namespace" || return
     command+=(--take-ownership)
   fi
-  if [[ -n $crds_first ]]; then run "${command[@]}" "--set=$crds_first" || return; fi
+  if upgrades_own_crds "$1"; then
+    advance_crds "$1" || return
+  elif [[ -n $crds_first ]]; then
+    run "${command[@]}" "--set=$crds_first" || return
+  fi
   run "${command[@]}"
+}
+
+# keep_trying FOLDER installs a folder, with retries. None would mend a mistyped context.
+keep_trying() {
+  local name=${1##*/} attempt=0 pause
+  say "==> $name"
+  until install "$1"; do
+    if ((++attempt > retries)) || [[ $(helm list --max=1 2>&1) == *'context "'*'" does not exist'* ]]; then return 1; fi
+    pause=$((attempt < 5 ? 5 * attempt * attempt : 120))
+    say "$name failed; retry $attempt of $retries in ${pause}s"
+    sleep "$pause"
+  done
 }

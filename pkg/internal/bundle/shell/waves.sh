@@ -1,16 +1,3 @@
-# keep_trying FOLDER installs a folder, with retries. Each has a scratch folder of its own.
-keep_trying() {
-  local name=${1##*/} attempt=0 pause
-  scratch=$(mktemp -d "$scratch/release.XXXXXX")
-  say "==> $name"
-  until install "$1"; do
-    if ((++attempt > retries)); then return 1; fi
-    pause=$((attempt < 5 ? 5 * attempt * attempt : 120))
-    say "$name failed; retry $attempt of $retries in ${pause}s"
-    sleep "$pause"
-  done
-}
-
 started=()
 trap 'kill ${started[@]+"${started[@]}"} 2>/dev/null; exit 130' INT TERM
 waves=()
@@ -24,7 +11,7 @@ for wave in $(printf '%s\n' "${waves[@]}" | sort -nu); do
   done
   say "wave $wave: ${members[*]##*/}"
   for i in "${!members[@]}"; do
-    keep_trying "${members[i]}" >"$scratch/$i.out" 2>"$scratch/$i.err" &
+    { scratch=$(mktemp -d "$scratch/release.XXXXXX") && keep_trying "${members[i]}"; } >"$scratch/$i.out" 2>"$scratch/$i.err" &
     started+=("$!")
   done
   for i in "${!members[@]}"; do

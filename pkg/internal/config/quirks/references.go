@@ -16,6 +16,10 @@ type References struct {
 	Provides []Reference `yaml:"provides"`
 	// Mutators are the kinds that change objects on admission, with the path to the resources that they do it to. Anything there but a name stands for all.
 	Mutators map[string]string `yaml:"mutators"`
+	// Managed lists the starts of the annotations for which a controller adds keys to an object, or copies it to other namespaces.
+	Managed []string `yaml:"managed"`
+	// Usual lists, by kind, names that a platform or an operator is known to create.
+	Usual map[string][]string `yaml:"usual"`
 	// Passive lists custom kinds of which no operator makes a Pod or a Service, and Runs those that end, as a Job does.
 	Passive []string `yaml:"passive"`
 	Runs    []string `yaml:"runs"`
@@ -34,11 +38,15 @@ type Reference struct {
 	// Keys leads to the keys or ports that are asked for, or offered. With a value at MoreKeys, more are offered than can be known.
 	Keys     string `yaml:"keys"`
 	MoreKeys string `yaml:"moreKeys"`
+	// DefaultKey is asked for where Keys leads to none.
+	DefaultKey string `yaml:"defaultKey"`
 	// The row holds if each path of When has one of its values, and none of Unless has. An absent value is "".
 	When   map[string][]string `yaml:"when"`
 	Unless map[string][]string `yaml:"unless"`
 	// Until is what cannot happen without the other object. If it is empty, nothing waits.
 	Until Milestone `yaml:"until"`
+	// Optional is true if the other object may be absent, so that the row shows only that it is used.
+	Optional bool `yaml:"optional"`
 	// Anywhere is true if the other object's namespace cannot be told, or if a custom kind has none.
 	Anywhere bool `yaml:"anywhere"`
 }

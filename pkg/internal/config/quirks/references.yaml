@@ -18,15 +18,21 @@ needs:
   - {of: PersistentVolumeClaim, at: spec, kind: StorageClass.storage.k8s.io, name: storageClassName, when: {volumeName: [""]}, until: ready}
   - {of: PersistentVolumeClaim, at: spec, kind: PersistentVolume, name: volumeName, until: ready}
   - {of: Ingress.networking.k8s.io, at: spec.defaultBackend.service spec.rules.*.http.paths.*.backend.service, kind: Service, keys: port.name port.number, unless: {port.name: [use-annotation]}}
-  - {of: MutatingWebhookConfiguration.admissionregistration.k8s.io ValidatingWebhookConfiguration.admissionregistration.k8s.io, at: webhooks.*.clientConfig.service, kind: Service, keys: port}
-  - {of: APIService.apiregistration.k8s.io, at: spec.service, kind: Service, keys: port, until: healthy}
+  - {of: MutatingWebhookConfiguration.admissionregistration.k8s.io ValidatingWebhookConfiguration.admissionregistration.k8s.io, at: webhooks.*.clientConfig.service, kind: Service, keys: port, defaultKey: "443"}
+  - {of: APIService.apiregistration.k8s.io, at: spec.service, kind: Service, keys: port, defaultKey: "443", until: healthy}
   - {of: RoleBinding.rbac.authorization.k8s.io ClusterRoleBinding.rbac.authorization.k8s.io, at: subjects.*, kind: ServiceAccount, when: {kind: [ServiceAccount]}}
+  - {of: RoleBinding.rbac.authorization.k8s.io, at: roleRef, kind: Role.rbac.authorization.k8s.io, when: {kind: [Role]}}
+  - {of: RoleBinding.rbac.authorization.k8s.io ClusterRoleBinding.rbac.authorization.k8s.io, at: roleRef, kind: ClusterRole.rbac.authorization.k8s.io, when: {kind: [ClusterRole]}}
+  - {of: Ingress.networking.k8s.io, at: spec.tls.*, kind: Secret, name: secretName, optional: true}
+  - {of: ServiceAccount, at: imagePullSecrets.* secrets.*, kind: Secret, optional: true}
+  - {of: StatefulSet.apps, at: spec, kind: Service, name: serviceName, optional: true}
   - {of: HorizontalPodAutoscaler.autoscaling, at: spec.scaleTargetRef, kind: Deployment.apps, when: {kind: [Deployment]}, until: healthy}
   - {of: HorizontalPodAutoscaler.autoscaling, at: spec.scaleTargetRef, kind: StatefulSet.apps, when: {kind: [StatefulSet]}, until: healthy}
 
   # Operators
   - {of: HTTPRoute.gateway.networking.k8s.io GRPCRoute.gateway.networking.k8s.io, at: spec.rules.*.backendRefs.*, kind: Service, keys: port, when: {kind: [Service, ""], group: [""]}, until: healthy}
   - {of: TCPRoute.gateway.networking.k8s.io TLSRoute.gateway.networking.k8s.io UDPRoute.gateway.networking.k8s.io, at: spec.rules.*.backendRefs.*, kind: Service, keys: port, when: {kind: [Service, ""], group: [""]}}
+  - {of: Gateway.gateway.networking.k8s.io, at: spec.listeners.*.tls.certificateRefs.*, kind: Secret, optional: true}
   - {of: ScaledObject.keda.sh, at: spec.scaleTargetRef, kind: Deployment.apps, when: {kind: [Deployment, ""]}, until: healthy}
   - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: SecretStore.external-secrets.io, when: {kind: [SecretStore, ""]}, until: healthy}
   - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: ClusterSecretStore.external-secrets.io, when: {kind: [ClusterSecretStore]}, anywhere: true, until: healthy}
@@ -41,11 +47,27 @@ provides:
   - {of: Secret, kind: Secret, name: metadata.name, keys: data stringData}
   - {of: Service, kind: Service, name: metadata.name, keys: spec.ports.*.port spec.ports.*.name, moreKeys: spec.externalName}
   - {of: PersistentVolume, kind: StorageClass.storage.k8s.io, name: spec.storageClassName}
+  # A volume that names its claim binds it at once, as a Pod would.
+  - {of: PersistentVolume, at: spec.claimRef, kind: first Pod}
 
   # Operators
-  - {of: ExternalSecret.external-secrets.io, kind: Secret, name: spec.target.name metadata.name, keys: spec.data.*.secretKey, moreKeys: spec.dataFrom spec.target.template, unless: {spec.target.creationPolicy: [Merge, None]}}
+  - {of: ExternalSecret.external-secrets.io, kind: Secret, name: spec.target.name metadata.name, keys: spec.data.*.secretKey, moreKeys: spec.dataFrom spec.target.template, unless: {spec.target.creationPolicy: [None]}}
   - {of: SealedSecret.bitnami.com, kind: Secret, name: metadata.name, keys: spec.encryptedData spec.template.data}
   - {of: Certificate.cert-manager.io, kind: Secret, name: spec.secretName}
+
+managed:
+  - cert-manager.io/allow-direct-injection
+  - kubernetes.io/service-account.name
+  - reflector.v1.k8s.emberstack.com/
+  - replicator.v1.mittwald.de/
+  - secret-generator.v1.mittwald.de/
+  - service.beta.openshift.io/inject-cabundle
+
+usual:
+  ClusterRole: [admin, cluster-admin, edit, view]
+  ConfigMap: [istio-ca-crl, istio-ca-root-cert, openshift-service-ca.crt]
+  Role: [extension-apiserver-authentication-reader]
+  StorageClass: [premium-rwo, premium-rwx, standard, standard-rwo, standard-rwx]
 
 mutators:
   MutatingWebhookConfiguration.admissionregistration.k8s.io: webhooks.*.rules.*.resources.*
@@ -74,4 +96,19 @@ passive:
   - PrometheusRule.monitoring.coreos.com
   - ServiceMonitor.monitoring.coreos.com
 
-runs: [AnalysisRun.argoproj.io, Workflow.argoproj.io, PipelineRun.tekton.dev, TaskRun.tekton.dev, Job.batch.volcano.sh, TestRun.k6.io]
+runs:
+  - AnalysisRun.argoproj.io
+  - Workflow.argoproj.io
+  - AtlasMigration.db.atlasgo.io
+  - Backup.velero.io
+  - Restore.velero.io
+  - Job.batch.volcano.sh
+  - JobSet.jobset.x-k8s.io
+  - MPIJob.kubeflow.org
+  - PyTorchJob.kubeflow.org
+  - TrainJob.trainer.kubeflow.org
+  - PipelineRun.tekton.dev
+  - TaskRun.tekton.dev
+  - RayJob.ray.io
+  - SparkApplication.sparkoperator.k8s.io
+  - TestRun.k6.io

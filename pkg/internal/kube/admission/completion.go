@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -45,8 +46,11 @@ func defaultedIn(node *yaml.Node) (names []string) {
 	return names
 }
 
-// asksForLater reports whether expressions name a key that the request's object lacks so far, and may yet gain.
+// asksForLater reports whether expressions name what is not known, or a key that the request's object lacks so far and may yet gain.
 func (r Request) asksForLater(expressions string) bool {
+	if (!r.IsNamespaceKnown && strings.Contains(expressions, "namespaceObject")) || (r.CRD == nil && manifest.IsCustom(r.Kind.Group) && strings.Contains(expressions, "spec")) {
+		return true
+	}
 	keys, later := r.keys(), addedLater(r.Kind.Kind)
 	if r.CRD != nil {
 		later = append(later, defaultedIn(r.CRD.Whole().Place.Node)...)

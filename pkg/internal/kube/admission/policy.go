@@ -3,6 +3,7 @@ package admission
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/utils/ptr"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 )
@@ -74,6 +76,8 @@ type Request struct {
 	Namespace *corev1.Namespace
 	// Object is called only if a policy may be about it.
 	Object func() Object
+	// IsNamespaceKnown is false if someone else creates the namespace, and may have labelled it.
+	IsNamespaceKnown bool
 	// CRD is that of a custom resource, if it is known.
 	CRD *manifest.Outline
 }
@@ -102,25 +106,32 @@ func (r Request) Matches(match *registrationv1.MatchResources) bool {
 	return (r.Kind.Kind != "Namespace" || selects(match.NamespaceSelector, own)) && selects(match.ObjectSelector, own)
 }
 
-// Validate holds a request that matches against the policy. The answer is not known if it hangs on an expression that
-// fails, or that asks for what only the server has: the user, the authorizer or a key that is added later.
+// Validate holds a request that matches against the policy. The answer is not known if it hangs on what
+// only the server has: the user, the authorizer or a key that is added later.
 func (p Policy) Validate(ctx context.Context, request Request, params runtime.Object) (refusal string, isKnown bool) {
-	if unmet, isKnown := firstFalse(ctx, p.conditions, request, params); unmet >= 0 || !isKnown {
-		return "", unmet >= 0 && !request.asksForLater(p.withVariables(p.Spec.MatchConditions[unmet].Expression))
+	var asked string
+	for i, result := range evaluate(ctx, p.conditions, request, params) {
+		asked += p.Spec.MatchConditions[i].Expression + "\n"
+		if result.EvalResult != types.True {
+			return "", result.EvalResult == types.False && !request.asksForLater(p.withVariables(asked))
+		}
 	}
-	broken, isKnown := firstFalse(ctx, p.validations, request, params)
-	if broken < 0 {
-		return "", isKnown
+	isKnown = true
+	for i, result := range evaluate(ctx, p.validations, request, params) {
+		validation := p.Spec.Validations[i]
+		_, absent, lacksKey := strings.Cut(fmt.Sprint(result.Error), "no such key: ")
+		switch {
+		case result.EvalResult == types.True, lacksKey && ptr.Deref(p.Spec.FailurePolicy, registrationv1.Fail) == registrationv1.Ignore:
+		case (result.EvalResult != types.False && !lacksKey) || request.asksForLater(p.withVariables(asked+validation.Expression)):
+			isKnown = false
+		case lacksKey && strings.Contains(p.withVariables(validation.Expression), absent):
+			return "there is no " + absent + " for this to read: " + validation.Expression, true
+		default:
+			// A messageExpression could quote a secret, and so could an error.
+			return cmp.Or(validation.Message, "this is not true: "+validation.Expression), true
+		}
 	}
-	asked := p.Spec.Validations[broken].Expression
-	for _, condition := range p.Spec.MatchConditions {
-		asked += "\n" + condition.Expression
-	}
-	if request.asksForLater(p.withVariables(asked)) {
-		return "", false
-	}
-	// A messageExpression could quote a secret.
-	return cmp.Or(p.Spec.Validations[broken].Message, "this is false: "+p.Spec.Validations[broken].Expression), true
+	return "", isKnown
 }
 
 // withVariables appends to expressions those of the variables that they use. A variable can use only earlier ones.
@@ -133,12 +144,14 @@ func (p Policy) withVariables(expressions string) string {
 	return expressions
 }
 
-// firstFalse returns the index of an expression that is false, or else -1 and whether all are true.
-func firstFalse(ctx context.Context, expressions cel.ConditionEvaluator, request Request, params runtime.Object) (index int, areAllTrue bool) {
+// evaluate returns a result for each expression, or a single failed one if their budget runs out.
+func evaluate(ctx context.Context, expressions cel.ConditionEvaluator, request Request, params runtime.Object) []cel.EvaluationResult {
 	object := request.Object()
 	attributes := &admission.VersionedAttributes{Attributes: request.attributes(object), VersionedKind: request.Kind, VersionedObject: admission.NewLazyObject(object)}
 	asked := cel.CreateAdmissionRequest(attributes, metav1.GroupVersionResource(attributes.GetResource()), metav1.GroupVersionKind(request.Kind))
 	results, _, err := expressions.ForInput(ctx, attributes, asked, cel.OptionalVariableBindings{VersionedParams: params}, request.Namespace, celconfig.RuntimeCELCostBudget)
-	return slices.IndexFunc(results, func(result cel.EvaluationResult) bool { return result.EvalResult == types.False }),
-		err == nil && !slices.ContainsFunc(results, func(result cel.EvaluationResult) bool { return result.EvalResult != types.True })
+	if err != nil {
+		return []cel.EvaluationResult{{Error: err}}
+	}
+	return results
 }

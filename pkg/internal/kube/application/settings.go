@@ -1,7 +1,29 @@
 package application
 
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+)
+
 // SettingsName is that of the ConfigMap with Argo CD's settings.
 const SettingsName = "argocd-cm"
 
 // IsSettings reports whether an object is that ConfigMap.
 func IsSettings(kind, name string) bool { return kind == "ConfigMap" && name == SettingsName }
+
+// Settings is the part of that ConfigMap that is read from JSON.
+type Settings struct {
+	Data map[string]string `json:"data"`
+}
+
+// HealthCheck returns the script for a kind, under either key that Argo CD reads.
+func (s Settings) HealthCheck(group, kind string) string {
+	var byKind map[string]struct {
+		Script string `json:"health.lua"`
+	}
+	_ = yaml.Unmarshal([]byte(s.Data["resource.customizations"]), &byKind) // what Argo CD cannot read holds no check
+	return cmp.Or(s.Data["resource.customizations.health."+strings.TrimPrefix(group+"_"+kind, "_")], byKind[path.Join(group, kind)].Script)
+}

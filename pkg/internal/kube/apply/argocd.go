@@ -90,13 +90,6 @@ func (a ArgoCD) TreatUpdate(old, current Object) Treatment {
 // Adopts implements Policy.
 func (ArgoCD) Adopts() bool { return true }
 
-// UnknownArgoHooks returns the items of an object's hook annotation that name no phase.
-func UnknownArgoHooks(object Object) []string {
-	return slices.DeleteFunc(object.listed(argoHook), func(hook string) bool {
-		return hook == "Skip" || slices.ContainsFunc((^CRDs).Each(), func(phase Phases) bool { return phase.String() == hook })
-	})
-}
-
 // argoPhases heeds Helm's hooks of a sync only where Argo CD's annotation names none. Hooks of deletion count from both.
 func argoPhases(object Object) (phases Phases) {
 	for _, phase := range (^CRDs).Each() {

@@ -118,13 +118,6 @@ func IsHelmTest(annotations map[string]string) bool {
 	return strings.Contains(annotations[helmHook], "test")
 }
 
-// HasUnknownHelmHook reports whether they name a hook for which Helm drops the object.
-func HasUnknownHelmHook(annotations map[string]string) bool {
-	return IsHelmHook(annotations) && slices.ContainsFunc(helmHooks(annotations), func(hook string) bool {
-		return helmPhases([]string{hook}) == 0 && !slices.Contains([]string{"pre-rollback", "post-rollback", "test", "test-success"}, hook)
-	})
-}
-
 // helmHooks reads the annotation as Helm does, which unlike Argo CD takes any case.
 func helmHooks(annotations map[string]string) []string {
 	hooks := strings.Split(strings.ToLower(annotations[helmHook]), ",")

@@ -68,14 +68,41 @@ func checkItem(policy Policy, object Object, annotation, item string) error {
 		known = []string{"BeforeHookCreation", "HookFailed", "HookSucceeded"}
 	case helmDeletePolicy:
 		known = []string{"before-hook-creation", "hook-failed", "hook-succeeded"}
-	case argoHook:
+	case argoHook, helmHook:
 		// One that has no phase at all is never applied, which is worse, and told by itself.
-		if policy.Treat(object).IsApplied() && slices.Contains(UnknownArgoHooks(object), item) {
-			known = []string{"PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete", "Skip"}
+		if hook, phases := UnknownHook(policy, object); hook == item && policy.Treat(object).IsHook && policy.Treat(object).IsApplied() {
+			known = phases
 		}
 	}
 	if known != nil && !slices.Contains(known, item) {
 		return problem.New(problem.Position{}, fmt.Sprintf("unknown value %q in %s", item, annotation), problem.Suggest(item, known))
 	}
 	return nil
+}
+
+// UnknownHook returns the first item of an object's hook annotations that means nothing under a policy, or "", and those that would.
+func UnknownHook(policy Policy, object Object) (hook string, known []string) {
+	if _, isArgoCD := policy.(ArgoCD); isArgoCD {
+		known = []string{"PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete", "Skip"}
+		if hook = firstOutside(object.listed(argoHook), known); hook != "" {
+			return hook, known
+		}
+	}
+	return firstOutside(helmHooks(object.Annotations), helmEvents()), helmEvents()
+}
+
+// HasUnknownHelmHook reports whether annotations name a hook for which Helm drops the object.
+func HasUnknownHelmHook(annotations map[string]string) bool {
+	return IsHelmHook(annotations) && slices.ContainsFunc(helmHooks(annotations), func(hook string) bool { return !slices.Contains(helmEvents(), hook) })
+}
+
+func helmEvents() []string {
+	return []string{"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete", "pre-rollback", "post-rollback", "test", "test-success"}
+}
+
+func firstOutside(items, known []string) string {
+	if i := slices.IndexFunc(items, func(item string) bool { return !slices.Contains(known, item) }); i >= 0 {
+		return items[i]
+	}
+	return ""
 }

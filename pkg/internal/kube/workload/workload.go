@@ -54,7 +54,7 @@ func templatesOf(kind string) []string {
 	switch kind {
 	case "Pod":
 		return []string{""}
-	case "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "ReplicationController":
+	case "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "ReplicationController", "Rollout":
 		return []string{"spec.template"}
 	case "Job":
 		return []string{"spec.template", "spec.tasks.*.template"} // the second is Volcano's

@@ -47,7 +47,8 @@ func (c *comparison) relabelledNamespaces() (changes []Change) {
 	for identity := range all {
 		old, current := before[identity], after[identity]
 		text, _ := patch(old.fields(), current.fields()) // maps of text can be written
-		if text == "" {
+		// One that a unit held as an object has its own entry.
+		if text == "" || (c.before.objects[identity] != nil && c.after.objects[identity] == nil) {
 			continue
 		}
 		change := Change{Place: placeOf(cmp.Or(current.unit, old.unit)), Object: objectOf(identity), Action: Changed, Patch: text, digest: filetree.Sum([]byte(text))}

@@ -86,7 +86,7 @@ func (c *comparison) aboutLosing(former, heir *model.Unit) string {
 
 // stepsToMove words how objects get from one release to another without being deleted. isDeleted is true if nothing protects them yet.
 func (c *comparison) stepsToMove(former, heir *model.Unit, isDeleted bool) string {
-	const annotate = "protect what moves in the cluster, with kubectl annotate KIND NAME helm.sh/resource-policy=keep"
+	const annotate = "protect what moves in the cluster, with kubectl annotate -n NAMESPACE KIND NAME helm.sh/resource-policy=keep"
 	var forget string
 	if !slices.ContainsFunc(c.after.tree.Units, func(unit *model.Unit) bool { return isSameRelease(former, unit) }) {
 		forget = fmt.Sprintf(", and then remove only the old release's record, with kubectl delete secret -n %s -l owner=helm,name=%s", releaseNamespace(former), former.ReleaseName())
@@ -96,7 +96,7 @@ func (c *comparison) stepsToMove(former, heir *model.Unit, isDeleted bool) strin
 	case adopts && stays:
 		return "before you push, " + annotate + "; or " + keep + ", and leave the annotation on"
 	case adopts && c.isGone(former):
-		return "before you push, run flux suspend helmrelease " + former.Name + ", so that Flux deletes it and uninstalls nothing; let the new release adopt the objects" + forget
+		return "before you push, run flux suspend helmrelease " + former.Name + " in Flux's namespace, so that Flux deletes it and uninstalls nothing; let the new release adopt the objects" + forget
 	case adopts:
 		return keep
 	case !stays:

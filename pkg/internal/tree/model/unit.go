@@ -76,6 +76,8 @@ type Rendering struct {
 	Objects []Object
 	Charts  []Chart
 	Errors  []error
+	// Dropped are the objects of its charts that Helm leaves out, since they name a hook that it does not know.
+	Dropped []Object
 	// Helm4 is what would change if Helm 4 rendered the charts. It is looked for where Helm 3 renders an Application twice.
 	Helm4 []helmchart.Difference
 	// NotChecked says what could not be looked into, such as a chart when offline.
@@ -101,6 +103,7 @@ func (r *Rendering) Add(part Rendering, source int) {
 		object.Source = source
 		r.Objects = append(r.Objects, object)
 	}
+	r.Dropped = append(r.Dropped, part.Dropped...)
 	r.Charts, r.Errors, r.NotChecked = append(r.Charts, part.Charts...), append(r.Errors, part.Errors...), append(r.NotChecked, part.NotChecked...)
 	r.Read, r.Taken, r.Skipped = append(r.Read, part.Read...), append(r.Taken, part.Taken...), append(r.Skipped, part.Skipped...)
 	r.Claimed, r.Unfetched, r.Branches = append(r.Claimed, part.Claimed...), append(r.Unfetched, part.Unfetched...), append(r.Branches, part.Branches...)

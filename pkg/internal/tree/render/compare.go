@@ -10,6 +10,8 @@ import (
 // Attempt is what comes of one render. One that failed may hold a part.
 type Attempt struct {
 	Objects []Object
+	// Dropped are those that Helm leaves out, since they name a hook that it does not know.
+	Dropped []Object
 	Err     error
 }
 

@@ -49,7 +49,7 @@ func (r *Renderer) chart(ctx context.Context, request Request) (Result, error) {
 	} else if request.Twice && first.Err == nil {
 		first.Mark(own())
 	}
-	result.Objects = first.Objects
+	result.Objects, result.Dropped = first.Objects, first.Dropped
 	return result, first.Err
 }
 
@@ -75,11 +75,16 @@ func (r *Renderer) template(ctx context.Context, request Request, helm helmchart
 		parsed[i], err = r.document(documents[i])
 		return err
 	})
-	objects := slices.DeleteFunc(slices.Concat(parsed...), func(o Object) bool {
-		return !strings.Contains(o.File, "/crds/") && apply.HasUnknownHelmHook(o.Annotations)
-	})
-	slices.SortStableFunc(objects, func(a, b Object) int { return helm.Rank(a.Kind) - helm.Rank(b.Kind) })
-	return Attempt{Objects: objects, Err: errors.Join(errs...)}
+	attempt := Attempt{Err: errors.Join(errs...)}
+	for _, o := range slices.Concat(parsed...) {
+		if !strings.Contains(o.File, "/crds/") && apply.HasUnknownHelmHook(o.Annotations) {
+			attempt.Dropped = append(attempt.Dropped, o)
+		} else {
+			attempt.Objects = append(attempt.Objects, o)
+		}
+	}
+	slices.SortStableFunc(attempt.Objects, func(a, b Object) int { return helm.Rank(a.Kind) - helm.Rank(b.Kind) })
+	return attempt
 }
 
 // document parses equal texts once, whichever chart and values they come from.

@@ -43,7 +43,8 @@ type outcome struct {
 
 // Result is what comes of a request. It is shared, and must not be changed. One that failed may hold a part.
 type Result struct {
-	Objects []Object
+	// Objects and Dropped are as in Attempt.
+	Objects, Dropped []Object
 	// Read names the files of the repository that went into it.
 	Read []string
 	// Inputs has the digest of each of those, and the state of each other path that the tool looked at.

@@ -158,6 +158,10 @@ func (h helmInput) renderAs(ctx context.Context, renderer *render.Renderer, know
 	for i, object := range out.Objects {
 		out.Objects[i].File = h.fileOf(object.File)
 	}
+	for _, object := range placed(result.Dropped, "", h.dir != "") {
+		object.File = h.fileOf(object.File)
+		out.Dropped = append(out.Dropped, object)
+	}
 	if result.Helm4 != nil {
 		for _, difference := range result.Helm4.Differences {
 			difference.File = h.fileOf(difference.File)

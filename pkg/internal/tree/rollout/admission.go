@@ -8,8 +8,10 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/admission"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/workload"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
@@ -38,9 +40,13 @@ type quota struct {
 
 // charge returns why the quota refuses the Pods of a step, or "".
 func (q *quota) charge(s step, pods workload.Pods, pod *corev1.Pod) (refusal string) {
-	// Pods that end, or may never start, need not fit in beside the others.
+	// Pods that end, or may never start, need not fit in beside the others, unless they run last.
 	if pod.Spec.RestartPolicy != corev1.RestartPolicyAlways || pods.Count == 0 || pods.MayNotStart || s.Object().IsHook || q.isExceeded {
-		_, refusal = admission.Quota(q.spec, nil, pod, max(pods.Count, 1))
+		var beside corev1.ResourceList
+		if s.phase == apply.PostSync && !q.isExceeded {
+			beside = q.used
+		}
+		_, refusal = admission.Quota(q.spec, beside, pod, max(pods.Count, 1))
 		return refusal
 	}
 	q.used, refusal = admission.Quota(q.spec, q.used, pod, pods.Count)
@@ -55,10 +61,12 @@ type gate struct {
 	// bindings and mutated are by cluster. The latter lists the resources that something may mend before they are judged.
 	bindings map[string][]binding
 	mutated  map[string][]string
+	// defaultPriority has each cluster's PriorityClass with globalDefault.
+	defaultPriority map[string]string
 }
 
 func (r *rollout) admit(ctx context.Context) {
-	g := gate{rollout: r, namespaces: map[model.Identity]*namespaceRules{}, bindings: r.bindings(), mutated: map[string][]string{}}
+	g := gate{rollout: r, namespaces: map[model.Identity]*namespaceRules{}, bindings: r.bindings(), mutated: map[string][]string{}, defaultPriority: map[string]string{}}
 	for s := range r.steps {
 		switch object := s.Object(); object.GroupKind() {
 		case "LimitRange":
@@ -67,6 +75,10 @@ func (r *rollout) admit(ctx context.Context) {
 		case "ResourceQuota":
 			rules := g.rulesOf(s.namespace())
 			rules.quotas = append(rules.quotas, quota{rule: rule[corev1.ResourceQuotaSpec]{s, decoded[corev1.ResourceQuota](object.Outline).Spec}})
+		case "PriorityClass.scheduling.k8s.io":
+			if decoded[schedulingv1.PriorityClass](object.Outline).GlobalDefault {
+				g.defaultPriority[s.Unit.Cluster] = object.Name
+			}
 		default:
 			g.mutated[s.Unit.Cluster] = append(g.mutated[s.Unit.Cluster], r.mutatedBy(object)...)
 		}
@@ -138,8 +150,14 @@ func (g gate) admitPods(ctx context.Context, s step, pods workload.Pods) {
 			g.report(g.refusal(s, pods.Field.String(), by, isSure, " makes Pods that "+name, reason))
 		}
 	}
+	pod.Spec.PriorityClassName = cmp.Or(pod.Spec.PriorityClassName, g.defaultPriority[cluster])
+	// A quota sees a Pod without the defaults that its own unit brings only once the Pod runs.
+	early := pod.DeepCopy()
 	for _, limits := range rules.ranges {
 		admission.ApplyDefaults(limits.spec, pod)
+		if limits.Unit != s.Unit || limits.stage <= s.stage {
+			admission.ApplyDefaults(limits.spec, early)
+		}
 	}
 	for _, limits := range rules.ranges {
 		refuse(limits.step, limits.identity().String(), isSure, admission.Limits(limits.spec, pod))
@@ -152,7 +170,7 @@ func (g gate) admitPods(ctx context.Context, s step, pods workload.Pods) {
 		g.validate(ctx, s, requestForPod(s, pod, rules.object), isSure)
 	}
 	for i, q := range rules.quotas {
-		refuse(q.step, q.identity().String(), isSure, rules.quotas[i].charge(s, pods, pod))
+		refuse(q.step, q.identity().String(), isSure, rules.quotas[i].charge(s, pods, early))
 	}
 }
 

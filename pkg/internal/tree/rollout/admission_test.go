@@ -1,6 +1,7 @@
 package rollout_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,6 +25,7 @@ func TestTheTreesOwnRulesJudgeItsPods(t *testing.T) {
 	baseline, plain := core("Namespace", "shop, labels: {pod-security.kubernetes.io/enforce: baseline}", ""), deployment("web", "", "")
 	const byRange, byQuota = "!web makes Pods that LimitRange shop/r, which comes with u0, refuses: ", "!web makes Pods that ResourceQuota shop/q, which comes with u0, refuses: "
 	const byPolicy, owned = " ValidatingAdmissionPolicy p, which comes with u0, refuses: ", `validations: [{expression: "has(object.metadata.labels)", message: unowned}]`
+	const reads = `validations: [{expression: "object.metadata.labels.owner != ''"}]`
 	const undecided = "p is not checked against all that it matches, since it asks for what only the cluster knows"
 	for _, c := range [][3]string{
 		{baseline, plain, ""},
@@ -55,7 +57,7 @@ func TestTheTreesOwnRulesJudgeItsPods(t *testing.T) {
 		{
 			policy("pods", `paramKind: {apiVersion: v1, kind: ConfigMap}, variables: [{name: image, expression: "object.spec.containers[0].image"}], `+
 				`validations: [{expression: "variables.image == params.data.image"}]`, "paramRef: {name: c}") + core("ConfigMap", "c", "data: {image: other}"),
-			plain, "!web makes Pods that" + byPolicy + "this is false: variables.image == params.data.image",
+			plain, "!web makes Pods that" + byPolicy + "this is not true: variables.image == params.data.image",
 		},
 		{
 			policy("deployments", `validations: [{expression: "request.userInfo.username == 'a'"}]`, ""), plain + deployment("a", "", ""),
@@ -79,6 +81,14 @@ func TestTheTreesOwnRulesJudgeItsPods(t *testing.T) {
 			core("Namespace", "far", ""), "",
 		},
 		{quota("hard: {pods: 1}") + plain, plain, ""},
+		{quota("hard: {pods: 1}"), job("last", "helm.sh/hook: post-install", "") + plain, strings.Replace(byQuota, "web", "last", 1) + "pods would come to 2, and the most is 1"},
+		{quota("hard: {cpu: 4}"), plain + core("LimitRange", "r, annotations: {helm.sh/hook: post-install}", "spec: {limits: [{type: Container, default: {cpu: 1}}]}"), byQuota + "the container main must state cpu"},
+		{
+			quota("hard: {pods: 0}, scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: DoesNotExist}]}") +
+				treetest.Object("scheduling.k8s.io/v1", "PriorityClass", "usual", "globalDefault: true"), plain, "",
+		},
+		{policy("deployments", reads, ""), plain, "!web is an object that" + byPolicy + "there is no labels for this to read: object.metadata.labels.owner != ''"},
+		{policy("deployments", reads+", failurePolicy: Ignore", ""), plain, ""},
 
 		{core("Service", "a", "spec: {ports: [{nodePort: 30400}, {nodePort: 30400, protocol: UDP}]}"), core("Service", "b", "spec: {ports: [{port: 1}]}"), ""},
 		{core("Service", "a", "spec: {ports: [{nodePort: 30400}]}"), core("Service", "b", "spec: {ports: [{nodePort: 30400}]}"), "!b asks for the node port 30400, which Service shop/a of u0 has too"},

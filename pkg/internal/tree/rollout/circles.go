@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -65,10 +66,10 @@ func (r *rollout) findCircles(waits []wait) {
 // reportCircle tells it from its first wait on. It has one, since the deployer's order has no circle.
 func (r *rollout) reportCircle(circle []link) {
 	circle = slices.DeleteFunc(slices.Clone(circle), func(l link) bool { return l.wait == nil })
-	first, isProven := circle[0].wait, true
+	first, isProven := circle[0].wait, !slices.ContainsFunc(circle, func(l link) bool { return l.wait.mayNotWait })
+	const mostTold = 4
 	var chain strings.Builder
-	for i, l := range circle {
-		isProven = isProven && !l.wait.mayNotWait
+	for i, l := range circle[:min(len(circle), mostTold)] {
 		if i > 0 {
 			user := l.wait.user.Unit.Name
 			if l.wait.user.Index >= 0 {
@@ -77,6 +78,9 @@ func (r *rollout) reportCircle(circle []link) {
 			chain.WriteString(" only after " + user + ", and that" + l.wait.says)
 		}
 		chain.WriteString(", which comes with " + l.wait.provider.Unit.Name)
+	}
+	if len(circle) > mostTold {
+		fmt.Fprintf(&chain, " only after %d more of these waits, and the last ends", len(circle)-mostTold)
 	}
 	r.reportOnce(first.target, first.obstacle(first.cause(), isProven, chain.String()+" only after the first, so they wait in a circle",
 		"move one of the things that are needed into an Application or a release that comes before these"))

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -65,6 +67,9 @@ func (e *evidence) explain(n need, providers []provider) {
 	const never = ", which nothing creates"
 	switch {
 	case n.user.Index < 0 || n.target.Kind == apiKind:
+	case n.target.Kind == "":
+		n.says = " mounts the subPath " + n.written.keys[0]
+		e.report(n.obstacle(Dangling, false, ", which is not among the items of its volume", "give it the path of one of them"))
 	case len(providers) > 0:
 		e.findKeys(n, providers)
 	case n.target.Kind == "Namespace":
@@ -86,11 +91,23 @@ func mayBeTemplated(claim model.Identity) bool {
 	return strings.HasSuffix(strings.TrimRight(claim.Name, "0123456789"), "-")
 }
 
-// signOf looks for the object that was meant: a namesake in another namespace, a near name, or one of the component's own that nothing uses.
+// signOf looks for the object that was meant: a namesake of another kind or in another namespace, a near name, or one of the component's own that nothing uses.
 func (e *evidence) signOf(n need) (sign, remedy string) {
 	component, kind, shelf := e.order.componentOf(n.user.Unit), n.user.Object().Kind, shelfOf(n.target)
+	if slices.Contains(e.facts.table.Usual[n.target.Kind], n.target.Name) {
+		return "", ""
+	}
+	for _, sibling := range n.written.siblings {
+		other, groupKind := anywhere(n.target), schema.ParseGroupKind(sibling)
+		other.Group, other.Kind = groupKind.Group, groupKind.Kind
+		for _, p := range e.providers[other] {
+			if p.provides.Namespace == n.target.Namespace || strings.HasPrefix(other.Kind, "Cluster") || n.target.Namespace == "" {
+				return fmt.Sprintf("%s has a %s of that name", p.Unit.Name, other.Kind), "write kind: " + other.Kind
+			}
+		}
+	}
 	for _, p := range e.providers[anywhere(n.target)] {
-		if !e.isNamed[naming{p.provides, kind}] && (e.order.componentOf(p.Unit) == component || n.written.target.Namespace != "") {
+		if !e.isNamed[naming{p.provides, kind}] && !e.facts.of(p.step).isManaged && (e.order.componentOf(p.Unit) == component || n.written.target.Namespace != "") {
 			return fmt.Sprintf("%s puts one of that name into the namespace %s", p.Unit.Name, p.provides.Namespace), "make the two namespaces agree"
 		}
 	}
@@ -105,9 +122,10 @@ func (e *evidence) signOf(n need) (sign, remedy string) {
 	}
 	isOperated := e.operated[namespaceOn(shelf.Cluster, cmp.Or(shelf.Namespace, n.user.namespace().Name))]
 	for _, spare := range e.spare[naming{shelf, component}] {
-		isAkin := strings.HasPrefix(spare.Name, n.target.Name+"-") || strings.HasPrefix(n.target.Name, spare.Name+"-")
+		hasSuffix := strings.HasPrefix(spare.Name, n.target.Name+"-")
+		isAkin := hasSuffix || strings.HasPrefix(n.target.Name, spare.Name+"-")
 		// Secrets and ConfigMaps are often made by hand, and often used in ways that no table knows.
-		if (shelf.Kind == "ConfigMap" && isAkin) || (!isOperated && shelf.Namespace != "" && (isAkin || n.cause() != LateConfig)) {
+		if (shelf.Kind == "ConfigMap" && hasSuffix) || (!isOperated && shelf.Namespace != "" && (isAkin || n.cause() != LateConfig)) {
 			return "beside it is " + spare.String() + ", which nothing uses", fmt.Sprintf("did you mean %q?", spare.Name)
 		}
 	}
@@ -116,8 +134,11 @@ func (e *evidence) signOf(n need) (sign, remedy string) {
 
 // findKeys reports a provider that does not stay, or that lacks a key or a port.
 func (e *evidence) findKeys(n need, providers []provider) {
-	isFleeting := func(p provider) bool { return p.Index >= 0 && p.Object().IsDeletedAfter }
-	if n.written.until != "" && n.target.Kind != firstPodKind && !n.user.Object().IsHook && !slices.ContainsFunc(providers, func(p provider) bool { return !isFleeting(p) }) {
+	// Argo CD deletes its hooks when the sync ends, and Helm when those of their event have run.
+	stays := func(p provider) bool {
+		return p.Index < 0 || !p.Object().IsDeletedAfter || (n.user.Object().IsHook && (n.user.Unit.Spec.IsApplication() || p.Object().Phases&n.user.phase != 0))
+	}
+	if n.written.until != "" && n.target.Kind != firstPodKind && !slices.ContainsFunc(providers, stays) {
 		e.reportOnce(n.target, n.obstacle(Dangling, false, ", which is a hook that is deleted once it has succeeded", "take the hook annotations from what it needs"))
 	}
 	for _, key := range n.written.keys {

@@ -1,6 +1,7 @@
 package rollout_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -65,4 +66,53 @@ func TestEndsThatDoNotMeetAreToldOnlyWithEvidence(t *testing.T) {
 	} {
 		assert.Equal(t, want, play(t, inApplications(t, true, objects)), objects)
 	}
+}
+
+func TestEvidenceOfAnotherKindOrPort(t *testing.T) {
+	t.Parallel()
+	mounts := func(volume string) string {
+		return deployment("web", "volumes: [{name: v, "+volume+"}]", "volumeMounts: [{name: v, subPath: a.conf}]") + core("ConfigMap", "c", "data: {b: c}")
+	}
+	external := treetest.Object("external-secrets.io/v1", "ExternalSecret", "login", "spec: {secretStoreRef: {name: vault}}")
+	scaler := treetest.Object("autoscaling/v2", "HorizontalPodAutoscaler", "scaler", "spec: {scaleTargetRef: {kind: StatefulSet, name: web}}")
+	webhook := treetest.Object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "hook", "webhooks: [{clientConfig: {service: {name: front}}}]")
+	const rbac, never = "rbac.authorization.k8s.io/v1", ", which nothing creates, but "
+	for _, c := range [][2]string{
+		{external + treetest.Object("external-secrets.io/v1", "ClusterSecretStore", "vault", ""), "login needs SecretStore shop/vault" + never + "u0 has a ClusterSecretStore of that name"},
+		{scaler + deployment("web", "", ""), "scaler needs StatefulSet shop/web" + never + "u0 has a Deployment of that name"},
+		{webhook + core("Service", "front", "spec: {ports: [{port: 9443}]}"), "hook needs Service shop/front, which comes with u0 but lacks the port 443"},
+		{treetest.Object(rbac, "RoleBinding", "b", "roleRef: {kind: Role, name: raeder}") + treetest.Object(rbac, "Role", "reader", ""), "b needs Role shop/raeder" + never + "u0 has the near name reader"},
+		{mounts("configMap: {name: c, items: [{key: b, path: b.conf}]}"), "web mounts the subPath a.conf, which is not among the items of its volume"},
+		{mounts("configMap: {name: c, items: [{key: b, path: a.conf}]}"), ""},
+		{mounts("projected: {sources: [{configMap: {name: c}}]}"), "web needs ConfigMap shop/c, which comes with u0 but lacks the key a.conf"},
+		{mounts("projected: {sources: [{configMap: {name: c}}, {secret: {name: s}}]}"), ""},
+	} {
+		assert.Equal(t, c[1], play(t, inApplications(t, true, c[0])), c[0])
+	}
+}
+
+func TestWhatOthersAreKnownToSupplyIsNoEvidence(t *testing.T) {
+	t.Parallel()
+	reads := deployment("web", "", "env: [{name: A, valueFrom: {secretKeyRef: {name: login, key: a}}}]")
+	selects := func(name, selector string) string { return core("Service", name, "spec: {selector: {"+selector+"}}") }
+	worker := strings.Replace(deployment("worker", "", ""), "app: web", "app: worker", 1)
+	for _, objects := range []string{
+		reads + core("Secret", "login, annotations: {secret-generator.v1.mittwald.de/autogenerate: a}", "stringData: {b: c}"),
+		reads + core("Secret", "login", "stringData: {b: c}") + treetest.Object("external-secrets.io/v1", "ExternalSecret", "login", "spec: {target: {creationPolicy: Merge}, data: [{secretKey: a}]}"),
+		reads + core("Secret", "login, namespace: default, annotations: {reflector.v1.k8s.emberstack.com/reflection-auto-enabled: 'true'}", ""),
+		reads + core("Secret", "login-tls", "") + treetest.Object("networking.k8s.io/v1", "Ingress", "door", "spec: {tls: [{secretName: login-tls}]}"),
+		deployment("web", "volumes: [{name: v, configMap: {name: istio-ca-root-cert}}]", "") + treetest.ConfigMap("istio"),
+		deployment("web", "", "") + selects("all", "app: web") + selects("leader", "app: web, role: leader") + worker,
+		treetest.Object("apps/v1", "StatefulSet", "db", "spec: {volumeClaimTemplates: [{metadata: {name: v}}], "+template("volumes: [{name: v, persistentVolumeClaim: {claimName: v}}]", "")+"}") + claim(""),
+		treetest.Object("cert-manager.io/v1", "ClusterIssuer", "issuer, namespace: far", ""),
+	} {
+		assert.Empty(t, play(t, inApplications(t, true, objects)), objects)
+	}
+}
+
+func TestHelmDeletesAHookBeforeThoseOfTheNextEvent(t *testing.T) {
+	t.Parallel()
+	objects := core("ServiceAccount", "a, annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}", "") + job("job", "helm.sh/hook: post-install", "serviceAccountName: a")
+	assert.Equal(t, "job needs ServiceAccount shop/a, which is a hook that is deleted once it has succeeded", play(t, inReleases(t, objects)))
+	assert.Empty(t, play(t, inApplications(t, true, objects)))
 }

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/ptr"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
@@ -36,6 +33,8 @@ type objectFacts struct {
 	needs, provides []reference
 	pods            []workload.Pods
 	service         *corev1.ServiceSpec
+	// isManaged is true if a controller adds keys to it, or copies it.
+	isManaged bool
 }
 
 // startsPods is false for a workload that starts none when it is applied, and true for an object that is no workload.
@@ -52,6 +51,10 @@ type reference struct {
 	// keys are those that are asked for or offered. An offer without any may have all.
 	keys  []string
 	until quirks.Milestone
+	// isOptional is true if it shows only that the target is used, and mayBeUnused for a volume that no container mounts.
+	isOptional, mayBeUnused bool
+	// siblings are the other kinds that could be named in its place.
+	siblings []string
 }
 
 // NewFacts returns none yet, to be read by a table.
@@ -88,9 +91,15 @@ func (f *Facts) Add(outline *manifest.Outline, object manifest.Object, pods []wo
 		facts.needs = referencesAt(whole, nil, f.needs[kind])
 	}
 	for _, p := range pods {
-		facts.needs = append(facts.needs, referencesAt(whole, p.Field, f.needs["Pod"])...)
+		facts.needs = append(facts.needs, withVolumesInUse(referencesAt(whole, p.Field, f.needs["Pod"]), whole, p)...)
 		for at, container := range p.Containers {
 			facts.needs = slices.Concat(facts.needs, referencesAt(whole, at, f.needs["Container"]), subPaths(at, container, p.Template.Spec.Volumes))
+		}
+	}
+	facts.isManaged = f.isManaged(outline)
+	if facts.isManaged {
+		for i := range facts.provides {
+			facts.provides[i].keys = nil
 		}
 	}
 	if kind == "Service" {
@@ -99,6 +108,15 @@ func (f *Facts) Add(outline *manifest.Outline, object manifest.Object, pods []wo
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.byDigest[outline.Digest] = facts
+}
+
+func (f *Facts) isManaged(object *manifest.Outline) bool {
+	for annotation := range object.Annotations {
+		if slices.ContainsFunc(f.table.Managed, func(prefix string) bool { return strings.HasPrefix(annotation, prefix) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *Facts) of(s step) objectFacts { return f.byDigest[s.Object().Digest] }
@@ -114,17 +132,27 @@ func referencesAt(whole fields.Object, part fields.Path, rows []quirks.Reference
 	for _, row := range rows {
 		for _, at := range matches(whole, part, row.At) {
 			names := slices.DeleteFunc(matches(whole, at, cmp.Or(row.Name, "name")), func(name fields.Path) bool { return textOf(whole.At(name)) == "" })
-			if len(names) == 0 || whole.At(at.Child("optional")) == true || !holds(row, whole, at) {
+			if len(names) == 0 || !holds(row, whole, at) {
 				continue
 			}
 			kind := schema.ParseGroupKind(row.Kind)
 			found = append(found, reference{
 				target:     model.Identity{Group: kind.Group, Kind: kind.Kind, Namespace: textOf(whole.At(at.Child("namespace"))), Name: textOf(whole.At(names[0]))},
 				isAnywhere: row.Anywhere, field: names[0].String(), keys: keysAt(whole, at, row), until: row.Until,
+				isOptional: row.Optional || whole.At(at.Child("optional")) == true, siblings: siblingsOf(row, rows),
 			})
 		}
 	}
 	return found
+}
+
+func siblingsOf(row quirks.Reference, rows []quirks.Reference) (kinds []string) {
+	for _, other := range rows {
+		if other.At == row.At && other.Name == row.Name && other.Kind != row.Kind {
+			kinds = append(kinds, other.Kind)
+		}
+	}
+	return kinds
 }
 
 func matches(whole fields.Object, at fields.Path, patterns string) (found []fields.Path) {
@@ -163,6 +191,9 @@ func keysAt(whole fields.Object, at fields.Path, row quirks.Reference) (keys []s
 			keys = append(keys, key)
 		}
 	}
+	if len(keys) == 0 {
+		return strings.Fields(row.DefaultKey)
+	}
 	return keys
 }
 
@@ -172,24 +203,4 @@ func textOf(value any) string {
 		return fmt.Sprint(value)
 	}
 	return ""
-}
-
-// subPaths returns the keys that a container mounts as single files. For one that is missing, the kubelet mounts an empty folder.
-func subPaths(at fields.Path, container corev1.Container, volumes []corev1.Volume) (found []reference) {
-	for i, mount := range container.VolumeMounts {
-		v := slices.IndexFunc(volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name })
-		if v < 0 || mount.SubPath == "" || strings.HasPrefix(mount.SubPath, "..") || path.Clean(mount.SubPath) == "." {
-			continue
-		}
-		mounted := reference{field: at.Child("volumeMounts").Child(strconv.Itoa(i)).Child("subPath").String(), keys: []string{path.Clean(mount.SubPath)}}
-		if source := volumes[v].ConfigMap; source != nil && len(source.Items) == 0 && !ptr.Deref(source.Optional, false) {
-			mounted.target = model.Identity{Kind: "ConfigMap", Name: source.Name}
-		} else if source := volumes[v].Secret; source != nil && len(source.Items) == 0 && !ptr.Deref(source.Optional, false) {
-			mounted.target = model.Identity{Kind: "Secret", Name: source.SecretName}
-		} else {
-			continue
-		}
-		found = append(found, mounted)
-	}
-	return found
 }

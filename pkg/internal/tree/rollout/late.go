@@ -19,6 +19,9 @@ func (r *rollout) meetNeeds(needs []need) {
 	evidence := r.evidenceFrom(needs)
 	var open []wait
 	for _, n := range needs {
+		if n.written.isOptional {
+			continue
+		}
 		providers := r.providers[n.target]
 		evidence.explain(n, providers)
 		if len(providers) == 0 || n.written.until == "" {
@@ -66,23 +69,18 @@ func (n need) obstacle(cause Cause, isProven bool, message, remedy string) Obsta
 	return Obstacle{Cause: cause, IsProven: isProven, Use: n.user.Use, Field: n.written.field, Message: n.says + message, Remedy: remedy}
 }
 
-// reportLate has proof if the deployer is known to wait, or if the need is a CRD, without which a sync fails and in the end gives up.
-// A race is harmless to all that keep trying, and to an order that someone has chosen by hand, who may count on retries.
+// reportLate has proof if the deployer is known to wait, or if a bundle races for a CRD, without which a sync fails and in the end gives up.
+// Any other race is harmless to all that keep trying, and so is an order that someone has chosen by hand, who may count on retries.
 func (r *rollout) reportLate(w wait, when timing) {
 	cause, user := w.cause(), w.user.Unit
 	_, isBelow := r.order.within(user, w.provider.step)
+	isGenerated := r.order.isGenerated(user)
 	// Argo CD never gives up on a render.
-	givesUp := cause == LateCRD && (w.user.Index >= 0 || !user.Spec.IsApplication())
-	var isProven bool
-	switch isGenerated := r.order.isGenerated(user); {
-	case when == late:
-		isProven = givesUp || (!w.mayNotWait && (isBelow || r.order.isAwaited(user)))
-	case when == racing && (cause == LateCRD || cause == LateConfig || (cause == MissingNamespace && isGenerated)):
-		isProven = givesUp && isGenerated
-	default:
-		return
+	givesUp := cause == LateCRD && isGenerated && (w.user.Index >= 0 || !user.Spec.IsApplication())
+	if when == late || (when == racing && (cause == LateCRD || cause == LateConfig || (cause == MissingNamespace && isGenerated))) {
+		isProven := givesUp || (when == late && !w.mayNotWait && (isBelow || r.order.isAwaited(user)))
+		r.reportOnce(w.target, w.obstacle(cause, isProven, ", which comes "+r.whence(w, when), r.remedy(w)))
 	}
-	r.reportOnce(w.target, w.obstacle(cause, isProven, ", which comes "+r.whence(w, when), r.remedy(w)))
 }
 
 // whence words where the provider stands to its user.
@@ -92,8 +90,10 @@ func (r *rollout) whence(w wait, when timing) string {
 	switch {
 	case from == user.Unit && user.Index < 0:
 		return "with its own objects"
+	case from == user.Unit && w.provider.String() == user.String():
+		return "only after it, since Helm runs the hooks of one weight by name"
 	case from == user.Unit:
-		return fmt.Sprintf("only in %s, while that waits for it in %s", w.provider.step, user)
+		return fmt.Sprintf("only in %s, so %s never ends", w.provider.step, user)
 	case isBelow && user.Index < 0:
 		return "with " + from.Name + ", which it has yet to create"
 	case isBelow && user.stage == 0:
@@ -108,6 +108,7 @@ func (r *rollout) whence(w wait, when timing) string {
 
 // remedy words one that works under the user's deployer.
 func (r *rollout) remedy(w wait) string {
+	const byRecipe = ", with dependencyRefs between the two components and none the other way"
 	user, from := w.user, w.provider.Unit
 	_, isBelow := r.order.within(user.Unit, w.provider.step)
 	_, isAbove := r.order.within(from, user)
@@ -123,15 +124,15 @@ func (r *rollout) remedy(w wait) string {
 	case from == user.Unit && (!user.Unit.Spec.IsApplication() || w.provider.phase == apply.PostSync):
 		return "take the hook annotation from what it needs, or run that hook before it"
 	case from == user.Unit && user.phase != w.provider.phase:
-		return "make what it needs a PreSync hook with a lower sync-wave, or make this a Sync hook"
+		return fmt.Sprintf("make this a Sync hook in wave %d or later, or move what it needs into an Application that comes first", w.provider.wave)
 	case isBelow || isAbove:
 		return "give what it needs a lower argocd.argoproj.io/sync-wave"
 	case !r.order.isGenerated(user.Unit) || !r.order.isGenerated(from):
 		return "give " + from.Name + " a lower argocd.argoproj.io/sync-wave than " + user.Unit.Name
 	case r.order.componentOf(from) != r.order.componentOf(user.Unit) && from.Release != nil && isSyncedByHand(from) && !isSyncedByHand(user.Unit):
-		return "take manualSync off " + r.order.componentOf(from) + " or give it to both, and put that first, with dependencyRefs in a recipe"
+		return "take manualSync off " + r.order.componentOf(from) + " or give it to both, and put that first" + byRecipe
 	case r.order.componentOf(from) != r.order.componentOf(user.Unit):
-		return "put " + r.order.componentOf(from) + " first, with dependencyRefs in a recipe"
+		return "put " + r.order.componentOf(from) + " first" + byRecipe
 	case strings.HasPrefix(r.order.parts[from], "-post"):
 		return "move what it needs from manifestFiles to preManifestFiles in the recipe"
 	}

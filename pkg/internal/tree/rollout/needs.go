@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sort"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -133,7 +134,10 @@ func (r *rollout) ofKind(s step) []need {
 
 // ofNamespace leaves alone a unit that does not create its own namespace, since someone else must provide those.
 func (r *rollout) ofNamespace(s step) []need {
-	namespace := s.namespace()
+	namespace, object := s.namespace(), s.Object()
+	if _, isKnown := s.Unit.Index.Known.Scope(object.Group(), object.Kind); !isKnown && strings.HasPrefix(object.Kind, "Cluster") {
+		return nil // by its name it has none
+	}
 	if s.phase == 0 || !s.Unit.Spec.Policy.CreatesNamespace() || namespace.Name == s.Unit.Spec.Destination.Namespace || r.unseen[s.Unit.Cluster] {
 		return nil
 	}
@@ -143,7 +147,7 @@ func (r *rollout) ofNamespace(s step) []need {
 func (r *rollout) ofReferences(s step) (all []need) {
 	facts := r.facts.of(s)
 	for _, ref := range facts.needs {
-		n := need{user: s, target: placed(ref, s), written: ref, mayNotWait: ref.until == quirks.Healthy}
+		n := need{user: s, target: placed(ref, s), written: ref, mayNotWait: ref.until == quirks.Healthy || ref.mayBeUnused || r.order.hasOwnHealthCheck(s)}
 		n.says = " needs " + n.target.String()
 		for _, pods := range facts.pods {
 			n.mayNotWait = n.mayNotWait || s.mayPassWithout(pods)
@@ -174,7 +178,7 @@ func (r *rollout) ofClaim(s step) []need {
 		if (claim.StorageClassName == nil && isDefault) || ptr.Deref(claim.StorageClassName, "") == class.Name {
 			if mode := decoded[storagev1.StorageClass](class.Outline).VolumeBindingMode; claim.VolumeName == "" && ptr.Deref(mode, "") == storagev1.VolumeBindingWaitForFirstConsumer {
 				return []need{{
-					user: s, target: firstPodOf(s.identity()), written: reference{until: quirks.Ready}, mayNotWait: claim.StorageClassName == nil || r.operated[s.namespace()],
+					user: s, target: firstPodOf(s.identity()), written: reference{until: quirks.Ready}, mayNotWait: claim.StorageClassName == nil || r.operated[s.namespace()] || r.order.hasOwnHealthCheck(s),
 					says: " is of the class " + class.Name + ", and so waits for its first Pod",
 				}}
 			}

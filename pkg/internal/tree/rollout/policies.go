@@ -58,6 +58,7 @@ func (r *rollout) bindings() map[string][]binding {
 
 // validate holds a request against each policy that is bound to it. No policy is about policies.
 func (g gate) validate(ctx context.Context, s step, request admission.Request, isSure bool) {
+	request.IsNamespaceKnown = len(g.providers[s.namespace()]) > 0
 	for _, b := range g.bindings[s.Unit.Cluster] {
 		policy := b.policy.spec
 		if strings.HasPrefix(request.Kind.Kind, policyKind) || !request.Matches(policy.Spec.MatchConstraints) || !request.Matches(b.spec.MatchResources) {
@@ -75,7 +76,7 @@ func (g gate) validate(ctx context.Context, s step, request admission.Request, i
 		if !isKnown {
 			g.reportUndecided(b)
 		} else if reason != "" {
-			isSure := isSure && s.phase != 0 && g.order.precedes(b.policy.step, s) && !g.hangsOnUnknownLabels(s, b) && !g.mayBeMended(s.Unit.Cluster, request.Resource)
+			isSure := isSure && s.phase != 0 && g.order.precedes(b.policy.step, s) && (request.IsNamespaceKnown || !b.selectsNamespaces()) && !g.mayBeMended(s.Unit.Cluster, request.Resource)
 			g.report(g.refusal(s, "", b.step, isSure, subject+name.String(), reason))
 		}
 	}
@@ -88,12 +89,11 @@ func (g gate) reportUndecided(b binding) {
 	})
 }
 
-// hangsOnUnknownLabels is true if a selector looks at a namespace that someone else creates, and may have labelled.
-func (g gate) hangsOnUnknownLabels(s step, b binding) bool {
+func (b binding) selectsNamespaces() bool {
 	selects := func(match *registrationv1.MatchResources) bool {
 		return match != nil && match.NamespaceSelector.Size() > 0
 	}
-	return len(g.providers[s.namespace()]) == 0 && (selects(b.spec.MatchResources) || selects(b.policy.spec.Spec.MatchConstraints))
+	return selects(b.spec.MatchResources) || selects(b.policy.spec.Spec.MatchConstraints)
 }
 
 // params returns the object that the binding names, if the policy takes one and the tree has it.

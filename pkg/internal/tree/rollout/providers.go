@@ -48,7 +48,7 @@ func (r *rollout) addProviders(unit *model.Unit) {
 			r.provide(s, apiOn(unit, object.Defines.APIs[i]), nil)
 		}
 		for _, needed := range facts.needs {
-			if needed.target.Kind == claimKind && facts.startsPods() {
+			if needed.target.Kind == claimKind && !needed.isOptional && facts.startsPods() {
 				r.provide(s, firstPodOf(placed(needed, s)), nil)
 			}
 		}

@@ -81,10 +81,10 @@ func Play(ctx context.Context, tree *model.Tree, facts *Facts) []Obstacle {
 	return r.found
 }
 
-// steps yields the first step of each object in scope that is applied.
+// steps yields the first step of each object in scope that is applied, by unit and then in the order of the install.
 func (r *rollout) steps(yield func(step) bool) {
 	for _, unit := range r.tree.InScope() {
-		for _, s := range r.order.steps[unit] {
+		for _, s := range r.order.ranked[unit] {
 			if s.Object().IsApplied() && !yield(s) {
 				return
 			}

@@ -100,7 +100,7 @@ func TestEachNeedMustComeFirst(t *testing.T) {
 		"web needs ServiceAccount shop/a":           {deployment("web", "serviceAccountName: a", ""), core("ServiceAccount", "a", "")},
 		"web needs PriorityClass a":                 {deployment("web", "priorityClassName: a", ""), treetest.Object("scheduling.k8s.io/v1", "PriorityClass", "a", "")},
 		"web needs RuntimeClass a":                  {deployment("web", "runtimeClassName: a", ""), treetest.Object("node.k8s.io/v1", "RuntimeClass", "a", "")},
-		"web needs ConfigMap shop/a":                {deployment("web", "volumes: [{projected: {sources: [{configMap: {name: a}}]}}]", ""), treetest.ConfigMap("a")},
+		"web needs ConfigMap shop/a":                {deployment("web", "volumes: [{name: v, projected: {sources: [{configMap: {name: a}}]}}]", "volumeMounts: [{name: v}]"), treetest.ConfigMap("a")},
 		"web needs Secret shop/a":                   {deployment("web", "", "envFrom: [{secretRef: {name: a}}]"), treetest.Object("bitnami.com/v1alpha1", "SealedSecret", "a", "")},
 		"web needs PersistentVolumeClaim shop/data": {deployment("web", mountsClaim, ""), claim("")},
 		"data needs StorageClass fast":              {claim(""), storageClass("Immediate")},
@@ -122,6 +122,7 @@ func TestWithoutAWaitThereIsNoProofOrNoObstacle(t *testing.T) {
 	assert.Equal(t, says, play(t, inReleases(t, treetest.Object("apps/v1", "DaemonSet", "web", "spec: {"+pods+"}"), account)))
 	lenient := treetest.Object("apps/v1", "Deployment", "web", "spec: {strategy: {rollingUpdate: {maxUnavailable: 1}}, "+pods+"}")
 	assert.Equal(t, says, play(t, inReleases(t, lenient, account)), "Helm does not wait for its one Pod")
+	assert.Equal(t, "web needs ConfigMap shop/c, which comes with u1, in a later wave", play(t, inReleases(t, deployment("web", "volumes: [{name: v, configMap: {name: c}}]", ""), treetest.ConfigMap("c"))), "nothing mounts it")
 	guarded := `<< if not (.Capabilities.APIVersions.Has "example.com/v1") >><< fail "no" >><< end >>`
 	assert.Equal(t, "u0 does not render without the API example.com/v1, which comes with u1, in a later wave", play(t, inApplications(t, true, guarded, treetest.CRD("Widget", "Cluster", ""))))
 	for _, user := range []string{
@@ -137,15 +138,27 @@ func TestWithoutAWaitThereIsNoProofOrNoObstacle(t *testing.T) {
 	}
 }
 
+func healthCheckFor(kind string) string {
+	return core("ConfigMap", "argocd-cm, namespace: argocd", "data: {resource.customizations.health."+kind+": return hs}")
+}
+
+func TestARootThatIsWrittenByHandWaitsIfItsSettingsSaySo(t *testing.T) {
+	t.Parallel()
+	const says = "w needs the CRD of its kind, which comes with u1, in a later wave"
+	widget, crd := treetest.Object("example.com/v1", "Widget", "w", ""), treetest.CRD("Widget", "Cluster", "")
+	assert.Equal(t, says, play(t, inApplications(t, true, widget, crd)))
+	assert.Equal(t, "!"+says, play(t, inApplications(t, true, widget, crd+healthCheckFor("argoproj.io_Application"))))
+}
+
 func TestAHookNeedsThingsBeforeItsPhase(t *testing.T) {
 	t.Parallel()
 	const says, uses = "!job needs ServiceAccount shop/z, which comes only in ", "serviceAccountName: z"
 	account, hookAccount := core("ServiceAccount", "z", ""), core("ServiceAccount", "z, annotations: {helm.sh/hook: pre-install}", "")
 	for _, c := range []struct{ objects, underArgoCD, underHelm string }{
-		{job("job", "helm.sh/hook: pre-install", uses) + account, says + "Sync wave 0, while that waits for it in PreSync wave 0", says + "the install itself, while that waits for it in a pre-install hook of weight 0"},
-		{job("job", "helm.sh/hook: pre-upgrade", uses) + account, says + "Sync wave 0, while that waits for it in PreSync wave 0", ""},
-		{job("job", "helm.sh/hook: pre-install", uses) + hookAccount, "", says + "a pre-install hook of weight 0, while that waits for it in a pre-install hook of weight 0"},
-		{job("job", "argocd.argoproj.io/sync-wave: '-1'", uses) + account, says + "Sync wave 0, while that waits for it in Sync wave -1", ""},
+		{job("job", "helm.sh/hook: pre-install", uses) + account, says + "Sync wave 0, so PreSync wave 0 never ends", says + "the install itself, so a pre-install hook of weight 0 never ends"},
+		{job("job", "helm.sh/hook: pre-upgrade", uses) + account, says + "Sync wave 0, so PreSync wave 0 never ends", ""},
+		{job("job", "helm.sh/hook: pre-install", uses) + hookAccount, "", "!job needs ServiceAccount shop/z, which comes only after it, since Helm runs the hooks of one weight by name"},
+		{job("job", "argocd.argoproj.io/sync-wave: '-1'", uses) + account, says + "Sync wave 0, so Sync wave -1 never ends", ""},
 		{job("job", "helm.sh/hook: post-install", uses) + account, "", ""},
 	} {
 		assert.Equal(t, c.underArgoCD, play(t, inApplications(t, true, c.objects)))
@@ -169,6 +182,11 @@ func TestAClaimMayWaitForItsFirstPod(t *testing.T) {
 	nightly := treetest.Object("batch/v1", "CronJob", "nightly", "spec: {jobTemplate: {spec: {"+template(mountsClaim, "")+"}}}")
 	assert.Equal(t, says+"but the roll-out starts none that mounts it", play(t, inReleases(t, waiting+claim("")+nightly)))
 	assert.Empty(t, play(t, inReleases(t, waiting, claim("")+pod)))
+	assert.Empty(t, play(t, inReleases(t, waiting+claim("")+core("PersistentVolume", "disk", "spec: {claimRef: {name: data, namespace: shop}}"), pod)))
+	ordered := healthCheckFor("argoproj.io_Application")
+	assert.Equal(t, "!"+says+"which comes with u1, in a later wave", play(t, inApplications(t, true, ordered+waiting+claim(""), pod)))
+	lenient := strings.Replace(ordered, "return hs", "return hs, resource.customizations.health.PersistentVolumeClaim: return hs", 1)
+	assert.Equal(t, says+"which comes with u1, in a later wave", play(t, inApplications(t, true, lenient+waiting+claim(""), pod)))
 	assert.Empty(t, play(t, inReleases(t, storageClass("Immediate")+claim(""), pod)))
 }
 
@@ -180,6 +198,12 @@ func TestUnitsInNoOrderMayWaitInACircle(t *testing.T) {
 	assert.Equal(t, "!job-a needs ServiceAccount shop/b, which comes with u1 only after Job shop/job-b, and that needs ServiceAccount shop/a, "+
 		"which comes with u0 only after the first, so they wait in a circle", play(t, inApplications(t, false, side("a", "b", "PreSync"), side("b", "a", "PreSync"))))
 	assert.Empty(t, play(t, inApplications(t, false, side("a", "b", "PreSync"), side("b", "a", "Sync"))))
+
+	var ring []string
+	for i := range 9 {
+		ring = append(ring, side(fmt.Sprint("a", i), fmt.Sprint("a", (i+1)%9), "PreSync"))
+	}
+	assert.Contains(t, play(t, inApplications(t, false, ring...)), "which comes with u4 only after 5 more of these waits, and the last ends only after the first")
 
 	resource, crd := func(kind string) string { return treetest.Object("example.com/v1", kind, "x", "") }, func(kind string) string { return treetest.CRD(kind, "Cluster", "") }
 	assert.Contains(t, play(t, inApplications(t, false, crd("A")+resource("B"), crd("B")+resource("A"))), "circle")

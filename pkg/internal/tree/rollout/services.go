@@ -54,7 +54,15 @@ func (r *rollout) connectServices() {
 			idle = append(idle, s)
 		}
 	}
-	r.explainIdle(idle, isSelected)
+	// An operator or the Pod itself may add a label, such as its role, to Pods that another Service selects.
+	r.explainIdle(slices.DeleteFunc(idle, func(s step) bool {
+		selector := writtenSelector(r.facts.of(s).service)
+		return slices.ContainsFunc(slices.Collect(maps.Keys(selector)), func(key string) bool {
+			return slices.ContainsFunc(byLabel[label{s.namespace(), key, selector[key]}], func(b backend) bool {
+				return isSelected[b.identity()] && !labels.Conflicts(selector, b.Template.Labels)
+			})
+		})
+	}), isSelected)
 }
 
 // writtenSelector leaves out the labels that Kubernetes' own controllers add to Pods.

@@ -3,6 +3,7 @@ package rollout
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
@@ -59,16 +60,20 @@ func (s step) String() string {
 // order has the steps of all units.
 type order struct {
 	tree *model.Tree
-	// steps are in the order of each unit's objects, and ends has the stage at which a unit is healthy.
-	steps map[*model.Unit][]step
-	ends  map[*model.Unit]int
+	// steps are in the order of each unit's objects, and ranked by rank. ends has the stage at which a unit is healthy.
+	steps, ranked map[*model.Unit][]step
+	ends          map[*model.Unit]int
 	// births has the step in which its parent creates a unit.
-	births map[*model.Unit]step
-	parts  map[*model.Unit]string
+	births   map[*model.Unit]step
+	parts    map[*model.Unit]string
+	settings map[model.ArgoCD]settings
 }
 
 func orderOf(tree *model.Tree) order {
-	o := order{tree: tree, steps: map[*model.Unit][]step{}, ends: map[*model.Unit]int{}, births: map[*model.Unit]step{}, parts: map[*model.Unit]string{}}
+	o := order{
+		tree: tree, steps: map[*model.Unit][]step{}, ranked: map[*model.Unit][]step{}, ends: map[*model.Unit]int{}, births: map[*model.Unit]step{},
+		parts: map[*model.Unit]string{}, settings: map[model.ArgoCD]settings{},
+	}
 	for _, unit := range tree.Units {
 		steps, subjects, definitions := make([]step, len(unit.Objects)), make([]apply.Object, len(unit.Objects)), map[string]step{}
 		for i, object := range unit.Objects {
@@ -94,6 +99,7 @@ func orderOf(tree *model.Tree) order {
 			}
 		}
 		o.steps[unit], o.parts[unit] = steps, unit.Part()
+		o.ranked[unit] = slices.SortedStableFunc(slices.Values(steps), func(a, b step) int { return a.rank - b.rank })
 	}
 	return o
 }
@@ -158,7 +164,8 @@ func (o order) isGenerated(unit *model.Unit) bool {
 
 // isAwaited is true if later waves are known to wait until a unit is healthy. Those of a root that is written by hand wait only if argocd-cm says so.
 func (o order) isAwaited(unit *model.Unit) bool {
-	return o.isGenerated(unit) && unit.Set == nil && !unit.IsHeld()
+	settings := o.settingsOf(unit)
+	return (o.isGenerated(unit) || (settings.isSure && settings.hasCheckFor("argoproj.io", "Application"))) && unit.Set == nil && !unit.IsHeld()
 }
 
 func isSyncedByHand(unit *model.Unit) bool {

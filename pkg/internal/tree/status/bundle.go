@@ -83,14 +83,14 @@ func readHealthScript(tree *model.Tree) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	var patch configMap
+	var patch application.Settings
 	if err == nil {
 		err = yaml.Unmarshal(text, &patch)
 	}
 	if err != nil {
 		return "", problem.New(problem.Position{File: file}, err.Error(), "write the bundle again")
 	}
-	return patch.healthScript(), nil
+	return healthScript(patch), nil
 }
 
 func (b *Bundle) namespaces() []string {

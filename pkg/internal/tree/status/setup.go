@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
@@ -29,15 +28,8 @@ func checkSetup(ctx context.Context, bundle *Bundle, cluster *Cluster, live live
 	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
 }
 
-type configMap struct{ Data map[string]string }
-
-// healthScript returns the check for Applications, under either key that Argo CD reads.
-func (c configMap) healthScript() string {
-	var byKind map[string]struct {
-		Script string `json:"health.lua"`
-	}
-	_ = yaml.Unmarshal([]byte(c.Data["resource.customizations"]), &byKind) // what Argo CD cannot read holds no check
-	return cmp.Or(c.Data["resource.customizations.health.argoproj.io_Application"], byKind["argoproj.io/Application"].Script)
+func healthScript(settings application.Settings) string {
+	return settings.HealthCheck("argoproj.io", "Application")
 }
 
 var versionLine = regexp.MustCompile(`-- aicr health check, version (\d+)`)
@@ -55,11 +47,11 @@ func scriptVersion(script string) int {
 }
 
 func checkHealthScript(ctx context.Context, bundle *Bundle, cluster *Cluster, namespace string) string {
-	settings, err := get[configMap](ctx, cluster, apiPath("v1", namespace, "configmaps", application.SettingsName), nil)
+	settings, err := get[application.Settings](ctx, cluster, apiPath("v1", namespace, "configmaps", application.SettingsName), nil)
 	if err != nil && !apierrors.IsNotFound(err) {
 		return "not checked: the health check in argocd-cm (" + err.Error() + ")"
 	}
-	have, want := settings.healthScript(), bundle.healthScript
+	have, want := healthScript(settings), bundle.healthScript
 	remedy := "; apply the health check: " + cluster.kubectl(namespace) + " patch cm argocd-cm --patch-file " + markup.Shell(bundle.file(application.HealthPatchFile))
 	switch {
 	case strings.TrimSpace(have) == "":

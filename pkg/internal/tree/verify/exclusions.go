@@ -2,7 +2,6 @@ package verify
 
 import (
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -23,16 +22,18 @@ type exclusion struct {
 
 // excludedKinds reports those objects whose surest reason has the rule's severity.
 func excludedKinds(r *reporter) {
-	type question struct{ argoCD, group, kind, server string }
-	answers, exclusions := map[question]int{}, map[string][]exclusion{}
+	type question struct {
+		argoCD              model.ArgoCD
+		group, kind, server string
+	}
+	answers, exclusions := map[question]int{}, map[model.ArgoCD][]exclusion{}
 	for _, unit := range r.tree.Units {
 		if !r.applies(unit) {
 			continue
 		}
-		homes := homesOf(unit)
-		argoCD := unit.Installation + " " + strings.Join(homes, " ")
+		argoCD := unit.ArgoCD()
 		if exclusions[argoCD] == nil {
-			exclusions[argoCD] = exclusionsOf(settingsFor(r.tree, unit, homes))
+			exclusions[argoCD] = exclusionsOf(r.tree.SettingsOf(unit))
 		}
 		known, server := exclusions[argoCD], unit.Registered.Server
 		if unit.Cluster == unit.HomeCluster {
@@ -53,44 +54,12 @@ func excludedKinds(r *reporter) {
 	}
 }
 
-// homesOf returns the namespaces in which a unit's Argo CD may run, the likeliest first: its own, then those of its ancestors.
-func homesOf(unit *model.Unit) (homes []string) {
-	for ; unit != nil; unit = unit.Parent {
-		homes = append(homes, unit.Namespace)
-	}
-	return slices.Compact(homes)
-}
-
-// settingsFor returns the argocd-cm of a unit's Argo CD, which is proof if the tree deploys it to one of the homes on that Argo CD's cluster.
-// One in the usual namespace or in none may be another's, and one that only lies beside the roots may be an example.
-func settingsFor(tree *model.Tree, unit *model.Unit, homes []string) ([]model.Object, Severity) {
-	deployed, beside := map[string][]model.Object{}, map[string][]model.Object{}
-	for _, other := range tree.Units {
-		if other.Cluster == unit.HomeCluster {
-			for _, configMap := range settingsAmong(other.Objects) {
-				namespace := other.Identify(configMap).Namespace
-				deployed[namespace] = append(deployed[namespace], configMap)
-			}
-		}
-	}
-	for _, home := range homes {
-		if found := deployed[home]; found != nil {
-			return found, Error
-		}
-	}
-	for _, configMap := range settingsAmong(tree.RootObjects[unit.Installation]) {
-		beside[configMap.Namespace] = append(beside[configMap.Namespace], configMap)
-	}
-	for _, home := range slices.Concat(homes, []string{"", application.UsualNamespace}) {
-		if found := slices.Concat(deployed[home], beside[home]); found != nil {
-			return found, Warning
-		}
-	}
-	return nil, Warning
-}
-
 // exclusionsOf returns those of an Argo CD with such settings, the surest first.
-func exclusionsOf(settings []model.Object, severity Severity) []exclusion {
+func exclusionsOf(settings []model.Object, isSure bool) []exclusion {
+	severity := Warning
+	if isSure {
+		severity = Error
+	}
 	var excluding, including []apply.KindFilter
 	for _, configMap := range settings {
 		if rules, isSet, _ := kindRules(configMap, exclusionsKey); isSet { // unreadableKindRules reports the error
@@ -110,15 +79,6 @@ func exclusionsOf(settings []model.Object, severity Severity) []exclusion {
 			"take the kind out of " + exclusionsKey + " in argocd-cm; if yours already lacks it, accept this"})
 	}
 	return all
-}
-
-func settingsAmong(objects []model.Object) (found []model.Object) {
-	for _, object := range objects {
-		if application.IsSettings(object.Kind, object.Name) && object.IsApplied() {
-			found = append(found, object)
-		}
-	}
-	return found
 }
 
 func kindRules(configMap model.Object, key string) (rules []apply.KindRule, isSet bool, err error) {

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -49,17 +51,33 @@ func clashingObjects(r *reporter, unit *model.Unit) {
 	}
 }
 
-func repeatedKeys(r *reporter, o object) {
-	if !isKustomized(o.unit, o.Object) {
-		return
-	}
-	for _, field := range o.whole.RepeatedKeys() {
-		message := " has the key " + field + " twice"
-		if top, _, isWithin := strings.Cut(field, "."); isWithin && o.IsCore("Secret") && top != "metadata" {
-			field, message = top, " has a key twice in "+top // a mistyped key may hold its own value
+// snags reports one sort of them, as in "has the NOUN PATH" and then what is wrong with that.
+func snags(sort func(manifest.Snags) []string, noun, wrong, remedy string) onObject {
+	return func(r *reporter, o object) {
+		if !isKustomized(o.unit, o.Object) {
+			return
 		}
-		r.reportField(o, field, message+", which Flux refuses", "keep one of the two, in the template or in the values that it is rendered from")
+		found, _ := r.snags.Do(o.Digest, func() (manifest.Snags, error) { return o.whole.Snags(), nil })
+		for _, field := range sort(found) {
+			message := " has the " + noun + " " + field
+			if top, _, isWithin := strings.Cut(field, "."); isWithin && o.IsCore("Secret") && top != "metadata" {
+				field, message = top, " has, in "+top+", a "+noun // a mistyped key may hold its own value
+			}
+			r.reportField(o, field, message+" "+wrong, remedy+", in the manifest, the template or the values that it is rendered from")
+		}
 	}
+}
+
+func repeatedKeys() onObject {
+	return snags(func(s manifest.Snags) []string { return s.RepeatedKeys }, "key", "twice, which Flux refuses", "keep one of the two")
+}
+
+func bareKeys() onObject {
+	return snags(func(s manifest.Snags) []string { return s.BareKeys }, "key", "without quotes, which makes it no text, so Flux refuses it", "put it in quotes")
+}
+
+func bareDates() onObject {
+	return snags(func(s manifest.Snags) []string { return s.Dates }, "date", "without quotes, so Flux rewrites it as in 2030-01-31T00:00:00Z", "put it in quotes")
 }
 
 func ignoredObjects(r *reporter, unit *model.Unit) {
@@ -67,6 +85,8 @@ func ignoredObjects(r *reporter, unit *model.Unit) {
 		if !object.IsApplied() && object.InCRDsFolder {
 			r.reportObject(unit, object, nameOf(unit, object)+" is in the chart's crds/, of which Flux applies only the CRDs",
 				"move it to the chart's templates, or copy it to preManifestFiles in a recipe")
+		} else if local, isSet := object.Annotations[konfig.IgnoredByKustomizeAnnotation]; isSet && local != "false" && isKustomized(unit, object) {
+			r.reportObject(unit, object, nameOf(unit, object)+" has the annotation "+konfig.IgnoredByKustomizeAnnotation+", so Flux drops it", "remove the annotation, or the object")
 		}
 	}
 }

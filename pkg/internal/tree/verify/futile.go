@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
@@ -86,19 +87,27 @@ func invalidCustomName(r *reporter, o object) {
 	}
 }
 
-// lastingHook finds a hook that holds data or keeps something running. One that is deleted once it has succeeded is meant not to last.
+// lastingHook finds a hook that holds data or keeps something running. One that is deleted once it has succeeded is
+// meant not to last, unless it is there only to hold other objects.
 func lastingHook(r *reporter, o object) {
 	kind := o.GroupKind()
-	isLasting := slices.Contains([]string{
-		"Namespace", "PersistentVolume", "PersistentVolumeClaim", "DaemonSet.apps", "Deployment.apps", "StatefulSet.apps", "CustomResourceDefinition.apiextensions.k8s.io",
-	}, kind) || (manifest.IsCustom(o.Group()) && !slices.Contains(r.references.Runs, kind) && !slices.Contains(r.references.Passive, kind))
-	if o.IsHook && isLasting && o.Name != "" && (!o.IsDeletedAfter || declared.DefinesUnits(o.Outline)) && o.unit.Spec.Policy.Renews(o.Subject(), o.Subject()) {
-		when, remedy := "sync", "take its hook annotations away, and order it with argocd.argoproj.io/sync-wave"
-		if !o.unit.Spec.IsApplication() {
-			when, remedy = "upgrade", "take its hook annotations away, or make it a hook of the install only"
-		}
-		r.reportField(o, "", fmt.Sprintf(" is a hook, so %s deletes it at each %s, and what it owns goes with it", o.unit.Spec.Policy.Applier(), when), remedy)
+	holdsOthers := o.IsCore("Namespace") || o.Defines != nil || declared.DefinesUnits(o.Outline)
+	isLasting := holdsOthers || slices.Contains([]string{"PersistentVolume", "PersistentVolumeClaim", "DaemonSet.apps", "Deployment.apps", "StatefulSet.apps"}, kind) ||
+		(manifest.IsCustom(o.Group()) && !slices.Contains(r.references.Runs, kind) && !slices.Contains(r.references.Passive, kind))
+	isDeleted := o.unit.Spec.Policy.Renews(o.Subject(), o.Subject())
+	if o.IsDeletedAfter {
+		isDeleted = holdsOthers && o.Phases&(apply.PreSync|apply.Sync|apply.PostSync) != 0
 	}
+	if !o.IsHook || !isLasting || o.Name == "" || !isDeleted {
+		return
+	}
+	when, remedy := "at each sync", "take its hook annotations away, and order it with argocd.argoproj.io/sync-wave"
+	if o.IsDeletedAfter && !o.unit.Spec.IsApplication() {
+		when, remedy = "once the hooks have run", "take its hook annotations away"
+	} else if !o.unit.Spec.IsApplication() {
+		when, remedy = "at each upgrade", "take its hook annotations away, or make it a hook of the install only"
+	}
+	r.reportField(o, "", fmt.Sprintf(" is a hook, so %s deletes it %s, and what it owns goes with it", o.unit.Spec.Policy.Applier(), when), remedy)
 }
 
 // droppedStoredVersions holds a CRD against the status of the one that the cluster is said to have.

@@ -41,6 +41,9 @@ func TestWhatPassesASchemaAndCannotWork(t *testing.T) {
 		annotated("argocd.argoproj.io/hook: 'PreSync,Postsync'"):    misspelt + "[argocd.argoproj.io/hook]",
 		annotated("argocd.argoproj.io/hook-delete-policy: Success"): misspelt + "[argocd.argoproj.io/hook-delete-policy]",
 
+		annotated("helm.sh/hook: 'pre-install,post-upgade'"): misspelt + "[helm.sh/hook]",
+		annotated("helm.sh/hook: pre-instal"):                "warning unknown-hook",
+
 		role("'', apps", "pods/log, endpoints, deployments/scale, ingresses, users, nodes/stats, '*'"): "",
 
 		role("example.com", "pod"):                 "",
@@ -54,6 +57,7 @@ func TestWhatPassesASchemaAndCannotWork(t *testing.T) {
 
 		hook("example.com/v1", "Setup", ""):                                                                           "warning lasting-hook",
 		hook("example.com/v1", "Setup", "argocd.argoproj.io/hook-delete-policy: HookSucceeded"):                       "",
+		hook("v1", "Namespace", "argocd.argoproj.io/hook-delete-policy: HookSucceeded"):                               "warning lasting-hook",
 		hook("argoproj.io/v1alpha1", "Workflow", ""):                                                                  "",
 		hook("v1", "ServiceAccount", ""):                                                                              "",
 		treetest.App{Name: "child", Path: "leaf", Metadata: "annotations: {argocd.argoproj.io/hook: PreSync}"}.YAML(): "warning lasting-hook",
@@ -88,5 +92,14 @@ func TestACRDKeepsWhatTheClusterHasStored(t *testing.T) {
 		live := treetest.Outlines(t, strings.Replace(crd, "spec:", "status: {storedVersions: ["+stored+"]}, spec:", 1))
 		files := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m"}.YAML(), "m/a.yaml": crd}
 		assert.Equal(t, want, findings(t, files.WalkWith(t, walk.Options{Cluster: cluster.Cluster{}.With(live)})), stored)
+	}
+}
+
+func TestAnObjectThatHelmDropsIsNamed(t *testing.T) {
+	t.Parallel()
+	for hook, want := range map[string][]string{"pre-install": nil, "Test": nil, "pre-instal": {"warning unknown-hook"}, "'pre-install,post-upgade'": {"warning unknown-hook"}} {
+		objects := treetest.ConfigMap("kept") + treetest.ConfigMap("a, annotations: {helm.sh/hook: "+hook+"}")
+		assert.Equal(t, want, findings(t, releasesIn(t, treetest.Chart("001-a", objects))), hook)
+		assert.Equal(t, want, findings(t, treetest.Chart("m", objects).With(treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m"}.YAML()}).Walk(t)), hook)
 	}
 }

@@ -142,11 +142,13 @@ func TestFluxRefusesWhatKustomizeDoes(t *testing.T) {
 		treetest.Object("v1", "ConfigMap", "a", "data: {b: c, 'b': d}"), pod("image: b"),
 		treetest.Object("v1", "ConfigMap", "a, labels: &both {b: c}", "data: {<<: *both, b: d}"),
 		treetest.Object("v1", "ConfigMap", "a, labels: &both {b: c}", "data: {<<: *both, <<: *both}"),
+		treetest.Object("v1", "ConfigMap", "a", "data: {9000: a}"), treetest.Object("v1", "ConfigMap", "a", "data: {'9000': a, on: b}"), treetest.Object("v1", "ConfigMap", "a", "data: {true: a}"),
+		treetest.Object("v1", "ConfigMap", "a", "data: {2030-01-31: a}"), treetest.ConfigMap("a, annotations: {1: a}"), treetest.ConfigMap("a, labels: {1.5: a}"),
 		"apiVersion: v1\nkind: ConfigMap\napiVersion: v1\nmetadata:\n  name: a\n",
 	} {
 		err := throughKustomize(objects)
 		found := strings.Join(findingsUnder(t, apply.Flux{IsClientSide: true}, treetest.Chart("001-a", objects)), "\n")
-		if assert.Equal(t, err != nil, strings.HasPrefix(found, "error repeated-"), "%s%v\n%s", objects, err, found); err != nil {
+		if assert.Equal(t, err != nil, strings.HasPrefix(found, "error repeated-") || strings.HasPrefix(found, "error unquoted"), "%s%v\n%s", objects, err, found); err != nil {
 			refused++
 			assert.NotContains(t, found, "\n", "it is said once")
 			assert.NotContains(t, fmt.Sprint(findingsUnder(t, apply.Helm{}, treetest.Chart("001-a", objects))), "error", objects)
@@ -173,4 +175,16 @@ func TestACRDThatItsReleaseLeavesYieldsToTheClusters(t *testing.T) {
 	assert.Empty(t, findingsUnder(t, leaves, files))
 	assert.Equal(t, dropped, findings(t, treetest.Bundle{Files: files, Policy: leaves}.WalkWith(t, given)))
 	assert.Equal(t, dropped, findingsUnder(t, leaves, files.With(treetest.Chart("001-a", old))))
+}
+
+func TestFluxChangesOrDropsWhatKustomizeDoes(t *testing.T) {
+	t.Parallel()
+	for objects, want := range map[string][]string{
+		treetest.Object("v1", "ConfigMap", "a", "data: {b: 2030-01-31}"):                            {"warning unquoted data.b"},
+		treetest.Object("v1", "ConfigMap", "a", "data: {b: '2030-01-31', c: 2030-01-31T00:00:00Z}"): nil,
+		treetest.ConfigMap("a, annotations: {config.kubernetes.io/local-config: 'true'}"):           {"warning ignored-object"},
+	} {
+		assert.Equal(t, want, findingsUnder(t, apply.Flux{}, treetest.Chart("001-a", objects)), objects)
+		assert.Empty(t, findingsUnder(t, apply.Helm{}, treetest.Chart("001-a", objects)), objects)
+	}
 }

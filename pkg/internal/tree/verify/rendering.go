@@ -102,10 +102,9 @@ func onlyHooks(r *reporter, unit *model.Unit) {
 }
 
 func unknownHooks(r *reporter, unit *model.Unit) {
-	for _, object := range unit.Objects {
-		if unknown := apply.UnknownArgoHooks(object.Subject()); len(unknown) > 0 && !object.IsApplied() {
-			r.reportObject(unit, object, fmt.Sprintf("%s is a hook of the unknown phase %q, so it is never applied", nameOf(unit, object), unknown[0]),
-				"write PreSync, Sync, PostSync, SyncFail, PreDelete, PostDelete or Skip")
+	for _, object := range slices.Concat(unit.Dropped, unit.Objects) {
+		if hook, known := apply.UnknownHook(unit.Spec.Policy, object.Subject()); hook != "" && !object.IsApplied() {
+			r.reportObject(unit, object, fmt.Sprintf("%s is a hook of the unknown phase %q, so it is never applied", nameOf(unit, object), hook), "write one of "+strings.Join(known, ", "))
 		}
 	}
 }

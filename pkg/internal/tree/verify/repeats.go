@@ -92,3 +92,18 @@ func mayShare(first, second model.Object, unit *model.Unit) bool {
 	}
 	return unit.Spec.Policy.Adopts() && areEqual(first, second)
 }
+
+// labelledOwnNamespace finds a Namespace that is there before the release that has it, and that Helm then does not adopt.
+// The bundle has it adopted if it is among wrapped manifests.
+func labelledOwnNamespace(r *reporter, unit *model.Unit) {
+	chart, _ := unit.ReleasedChart()
+	if asked := unit.Spec.NamespaceMetadata; len(asked.Labels)+len(asked.Annotations) == 0 || chart.IsWrapped() || unit.Spec.Policy.Adopts() {
+		return
+	}
+	for _, object := range unit.Objects {
+		if object.IsCore("Namespace") && object.Name == unit.Spec.Destination.Namespace && object.IsInRelease() {
+			r.reportObject(unit, object, nameOf(unit, object)+" is created for its labels and annotations before the release, and Helm refuses to adopt it",
+				"turn it off in the chart's values, or set its labels there and not with namespaceLabels")
+		}
+	}
+}

@@ -32,7 +32,7 @@ func Rules() []Rule {
 	row := func(id string, severity Severity, audience model.Audience, check check, meaning string, needs ...need) Rule {
 		return Rule{ID: id, Severity: severity, Meaning: meaning, For: audience, needs: needs, check: check}
 	}
-	return append([]Rule{
+	return []Rule{
 		// The bundle's files.
 		row(OutOfDate, Error, all, onTree(staleBundle), "The recipe or the site that [`aicr.yaml`](settings.md#settings-for-checks) names has changed since the bundle was made, or has a fault."),
 		row("half-written", Error, all, onFile(leftOver), "A run of `aicr bundle` was [cut off](regenerating.md#a-run-that-is-cut-off)."),
@@ -93,7 +93,7 @@ func Rules() []Rule {
 		// The objects of one unit.
 		row("repeated-object", Warning, all, onUnit(repeatedObjects), "An Application or a release has one object twice."),
 		row("repeated-object", Error, argoCD, onUnit(repeatedHooks), "Two hooks of one phase share a `generateName`."),
-		row("unknown-hook", Warning, argoCD, onUnit(unknownHooks), "A hook's phase is misspelt, so it is never applied."),
+		row("unknown-hook", Warning, all, onUnit(unknownHooks), "A hook's phase is misspelt, so Argo CD or Helm never applies it."),
 		row("misspelt-annotation", Warning, all, onUnit(misspeltAnnotations), "An annotation for hooks, waves or sync options has a misspelt name or value."),
 		row("lost-namespace-metadata", Warning, argoCD, onUnit(lostNamespaceMetadata), "An Application renders its own Namespace, without what `managedNamespaceMetadata` sets."),
 		row("helm-4-differs", Warning, argoCD, onUnit(helm4Differs), "Helm 4 renders an Application otherwise than Helm 3, so an [upgrade to Argo CD 3.5](repositories.md#argo-cd-35) will change it."),
@@ -116,7 +116,7 @@ func Rules() []Rule {
 
 		// The roll-out.
 		row("late-crd", Error, all, obstacles(rollout.LateCRD), "The CRD that a custom resource or a chart needs [comes too late](rollout.md#what-comes-too-late), or in the same wave of a bundle."),
-		row("late-crd", Warning, all, obstacles(rollout.LateCRD), "The CRD that a custom resource or a chart needs comes in the same wave, into which someone has put both by hand."),
+		row("late-crd", Warning, all, obstacles(rollout.LateCRD), "The CRD that a custom resource or a chart needs comes in the same wave or a later one, under a root that is written by hand and is not known to wait."),
 		row("missing-namespace", Error, all, obstacles(rollout.MissingNamespace), "An object's namespace comes in a step that waits for the object."),
 		row("missing-namespace", Warning, all, obstacles(rollout.MissingNamespace), "An object is in a namespace that nothing creates in time, though its Application or release creates its own."),
 		row("late-config", Error, all, obstacles(rollout.LateConfig), "A Pod's ConfigMap or Secret comes in a step that waits for the Pod."),
@@ -130,7 +130,20 @@ func Rules() []Rule {
 		row("node-port", Error, all, obstacles(rollout.SharedNodePort), "Two Services of one cluster ask for one node port."),
 
 		row(unusedAcceptance, Warning, all, nil, "An [acceptance](checking.md#accept-a-finding) matches no finding."),
-	}, releaseRules()...)
+
+		// What Helm and Flux do beside applying objects.
+		row("templated-crd", Error, model.Releases, onUnit(templatedCRDs), "A chart has a CRD among its templates, and a resource of that kind that Helm looks up before it has applied the CRD."),
+		row("templated-crd", Warning, model.Releases, nil, "A chart needs a CRD of its own templates too early, unless an earlier release that was not checked supplies it."),
+		row("oversized-release", Error, model.Releases, onUnit(oversizedRelease), "A release does not fit into the Secret of 1 MiB in which Helm keeps its chart, values and objects."),
+		row("oversized-release", Warning, model.Releases, nil, "A release is within 1% of that limit, so that its notes and timestamps decide."),
+		row("repeated-object", Error, model.FluxReleases, onUnit(clashingObjects), "A release has one object twice, which fails Flux's pass through Kustomize."),
+		row("repeated-key", Error, model.FluxReleases, repeatedKeys(), "An object that is no hook has one YAML key twice, which fails Flux's pass through Kustomize."),
+		row("null-field", Warning, model.FluxReleases, onObject(refusedNulls), "A custom resource has a null, and its CRD is not at hand."),
+		row("unquoted", Error, model.FluxReleases, bareKeys(), "A key is a number, a date or a truth value for lack of quotes, which fails Flux's pass through Kustomize."),
+		row("unquoted", Warning, model.FluxReleases, bareDates(), "A date has no quotes, so that pass rewrites it."),
+		row("ignored-object", Warning, model.FluxReleases, onUnit(ignoredObjects), "Flux never applies an object in a chart's `crds/` that is no CRD, or one that is marked as `local-config`."),
+		row("shared-object", Error, model.Releases, onUnit(labelledOwnNamespace), "A chart has its own Namespace, which Helm or helmfile must create beforehand for its labels or annotations."),
+	}
 }
 
 // need is something that a rule must know. It returns nil if that is known of a unit.

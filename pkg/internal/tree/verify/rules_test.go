@@ -63,7 +63,7 @@ func TestRulesOfOneApplication(t *testing.T) {
 func TestWhatIsNeededMustComeFirst(t *testing.T) {
 	t.Parallel()
 	const lateConfig = "warning late-config spec.containers[0].envFrom[0].configMapRef.name"
-	for wave, want := range map[int][]string{0: nil, 1: {"warning late-crd", lateConfig}, 2: {"error late-crd", lateConfig}} {
+	for wave, want := range map[int][]string{0: nil, 1: {lateConfig, "warning late-crd"}, 2: {lateConfig, "warning late-crd"}} {
 		assert.Equal(t, want, findings(t, treetest.Files{
 			"root.yaml":     treetest.App{Name: "root", Path: "apps"}.YAML(),
 			"apps/all.yaml": treetest.App{Name: "user", Path: "user", Metadata: treetest.Wave(1)}.YAML() + treetest.App{Name: "base", Path: "base", Metadata: treetest.Wave(wave)}.YAML(),

@@ -28,6 +28,10 @@ func templatedCRDs(r *reporter, unit *model.Unit) {
 			Object: name, Message: fmt.Sprintf("the CRD of %s is among the chart's templates, and Helm looks up the kind before it applies that, so a first install fails", name),
 			Remedy: "move the CRD to the chart's crds/, or turn it off in the values and install it from an earlier component; if the cluster has it, pass it with --crds",
 		}
+		if r.tree.Given.CRD(o.Group(), o.Kind) != nil {
+			finding.Message = fmt.Sprintf("the cluster does not serve %s yet, and Helm looks up %s before it applies the CRD among the chart's templates", o.APIVersion, name)
+			finding.Remedy = "deploy the new CRD first, and move the resource to that version in a second change"
+		}
 		if slices.ContainsFunc(unit.Index.Units, func(other *model.Unit) bool { return !other.IsWhole() && !r.tree.ComesAfter(other, unit) }) {
 			finding.Severity, finding.Message = Warning, finding.Message+" unless a release that was not checked supplies it"
 		}

@@ -63,6 +63,8 @@ type verifier struct {
 	references quirks.References
 	spelling   apply.Spelling
 	resources  func() cluster.Resources
+	// snags are by digest.
+	snags parallel.Memo[string, manifest.Snags]
 
 	// These are read only to place a finding.
 	sketches    parallel.Memo[sketchKey, []manifest.Object]
