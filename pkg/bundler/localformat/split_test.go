@@ -122,3 +122,14 @@ func TestWhatCannotBeSplitIsRefused(t *testing.T) {
 	_, err = foldersOf(t, helmchart.AsRendered, several("apps/v1", "Deployment", 2, 60))
 	require.ErrorContains(t, err, "app: even without CRDs")
 }
+
+func TestEachPartLeadsBackToItsFolder(t *testing.T) {
+	t.Parallel()
+	folders, err := foldersOf(t, helmchart.AsRendered, object("v1", "Namespace", "other", 0)+crds(9, 60)+several("v1", "ConfigMap", 4, 30)+several("example.com/v1", "Dashboard", 4, 30))
+	require.NoError(t, err)
+	require.Greater(t, len(folders), 12)
+	for _, folder := range folders {
+		assert.Equal(t, "app", localformat.Unsplit(folder.Name))
+	}
+	assert.Equal(t, "app-post", localformat.Unsplit("app-post"))
+}

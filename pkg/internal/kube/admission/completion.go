@@ -20,7 +20,7 @@ func addedLater(kind string) []string {
 		"meta.helm.sh/release-name meta.helm.sh/release-namespace helm.toolkit.fluxcd.io/name helm.toolkit.fluxcd.io/namespace "
 	const job = "backoffLimit suspend podReplacementPolicy manualSelector selector "
 	return strings.Fields(anyKind + map[string]string{
-		"Pod": "serviceAccountName tolerations priority preemptionPolicy overhead pod-template-hash controller-revision-hash " +
+		"Pod": "serviceAccountName tolerations priority priorityClassName preemptionPolicy overhead pod-template-hash controller-revision-hash " +
 			"job-name batch.kubernetes.io/job-name statefulset.kubernetes.io/pod-name apps.kubernetes.io/pod-index",
 		"Deployment":              "replicas revisionHistoryLimit progressDeadlineSeconds maxSurge maxUnavailable",
 		"StatefulSet":             "replicas revisionHistoryLimit partition persistentVolumeClaimRetentionPolicy",

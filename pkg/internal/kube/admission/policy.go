@@ -109,14 +109,17 @@ func (r Request) Matches(match *registrationv1.MatchResources) bool {
 // Validate holds a request that matches against the policy. The answer is not known if it hangs on what
 // only the server has: the user, the authorizer or a key that is added later.
 func (p Policy) Validate(ctx context.Context, request Request, params runtime.Object) (refusal string, isKnown bool) {
-	var asked string
-	for i, result := range evaluate(ctx, p.conditions, request, params) {
-		asked += p.Spec.MatchConditions[i].Expression + "\n"
-		if result.EvalResult != types.True {
-			return "", result.EvalResult == types.False && !request.asksForLater(p.withVariables(asked))
-		}
+	var conditions []string
+	for _, condition := range p.Spec.MatchConditions {
+		conditions = append(conditions, condition.Expression)
 	}
-	isKnown = true
+	met := evaluate(ctx, p.conditions, request, params)
+	if unmet := slices.IndexFunc(met, func(result cel.EvaluationResult) bool { return result.EvalResult == types.False }); unmet >= 0 {
+		return "", !request.asksForLater(p.withVariables(conditions[unmet]))
+	} else if slices.ContainsFunc(met, func(result cel.EvaluationResult) bool { return result.EvalResult != types.True }) {
+		return "", false
+	}
+	asked, isKnown := strings.Join(conditions, "\n")+"\n", true
 	for i, result := range evaluate(ctx, p.validations, request, params) {
 		validation := p.Spec.Validations[i]
 		_, absent, lacksKey := strings.Cut(fmt.Sprint(result.Error), "no such key: ")

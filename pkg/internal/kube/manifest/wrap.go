@@ -27,7 +27,7 @@ const (
 	maxTemplateSize = 5 << 20
 )
 
-// WrapperOf, followed by a component's name, is the description of a chart that wraps its manifests.
+// WrapperOf and a component's name make the description of a chart that wraps its manifests.
 const WrapperOf = "Manifests of "
 
 // Wrapped is the templates folder of a chart that renders to given objects.

@@ -103,7 +103,7 @@ func TestWhatOthersAreKnownToSupplyIsNoEvidence(t *testing.T) {
 		reads + core("Secret", "login-tls", "") + treetest.Object("networking.k8s.io/v1", "Ingress", "door", "spec: {tls: [{secretName: login-tls}]}"),
 		deployment("web", "volumes: [{name: v, configMap: {name: istio-ca-root-cert}}]", "") + treetest.ConfigMap("istio"),
 		deployment("web", "", "") + selects("all", "app: web") + selects("leader", "app: web, role: leader") + worker,
-		treetest.Object("apps/v1", "StatefulSet", "db", "spec: {volumeClaimTemplates: [{metadata: {name: v}}], "+template("volumes: [{name: v, persistentVolumeClaim: {claimName: v}}]", "")+"}") + claim(""),
+		treetest.Object("apps/v1", "StatefulSet", "db", "spec: {volumeClaimTemplates: [{metadata: {name: v}}], "+template("volumes: [{name: v, persistentVolumeClaim: {claimName: v}}]", "")+"}") + claim(),
 		treetest.Object("cert-manager.io/v1", "ClusterIssuer", "issuer, namespace: far", ""),
 	} {
 		assert.Empty(t, play(t, inApplications(t, true, objects)), objects)

@@ -86,8 +86,8 @@ func storageClass(mode string) string {
 	return treetest.Object("storage.k8s.io/v1", "StorageClass", "fast", "volumeBindingMode: "+mode)
 }
 
-func claim(metadata string) string {
-	return core("PersistentVolumeClaim", "data, "+metadata, "spec: {storageClassName: fast}")
+func claim() string {
+	return core("PersistentVolumeClaim", "data", "spec: {storageClassName: fast}")
 }
 
 const mountsClaim = "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]"
@@ -102,8 +102,8 @@ func TestEachNeedMustComeFirst(t *testing.T) {
 		"web needs RuntimeClass a":                  {deployment("web", "runtimeClassName: a", ""), treetest.Object("node.k8s.io/v1", "RuntimeClass", "a", "")},
 		"web needs ConfigMap shop/a":                {deployment("web", "volumes: [{name: v, projected: {sources: [{configMap: {name: a}}]}}]", "volumeMounts: [{name: v}]"), treetest.ConfigMap("a")},
 		"web needs Secret shop/a":                   {deployment("web", "", "envFrom: [{secretRef: {name: a}}]"), treetest.Object("bitnami.com/v1alpha1", "SealedSecret", "a", "")},
-		"web needs PersistentVolumeClaim shop/data": {deployment("web", mountsClaim, ""), claim("")},
-		"data needs StorageClass fast":              {claim(""), storageClass("Immediate")},
+		"web needs PersistentVolumeClaim shop/data": {deployment("web", mountsClaim, ""), claim()},
+		"data needs StorageClass fast":              {claim(), storageClass("Immediate")},
 		"u0 does not render without the API example.com/v1": {
 			`<< if not (.Capabilities.APIVersions.Has "example.com/v1") >><< fail "no" >><< end >>`, treetest.CRD("Widget", "Cluster", ""),
 		},
@@ -177,17 +177,17 @@ func TestAClaimMayWaitForItsFirstPod(t *testing.T) {
 	t.Parallel()
 	const says = "data is of the class fast, and so waits for its first Pod, "
 	waiting, pod := storageClass("WaitForFirstConsumer"), deployment("web", mountsClaim, "")
-	assert.Equal(t, "!"+says+"which comes with u1, in a later wave", play(t, inReleases(t, waiting+claim(""), pod)))
-	assert.Equal(t, says+"but the roll-out starts none that mounts it", play(t, inReleases(t, waiting+claim(""))))
+	assert.Equal(t, "!"+says+"which comes with u1, in a later wave", play(t, inReleases(t, waiting+claim(), pod)))
+	assert.Equal(t, says+"but the roll-out starts none that mounts it", play(t, inReleases(t, waiting+claim())))
 	nightly := treetest.Object("batch/v1", "CronJob", "nightly", "spec: {jobTemplate: {spec: {"+template(mountsClaim, "")+"}}}")
-	assert.Equal(t, says+"but the roll-out starts none that mounts it", play(t, inReleases(t, waiting+claim("")+nightly)))
-	assert.Empty(t, play(t, inReleases(t, waiting, claim("")+pod)))
-	assert.Empty(t, play(t, inReleases(t, waiting+claim("")+core("PersistentVolume", "disk", "spec: {claimRef: {name: data, namespace: shop}}"), pod)))
+	assert.Equal(t, says+"but the roll-out starts none that mounts it", play(t, inReleases(t, waiting+claim()+nightly)))
+	assert.Empty(t, play(t, inReleases(t, waiting, claim()+pod)))
+	assert.Empty(t, play(t, inReleases(t, waiting+claim()+core("PersistentVolume", "disk", "spec: {claimRef: {name: data, namespace: shop}}"), pod)))
 	ordered := healthCheckFor("argoproj.io_Application")
-	assert.Equal(t, "!"+says+"which comes with u1, in a later wave", play(t, inApplications(t, true, ordered+waiting+claim(""), pod)))
+	assert.Equal(t, "!"+says+"which comes with u1, in a later wave", play(t, inApplications(t, true, ordered+waiting+claim(), pod)))
 	lenient := strings.Replace(ordered, "return hs", "return hs, resource.customizations.health.PersistentVolumeClaim: return hs", 1)
-	assert.Equal(t, says+"which comes with u1, in a later wave", play(t, inApplications(t, true, lenient+waiting+claim(""), pod)))
-	assert.Empty(t, play(t, inReleases(t, storageClass("Immediate")+claim(""), pod)))
+	assert.Equal(t, says+"which comes with u1, in a later wave", play(t, inApplications(t, true, lenient+waiting+claim(), pod)))
+	assert.Empty(t, play(t, inReleases(t, storageClass("Immediate")+claim(), pod)))
 }
 
 func TestUnitsInNoOrderMayWaitInACircle(t *testing.T) {
