@@ -93,7 +93,7 @@ func (r *rollout) whence(w wait, when timing) string {
 	case from == user.Unit && w.provider.String() == user.String():
 		return "only after it, since Helm runs the hooks of one weight by name"
 	case from == user.Unit:
-		return fmt.Sprintf("only in %s, so %s never ends", w.provider.step, user)
+		return fmt.Sprintf("only in %s, after %s, which waits for it", w.provider.step, user)
 	case isBelow && user.Index < 0:
 		return "with " + from.Name + ", which it has yet to create"
 	case isBelow && user.stage == 0:

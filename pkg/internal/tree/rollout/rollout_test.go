@@ -155,10 +155,10 @@ func TestAHookNeedsThingsBeforeItsPhase(t *testing.T) {
 	const says, uses = "!job needs ServiceAccount shop/z, which comes only in ", "serviceAccountName: z"
 	account, hookAccount := core("ServiceAccount", "z", ""), core("ServiceAccount", "z, annotations: {helm.sh/hook: pre-install}", "")
 	for _, c := range []struct{ objects, underArgoCD, underHelm string }{
-		{job("job", "helm.sh/hook: pre-install", uses) + account, says + "Sync wave 0, so PreSync wave 0 never ends", says + "the install itself, so a pre-install hook of weight 0 never ends"},
-		{job("job", "helm.sh/hook: pre-upgrade", uses) + account, says + "Sync wave 0, so PreSync wave 0 never ends", ""},
+		{job("job", "helm.sh/hook: pre-install", uses) + account, says + "Sync wave 0, after PreSync wave 0, which waits for it", says + "the install itself, after a pre-install hook of weight 0, which waits for it"},
+		{job("job", "helm.sh/hook: pre-upgrade", uses) + account, says + "Sync wave 0, after PreSync wave 0, which waits for it", ""},
 		{job("job", "helm.sh/hook: pre-install", uses) + hookAccount, "", "!job needs ServiceAccount shop/z, which comes only after it, since Helm runs the hooks of one weight by name"},
-		{job("job", "argocd.argoproj.io/sync-wave: '-1'", uses) + account, says + "Sync wave 0, so Sync wave -1 never ends", ""},
+		{job("job", "argocd.argoproj.io/sync-wave: '-1'", uses) + account, says + "Sync wave 0, after Sync wave -1, which waits for it", ""},
 		{job("job", "helm.sh/hook: post-install", uses) + account, "", ""},
 	} {
 		assert.Equal(t, c.underArgoCD, play(t, inApplications(t, true, c.objects)))
