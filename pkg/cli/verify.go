@@ -34,7 +34,7 @@ could have been fetched was not, unless that is accepted.`,
   aicr verify . --root bootstrap/root.yaml --strict --format github`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			collectOften()
+			collectAsItGrows()
 			options, err := verifyOptions(command, acceptFile, registries)
 			if err != nil {
 				return err
