@@ -30,6 +30,6 @@ func collectAsItGrows() {
 	const room, leastHeap = 80 << 20, 10 << 20
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(max(50, int(100*room/max(live[0].Value.Uint64(), leastHeap))))
+	debug.SetGCPercent(max(50, int(100*room/max(float64(live[0].Value.Uint64()), leastHeap))))
 	runtime.AddCleanup(new(*int), func(struct{}) { collectAsItGrows() }, struct{}{})
 }
