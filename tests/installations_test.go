@@ -79,7 +79,7 @@ func TestEachValueFileOfARootChartIsAnArgoCD(t *testing.T) {
 func TestRootsOfOneNameInTwoFoldersAreForTwoArgoCDs(t *testing.T) {
 	t.Parallel()
 	root := func(env string) string { return appWith("root", "in-cluster", ownSource("path: apps/"+env)) }
-	web := appWith("web", "in-cluster", ownSource("path: web"))
+	web := inArgoCD(appWith("web", "in-cluster", ownSource("path: web")))
 	w := newClone(t, fixture.Files{
 		"boot/dev/root.yaml": root("dev"), "boot/prod/root.yaml": root("prod"), "apps/dev/web.yaml": web, "apps/prod/web.yaml": web, "web/map.yaml": mapSaying("web"),
 	})
@@ -162,7 +162,7 @@ func TestAClusterIsOneByItsNameAndByItsServer(t *testing.T) {
 	})
 	findings := w.exits(1, "verify", ".", "--offline").stdout
 	assert.Contains(t, findings, "shared-object")
-	assert.Equal(t, 2, strings.Count(findings, "project-forbids"), findings)
+	assert.Regexp(t, `project-forbids\] rival: .*\n.*\n +also in 1 more place: web: `, findings)
 }
 
 func TestAClustersGeneratorSaysThatThereMayBeMoreClusters(t *testing.T) {

@@ -95,16 +95,16 @@ func TestEachRemedyFitsItsDeployer(t *testing.T) {
 		return fixture.NewChart(t, "web", version, fixture.Files{"templates/a.yaml": "{{ if .Values." + value + " }}\n" + configMap("web", "a: b") + "\n{{ end }}"})
 	}
 	_, charts := serveCharts(t, gated("1.0.0", "old"), gated("2.0.0", "new"), gated("8.8.8", "none"))
-	// No bundle has two units of one name, a change of deployer must speak of both, and only Flux and Terraform uninstall.
+	// No bundle has two units of one name or a kustomization of its own, a change of deployer must speak of both, and only Flux and Terraform uninstall.
 	for deployer, c := range map[string]struct{ foreign, borrowed, cannotArise, alsoArises string }{
-		"helm":             {ofRoots + ofArgoCD + `|flux|push|earlier commit`, "", "bad-path hook", ""},
-		"helmfile":         {ofRoots + ofArgoCD + `|flux|push|earlier commit|deploy\.sh`, "", "bad-path hook", ""},
+		"helm":             {ofRoots + ofArgoCD + `|flux|push|earlier commit`, "", "bad-path hook repeated-key", ""},
+		"helmfile":         {ofRoots + ofArgoCD + `|flux|push|earlier commit|deploy\.sh`, "", "bad-path hook repeated-key", ""},
 		"flux":             {ofRoots + ofArgoCD + `|take-ownership|deploy\.sh`, "argocd.syncOptions: [ServerSideApply=false]", "orphan", ""},
-		"argocd-terraform": {ofRoots + `|flux|take-ownership`, "", "", "version-skew"},
+		"argocd-terraform": {ofRoots + `|flux|take-ownership`, "", "repeated-key", "version-skew"},
 	} {
 		t.Run(deployer, func(t *testing.T) {
 			t.Parallel()
-			w, seen := newWorkspace(t, nil), strings.Fields("duplicate-name manual "+c.cannotArise)
+			w, seen := newWorkspace(t, nil), strings.Fields("duplicate-name manual unlisted-file "+c.cannotArise)
 			hold := func(args ...string) {
 				var report struct {
 					Findings, Hazards []struct{ Rule, Name, Remedy string }

@@ -20,6 +20,11 @@ func appWith(name, cluster, spec string) string {
 		name, cluster, spec)
 }
 
+// inArgoCD keeps a child Application from landing in the namespace that its parent deploys to.
+func inArgoCD(application string) string {
+	return strings.Replace(application, "metadata: {", "metadata: {namespace: argocd, ", 1)
+}
+
 func ownSource(fields string) string {
 	return fmt.Sprintf("source: {repoURL: %q, %s}", repoURL, fields)
 }
@@ -153,7 +158,7 @@ func TestRootsThatAnotherTakesOverAreNoDuplicates(t *testing.T) {
 	assert.Contains(t, w.exits(3, "render", ".", "--offline").stderr, "boot: not checked: argocd-apps 2.0.0 is not in the cache")
 }
 
-func TestOtherBranchesAreReadFromTheClone(t *testing.T) {
+func TestOtherBranchesAreReadFromTheWorkTreeIfItHasTheirPath(t *testing.T) {
 	t.Parallel()
 	w := newClone(t, fixture.Files{
 		"real/map.yaml": mapSaying("released"),
@@ -162,10 +167,20 @@ func TestOtherBranchesAreReadFromTheClone(t *testing.T) {
 	require.NoError(t, os.Symlink("real", w.path("out")))
 	w.runGit("add -A", "commit -qm link", "branch prod")
 	w.write(fixture.Files{"real/map.yaml": mapSaying("edited")})
-	assert.Equal(t, []string{"edited", "released"}, w.said("--offline"))
+	assert.Equal(t, []string{"edited", "edited"}, w.said("--offline"))
+	assert.Equal(t, 1, strings.Count(w.exits(0, "verify", ".", "--offline").stderr, "another branch (prod)"))
+	w.runGit("branch -m prod old", "tag prod old")
+	assert.Equal(t, []string{"edited", "released"}, w.said("--offline"), "a tag stays as it is")
+	w.runGit("tag -d prod")
+	assert.Equal(t, []string{"edited", "edited"}, w.said("--offline"), "what the clone lacks is a branch by its name")
 
+	w.runGit("branch prod old")
+	w.write(fixture.Files{"root.yaml": appWith("b", "two", ownSource("path: out, targetRevision: prod"))})
+	require.NoError(t, os.Rename(w.path("out"), w.path("away")))
+	assert.Equal(t, []string{"released"}, w.said("--offline"), "only the branch has the path")
 	w.runGit("branch -D prod")
 	assert.Contains(t, w.exits(3, "render", ".", "--offline").stderr, "the revision prod of "+repoURL+" is not in the cache")
+	w.write(fixture.Files{"root.yaml": appWith("a", "one", ownSource("path: away"))})
 
 	require.NoError(t, os.Symlink("../elsewhere", w.path("stray")))
 	assert.Contains(t, w.exits(3, "render", ".", "a", "--offline").stderr, "the link stray leaves the repository")

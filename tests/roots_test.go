@@ -29,7 +29,10 @@ func TestRootsThatNoYAMLFileShows(t *testing.T) {
 		}, []string{"inflated on in-cluster"}},
 		"a chart of Applications": {
 			fixture.Files{"boot/kustomization.yaml": fmt.Sprintf(remote, "my-app-of-apps"), "other/kustomization.yaml": fmt.Sprintf(remote, "redis")},
-			[]string{"boot on in-cluster; not checked: my-app-of-apps 1.0.0 is not in the cache (--offline)"},
+			[]string{
+				"boot on in-cluster; not checked: my-app-of-apps 1.0.0 is not in the cache (--offline)",
+				"other on other; not checked: redis 1.0.0 is not in the cache (--offline)", "web on web",
+			},
 		},
 		"a chart whose values come from elsewhere": {fixture.Files{
 			"boot/Chart.yaml": "{apiVersion: v2, name: boot, version: 1.0.0}", "boot/templates/app.yaml": appWith("env", "in-cluster", ownSource("path: 'envs/{{ .Values.env }}'")),
@@ -78,8 +81,7 @@ func TestRootsThatNoYAMLFileShows(t *testing.T) {
 			"root.yaml": appWith("root", "in-cluster", ownSource("path: all")), "all/app.yaml": app("child"),
 			"all/kustomization.yaml": "resources: [app.yaml]\n" + fmt.Sprintf(remote, "redis"),
 		}, []string{
-			"all on in-cluster; not checked: redis 1.0.0 is not in the cache (--offline)", "child on in-cluster",
-			"root on in-cluster; not checked: redis 1.0.0 is not in the cache (--offline)",
+			"root on in-cluster; not checked: redis 1.0.0 is not in the cache (--offline)", "child on in-cluster",
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -113,7 +115,7 @@ func TestFaultsOfRootsAndOfWhatTheyGenerate(t *testing.T) {
 		want  string
 	}{
 		"a root's name":     {fixture.Files{"a.yaml": app("Web_App")}, "error invalid-object Web_App"},
-		"a child's name":    {fixture.Files{"a.yaml": appWith("root", "in-cluster", ownSource("path: apps")), "apps/a.yaml": app("Web_App")}, "error invalid-object root"},
+		"a child's name":    {fixture.Files{"a.yaml": appWith("root", "in-cluster", ownSource("path: apps")), "apps/a.yaml": inArgoCD(app("Web_App"))}, "error invalid-object root"},
 		"a generated name":  {fixture.Files{"a.yaml": strings.Replace(named, "web-{{name}}", "{{.name}}", 1)}, "error invalid-object {{.name}}"},
 		"a generated label": {fixture.Files{"a.yaml": strings.Replace(named, "'web-{{name}}'", "web, labels: {a: 'a {{name}}'}", 1)}, "error invalid-object web"},
 		"a merge conflict":  {fixture.Files{"a.yaml": app("web"), "b/b.yaml": "<<<<<<< HEAD\nkind: Application\napiVersion: argoproj.io/v1alpha1\n=======\n>>>>>>> x\n"}, "error render-failed b"},

@@ -145,7 +145,7 @@ func TestWhatGitIgnoresIsReportedAndNotRead(t *testing.T) {
 	assert.Equal(t, []string{"default", "a"}, w.said("--offline"))
 	report := w.exits(1, "verify", ".", "--offline").stdout
 	assert.Contains(t, report, "error[file-ignored] chart: say/templates/secret.yaml")
-	assert.Contains(t, report, "error[file-ignored] plain: m/secret.yaml")
+	assert.Contains(t, report, "also in 1 more place: plain: m/secret.yaml")
 	assert.Contains(t, report, "2 errors")
 }
 

@@ -182,8 +182,8 @@ func objectRules() []rule {
 		},
 		{"two versions of a CRD", merged(twoHolding("", widgetCRD("{type: @@}")), fixture.Files{"one/crd.yaml": widgetCRD("{type: object}")}), "string", "object", "error shared-object one one/crd.yaml"},
 		{"oversized", twoHolding("@@", configMap("big", "a: "+strings.Repeat("x", 270_000))), "Prune=true", "ServerSideApply=true", "error oversized-object" + inObject},
-		{"null with server-side apply", twoHolding("ServerSideApply=true", widget), "null", "1", "error null-field" + inObject},
-		{"null without it", twoHolding("@@", strings.ReplaceAll(widget, "@@", "null")), "ServerSideApply=true", "Prune=true", "error null-field" + inObject},
+		{"null with server-side apply", twoHolding("ServerSideApply=true", widget), "null", "1", "warning null-field" + inObject},
+		{"null without it", twoHolding("@@", strings.ReplaceAll(widget, "@@", "null")), "ServerSideApply=true", "Prune=true", "warning null-field" + inObject},
 		{
 			"null that the CRD allows", twoHolding("ServerSideApply=true", strings.ReplaceAll(widget, "@@", "null")+"---\n"+widgetCRD("{type: object, properties: {size: {type: integer, nullable: @@}}}")),
 			"false", "true", "error null-field" + inObject,
@@ -192,7 +192,7 @@ func objectRules() []rule {
 			"null that only another cluster's CRD allows", merged(twoHolding("ServerSideApply=true", strings.ReplaceAll(widget, "@@", "null")), fixture.Files{
 				"one/crd.yaml":  widgetCRD("{type: object, properties: {size: {type: integer, nullable: true}}}"),
 				"apps/one.yaml": app("one", -1, "source: {OWN, path: one}, destination: {name: @@, namespace: apps}"),
-			}), "remote", "in-cluster", "error null-field" + inObject,
+			}), "remote", "in-cluster", "warning null-field" + inObject,
 		},
 		{
 			"CRD in a later wave", merged(twoHolding("", strings.ReplaceAll(widget, "@@", "1")), fixture.Files{
@@ -285,7 +285,9 @@ func TestOfflineIsNeverReportedAsFine(t *testing.T) {
 	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
 	t.Cleanup(refusing.Close)
 	assert.Contains(t, w.exits(3, "verify", "bundle", "--chart-mirror", url+"="+refusing.URL).stdout, "fix: give Helm credentials")
-	for _, args := range [][]string{{"render", "bundle"}, {"images", "bundle"}, {"diff", "bundle", "bundle"}} {
+	w.exits(0, "diff", "bundle", "bundle", "--offline")
+	w.exits(0, "bundle", "-r", "recipe.yaml", "-d", "argocd", "--repo", repoURL, "-o", "changed", "--set", "web:a=b")
+	for _, args := range [][]string{{"render", "bundle"}, {"images", "bundle"}, {"diff", "bundle", "changed"}} {
 		assert.Equal(t, "error: web: not checked: web 1.2.3 is not in the cache (--offline)\nerror: the result is incomplete: 1 of 2 Applications not checked\n", w.exits(3, append(args, "--offline")...).stderr)
 	}
 	assert.Empty(t, repository.Requests())

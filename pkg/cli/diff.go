@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
@@ -33,7 +34,7 @@ comes first: versions, counts, restarts and hazards.
 ` + aboutDir + `
 
 Exits 1 if objects differ or, with --fail-on, only if there is such a hazard and it is not
-accepted. Exits 3 if an Application fails to render or cannot be checked.`,
+accepted. Exits 3 if the change touches an Application that fails to render or cannot be checked.`,
 		Example: `  aicr diff old-bundle bundle
   aicr diff gitops --base origin/main --format markdown --fail-on any`,
 		Args: cobra.MaximumNArgs(2),
@@ -71,7 +72,10 @@ func (d *diffing) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	return d.withChanges(command, args, acceptances, func(changes walk.Changes, report *diff.Report) error {
-		if err := cmp.Or(d.print(command, report), incomplete(slices.Concat(changes.Before.InScope(), changes.After.InScope()))); err != nil {
+		touched := slices.DeleteFunc(slices.Concat(changes.Before.InScope(), changes.After.InScope()), func(unit *model.Unit) bool {
+			return len(unit.Remarks()) > 0 && !changes.Touches(unit)
+		})
+		if err := cmp.Or(d.print(command, report), incomplete(touched)); err != nil {
 			return err
 		}
 		if names := report.UnknownHolds(); len(names) > 0 {

@@ -15,7 +15,7 @@ import (
 
 func newVerify() *cobra.Command {
 	w := walking{options: walk.Options{Render: render.Options{Twice: true}}}
-	var strict bool
+	var strict, full bool
 	var registries []string
 	var acceptFile string
 	var format *string
@@ -53,7 +53,7 @@ could have been fetched was not, unless that is accepted.`,
 				case "github":
 					_, err = io.WriteString(command.OutOrStdout(), report.GitHub(args[0]))
 				default:
-					err = printReport(command, report.Text())
+					err = printReport(command, report.Text(full))
 				}
 				if report.Errors > 0 || (strict && report.Warnings > 0) {
 					return cmp.Or(err, errNo)
@@ -65,6 +65,7 @@ could have been fetched was not, unless that is accepted.`,
 		},
 	}
 	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on a warning too")
+	command.Flags().BoolVar(&full, "full", false, "list every cause, however long the report gets")
 	addAccept(command, &acceptFile)
 	addAllowedRegistry(command, &registries)
 	format = addFormat(command, "", "text", "json", "github")

@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -152,4 +153,19 @@ func isLiteral(value string) bool {
 	value = strings.TrimSpace(value)
 	return !slices.Contains([]string{"", "true", "false", "yes", "no", "on", "off", "null", "none", "auto", "enabled", "disabled", "required", "optional"}, strings.ToLower(value)) &&
 		!placeholder.MatchString(value) && !pointer.MatchString(value)
+}
+
+// openKey matches the keys of a Secret that say where to connect and as whom, or that hold what is public.
+var openKey = regexp.MustCompile(`(^|[_.])(name|type|url|uri|server|host|hostname|port|user|username|email|database|db|project|namespaces?|region|bucket|endpoint|` +
+	`id|insecure|enable_oci|cluster_resources|shard|crt|pub|known_hosts|public_key)$`)
+
+// MayBeSecret reports whether an entry of a Secret can be one. Unlike Find, it needs a sign that the entry is harmless.
+func MayBeSecret(key, value string) bool {
+	if (search{}).inString(value) != "" {
+		return true
+	}
+	var settings map[string]any
+	isClusterConfig := key == "config" && json.Unmarshal([]byte(value), &settings) == nil
+	isFilledIn := strings.Contains(value, "<path:") || strings.Contains(value, "ENC[")
+	return isLiteral(value) && !isFilledIn && !isClusterConfig && !openKey.MatchString(snakeCase(key)) && !strings.HasPrefix(value, "-----BEGIN CERTIFICATE")
 }

@@ -24,3 +24,6 @@ type GroupKind struct {
 	Kind  string `yaml:"kind"`
 	Name  string `yaml:"name,omitempty"`
 }
+
+// DefaultProject is the one that Argo CD creates.
+const DefaultProject = "default"

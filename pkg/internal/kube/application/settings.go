@@ -11,6 +11,9 @@ import (
 // SettingsName is that of the ConfigMap with Argo CD's settings.
 const SettingsName = "argocd-cm"
 
+// SecretTypeLabel marks a Secret that declares a cluster or a repository.
+const SecretTypeLabel = "argocd.argoproj.io/secret-type" //nolint:gosec // it is a label
+
 // IsSettings reports whether an object is that ConfigMap.
 func IsSettings(kind, name string) bool { return kind == "ConfigMap" && name == SettingsName }
 

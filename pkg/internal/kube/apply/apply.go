@@ -77,6 +77,8 @@ type Treatment struct {
 	IsHook bool
 	// A hook is deleted before it is created again, or after it has succeeded, or both, or neither.
 	IsDeletedBefore, IsDeletedAfter bool
+	// IsPartial is true if it may set only some fields of an object that is there already.
+	IsPartial bool
 	// IsForced is true if it asks to be deleted and created again. Recreates is true if that
 	// is done: with Replace at each sync, and otherwise when an update is refused.
 	IsForced, Recreates bool

@@ -58,6 +58,7 @@ func (a ArgoCD) Treat(object Object) Treatment {
 	case (a.has(application.ServerSideApply) || slices.Contains(own, application.ServerSideApply)) && !slices.Contains(own, "ServerSideApply=false"):
 		t.Method = update.ServerSide
 	}
+	t.IsPartial = t.Method == update.ServerSide && (a.has("Validate=false") || object.lists(syncOptions, "Validate=false"))
 	isSpared := t.Method == update.Replace && (object.isCRD() || object.isNamespace())
 	t.IsForced = object.lists(syncOptions, "Force=true")
 	t.Recreates = t.IsForced && t.Method != update.ServerSide && !isSpared

@@ -2,6 +2,7 @@ package helmchart
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -107,4 +108,30 @@ func MissingDependencies(files filetree.Tree) ([]Dependency, error) {
 	return slices.SortedFunc(maps.Keys(missing), func(a, b Dependency) int {
 		return strings.Compare(a.Name+" "+a.Version, b.Name+" "+b.Version)
 	}), nil
+}
+
+// WithoutRemoteDependencies returns a chart that no longer asks for those that it lacks and that are not in a folder, and the keys of their values.
+func WithoutRemoteDependencies(files filetree.Tree) (rest filetree.Tree, keys []string, err error) {
+	missing, err := MissingDependencies(files)
+	if err != nil {
+		return nil, nil, err
+	}
+	metadata, _ := Metadata(files) // it has just been read
+	metadata.Dependencies = slices.DeleteFunc(metadata.Dependencies, func(d *chart.Dependency) bool {
+		isRemote := !strings.HasPrefix(d.Repository, "file://") && slices.ContainsFunc(missing, func(m Dependency) bool { return m.Name == d.Name })
+		if isRemote {
+			keys = append(keys, cmp.Or(d.Alias, d.Name))
+		}
+		if isRemote && len(d.ImportValues) > 0 {
+			keys = append(keys, "") // any value may come from it
+		}
+		return isRemote
+	})
+	text, err := yaml.Marshal(metadata)
+	rest = maps.Clone(files)
+	maps.DeleteFunc(rest, func(name string, _ filetree.File) bool {
+		return name == "Chart.lock" || strings.HasPrefix(name, "requirements.")
+	})
+	rest.Add(MetadataFile, text)
+	return rest, keys, err
 }

@@ -18,9 +18,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// SecretTypeLabel tells Argo CD what a Secret is for.
-const SecretTypeLabel = "argocd.argoproj.io/secret-type" //nolint:gosec // a label's name
-
 // Cluster is a cluster that is registered with Argo CD, without its credentials.
 type Cluster struct {
 	Name, Server, Project string
@@ -32,7 +29,7 @@ type Cluster struct {
 // ClusterOf reads a cluster Secret.
 func ClusterOf(secret manifest.Object) (Cluster, bool) {
 	node := secret.Place.Node
-	if secret.Kind != "Secret" || secret.Group() != "" || yamldoc.Scalar(node, "metadata", "labels", SecretTypeLabel) != "cluster" {
+	if secret.Kind != "Secret" || secret.Group() != "" || yamldoc.Scalar(node, "metadata", "labels", application.SecretTypeLabel) != "cluster" {
 		return Cluster{}, false
 	}
 	cluster := newCluster(yamldoc.Lookup(node, "metadata"), func(name string) string {
@@ -55,7 +52,7 @@ func newCluster(metadata *yaml.Node, field func(name string) string) Cluster {
 		return found
 	}
 	cluster := Cluster{Name: field("name"), Server: field("server"), Project: field("project"), Labels: texts("labels"), Annotations: texts("annotations")}
-	cluster.Labels[SecretTypeLabel] = "cluster"
+	cluster.Labels[application.SecretTypeLabel] = "cluster"
 	// This one repeats the whole Secret.
 	delete(cluster.Annotations, "kubectl.kubernetes.io/last-applied-configuration")
 	return cluster
@@ -99,7 +96,7 @@ var readsMetadata = regexp.MustCompile(`\{\{[^}]*metadata\.(labels|annotations)`
 // clusters includes Argo CD's own cluster if there is no selector, which it has no labels to meet.
 func (e expansion) clusters(g generator) ([]object, error) {
 	takesOwn := len(g.Selector.MatchLabels)+len(g.Selector.MatchExpressions) == 0
-	delete(g.Selector.MatchLabels, SecretTypeLabel) // the controller overwrites it with what every cluster has
+	delete(g.Selector.MatchLabels, application.SecretTypeLabel) // the controller overwrites it with what every cluster has
 	wanted, err := metav1.LabelSelectorAsSelector(&g.Selector)
 	if err != nil {
 		return nil, fmt.Errorf("its selector: %w", err)
@@ -138,7 +135,7 @@ func (e expansion) describe(cluster Cluster) object {
 
 // ClusterIn is ClusterOf for any object. It parses only a Secret that may be one.
 func ClusterIn(object *manifest.Outline) (Cluster, bool) {
-	if object.Kind != "Secret" || !object.MayHold(SecretTypeLabel) {
+	if object.Kind != "Secret" || !object.MayHold(application.SecretTypeLabel) {
 		return Cluster{}, false
 	}
 	return ClusterOf(object.Whole())

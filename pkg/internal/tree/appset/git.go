@@ -49,6 +49,21 @@ func (q Query) Select(files []string) []string {
 	})
 }
 
+// Unmatched returns the query's paths that would include nothing even without its exclusions.
+func (q Query) Unmatched(files []string) (paths []string) {
+	for _, p := range q.Directories {
+		if !p.Exclude && len(Query{Directories: []pattern{p}}.Select(files)) == 0 {
+			paths = append(paths, p.Path)
+		}
+	}
+	for _, p := range q.Files {
+		if !p.Exclude && len(q.Directories) == 0 && !slices.ContainsFunc(files, pathspec(p.Path)) {
+			paths = append(paths, p.Path)
+		}
+	}
+	return paths
+}
+
 // selectBy lets an exclusion win wherever it stands.
 func selectBy(patterns []pattern, names []string, compile func(string) func(string) bool) []string {
 	included, excluded := map[string]bool{}, map[string]bool{}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -172,7 +173,7 @@ func TestPositionsInAMessageDoNotMakeAFindingNew(t *testing.T) {
 func TestMarkdownKeepsErrorsAndFitsAComment(t *testing.T) {
 	report := Report{Verdict: Failed}
 	for i := range 2000 {
-		report.Findings = append(report.Findings, verify.Finding{Severity: verify.Warning, Rule: "w", Object: strings.Repeat("o", i), Message: "a *short* warning", Remedy: "mend it"})
+		report.Findings = append(report.Findings, verify.Finding{Severity: verify.Warning, Rule: "w", Message: "a *short* warning " + strconv.Itoa(i), Remedy: "mend it"})
 	}
 	report.Findings[0] = verify.Finding{Severity: verify.Error, Rule: "e", Message: strings.Repeat("a long error ", 20), Remedy: "mend it"}
 	page := report.Markdown(false)

@@ -13,20 +13,17 @@ import (
 // Text returns the report for a terminal. With full, nothing is shortened.
 func (r Report) Text(full bool) string {
 	layout := diff.Layout{Full: full, CountsNewClusters: true}
-	var findings strings.Builder
-	for i, finding := range r.distinctFindings() {
-		if i == 0 {
-			findings.WriteString("\nNew findings:\n")
-		}
-		findings.WriteString(finding.Text())
+	findings := verify.List(verify.Causes(r.Findings), false, full)
+	if findings != "" {
+		findings = "\nNew findings:\n" + findings
 	}
-	return r.head(layout) + layout.Hazards(&r.Report) + findings.String() + r.tail(layout)
+	return r.head(layout) + layout.Hazards(&r.Report) + findings + r.tail(layout)
 }
 
 // GitHub is Text with hazards and findings as annotations, whose paths start at the top of the repository that holds dir.
 func (r Report) GitHub(dir string, full bool) string {
 	layout := diff.Layout{Full: full, CountsNewClusters: true}
-	return markup.Inert(r.head(layout)) + layout.Annotations(&r.Report) + verify.Annotations(dir, r.distinctFindings()) + markup.Inert(r.tail(layout))
+	return markup.Inert(r.head(layout)) + layout.Annotations(&r.Report) + verify.Annotations(dir, r.placedFindings()) + markup.Inert(r.tail(layout))
 }
 
 func (r Report) head(layout diff.Layout) string {
@@ -94,26 +91,35 @@ func (r Report) leftOut() string {
 	return "Not listed: " + strings.Join(parts, ", and ") + "."
 }
 
-// distinctFindings has one for all the clusters on which a finding is the same.
+// distinctFindings has one for each cause.
 func (r Report) distinctFindings() (distinct []verify.Finding) {
-	type nth struct {
-		likeness
-		n int
-	}
-	seen, places, clusters := map[likeness]int{}, map[nth]int{}, map[int][]string{}
-	for _, f := range r.Findings {
-		key := likeness{severity: f.Severity, rule: f.Rule, cluster: f.Cluster, object: f.Object, field: f.Field, message: f.Message}
-		seen[key]++
-		id := nth{key, seen[key]}
-		id.cluster = ""
-		if place, isRepeat := places[id]; isRepeat {
-			clusters[place] = append(clusters[place], f.Cluster)
-		} else {
-			places[id], distinct = len(distinct), append(distinct, f)
+	for _, cause := range verify.Causes(r.Findings) {
+		first := cause[0]
+		if others := cause.Others(); others != "" {
+			first.Message += " (" + others + ")"
 		}
-	}
-	for place, others := range clusters {
-		distinct[place].Message += " (also on " + markup.FirstFew(others) + ")"
+		distinct = append(distinct, first)
 	}
 	return distinct
+}
+
+// placedFindings has one for all the clusters on which a cause is in the same object.
+func (r Report) placedFindings() (placed []verify.Finding) {
+	for _, cause := range verify.Causes(r.Findings) {
+		first, clusters := map[string]verify.Finding{}, map[string][]string{}
+		start := len(placed)
+		for _, f := range cause {
+			if earlier, isRepeat := first[f.Object+f.Field]; isRepeat && earlier.Cluster != f.Cluster {
+				clusters[f.Object+f.Field] = append(clusters[f.Object+f.Field], f.Cluster)
+			} else {
+				first[f.Object+f.Field], placed = f, append(placed, f)
+			}
+		}
+		for i, f := range placed[start:] {
+			if others := clusters[f.Object+f.Field]; others != nil {
+				placed[start+i].Message += " (also on " + markup.FirstFew(others) + ")"
+			}
+		}
+	}
+	return placed
 }

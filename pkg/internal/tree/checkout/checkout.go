@@ -39,8 +39,10 @@ type Checkout struct {
 	// repoURL and remotes name the repository, and rootRevision is that at which the root reads it.
 	repoURL, rootRevision string
 	remotes               []string
-	// baseRevision is what the user has called the old side of a comparison, and followed a branch that all searched roots follow.
-	baseRevision, followed string
+	// baseRevision is what the user has called the old side of a comparison.
+	baseRevision string
+	// published are branches for which the checkout does not stand.
+	published []string
 	// above is the path of the repository's top among the files at hand.
 	above string
 	past  past

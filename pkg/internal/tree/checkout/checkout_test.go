@@ -65,7 +65,7 @@ func TestARevisionIsTheWorkTreeOrACommitOrElsewhere(t *testing.T) {
 	t.Parallel()
 	files := open(t, clone(t, treetest.Files{"old": ""}, "tag v1", "checkout -qb topic", "mv old new"))
 	for revision, want := range map[string]string{"": "new", "main": "new", "topic": "new", "v1": "old", "refs/tags/v1": "old", "unknown": "", "v1^{commit}": ""} {
-		at, isAtHand := files.At(t.Context(), revision)
+		at, isAtHand := files.At(t.Context(), revision, "")
 		if assert.Equal(t, want != "", isAtHand, revision); isAtHand {
 			listed, err := files.List(at)
 			require.NoError(t, err)
@@ -74,40 +74,31 @@ func TestARevisionIsTheWorkTreeOrACommitOrElsewhere(t *testing.T) {
 	}
 }
 
-func TestTheWorkTreeStandsForTheBranchUnderReview(t *testing.T) {
+func TestTheWorkTreeStandsForAnyBranchWhosePathItHas(t *testing.T) {
 	t.Parallel()
-	dir := clone(t, treetest.Files{"old": ""}, "tag v1", "update-ref refs/remotes/origin/develop HEAD", "update-ref refs/remotes/upstream/develop HEAD", "branch stable")
-	following := func(files *checkout.Checkout, revisions string) *checkout.Checkout {
-		var sources []declared.Source
-		for revision := range strings.FieldsSeq(revisions) {
-			sources = append(sources, declared.Source{RepoURL: treetest.Repo, TargetRevision: revision})
-		}
-		known, err := files.Identified(t.Context(), sources, nil)
-		require.NoError(t, err)
-		return known
-	}
-	// Before and after are what the roots of each side follow.
-	for _, c := range []struct{ base, before, after, want string }{
-		{"HEAD", "develop develop", "develop", "develop"},
-		{"HEAD", "develop stable", "develop stable", ""},
-		{"HEAD", "develop", "stable", ""},
-		{"HEAD", "stable", "stable main", ""},
-		{"HEAD", "v1", "v1", ""},
-		{"v1", "main", "main", ""},
-		{"main", "develop", "develop", ""},
-		{"stable", "develop", "develop", "stable"},
-		{"origin/develop", "develop stable", "develop stable", "develop"},
-		{"upstream/develop", "develop stable", "develop stable", "develop"},
+	dir := clone(t, treetest.Files{"shop/a": ""}, "tag v1", "update-ref refs/remotes/origin/develop HEAD", "branch stable")
+	for _, c := range []struct {
+		base, published, revision, path string
+		want                            bool
+	}{
+		{"HEAD", "", "develop", "shop", true},
+		{"HEAD", "", "refs/heads/stable", "shop/", true},
+		{"HEAD", "", "develop", "", true},
+		{"HEAD", "", "develop", "forum", false},
+		{"HEAD", "", "develop", ".", false},
+		{"HEAD", "", "v1", "shop", false},
+		{"HEAD", "develop", "develop", "shop", false},
+		{"HEAD", "develop", "stable", "shop", true},
+		{"origin/develop", "develop", "develop", "forum", true},
+		{"v1", "", "v1", "shop", false},
 	} {
 		old, err := checkout.OpenAt(t.Context(), dir, c.base, nil)
 		require.NoError(t, err)
 		t.Cleanup(old.Close)
-		before, after := following(old, c.before), following(open(t, dir), c.after)
-		for _, side := range []*checkout.Checkout{before.Beside(t.Context(), after), after.Beside(t.Context(), before)} {
-			for _, revision := range []string{"develop", "stable", "v1"} {
-				at, _ := side.At(t.Context(), revision)
-				assert.Equal(t, revision == c.want, at.InCheckout, "%s in %v", revision, c)
-			}
+		current := open(t, dir)
+		for _, side := range []*checkout.Checkout{old.Beside(current), current.Beside(old)} {
+			at, _ := side.AsPublished(strings.Fields(c.published)).At(t.Context(), c.revision, c.path)
+			assert.Equal(t, c.want, at.InCheckout, c)
 		}
 	}
 }

@@ -23,6 +23,7 @@ type clone struct {
 	workTree *git.WorkTree
 
 	answers    parallel.Memo[string, string]
+	branches   parallel.Memo[string, bool]
 	revisions  parallel.Memo[string, Folder]
 	askRemotes sync.Once
 	remotes    []string
@@ -47,6 +48,11 @@ func (c *clone) ask(ctx context.Context, args ...string) string {
 		return strings.TrimSuffix(string(out), "\n"), err
 	})
 	return answer
+}
+
+func (c *clone) hasBranch(ctx context.Context, revision string) bool {
+	has, _ := c.branches.Do(revision, func() (bool, error) { return c.repository.HasBranch(ctx, revision), nil })
+	return has
 }
 
 func (c *clone) remoteURLs(ctx context.Context) []string {
@@ -102,37 +108,28 @@ func (c *Checkout) Identified(ctx context.Context, sources []declared.Source, di
 	if own >= 0 {
 		if known.repoURL = sources[own].RepoURL; !c.Start.IsSearched && (isHere(sources[own]) || sources[own].Path == "") {
 			known.rootRevision = sources[own].TargetRevision
-		} else if c.Start.IsSearched {
-			known.followed = known.commonBranch(ctx, sources)
 		}
 	}
 	return &known, nil
 }
 
-// commonBranch returns the revision at which all sources read this repository, if that is a branch.
-func (c *Checkout) commonBranch(ctx context.Context, sources []declared.Source) string {
-	var revisions []string
-	for _, source := range sources {
-		if c.IsOwn(source.RepoURL) {
-			revisions = append(revisions, source.TargetRevision)
-		}
+// WithRemotes returns the checkout as it is known before its roots are: by the remotes of its clone alone.
+func (c *Checkout) WithRemotes(ctx context.Context) *Checkout {
+	known := *c
+	if c.repoURL == "" && c.isClone() {
+		known.remotes = c.clone.remoteURLs(ctx)
 	}
-	if revisions = slices.Compact(revisions); len(revisions) != 1 || isUsualBranch(revisions[0]) || !c.isClone() || !c.clone.repository.HasBranch(ctx, revisions[0]) {
-		return ""
-	}
-	return revisions[0]
+	return &known
 }
 
 func isUsualBranch(revision string) bool {
-	return slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(revision, "refs/heads/"))
+	return slices.Contains([]string{"", "HEAD", "main", "master"}, branchOf(revision))
 }
 
-// At returns the repository at a revision, unless that must be fetched. The checkout itself stands for the root's
-// revision, the default branch, the current one and the base, and for any at all if Git cannot tell them apart.
-func (c *Checkout) At(ctx context.Context, revision string) (Folder, bool) {
-	branch := strings.TrimPrefix(revision, "refs/heads/")
-	if isUsualBranch(revision) || revision == c.rootRevision || revision == c.followed || !c.isClone() || branch == c.baseBranch(ctx) ||
-		"origin/"+branch == c.clone.ask(ctx, "symbolic-ref", "--short", "refs/remotes/origin/HEAD") || branch == c.clone.ask(ctx, "branch", "--show-current") {
+// At returns the repository at a revision, unless that must be fetched. The checkout itself stands for what is under review,
+// for any other branch of which it has the path that is wanted, and for any revision at all if Git cannot tell them apart.
+func (c *Checkout) At(ctx context.Context, revision, wanted string) (Folder, bool) {
+	if c.IsUnderReview(ctx, revision) || (c.StandsFor(revision, wanted) && c.clone.hasBranch(ctx, revision)) {
 		return c.Top(), true
 	}
 	if at, isKnown := c.clone.revision(ctx, revision); isKnown {
@@ -140,6 +137,21 @@ func (c *Checkout) At(ctx context.Context, revision string) (Folder, bool) {
 	}
 	return c.Top(), len(c.clone.remoteURLs(ctx)) == 0
 }
+
+// IsUnderReview is true for the root's revision, the default branch, the current one and the base, and outside a clone.
+func (c *Checkout) IsUnderReview(ctx context.Context, revision string) bool {
+	branch := branchOf(revision)
+	return isUsualBranch(revision) || revision == c.rootRevision || !c.isClone() || branch == c.baseBranch(ctx) ||
+		"origin/"+branch == c.clone.ask(ctx, "symbolic-ref", "--short", "refs/remotes/origin/HEAD") || branch == c.clone.ask(ctx, "branch", "--show-current")
+}
+
+// StandsFor reports whether a path is read from the checkout, if a revision is another branch. A branch
+// that is read from its top often holds something else altogether, such as what has been rendered.
+func (c *Checkout) StandsFor(revision, wanted string) bool {
+	return !slices.Contains(c.published, branchOf(revision)) && (wanted == "" || (path.Clean(wanted) != "." && filetree.Exists(c.FS, path.Clean(wanted))))
+}
+
+func branchOf(revision string) string { return strings.TrimPrefix(revision, "refs/heads/") }
 
 // Misplaced returns the bundle's path in the clone, if that is the root's repository and not the root's path.
 func (c *Checkout) Misplaced(ctx context.Context) (actual string, isMisplaced bool) {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
@@ -41,12 +42,18 @@ func (c *Checkout) Reopen(ctx context.Context, revision string) (*Checkout, erro
 	return earlier, err
 }
 
-// Beside returns the checkout as one side of a comparison. Both sides stand for one branch: that by which the user
-// has named the base, or else one that the roots of both follow. Otherwise a switch of branches would show no change.
-func (c *Checkout) Beside(ctx context.Context, other *Checkout) *Checkout {
+// Beside returns the checkout as one side of a comparison. Both sides stand for the branch by which the user has named the base.
+func (c *Checkout) Beside(other *Checkout) *Checkout {
 	side := *c
-	if side.baseRevision = cmp.Or(c.baseRevision, other.baseRevision); c.followed != "" && (c.followed != other.followed || side.baseBranch(ctx) != "") {
-		side.followed = ""
+	side.baseRevision = cmp.Or(c.baseRevision, other.baseRevision)
+	return &side
+}
+
+// AsPublished returns the checkout such that it stands for none of some revisions, unless that is under review.
+func (c *Checkout) AsPublished(revisions []string) *Checkout {
+	side := *c
+	for _, revision := range revisions {
+		side.published = append(slices.Clip(side.published), branchOf(revision))
 	}
 	return &side
 }

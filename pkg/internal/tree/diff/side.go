@@ -68,7 +68,7 @@ func hiddenIn(tree, other *model.Tree) func(*model.Unit) bool {
 // unreadRoots returns the files for whose Applications the tree has only a stand-in.
 func unreadRoots(tree *model.Tree) (files []string) {
 	for _, unit := range tree.Units {
-		if unit.Parent == nil && unit.Definition == nil && unit.Release == nil && len(unit.UncheckedSets)+len(unit.FailedSets) == 0 {
+		if unit.Parent == nil && unit.Definition == nil && unit.Release == nil && !unit.IsLoose && len(unit.UncheckedSets)+len(unit.FailedSets) == 0 {
 			files = append(files, unit.File)
 		}
 	}

@@ -23,6 +23,10 @@ type Tree struct {
 	// RootObjects are what is applied by hand: the roots, and what stands beside them, by installation. RootFiles are read for them.
 	RootObjects map[string][]Object
 	RootFiles   []string
+	// LeftOut are files of Applications that no root deploys, with the kustomization beside each that does not list it.
+	LeftOut map[string]string
+	// IdlePaths are those of ApplicationSets that match nothing.
+	IdlePaths []IdlePath
 	// Namesakes has one pair for each installation of which the only sign is a repeated name, which may as well be a mistake.
 	Namesakes []Namesake
 	// Assumptions say what had to be guessed, and how the user can settle it.
@@ -35,6 +39,18 @@ type Tree struct {
 	IsPartial bool
 	// IsRenderedTwice is true if Object.Again tells what differs from render to render.
 	IsRenderedTwice bool
+}
+
+// IdlePath is a path of a Git generator, or of the template of an ApplicationSet that was not expanded.
+type IdlePath struct {
+	Set Object
+	// Parent deploys the set, unless that is a root of the Installation.
+	Parent       *Unit
+	Installation string
+	Path         string
+	InTemplate   bool
+	// Nearest is what it may be a slip for.
+	Nearest string
 }
 
 // Namesake is an Application that has the name of another.
@@ -157,7 +173,7 @@ func (a Audience) Includes(tree *Tree, unit *Unit) bool {
 	_, isFlux := unit.Flux()
 	switch a {
 	case Applications:
-		return unit.Spec.IsApplication()
+		return unit.Spec.IsApplication() && !unit.IsLoose
 	case FromGit:
 		return !tree.Tool().IsLocal
 	case Reconciled:

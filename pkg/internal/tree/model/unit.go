@@ -45,6 +45,8 @@ type Unit struct {
 	Wave     int
 	Parent   *Unit
 	Children []*Unit
+	// IsLoose is true for a kustomization, a chart or a folder that stands in for an Application which lives elsewhere. Its settings are unknown.
+	IsLoose bool
 	// DuplicateOf is set, and nothing is rendered, if an earlier unit has the name.
 	DuplicateOf *Unit
 
@@ -82,10 +84,14 @@ type Rendering struct {
 	Helm4 []helmchart.Difference
 	// NotChecked says what could not be looked into, such as a chart when offline.
 	NotChecked []string
+	// MayChange is true if one of those may change the objects, as a Kustomize component does. So nothing about them is proven.
+	MayChange bool
 	// Unfetched lists those of NotChecked that a run with a network, credentials or a warm cache could check.
 	Unfetched []string
 	// Branches are those of other repositories that the sources follow.
 	Branches []fetch.Reference
+	// OwnBranches are those of this repository for which the checkout stands, although it may be another's.
+	OwnBranches []string
 	// Read lists the files of the checkout that the sources use, or would if Git did not ignore them.
 	Read []string
 	// Taken lists the files that directory sources select.
@@ -103,7 +109,7 @@ func (r *Rendering) Add(part Rendering, source int) {
 		object.Source = source
 		r.Objects = append(r.Objects, object)
 	}
-	r.Dropped = append(r.Dropped, part.Dropped...)
+	r.Dropped, r.OwnBranches, r.MayChange = append(r.Dropped, part.Dropped...), append(r.OwnBranches, part.OwnBranches...), r.MayChange || part.MayChange
 	r.Charts, r.Errors, r.NotChecked = append(r.Charts, part.Charts...), append(r.Errors, part.Errors...), append(r.NotChecked, part.NotChecked...)
 	r.Read, r.Taken, r.Skipped = append(r.Read, part.Read...), append(r.Taken, part.Taken...), append(r.Skipped, part.Skipped...)
 	r.Claimed, r.Unfetched, r.Branches = append(r.Claimed, part.Claimed...), append(r.Unfetched, part.Unfetched...), append(r.Branches, part.Branches...)

@@ -3,6 +3,7 @@ package projects
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,38 +15,72 @@ import (
 // Project is an AppProject that a tree holds.
 type Project struct {
 	Name, File string
-	spec       application.ProjectSpec
+	// MayInherit is true if it may allow more than is known, by a global project.
+	MayInherit bool
+
+	// spec is written with all that it inherits.
+	spec, written application.ProjectSpec
+	labels        map[string]string
 }
 
 // Set holds AppProjects by installation and name.
 type Set map[[2]string]Project
 
-// In returns the AppProjects of the trees. Of two with one name, the later wins.
+// In returns the AppProjects of the trees, as Argo CD completes them. Of two with one name, the later wins.
 func In(trees ...*model.Tree) Set {
 	set := Set{}
-	add := func(installation string, objects []model.Object) {
-		for _, object := range objects {
-			var project application.Project
-			if object.IsArgo("AppProject") && object.Decode(&project) == nil {
-				set[[2]string{installation, object.Name}] = Project{Name: object.Name, File: object.File, spec: project.Spec}
+	each := func(visit func(installation string, object model.Object)) {
+		for _, tree := range trees {
+			for installation, objects := range tree.RootObjects {
+				for _, object := range objects {
+					visit(installation, object)
+				}
+			}
+			for _, unit := range tree.Units {
+				for _, object := range unit.Objects {
+					visit(unit.Installation, object)
+				}
 			}
 		}
 	}
-	for _, tree := range trees {
-		for installation, objects := range tree.RootObjects {
-			add(installation, objects)
+	each(set.add)
+	hasSettings := false
+	each(func(installation string, object model.Object) {
+		if application.IsSettings(object.Kind, object.Name) {
+			hasSettings = true
+			set.addGlobals(installation, object)
+		} else if object.IsCore("Secret") && object.MayHold(application.SecretTypeLabel) {
+			set.addScoped(installation, object)
 		}
-		for _, unit := range tree.Units {
-			add(unit.Installation, unit.Objects)
-		}
+	})
+	for key, project := range set {
+		// Projects seldom have labels of their own for another reason.
+		isLabelled := slices.ContainsFunc(slices.Collect(maps.Keys(project.labels)), func(name string) bool {
+			return !strings.HasPrefix(name, "app.kubernetes.io/") && !strings.HasPrefix(name, "helm.sh/")
+		})
+		project.MayInherit = project.MayInherit || (!hasSettings && len(set) > 1 && isLabelled)
+		set[key] = project
 	}
 	return set
 }
 
+func (s Set) add(installation string, object model.Object) {
+	var project struct {
+		Metadata struct{ Labels map[string]string }
+		Spec     application.ProjectSpec
+	}
+	if !object.IsArgo("AppProject") || object.Decode(&project) != nil {
+		return
+	} else if object.Name == application.DefaultProject {
+		project.Spec = overStock(project.Spec)
+	}
+	s[[2]string{installation, object.Name}] = Project{Name: object.Name, File: object.File, spec: project.Spec, written: project.Spec, labels: project.Metadata.Labels}
+}
+
 // Of returns an Application's project, if the set has it. A Helm release has none.
 func (s Set) Of(unit *model.Unit) (Project, bool) {
-	project, found := s[[2]string{unit.Installation, cmp.Or(unit.Spec.Project, "default")}]
-	return project, found && unit.Spec.IsApplication()
+	project, found := s[[2]string{unit.Installation, cmp.Or(unit.Spec.Project, application.DefaultProject)}]
+	return project, found && unit.Spec.IsApplication() && len(unit.Spec.Sources) > 0
 }
 
 // Forbids returns what an Application does and the project does not allow.

@@ -27,7 +27,7 @@ func (r *Resolver) MayRead(ctx context.Context, set model.Object) (paths []strin
 	yamldoc.Visit(spec, func(source *yaml.Node) {
 		dir, revision := yamldoc.Scalar(source, "path"), yamldoc.Scalar(source, "targetRevision")
 		if r.checkout.IsOwn(yamldoc.Scalar(source, "repoURL")) && !ofPullRequest.MatchString(revision) {
-			if at, found := r.checkout.At(ctx, revision); strings.Contains(revision, "{{") || (found && at.InCheckout) {
+			if r.mayReadCheckout(ctx, revision, dir) {
 				readsCheckout, candidates = true, append(candidates, dir)
 			}
 		}
@@ -53,6 +53,31 @@ func (r *Resolver) MayRead(ctx context.Context, set model.Object) (paths []strin
 		}
 	}
 	return paths
+}
+
+func (r *Resolver) mayReadCheckout(ctx context.Context, revision, dir string) bool {
+	at, found := r.checkout.At(ctx, revision, declared.BeforeParameters(dir))
+	return strings.Contains(revision, "{{") || (found && at.InCheckout)
+}
+
+// IdleInTemplate returns the paths of this repository in an ApplicationSet's template that lead nowhere, whatever its generators give.
+func (r *Resolver) IdleInTemplate(ctx context.Context, set model.Object) (idle []model.IdlePath) {
+	spec := yamldoc.Lookup(set.Whole().Place.Node, "spec")
+	if yamldoc.Lookup(spec, "templatePatch") != nil {
+		return nil
+	}
+	template := yamldoc.Lookup(spec, "template", "spec")
+	for _, source := range append(yamldoc.Items(template, "sources"), yamldoc.Lookup(template, "source")) {
+		dir, revision := yamldoc.Scalar(source, "path"), yamldoc.Scalar(source, "targetRevision")
+		fixed := path.Clean(declared.BeforeParameters(dir))
+		if strings.Contains(revision, "{{") {
+			revision = ""
+		}
+		if at, found := r.checkout.At(ctx, revision, fixed); found && r.checkout.IsOwn(yamldoc.Scalar(source, "repoURL")) && !filetree.Exists(at.FS, fixed) {
+			idle = append(idle, model.IdlePath{Path: dir, InTemplate: true, Nearest: nearestPath(at.FS, dir)})
+		}
+	}
+	return idle
 }
 
 func (r *Resolver) lacks(name string) bool { return !filetree.Exists(r.checkout.FS, name) }

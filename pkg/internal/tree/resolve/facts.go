@@ -12,7 +12,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -42,7 +41,8 @@ type Settings struct {
 
 // With adds what an argocd-cm says. A repository may hold the settings of several Argo CDs, and what any allows counts.
 func (s Settings) With(configMap *manifest.Outline) Settings {
-	if options := yamldoc.Scalar(configMap.Whole().Place.Node, "data", "kustomize.buildOptions"); !s.has(options) {
+	// Kustomize takes _ for - in a flag.
+	if options := strings.ReplaceAll(yamldoc.Scalar(configMap.Whole().Place.Node, "data", "kustomize.buildOptions"), "_", "-"); !s.has(options) {
 		s.buildOptions += " " + options
 	}
 	s.isKnown = true
@@ -51,30 +51,46 @@ func (s Settings) With(configMap *manifest.Outline) Settings {
 
 func (s Settings) has(option string) bool { return strings.Contains(s.buildOptions, option) }
 
+func (s Settings) forbids(option string) bool { return s.isKnown && !s.has(option) }
+
+func (s Settings) mayAllowAnything() bool { return !s.isKnown && s.MayBeHidden }
+
+func isRestriction(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "security; file")
+}
+
+func forbiddenPlugin() error {
+	return needsOption(errors.New("the kustomization has a plugin, which the tree's argocd-cm does not enable"), enablePlugins)
+}
+
 // explain tells a failure from what only Argo CD's settings, or a plugin, could decide.
 func (s Settings) explain(err error) error {
 	isPlugin := strings.Contains(err.Error(), "external plugin") || strings.Contains(err.Error(), "unable to find plugin root")
-	isRestricted := strings.Contains(err.Error(), "security; file")
 	remote, isRemote := errors.AsType[*kustomize.RemoteError](err)
 	switch {
 	case isRemote:
 		return notCheckedError(remote.Error())
-	case isPlugin && s.isKnown && !s.has(enablePlugins):
-		return needsOption(errors.New("the kustomization has a plugin, which the tree's argocd-cm does not enable"), enablePlugins)
+	case isPlugin && s.forbids(enablePlugins):
+		return forbiddenPlugin()
 	case isPlugin:
 		return notCheckedError("what a Kustomize plugin renders")
 	case strings.Contains(err.Error(), "must specify "+enableHelm):
 		return notCheckedError("a HelmChartInflationGenerator that is not alone in a file of its own")
-	case isRestricted:
+	case isRestriction(err):
 		return s.restricted(err)
 	}
 	return err
 }
 
+const readsOutside = "whether the kustomization may read outside its folder, since argocd-cm was not found"
+
+// MayHideSettings reports whether what was not checked may hold argocd-cm.
+func MayHideSettings(notChecked string) bool { return notChecked != readsOutside }
+
 // restricted explains a refusal to read outside a kustomization's folder.
 func (s Settings) restricted(err error) error {
-	if !s.isKnown && s.MayBeHidden {
-		return notCheckedError("the kustomization reads outside its folder, and argocd-cm, which may allow that, was not found")
+	if s.mayAllowAnything() {
+		return notCheckedError(readsOutside)
 	}
 	return needsOption(err, "--load-restrictor "+unrestricted)
 }
@@ -85,7 +101,7 @@ func needsOption(err error, option string) error {
 
 // MentionsArgo finds the signs of what the walk must see: Argo CD's own kinds, its clusters and its settings.
 func MentionsArgo(text []byte) bool {
-	return slices.ContainsFunc([]string{application.APIVersion, `"argoproj.io`, appset.SecretTypeLabel, application.SettingsName}, func(sign string) bool {
+	return slices.ContainsFunc([]string{application.APIVersion, `"argoproj.io`, application.SecretTypeLabel, application.SettingsName}, func(sign string) bool {
 		return bytes.Contains(text, []byte(sign))
 	})
 }

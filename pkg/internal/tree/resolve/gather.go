@@ -1,12 +1,17 @@
 package resolve
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
@@ -21,6 +26,16 @@ import (
 const gatheredMark = ".aicr-gathered-"
 
 func isGathered(name string) bool { return strings.Contains(name, gatheredMark) }
+
+var gatheredPath = regexp.MustCompile(`(\.\./)*` + regexp.QuoteMeta(gatheredMark) + `\w+/`)
+
+// withoutMarks has a failure name the files of a remote base by their paths within it.
+func withoutMarks(err error) error {
+	if !gatheredPath.MatchString(err.Error()) {
+		return err
+	}
+	return errors.New(gatheredPath.ReplaceAllString(err.Error(), ""))
+}
 
 // overlay is a repository with some files replaced or added, and with other repositories at its top.
 type overlay struct {
@@ -57,6 +72,11 @@ type gatherer struct {
 	overlay overlay
 	charts  map[string]inflation
 	source  declared.Source
+	gaps    gaps
+	// hasCharts counts those that are not at hand too.
+	hasCharts bool
+	// isBlocked is true if no build can stand for the real one.
+	isBlocked bool
 	// seen has each kustomization's file, with the namespace of those above it.
 	seen map[[2]string]bool
 	// inherited has, by folder, the namespace that a chart there takes from a kustomization.
@@ -64,49 +84,86 @@ type gatherer struct {
 }
 
 // gather leaves a kustomization that it cannot read, or need not change, for Kustomize to judge.
-// Namespace is that of the kustomizations above.
-func (g *gatherer) gather(ctx context.Context, dir, namespace string) {
+// Namespace is that of the kustomizations above. It reports whether the kustomization lacks a part.
+func (g *gatherer) gather(ctx context.Context, dir, namespace string) (hasGap bool) {
 	name, found := kustomize.In(g.overlay, dir)
-	if !found || g.seen[[2]string{name, namespace}] {
-		return
+	if _, hasGap = g.gaps.around[name]; !found || g.seen[[2]string{name, namespace}] {
+		return hasGap
 	}
 	g.seen[[2]string{name, namespace}] = true
 	data, _ := yamldoc.ReadFile(g.overlay, name)
 	k, err := kustomize.Parse(name, data)
 	if g.noteRead(name); err != nil {
-		return
+		return false
 	}
-	isChanged := dir == g.at.Dir && g.source.Kustomize != nil
-	if isChanged {
+	written, _ := yaml.Marshal(k) // it was read from YAML
+	if dir == g.at.Dir && g.source.Kustomize != nil {
 		expand := func(text string) string { return g.lookup.expand(text, g.source) }
 		g.record(edit(g.source.Kustomize, k, expand, func(component string) bool { return filetree.Exists(g.overlay, path.Join(dir, component)) }))
 	}
 	namespace = cmp.Or(k.Namespace, namespace)
 	if earlier, found := g.inherited[dir]; found && earlier != namespace {
 		g.record(notCheckedError("the helmCharts of " + dir + ", which one build includes under two namespaces"))
+		g.isBlocked = true
 	}
-	for _, references := range [][]string{k.Resources, k.Bases, k.Components} { //nolint:staticcheck // people still write bases
-		for i, reference := range references {
-			if remote, isRemote := kustomize.ParseRemote(reference); isRemote {
-				references[i], isChanged = g.fetch(ctx, remote, dir), true
-			}
-			if target := path.Join(dir, references[i]); declared.IsManifest(target) && filetree.Exists(g.overlay, target) {
-				g.noteRead(target)
-			} else if references[i] != "" {
-				g.gather(ctx, target, namespace)
-			}
+	lacks := []bool{
+		hasGap, g.include(ctx, &k.Resources, dir, namespace), g.include(ctx, &k.Bases, dir, namespace), //nolint:staticcheck // people still write bases
+		!g.resolveCharts(ctx, k, dir, namespace), g.dropPlugins(k, dir), g.dropURLs(k, dir),
+	}
+	// A component amends what has been included before it.
+	hasGap = slices.Contains(lacks, true) || (k.Kind == types.ComponentKind && len(g.lookup.out.NotChecked) > 0)
+	count := len(k.Components) + len(k.Patches)
+	hasGap = g.include(ctx, &k.Components, dir, namespace) || hasGap
+	k.Patches = g.withLocalPatches(ctx, k.Patches, dir)
+	if len(k.Components)+len(k.Patches) < count {
+		hasGap, g.gaps.changeOthers = true, true
+	}
+	if hasGap {
+		kustomize.AimPatches(k, func(file string) ([]byte, error) { return g.read(dir, file) })
+		if len(k.Resources) == 0 {
+			k.Resources = []string{g.emptyFile(dir)} // Kustomize refuses an empty kustomization
 		}
+		g.gaps.around[name] = *k
 	}
-	for i, patch := range k.Patches {
-		if remote, isRemote := kustomize.ParseRemote(patch.Path); isRemote && remote.Revision == "" {
-			k.Patches[i].Path, isChanged = g.fetch(ctx, remote, dir), true
-		}
-	}
-	if isChanged = g.resolveCharts(ctx, k, dir, namespace) || isChanged; isChanged {
-		text, err := yaml.Marshal(k)
+	if text, err := yaml.Marshal(k); !bytes.Equal(text, written) {
 		g.record(err)
 		g.overlay.files.Add(name, text)
 	}
+	return hasGap
+}
+
+// include gathers a list of resources or components, and takes out those that are out of reach. It reports whether anything lacks.
+func (g *gatherer) include(ctx context.Context, references *[]string, dir, namespace string) (hasGap bool) {
+	var kept []string
+	for _, reference := range *references {
+		if remote, isRemote := kustomize.ParseRemote(reference); isRemote {
+			if reference = g.fetch(ctx, remote, dir); reference == "" {
+				hasGap = true
+				continue
+			}
+		}
+		kept = append(kept, reference)
+		if target := path.Join(dir, reference); declared.IsManifest(target) && filetree.Exists(g.overlay, target) {
+			g.noteRead(target)
+		} else if reference != "" {
+			hasGap = g.gather(ctx, target, namespace) || hasGap
+		}
+	}
+	*references = kept
+	return hasGap
+}
+
+// withLocalPatches fetches those at a URL, and leaves out those that are out of reach.
+func (g *gatherer) withLocalPatches(ctx context.Context, patches []types.Patch, dir string) (kept []types.Patch) {
+	for _, patch := range patches {
+		if remote, isRemote := kustomize.ParseRemote(patch.Path); isRemote && remote.Revision == "" {
+			if patch.Path = g.fetch(ctx, remote, dir); patch.Path == "" {
+				continue
+			}
+		}
+		kept = append(kept, patch)
+	}
+	return kept
 }
 
 func (g *gatherer) record(err error) { g.lookup.out.record(err) }

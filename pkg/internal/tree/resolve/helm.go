@@ -27,11 +27,14 @@ type loadedChart struct {
 	// asks lists the APIs beyond Kubernetes' own that it asks the cluster about.
 	asks   []string
 	isLeaf bool
+	// isPartial is true if it lacks dependencies that are out of reach, and readsMissing if it may read their defaults.
+	isPartial, readsMissing bool
 }
 
 // helmInput is the request for a chart, but for the APIs that the tree adds.
 type helmInput struct {
 	request render.Request
+	chart   *loadedChart
 	// dir is the chart's folder, if it is in the checkout.
 	dir string
 	// questions are the APIs that the chart or its values ask about. There are none if the source lists the APIs itself.
@@ -54,12 +57,10 @@ func (l *lookup) loadChart(ctx context.Context, at checkout.Folder) (*loadedChar
 	})
 	if at.InCheckout {
 		l.out.Read = append(l.out.Read, at.Dir)
-		names := []string{helmchart.MetadataFile}
 		if err == nil {
-			names = chart.files.Paths()
-		}
-		for _, name := range names {
-			l.out.Read = append(l.out.Read, path.Join(at.Dir, name))
+			l.noteChart(at, chart.files)
+		} else {
+			l.out.Read = append(l.out.Read, path.Join(at.Dir, helmchart.MetadataFile))
 		}
 		l.noteIgnored(at, true, func(name string) bool {
 			relative, _ := filetree.Below(at.Dir, name)
@@ -67,6 +68,12 @@ func (l *lookup) loadChart(ctx context.Context, at checkout.Folder) (*loadedChar
 		})
 	}
 	return chart, err
+}
+
+func (l *lookup) noteChart(at checkout.Folder, files filetree.Tree) {
+	for _, name := range files.Paths() {
+		l.out.Read = append(l.out.Read, path.Join(at.Dir, name))
+	}
 }
 
 func examine(files filetree.Tree, digest string) *loadedChart {
@@ -92,6 +99,13 @@ func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.F
 	values, valuesErr := l.values(ctx, source, at)
 	valueFiles := slices.Clone(l.out.Read[earlier:])
 	chart, err := l.loadChart(ctx, at)
+	if _, isOutOfReach := whyNotChecked(err); isOutOfReach && at.InCheckout && valuesErr == nil {
+		if chart = l.withoutRemote(ctx, at); chart != nil {
+			l.out.record(err)
+			l.noteChart(at, chart.files)
+			err, l.out.MayChange = nil, chart.readsMissing
+		}
+	}
 	if valuesErr != nil && err != nil {
 		l.out.record(valuesErr)
 	}
@@ -100,7 +114,7 @@ func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.F
 	}
 	input, err := l.helmInput(ctx, chart, at, values, render.Release{
 		Name: cmp.Or(options.ReleaseName, l.unit.Spec.Name), Namespace: cmp.Or(options.Namespace, l.unit.Spec.Destination.Namespace),
-		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, SkipCRDs: options.SkipCrds, SkipSchema: options.SkipSchemaValidation,
+		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, SkipCRDs: options.SkipCrds, SkipSchema: options.SkipSchemaValidation || chart.isPartial,
 	})
 	input.skipTests = options.SkipTests
 	l.out.Charts = append(l.out.Charts, model.Chart{Files: chart.files, Digest: chart.digest, Values: values.own, ValueFiles: valueFiles, Dir: input.dir})
@@ -123,6 +137,7 @@ func (l *lookup) checkHelmVersion(ctx context.Context, version string) error {
 // helmInput takes from the cluster what release leaves open.
 func (l *lookup) helmInput(ctx context.Context, chart *loadedChart, at checkout.Folder, merged *helmValues, release render.Release) (input helmInput, err error) {
 	values, err := render.NewValues(merged.own)
+	input.chart = chart
 	if input.isKnownLeaf = chart.isLeaf && !MentionsArgo(values.JSON); at.InCheckout {
 		input.dir = at.Dir
 	}
@@ -153,7 +168,7 @@ func (h helmInput) renderAs(ctx context.Context, renderer *render.Renderer, know
 	h.request.Release.APIVersions = slices.Concat(h.request.Release.APIVersions, known.Served(h.questions))
 	result, err := renderer.Render(ctx, h.request)
 	picked := pick(render.Attempt{Objects: result.Objects, Err: err}, result.Helm4)
-	out.record(picked.Err)
+	out.record(h.chart.excuse(picked.Err))
 	out.Objects = slices.DeleteFunc(placed(picked.Objects, "", h.dir != ""), func(o model.Object) bool { return h.skipTests && apply.IsHelmTest(o.Annotations) })
 	for i, object := range out.Objects {
 		out.Objects[i].File = h.fileOf(object.File)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -18,9 +19,11 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -42,8 +45,8 @@ type inflation struct {
 	amended []string
 }
 
-// resolveCharts replaces a kustomization's charts by files that are to hold their objects.
-func (g *gatherer) resolveCharts(ctx context.Context, k *types.Kustomization, dir, namespace string) (hasCharts bool) {
+// resolveCharts replaces a kustomization's charts by files that are to hold their objects. It reports whether all are at hand.
+func (g *gatherer) resolveCharts(ctx context.Context, k *types.Kustomization, dir, namespace string) (hasAll bool) {
 	var entries []chartEntry
 	charts, globals := types.SplitHelmParameters(k.HelmChartInflationGenerator)
 	for _, chart := range append(k.HelmCharts, charts...) {
@@ -63,15 +66,19 @@ func (g *gatherer) resolveCharts(ctx context.Context, k *types.Kustomization, di
 		entries = append(entries, entry)
 		return true
 	})
+	hasAll, g.hasCharts = true, g.hasCharts || len(entries) > 0
 	for i, entry := range entries {
 		name := fmt.Sprint(gatheredMark, i, ".yaml")
 		resolved, err := g.inflation(ctx, entry, dir)
-		g.record(err)
+		if g.record(err); err != nil {
+			hasAll = false
+			continue
+		}
 		resolved.amended = amendedBy(k)
 		g.charts[path.Join(dir, name)], k.Resources = resolved, append(k.Resources, name)
 	}
 	k.HelmCharts, k.HelmChartInflationGenerator, k.HelmGlobals = nil, nil, nil
-	return len(entries) > 0
+	return hasAll
 }
 
 func amendedBy(k *types.Kustomization) (objects []string) {
@@ -99,6 +106,7 @@ func (g *gatherer) inflation(ctx context.Context, entry chartEntry, dir string) 
 	}
 	at, err := g.chartOf(ctx, entry, home)
 	if err != nil {
+		g.vetValueFiles(entry, dir)
 		return inflation{}, err
 	}
 	chart, err := g.lookup.loadChart(ctx, at)
@@ -124,6 +132,22 @@ func (g *gatherer) inflation(ctx context.Context, entry chartEntry, dir string) 
 	})
 	input.skipTests = entry.SkipTests
 	return inflation{chart: input, skipHooks: entry.SkipHooks, outside: files.outside}, err
+}
+
+// vetValueFiles checks those of a chart that is not at hand.
+func (g *gatherer) vetValueFiles(entry chartEntry, dir string) {
+	for _, name := range append(slices.Clone(entry.AdditionalValuesFiles), entry.ValuesFile) {
+		if _, isRemote := kustomize.ParseRemote(name); name == "" || isRemote || strings.HasPrefix(name, cmp.Or(entry.ChartHome, types.HelmDefaultHome)+"/") {
+			continue
+		}
+		text, err := g.read(dir, name)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%w: the value file %s does not exist", model.ErrBadPath, path.Join(dir, name))
+		} else if err == nil && render.CheckUnlocked(name, text) == nil {
+			_, err = yamldoc.Parse(g.lookup.checkout.Display(path.Join(dir, name)), text, yamldoc.Lenient)
+		}
+		g.record(err)
+	}
 }
 
 // chartOf prefers a chart in home to the repository, as Kustomize does.

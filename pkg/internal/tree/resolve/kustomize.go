@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
@@ -28,26 +30,32 @@ type kustomizeInput struct {
 	at       checkout.Folder
 	overlay  overlay
 	// charts are by the file that is to hold their objects.
-	charts map[string]inflation
+	charts    map[string]inflation
+	hasCharts bool
+	gaps      gaps
 }
 
 func (l *lookup) kustomize(ctx context.Context, source declared.Source, at checkout.Folder) (toolInput, error) {
 	g := gatherer{
 		lookup: l, source: source, at: at, overlay: overlay{base: at.FS, files: filetree.Tree{}, mounts: map[string]fs.FS{}},
-		charts: map[string]inflation{}, seen: map[[2]string]bool{}, inherited: map[string]string{},
+		charts: map[string]inflation{}, seen: map[[2]string]bool{}, inherited: map[string]string{}, gaps: gaps{around: map[string]types.Kustomization{}},
 	}
-	if g.gather(ctx, at.Dir, ""); !l.out.IsWhole() {
+	if g.gather(ctx, at.Dir, ""); g.isBlocked || len(l.out.Errors) > 0 {
 		return nil, nil //nolint:nilnil // the causes are recorded
 	}
-	return kustomizeInput{resolver: l.resolver, at: at, overlay: g.overlay, charts: g.charts}, nil
+	return kustomizeInput{resolver: l.resolver, at: at, overlay: g.overlay, charts: g.charts, hasCharts: g.hasCharts, gaps: g.gaps}, nil
 }
 
 func (kustomizeInput) isLeaf() bool { return false }
 
 func (k kustomizeInput) build(ctx context.Context, renderer *render.Renderer, known Facts, pick variant) (out Outcome) {
 	settings := known.Settings
-	if out.UsesSettings = len(k.charts) > 0; out.UsesSettings && settings.isKnown && !settings.has(enableHelm) {
+	out.UsesSettings = k.hasCharts || k.gaps.hasPlugin
+	if k.hasCharts && settings.forbids(enableHelm) {
 		out.record(needsOption(errors.New("the kustomization has helmCharts, which the tree's argocd-cm does not enable"), enableHelm))
+		return out
+	} else if k.gaps.hasPlugin && settings.forbids(enablePlugins) {
+		out.record(forbiddenPlugin())
 		return out
 	}
 	k.overlay.files = maps.Clone(k.overlay.files)
@@ -64,15 +72,29 @@ func (k kustomizeInput) build(ctx context.Context, renderer *render.Renderer, kn
 		}
 		k.overlay.files.Add(name, text)
 	}
-	request := render.Kustomization(k.resolver.repository(k.at, k.overlay), k.overlay.files, k.at.Dir)
-	request.Unrestricted = settings.has(unrestricted)
-	result, err := renderer.Render(ctx, request)
+	var result render.Result
+	isUnrestricted := settings.has(unrestricted)
+	buildWith := func(files filetree.Tree) (err error) {
+		request := render.Kustomization(k.resolver.repository(k.at, overlay{k.overlay.base, files, k.overlay.mounts}), files, k.at.Dir)
+		request.Unrestricted = isUnrestricted
+		result, err = renderer.Render(ctx, request)
+		return err
+	}
+	var err error
+	out.MayChange, err = k.gaps.buildAround(k.overlay.files, buildWith)
+	if isRestriction(err) && settings.mayAllowAnything() {
+		out.UsesSettings, isUnrestricted = true, true
+		out.record(settings.restricted(err))
+		out.MayChange, err = k.gaps.buildAround(k.overlay.files, buildWith)
+	}
 	if out.Objects = placed(result.Objects, "", k.at.InCheckout); k.at.InCheckout {
 		out.Read = slices.DeleteFunc(slices.Clone(result.Read), isGathered)
 	}
-	if err != nil {
+	if err != nil && k.gaps.mayExplain(err) {
+		out.record(notCheckedError("the rest of the kustomization, which does not build without that part"))
+	} else if err != nil {
 		out.UsesSettings = true
-		out.record(settings.explain(err))
+		out.record(settings.explain(withoutMarks(err)))
 	}
 	return out
 }

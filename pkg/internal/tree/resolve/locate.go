@@ -82,11 +82,14 @@ func (l *lookup) checkLinks(at checkout.Folder) error {
 
 func (l *lookup) revision(ctx context.Context, source declared.Source) (checkout.Folder, error) {
 	_, inBundle := filetree.Below(l.checkout.Base, source.Path)
-	if l.checkout.IsOwn(source.RepoURL) && (!l.checkout.IsPartial || inBundle || source.Path == "") {
+	isAtHand := l.checkout.IsOwn(source.RepoURL) && (!l.checkout.IsPartial || inBundle || source.Path == "")
+	if isAtHand {
 		// A bundle is checked as it will be once each of its revisions has caught up.
 		if l.checkout.IsGenerated(l.unit.File) {
 			return l.checkout.Top(), nil
-		} else if at, found := l.checkout.At(ctx, source.TargetRevision); found {
+		} else if at, found := l.checkout.At(ctx, source.TargetRevision, source.Path); found && at.InCheckout {
+			return l.fromCheckout(ctx, source.TargetRevision), nil
+		} else if found {
 			return at, nil
 		}
 	}
@@ -102,7 +105,19 @@ func (l *lookup) revision(ctx context.Context, source declared.Source) (checkout
 		return checkout.Folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
 	}
 	fsys, err := l.fetchRepository(ctx, source.RepoURL, revision, l.checkout.Pins)
+	// The clone lacks the revision. The remote tells whether it is a branch or, if that is out of reach, its name does.
+	isBranch := (err == nil && l.session.fetcher.IsBranch(source.RepoURL, revision)) || (fetch.IsOutOfReach(err) && !git.LooksFixed(revision) && !strings.HasPrefix(revision, "refs/tags/"))
+	if isAtHand && isBranch && l.checkout.StandsFor(revision, source.Path) {
+		return l.fromCheckout(ctx, revision), nil
+	}
 	return checkout.Folder{ID: source.RepoURL + " " + revision, FS: fsys, Dir: "."}, err
+}
+
+func (l *lookup) fromCheckout(ctx context.Context, revision string) checkout.Folder {
+	if !l.checkout.IsUnderReview(ctx, revision) {
+		l.out.OwnBranches = append(l.out.OwnBranches, revision)
+	}
+	return l.checkout.Top()
 }
 
 // fetchRepository keeps a branch from naming another repository on this machine. A bundle in memory has the user's own URLs.

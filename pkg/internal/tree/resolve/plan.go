@@ -97,7 +97,11 @@ func (o *Outcome) record(err error) {
 }
 
 func (o *Outcome) leaveOut(what string, isUnfetched bool) {
-	if o.NotChecked = append(o.NotChecked, what); isUnfetched {
+	if slices.Contains(o.NotChecked, what) {
+		return
+	}
+	o.NotChecked = append(o.NotChecked, what)
+	if isUnfetched {
 		o.Unfetched = append(o.Unfetched, what)
 	}
 }

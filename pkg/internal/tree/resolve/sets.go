@@ -1,13 +1,18 @@
 package resolve
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
@@ -18,6 +23,8 @@ import (
 type Expansion struct {
 	model.Rendering
 	AssumesOneCluster bool
+	// Idle has only the paths of what matches nothing.
+	Idle []model.IdlePath
 }
 
 // setError is the failure of an ApplicationSet. It is recorded with the unit that deploys the set, so it must say which that is.
@@ -35,10 +42,13 @@ func (r *Resolver) Expand(ctx context.Context, set model.Object, request appset.
 	l := r.lookup(Unit{File: set.File, Spec: declared.Unit{Policy: apply.ArgoCD{}}})
 	var result appset.Result
 	var err error
+	var idle []model.IdlePath
 	isUnfetched := map[string]bool{}
 	if request.Set, err = set.YAML(); err == nil {
 		result, err = appset.Expand(ctx, request, func(query appset.Query) ([]appset.File, error) {
-			files, err := l.answer(ctx, query)
+			files, unmatched, err := l.answer(ctx, query)
+			// A path that a matrix has filled in may well be there for only some of its parameters.
+			idle = append(idle, slices.DeleteFunc(unmatched, func(p model.IdlePath) bool { return !bytes.Contains(request.Set, []byte(p.Path)) })...)
 			if reason, ok := whyNotChecked(err); ok {
 				isUnfetched[reason] = fetch.IsOutOfReach(err)
 				return nil, appset.UnavailableError(reason)
@@ -61,7 +71,7 @@ func (r *Resolver) Expand(ctx context.Context, set model.Object, request appset.
 			l.out.Objects = append(l.out.Objects, model.Object{Outline: outline, File: set.File, InCheckout: set.InCheckout})
 		}
 	}
-	return Expansion{l.out.Rendering, result.AssumesOneCluster}
+	return Expansion{l.out.Rendering, result.AssumesOneCluster, idle}
 }
 
 // listFor looks into submodules for folders, which Argo CD finds on its disk, and not for files, for which it asks Git.
@@ -82,25 +92,49 @@ func (l *lookup) listFor(query appset.Query, at checkout.Folder) ([]string, erro
 	return files, err
 }
 
-// answer finds what a Git generator asks for.
-func (l *lookup) answer(ctx context.Context, query appset.Query) ([]appset.File, error) {
+// answer finds what a Git generator asks for, and those of its paths that match nothing.
+func (l *lookup) answer(ctx context.Context, query appset.Query) (files []appset.File, idle []model.IdlePath, err error) {
 	at, err := l.repository(ctx, declared.Source{RepoURL: query.RepoURL, TargetRevision: query.Revision})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	listing, err := l.listFor(query, at)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var files []appset.File
 	for _, name := range query.Select(listing) {
 		file := appset.File{Path: name}
 		if len(query.Directories) == 0 {
 			if file.Data, err = l.readYAML(at, name); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 		files = append(files, file)
 	}
-	return files, nil
+	for _, pattern := range query.Unmatched(listing) {
+		idle = append(idle, model.IdlePath{Path: pattern, Nearest: nearestPath(at.FS, pattern)})
+	}
+	return files, idle, nil
+}
+
+// nearestPath returns a pattern with its first step that does not exist replaced by a near name, or "".
+func nearestPath(fsys fs.FS, pattern string) string {
+	steps := strings.Split(path.Clean(pattern), "/")
+	for i, step := range steps {
+		if strings.ContainsAny(step, "*?[{") {
+			break
+		} else if filetree.Exists(fsys, path.Join(steps[:i+1]...)) {
+			continue
+		}
+		entries, _ := fs.ReadDir(fsys, path.Join(".", path.Join(steps[:i]...))) // a file has none
+		var names []string
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+		if steps[i], _ = problem.Nearest(step, names); steps[i] != "" {
+			return path.Join(steps...)
+		}
+		break
+	}
+	return ""
 }

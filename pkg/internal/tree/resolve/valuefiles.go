@@ -66,7 +66,11 @@ func (l *lookup) valueFile(ctx context.Context, source declared.Source, at check
 			return valueFile{}, fmt.Errorf("%w: the value file %s needs a Git source with ref: %s", model.ErrUnknownRef, entry, first[1:])
 		}
 		var err error
-		if at, err = l.repository(ctx, l.unit.Spec.Sources[lender]); err != nil {
+		wanted := l.unit.Spec.Sources[lender]
+		if !l.checkout.IsPartial {
+			wanted.Path = l.expand(rest, source)
+		}
+		if at, err = l.repository(ctx, wanted); err != nil {
 			return valueFile{}, err
 		}
 		name = rest

@@ -107,7 +107,7 @@ func (e *evidence) signOf(n need) (sign, remedy string) {
 		}
 	}
 	for _, p := range e.providers[anywhere(n.target)] {
-		if !e.isNamed[naming{p.provides, kind}] && !e.facts.of(p.step).isManaged && (e.order.componentOf(p.Unit) == component || n.written.target.Namespace != "") {
+		if p.provides.Namespace != "" && !e.isNamed[naming{p.provides, kind}] && !e.facts.of(p.step).isManaged && (e.order.componentOf(p.Unit) == component || n.written.target.Namespace != "") {
 			return fmt.Sprintf("%s puts one of that name into the namespace %s", p.Unit.Name, p.provides.Namespace), "make the two namespaces agree"
 		}
 	}

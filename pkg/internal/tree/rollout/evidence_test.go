@@ -116,3 +116,14 @@ func TestHelmDeletesAHookBeforeThoseOfTheNextEvent(t *testing.T) {
 	assert.Equal(t, "job needs ServiceAccount shop/a, which is a hook that is deleted once it has succeeded", play(t, inReleases(t, objects)))
 	assert.Empty(t, play(t, inApplications(t, true, objects)))
 }
+
+func TestAMonitorSelectsAService(t *testing.T) {
+	t.Parallel()
+	monitor := func(spec string) string {
+		return treetest.Object("monitoring.coreos.com/v1", "ServiceMonitor", "m", "spec: {"+spec+"}") + core("Service", "front, labels: {app: web}", "")
+	}
+	assert.Empty(t, play(t, inApplications(t, true, monitor("selector: {matchLabels: {app: web}}"))))
+	assert.Empty(t, play(t, inApplications(t, true, monitor("selector: {matchLabels: {app: db}}, namespaceSelector: {matchNames: [far]}"))))
+	assert.Equal(t, "m selects app=db, which no Service has, but beside it is Service shop/front, which no monitor selects",
+		play(t, inApplications(t, true, monitor("selector: {matchLabels: {app: db}}"))))
+}

@@ -33,6 +33,8 @@ type objectFacts struct {
 	needs, provides []reference
 	pods            []workload.Pods
 	service         *corev1.ServiceSpec
+	// labels are those of a Service.
+	labels map[string]string
 	// isManaged is true if a controller adds keys to it, or copies it.
 	isManaged bool
 }
@@ -103,7 +105,8 @@ func (f *Facts) Add(outline *manifest.Outline, object manifest.Object, pods []wo
 		}
 	}
 	if kind == "Service" {
-		facts.service = new(decoded[corev1.Service](outline).Spec)
+		service := decoded[corev1.Service](outline)
+		facts.service, facts.labels = &service.Spec, service.Labels
 	}
 	f.mutex.Lock()
 	defer f.mutex.Unlock()

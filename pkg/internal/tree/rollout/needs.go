@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -73,7 +74,7 @@ func (r *rollout) presumed() map[model.Identity]bool {
 		if unit.Spec.IsApplication() {
 			presumed[namespaceOn(unit.HomeCluster, unit.Namespace)] = true
 		}
-		if project := projectOf(unit); (unit.Parent == nil && unit.Set == nil) || project.Name == defaultProject {
+		if project := projectOf(unit); (unit.Parent == nil && unit.Set == nil) || project.Name == application.DefaultProject {
 			presumed[project] = true
 		}
 	}

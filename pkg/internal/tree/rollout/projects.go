@@ -4,24 +4,22 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/projects"
 )
 
-// defaultProject is the one that Argo CD creates.
-const defaultProject = "default"
-
 func projectOf(unit *model.Unit) model.Identity {
-	return model.Identity{Cluster: unit.HomeCluster, Group: "argoproj.io", Kind: "AppProject", Name: cmp.Or(unit.Spec.Project, defaultProject)}
+	return model.Identity{Cluster: unit.HomeCluster, Group: "argoproj.io", Kind: "AppProject", Name: cmp.Or(unit.Spec.Project, application.DefaultProject)}
 }
 
 // findProjects reports an Application whose project is not among those that the repository declares for its Argo CD.
 func (r *rollout) findProjects() {
 	known, declared := projects.In(r.tree), map[string][]string{}
 	for key := range known {
-		if installation, name := key[0], key[1]; name != defaultProject {
+		if installation, name := key[0], key[1]; name != application.DefaultProject {
 			declared[installation] = append(declared[installation], name)
 		}
 	}
@@ -31,7 +29,7 @@ func (r *rollout) findProjects() {
 	isTold, isWhole := map[model.Identity]bool{}, !slices.ContainsFunc(r.tree.Units, func(unit *model.Unit) bool { return !unit.IsWhole() })
 	for _, unit := range r.tree.InScope() {
 		project, others := projectOf(unit), declared[unit.Installation]
-		if _, isKnown := known.Of(unit); isKnown || project.Name == defaultProject || len(others) == 0 || isTold[project] {
+		if _, isKnown := known.Of(unit); isKnown || project.Name == application.DefaultProject || len(others) == 0 || isTold[project] {
 			continue
 		}
 		// A bundle is told its project, and a parent's may be made by hand, as may one that is in a part that was not rendered.

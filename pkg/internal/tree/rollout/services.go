@@ -50,10 +50,11 @@ func (r *rollout) connectServices() {
 		}
 		if len(backends) > 0 {
 			r.findPorts(s, backends)
-		} else if len(selector) > 0 && !r.operated[s.namespace()] {
+		} else if len(selector) > 0 {
 			idle = append(idle, s)
 		}
 	}
+	r.connectMonitors(services)
 	// An operator or the Pod itself may add a label, such as its role, to Pods that another Service selects.
 	r.explainIdle(slices.DeleteFunc(idle, func(s step) bool {
 		selector := writtenSelector(r.facts.of(s).service)
@@ -111,15 +112,20 @@ func (r *rollout) findPorts(s step, backends []backend) {
 }
 
 // explainIdle reports a Service that selects no Pod, if a lasting workload beside it has no Service.
+// Where an operator may make Pods, that workload must also have the Service's name.
 func (r *rollout) explainIdle(services []step, isSelected map[model.Identity]bool) {
-	unselected := map[naming]backend{}
+	unselected, namesakes := map[naming]backend{}, map[naming]backend{}
 	for s := range r.steps {
 		if pods := r.facts.of(s).pods; len(services) > 0 && len(pods) > 0 && !isSelected[s.identity()] && pods[0].Template.Spec.RestartPolicy == corev1.RestartPolicyAlways {
-			unselected[naming{s.namespace(), r.order.componentOf(s.Unit)}] = backend{s, pods[0]}
+			unselected[naming{s.namespace(), r.order.componentOf(s.Unit)}], namesakes[naming{s.namespace(), s.Object().Name}] = backend{s, pods[0]}, backend{s, pods[0]}
 		}
 	}
 	for _, s := range services {
-		if b, found := unselected[naming{s.namespace(), r.order.componentOf(s.Unit)}]; found {
+		b, found := namesakes[naming{s.namespace(), s.Object().Name}]
+		if !found && !r.operated[s.namespace()] {
+			b, found = unselected[naming{s.namespace(), r.order.componentOf(s.Unit)}]
+		}
+		if found {
 			r.report(Obstacle{
 				Cause: Dangling, Use: s.Use, Field: "spec.selector", Remedy: "make the selector and the Pods' labels agree",
 				Message: fmt.Sprintf(" selects %s, which no Pod has, but beside it is %s, which no Service selects", labels.Set(r.facts.of(s).service.Selector), b.identity()),

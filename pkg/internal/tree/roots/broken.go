@@ -48,7 +48,7 @@ func (f *finder) isExcused(ctx context.Context, s Seed, err error) bool {
 	case isSpecimen.MatchString(name) || path.Ext(base) == ".jsonnet":
 		return true
 	case base == helmchart.MetadataFile:
-		return mayLackValues(s, err)
+		return mayLackValues(s, err) && (s.Values == "" || isYAML(f.textOf(s.Values)) || f.isTemplate(s.Values))
 	case kustomize.IsKustomization(base):
 		return f.isUnfinished(ctx, s, err)
 	}
@@ -82,11 +82,11 @@ func (f *finder) isUnfinished(ctx context.Context, s Seed, err error) bool {
 
 // isTemplate is true for a file that only a template engine makes YAML of. The actions in an ApplicationSet's templatePatch are Argo CD's own.
 func (f *finder) isTemplate(name string) bool {
-	saved, _ := yamldoc.ReadFile(f.checkout.FS, name) // what cannot be read is no template
-	text := yamldoc.Normalize(saved)
-	isYAML := func(text []byte) bool {
-		_, err := yamldoc.Parse(name, text, yamldoc.Lenient)
-		return err == nil
-	}
+	text := f.textOf(name)
 	return !isYAML(text) && ((hasLogic.Match(text) && !bytes.Contains(text, []byte("templatePatch:"))) || isYAML(manifest.WithoutActions(text)))
+}
+
+func isYAML(text []byte) bool {
+	_, err := yamldoc.Parse("", text, yamldoc.Lenient)
+	return err == nil
 }

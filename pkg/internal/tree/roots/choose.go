@@ -1,13 +1,17 @@
 package roots
 
 import (
+	"path"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // reach is what follows from a seed: the files that are read, and the Applications that others create.
-type reach struct{ files, apps map[string]bool }
+type reach struct {
+	files, apps map[string]bool
+	hasChildren bool
+}
 
 func reachOf(s Seed, follow func(Seed) []*model.Unit) reach {
 	found := reach{files: map[string]bool{}, apps: map[string]bool{}}
@@ -22,10 +26,11 @@ func reachOf(s Seed, follow func(Seed) []*model.Unit) reach {
 	}
 	note(s.Read)
 	for _, unit := range follow(s) {
+		found.hasChildren = found.hasChildren || unit.Parent != nil
 		if unit.Parent != nil || unit.Set != nil {
 			found.apps[unit.Spec.Name] = true
 		}
-		if !unit.HasGaps || len(unit.Errors) > 0 || len(unit.Children) > 0 {
+		if !unit.HasGaps || len(unit.Errors) > 0 || len(unit.Objects) > 0 {
 			note(unit.Read)
 		}
 	}
@@ -34,9 +39,13 @@ func reachOf(s Seed, follow func(Seed) []*model.Unit) reach {
 
 // Choose returns the seeds that nothing else produces. Of seeds that produce each other, the first stays. follow returns
 // the units that come of one seed alone. After a search, a seed whose Applications another creates is produced too.
-func Choose(seeds []Seed, isSearched bool, follow func(Seed) []*model.Unit) []Seed {
-	if len(seeds) == 1 {
-		return seeds
+// Of those that a kustomization leaves out, only one that leads to more Applications is taken to be applied by hand.
+func Choose(seeds []Seed, isSearched bool, follow func(Seed) []*model.Unit) (roots []Seed, leftOut []LeftOut) {
+	if i := slices.IndexFunc(seeds, func(s Seed) bool { return s.IsLoose }); i >= 0 {
+		roots, leftOut = Choose(seeds[:i], isSearched, follow)
+		return append(roots, unreached(seeds[i:], roots, follow)...), leftOut
+	} else if len(seeds) <= 1 {
+		return seeds, nil
 	}
 	reaches := make([]reach, len(seeds))
 	for i, s := range seeds {
@@ -65,11 +74,28 @@ func Choose(seeds []Seed, isSearched bool, follow func(Seed) []*model.Unit) []Se
 			return slices.ContainsFunc(tops, func(i int) bool { return i == j || produces(i, j) })
 		})
 	}
-	var roots []Seed
+	hasOthers := slices.ContainsFunc(chosen, func(i int) bool { return seeds[i].LeftOut == nil && seeds[i].IsRoot() })
 	for _, i := range slices.Sorted(slices.Values(chosen)) {
-		roots = append(roots, seeds[i])
+		if s := seeds[i]; s.LeftOut != nil && hasOthers && !reaches[i].hasChildren && !reaches[i].files[s.LeftOut.Kustomization] {
+			leftOut = append(leftOut, *s.LeftOut)
+		} else {
+			roots = append(roots, s)
+		}
 	}
-	return roots
+	return roots, leftOut
+}
+
+// unreached returns the loose seeds that no root leads to.
+func unreached(loose, roots []Seed, follow func(Seed) []*model.Unit) []Seed {
+	isRead := map[string]bool{}
+	for _, root := range roots {
+		for _, unit := range follow(root) {
+			for _, name := range slices.Concat(unit.Read, unit.Claimed) {
+				isRead[name] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(loose), func(s Seed) bool { return isRead[s.File] || isRead[path.Dir(s.File)] })
 }
 
 func indices(count int) []int {

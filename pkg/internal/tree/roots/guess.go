@@ -24,10 +24,7 @@ func (f *finder) guess(ctx context.Context, file string, names []string) []Seed 
 	if path.Ext(file) == ".jsonnet" && !seeds[0].DefinesUnits() && !slices.ContainsFunc(seeds[0].Read, f.isJsonnetOfApps) {
 		return nil
 	}
-	files := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		isVariant, _ := path.Match("values?*.y*ml", path.Base(name)) // the pattern is sound
-		return !isVariant || path.Join(path.Dir(name), helmchart.MetadataFile) != file
-	})
+	files := valueFilesOf(file, names)
 	defaults, chart := seeds[0], "the chart "+path.Dir(file)+" is taken to be installed with "
 	if len(files) == 1 && defaults.DefinesUnits() {
 		seeds[0].Assumption = chart + "its defaults, and not with " + path.Base(files[0]) + "; choose with --root"
@@ -45,12 +42,28 @@ func (f *finder) guess(ctx context.Context, file string, names []string) []Seed 
 		}
 	}
 	for i, s := range seeds {
-		seeds[i].Errors, seeds[i].unset = nil, unsetValue(s.Charts)
-		for _, err := range s.Errors {
-			f.judge(ctx, &seeds[i], "it may be a root, but does not render as it stands: ", err)
-		}
+		seeds[i] = f.judged(ctx, s, "it may be a root, but does not render as it stands: ")
+		seeds[i].isMadeByChart = len(s.Unfetched) > 0 && slices.ContainsFunc(s.Read, func(name string) bool { return namesAppsChart.Match(f.textOf(name)) })
 	}
 	return slices.DeleteFunc(seeds, func(s Seed) bool { return !s.IsRoot() })
+}
+
+// valueFilesOf returns those among names that lie beside a Chart.yaml, but for its defaults.
+func valueFilesOf(file string, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		isVariant, _ := path.Match("values?*.y*ml", path.Base(name)) // the pattern is sound
+		return !isVariant || path.Join(path.Dir(name), helmchart.MetadataFile) != file
+	})
+}
+
+// judged returns a seed that has grown with only those of its errors that nothing excuses.
+func (f *finder) judged(ctx context.Context, s Seed, lead string) Seed {
+	errs := s.Errors
+	s.Errors, s.unset = nil, unsetValue(s.Charts)
+	for _, err := range errs {
+		f.judge(ctx, &s, lead, err)
+	}
+	return s
 }
 
 var printsValue = regexp.MustCompile(`\{\{-?\s*\$?\.Values\.(\w+)[\w.]*\s*(\|\s*quote\s*)?-?\}\}`)

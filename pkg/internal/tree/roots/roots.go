@@ -17,6 +17,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
@@ -30,6 +31,11 @@ type noneError struct{ error }
 
 func (n noneError) Unwrap() []error { return []error{n.error, ErrNone} }
 
+// NoneIn returns ErrNone for a checkout.
+func NoneIn(files *checkout.Checkout) error {
+	return noneError{problem.New(problem.Position{File: files.Dir}, "has no Application or ApplicationSet", "name a bundle, or the top of a repository that Argo CD reads")}
+}
+
 // Seed is something that may be applied by hand: a file of manifests or of Jsonnet, a kustomization, a chart, or a bundle's releases.
 type Seed struct {
 	// File is the manifest, the kustomization, or the chart's Chart.yaml.
@@ -39,10 +45,15 @@ type Seed struct {
 	// Assumption says which other values of a guessed chart were passed over.
 	Assumption string
 	Releases   []*releases.Release
+	// IsLoose is true if it defines no unit, and stands in for one that lives elsewhere.
+	IsLoose bool
+	LeftOut *LeftOut
 	resolve.Outcome
 
 	// unset words a value that a guessed chart prints but is not given, as when Terraform or a script installs it.
 	unset string
+	// isMadeByChart is true if it includes a chart that is known to make Applications of its values.
+	isMadeByChart bool
 }
 
 // DefinesUnits is false for a seed that only tells of Argo CD's clusters or settings, or that could not be read.
@@ -52,6 +63,11 @@ func (s Seed) DefinesUnits() bool {
 
 // IsRoot is true if the seed defines units, or may.
 func (s Seed) IsRoot() bool { return s.DefinesUnits() || !s.IsWhole() }
+
+// HasStart reports whether any unit comes of the seeds.
+func HasStart(seeds []Seed) bool {
+	return slices.ContainsFunc(seeds, func(s Seed) bool { return s.IsRoot() || s.IsLoose })
+}
 
 // finder looks for seeds in one checkout.
 type finder struct {
@@ -63,7 +79,7 @@ type finder struct {
 // Find returns the seeds that the user named or a search shows, and the checkout with what they tell of it.
 // It sets apart those among them that are plainly for different Argo CDs.
 func Find(ctx context.Context, session *resolve.Session, files *checkout.Checkout, installations *Installations) ([]Seed, *checkout.Checkout, error) {
-	f, start := &finder{checkout: files, resolver: session.In(files), installations: installations}, files.Start
+	f, start := &finder{checkout: files, resolver: session.In(files.WithRemotes(ctx)), installations: installations}, files.Start
 	var seeds []Seed
 	for _, file := range start.Files {
 		s := Seed{File: file.Path}
@@ -84,10 +100,15 @@ func Find(ctx context.Context, session *resolve.Session, files *checkout.Checkou
 		}
 		seeds = append(seeds, found...)
 	}
-	if !slices.ContainsFunc(seeds, Seed.IsRoot) {
-		return nil, nil, noneError{problem.New(problem.Position{File: files.Dir}, "has no Application or ApplicationSet", "name a bundle, or the top of a repository that Argo CD reads")}
-	}
 	identified, err := f.identify(ctx, seeds)
+	if err == nil && start.IsSearched && !filetree.Exists(files.FS, record.ProvenanceFile) && hidesApplications(seeds) {
+		var loose []Seed
+		loose, err = f.loose(ctx, seeds)
+		seeds = append(seeds, loose...)
+	}
+	if err == nil && !HasStart(seeds) {
+		err = NoneIn(files)
+	}
 	return seeds, identified, err
 }
 

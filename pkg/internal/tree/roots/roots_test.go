@@ -44,9 +44,9 @@ func TestTheRootsAreWhatNothingElseProduces(t *testing.T) {
 	}
 }
 
-func TestARepositoryWithoutAnApplicationHasNoRoot(t *testing.T) {
+func TestARepositoryWithoutAManifestHasNoRoot(t *testing.T) {
 	t.Parallel()
-	_, err := treetest.Walker(t, walk.Options{}).Walk(t.Context(), treetest.Files{"map.yaml": treetest.ConfigMap("a")}.Open(t))
+	_, err := treetest.Walker(t, walk.Options{}).Walk(t.Context(), treetest.Files{"notes.yaml": "a: b"}.Open(t))
 	require.ErrorIs(t, err, roots.ErrNone)
 }
 

@@ -37,14 +37,10 @@ var namesAppsChart = regexp.MustCompile(`\bname:\s*["']?[\w-]*(argo(-?cd)?-app(s
 
 // search returns all in dir that may be a root, or may tell of Argo CD's clusters and settings.
 func (f *finder) search(ctx context.Context, dir string) ([]Seed, error) {
-	found, err := f.checkout.List(f.checkout.Top())
+	names, err := f.namesIn(dir)
 	if err != nil {
 		return nil, err
 	}
-	names := slices.DeleteFunc(slices.Clone(found), func(name string) bool {
-		relative, isBelow := filetree.Below(dir, name)
-		return !isBelow || strings.Contains("/"+path.Dir(relative)+"/", "/.git")
-	})
 	var seeds []Seed
 	charts, users, defining := map[string]bool{}, map[string][]string{}, []string{}
 	for _, name := range names {
@@ -88,7 +84,28 @@ func (f *finder) search(ctx context.Context, dir string) ([]Seed, error) {
 	if files = append(tops, files...); slices.ContainsFunc(names, f.isJsonnetOfApps) {
 		files = append(files, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return path.Ext(name) != ".jsonnet" })...)
 	}
-	return append(f.guessAll(ctx, files, names), seeds...), nil
+	seeds = append(f.guessAll(ctx, files, names), withoutStrayProjects(seeds, users)...)
+	f.markLeftOut(seeds, names, users)
+	return seeds, nil
+}
+
+// withoutStrayProjects keeps a file of AppProjects only if it lies beside one of Applications, with which it is then applied.
+func withoutStrayProjects(seeds []Seed, users map[string][]string) []Seed {
+	hasApplications := map[string]bool{}
+	for _, s := range seeds {
+		hasApplications[path.Dir(s.File)] = hasApplications[path.Dir(s.File)] || (s.DefinesUnits() && len(users[s.File]) == 0)
+	}
+	return slices.DeleteFunc(seeds, func(s Seed) bool {
+		return !s.IsRoot() && !hasApplications[path.Dir(s.File)] && !slices.ContainsFunc(s.Objects, tellsOfArgoCD)
+	})
+}
+
+func (f *finder) namesIn(dir string) ([]string, error) {
+	found, err := f.checkout.List(f.checkout.Top())
+	return slices.DeleteFunc(slices.Clone(found), func(name string) bool {
+		relative, isBelow := filetree.Below(dir, name)
+		return !isBelow || strings.Contains("/"+path.Dir(relative)+"/", "/.git")
+	}), err
 }
 
 // guessAll takes the value files of one chart for alternatives, each with an Argo CD of its own.
@@ -111,8 +128,7 @@ func (f *finder) readSeed(ctx context.Context, name string, data []byte) Seed {
 	s := Seed{File: name}
 	objects, err := f.resolver.Manifests(ctx, name, data)
 	if s.Objects = objects; !slices.ContainsFunc(s.Objects, func(o model.Object) bool {
-		_, isCluster := appset.ClusterIn(o.Outline)
-		return isCluster || application.IsSettings(o.Kind, o.Name) || (declared.DefinesUnits(o.Outline) && declared.IsWholeSpec(yamldoc.Lookup(o.Whole().Place.Node, "spec")))
+		return tellsOfArgoCD(o) || o.IsArgo("AppProject") || (declared.DefinesUnits(o.Outline) && declared.IsWholeSpec(yamldoc.Lookup(o.Whole().Place.Node, "spec")))
 	}) {
 		s.Objects = nil
 	}
@@ -126,6 +142,11 @@ func (f *finder) readSeed(ctx context.Context, name string, data []byte) Seed {
 		}
 	}
 	return s
+}
+
+func tellsOfArgoCD(o model.Object) bool {
+	_, isCluster := appset.ClusterIn(o.Outline)
+	return isCluster || application.IsSettings(o.Kind, o.Name)
 }
 
 // isPatch is true for sound YAML in which nothing is whole. A patch may lack even a name.

@@ -45,6 +45,9 @@ type App struct {
 
 // YAML returns a document that others can follow.
 func (a App) YAML() string {
+	if !strings.Contains(a.Metadata, "namespace:") {
+		a.Metadata = "namespace: " + application.UsualNamespace + ", " + a.Metadata
+	}
 	return fmt.Sprintf("---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s, %s}, spec: {destination: {%s}, source: {repoURL: %q, path: %q, %s}, %s}}\n",
 		a.Name, a.Metadata, cmp.Or(a.Destination, "name: in-cluster, namespace: shop"), Repo, a.Path, a.Source, a.Spec)
 }

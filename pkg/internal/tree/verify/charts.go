@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -45,8 +46,8 @@ func unknownValues(r *reporter) {
 	unknown := make([][]unknownValue, len(r.tree.Units))
 	parallel.Each(len(unknown), func(i int) error {
 		for _, chart := range r.tree.Units[i].Charts {
-			// Only a chart that has rendered is known to load, and to be within the limits.
-			if len(chart.Values) == 0 || len(r.tree.Units[i].Errors) > 0 {
+			// Only a chart that has rendered whole is known to load, to be within the limits, and to have all that reads values.
+			if len(chart.Values) == 0 || r.tree.Units[i].HasGaps {
 				continue
 			}
 			if inputs, err := known.Do(chart.Digest, func() (*helmchart.Inputs, error) { return helmchart.InputsOf(chart.Files) }); err == nil {
@@ -57,22 +58,23 @@ func unknownValues(r *reporter) {
 		}
 		return nil
 	})
+	handedOut := sync.OnceValue(func() handouts { return handoutsIn(r.tree) })
 	for i, unit := range r.tree.Units {
 		for _, value := range unknown[i] {
-			if !r.holdsAnchors(unit, value.chart, value.Path) {
-				r.reportValue(unit, value)
+			if isShared := handedOut().has(unit, value); (!isShared || value.IsMisspelt()) && !r.holdsAnchors(unit, value.chart, value.Path) {
+				r.reportValue(unit, value, isShared)
 			}
 		}
 	}
 }
 
-func (r *reporter) reportValue(unit *model.Unit, value unknownValue) {
+func (r *reporter) reportValue(unit *model.Unit, value unknownValue, isShared bool) {
 	name, remedy := strings.Join(value.Path, "."), "check its name and its place against the chart's values.yaml"
 	if value.Nearest != "" {
 		remedy = fmt.Sprintf("did you mean %q?", strings.TrimSuffix(name, value.Path[len(value.Path)-1])+value.Nearest)
 	}
 	finding := Finding{Field: name, Message: fmt.Sprintf("the chart does not know the value %q", name), Remedy: remedy}
-	if value.IsMisspelt() && r.isUsers(unit, value.Path) {
+	if value.IsMisspelt() && !isShared && r.isUsers(unit, value.Path) {
 		finding.Severity = Error
 	}
 	r.addAt(unit, r.valuePlace(unit, value.chart, value.Path), finding)

@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
@@ -57,8 +58,7 @@ func snags(sort func(manifest.Snags) []string, noun, wrong, remedy string) onObj
 		if !isKustomized(o.unit, o.Object) {
 			return
 		}
-		found, _ := r.snags.Do(o.Digest, func() (manifest.Snags, error) { return o.whole.Snags(), nil })
-		for _, field := range sort(found) {
+		for _, field := range sort(r.snagsOf(o)) {
 			message := " has the " + noun + " " + field
 			if top, _, isWithin := strings.Cut(field, "."); isWithin && o.IsCore("Secret") && top != "metadata" {
 				field, message = top, " has, in "+top+", a "+noun // a mistyped key may hold its own value
@@ -70,6 +70,23 @@ func snags(sort func(manifest.Snags) []string, noun, wrong, remedy string) onObj
 
 func repeatedKeys() onObject {
 	return snags(func(s manifest.Snags) []string { return s.RepeatedKeys }, "key", "twice, which Flux refuses", "keep one of the two")
+}
+
+// overwrittenKeys is repeatedKeys where nothing refuses them. A bundle has refused those of its manifests.
+func overwrittenKeys(r *reporter, o object) {
+	if isKustomized(o.unit, o.Object) || !o.InCheckout || o.IsCore("Secret") || !declared.IsManifest(o.File) || r.tree.Checkout.IsGenerated(o.File) {
+		return
+	}
+	for _, field := range r.snagsOf(o).RepeatedKeys {
+		if !strings.Contains(field, "abels.") && !strings.Contains(field, "nnotations.") && !strings.HasSuffix(field, "<<") { // helpers often repeat these, with one value
+			r.reportField(o, field, " has the key "+field+" twice, and only the last counts", "merge the two, or put a missing --- between them")
+		}
+	}
+}
+
+func (v *verifier) snagsOf(o object) manifest.Snags {
+	found, _ := v.snags.Do(o.Digest, func() (manifest.Snags, error) { return o.whole.Snags(), nil })
+	return found
 }
 
 func bareKeys() onObject {

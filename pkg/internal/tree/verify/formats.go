@@ -12,28 +12,14 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 )
 
-// Text returns the report for a terminal.
-func (r Report) Text() string {
-	var out strings.Builder
-	cluster := ""
-	for _, f := range r.Findings {
-		if f.Cluster != cluster {
-			fmt.Fprintf(&out, "cluster %s\n", markup.Printable(f.Cluster))
-		}
-		cluster = f.Cluster
-		out.WriteString(f.Text())
-	}
-	return out.String() + r.summary()
+// Text returns the report for a terminal. With full, it lists every cause.
+func (r Report) Text(full bool) string {
+	return List(Causes(r.Findings), !r.isLoose, full) + r.summary()
 }
 
 // Place returns the Application, the file and the line.
 func (f Finding) Place() string {
 	return f.Application + ": " + problem.Position{File: f.File, Line: f.Line}.String()
-}
-
-// Text returns the finding as indented lines.
-func (f Finding) Text() string {
-	return fmt.Sprintf("  %s[%s] %s\n", f.Severity, f.Rule, markup.Printable(f.Place())) + markup.Wrap("    ", f.Message) + markup.Wrap("    ", "fix: "+f.Remedy)
 }
 
 // GitHub returns the report for the log of a workflow.
@@ -84,7 +70,7 @@ func (r Report) summary() string {
 	}
 	out.WriteString("\n")
 	if kinds := slices.Sorted(maps.Keys(r.KindsNotChecked)); len(kinds) > 0 {
-		out.WriteString(markup.Wrap("  ", "no schema for "+markup.Printable(strings.Join(kinds, ", "))+"; --crds adds CRDs"))
+		out.WriteString(markup.Wrap("  ", "no schema for "+markup.Printable(markup.Abridged(kinds, 12))+"; --crds adds CRDs"))
 	}
 	fmt.Fprintf(&out, "%s: %s, %s", markup.Count(r.Applications, "Application"), markup.Count(r.Errors, "error"), markup.Count(r.Warnings, "warning"))
 	if len(r.Accepted) > 0 {

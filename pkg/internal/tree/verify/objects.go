@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -15,7 +16,11 @@ import (
 )
 
 func oversized(r *reporter, o object) {
-	if o.Method == update.ClientSide && o.whole.Oversized() {
+	if o.Method != update.ClientSide || !o.whole.Oversized() {
+		return
+	}
+	// That was an estimate from above. The copy stands beside the object's other annotations.
+	if text, _ := json.Marshal([]any{o.whole.Fields(), o.Annotations}); len(text) > manifest.MaxClientSideSize { // what cannot be written has failed the render
 		r.reportField(o, "", " is too large for client-side apply", "add "+application.ServerSideApply+" to the sync options (argocd.syncOptions in a recipe)")
 	}
 }
@@ -64,11 +69,20 @@ func unstableRender(r *reporter, o object) {
 func faults(class schema.Class) onObject {
 	return func(r *reporter, o object) {
 		for i, fault := range o.faults {
-			if r.part = i + 1; fault.Class == class && fault.Refused == (r.row.Severity == Error) {
+			if r.part = i + 1; fault.Class == class && fault.Refused == (r.row.Severity == Error) && !o.leavesToCluster(fault) {
 				r.reportFault(o, fault)
 			}
 		}
 	}
+}
+
+// leavesToCluster is true for a fault of a partial object that the fields in the cluster may mend: one about what it does not set, or not wholly.
+func (o object) leavesToCluster(fault schema.Fault) bool {
+	if !o.IsPartial || fault.Class != schema.Invalid {
+		return false
+	}
+	node, _ := manifest.Follow(o.whole.Place.Node, manifest.Steps(fault.Field))
+	return node == nil || strings.HasPrefix(fault.Message, "is required") || strings.Contains(fault.Message, "selector") || strings.Contains(fault.Field, "volumeMounts")
 }
 
 func (r *reporter) reportFault(o object, fault schema.Fault) {
@@ -78,9 +92,9 @@ func (r *reporter) reportFault(o object, fault schema.Fault) {
 	r.reportField(o, fault.Field, strings.TrimSuffix(": "+fault.Field, ": ")+": "+fault.Message, fault.Remedy)
 }
 
-// refusedNulls gives a release an error only if the CRD is at hand, and else a warning.
+// refusedNulls gives an error only if the CRD is at hand, and else a warning.
 func refusedNulls(r *reporter, o object) {
-	isError := o.unit.Spec.IsApplication() || o.crd.Place.Node != nil
+	isError := o.crd.Place.Node != nil
 	if o.Method != update.ServerSide || !manifest.IsCustom(o.Group()) || isError != (r.row.Severity == Error) {
 		return
 	}
@@ -100,7 +114,10 @@ func refusedNulls(r *reporter, o object) {
 			continue
 		}
 		for _, field := range nullsIn(value, schema, key.Value, key.Value) {
-			r.reportField(o, field, " has a null at "+field+outcome, remedy)
+			// Argo CD's CRDs take anything in valuesObject, and generated CRDs allow a null timestamp.
+			if isError || (!strings.Contains(field, "helm.valuesObject") && !strings.HasSuffix(field, "metadata.creationTimestamp")) {
+				r.reportField(o, field, " has a null at "+field+outcome, remedy)
+			}
 		}
 	}
 }

@@ -51,10 +51,13 @@ func repeatedHooks(r *reporter, unit *model.Unit) {
 
 // sharedObjects finds those that two units would fight over.
 func sharedObjects(r *reporter) {
-	isOwned := func(use model.Use) bool { return !use.Object().IsHook && use.Object().IsApplied() }
+	isOwned := func(use model.Use) bool {
+		object := use.Object()
+		return !object.IsHook && object.IsApplied() && !object.IsPartial && !r.mayBeIgnored(use.Unit)
+	}
 	for _, unit := range r.tree.Units {
-		for _, object := range unit.Objects {
-			if object.IsHook || !object.IsApplied() || object.Name == "" || object.IsArgo("Application") {
+		for i, object := range unit.Objects {
+			if object.Name == "" || object.IsArgo("Application") || len(unit.Index.Find(unit.Identify(object))) == 1 || !isOwned(model.Use{Unit: unit, Index: i}) {
 				continue
 			}
 			identity := unit.Identify(object)

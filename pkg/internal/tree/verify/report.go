@@ -31,6 +31,8 @@ type Report struct {
 
 	// unchecked says how many of how many Applications were not checked.
 	unchecked string
+	// isLoose is true if the clusters are made up.
+	isLoose bool
 }
 
 // HasUnfetched reports whether something that could have been fetched was not, and that is not accepted.
@@ -68,12 +70,15 @@ type Finding struct {
 	// Reason is why the finding was accepted.
 	Reason string `json:"reason,omitempty"`
 
+	// cause, if set, takes the place of Message in telling which findings have one cause.
+	cause string
 	// onDisk is File from the current folder or, if that is in an upstream chart, the Application's file.
 	onDisk string
 }
 
 func newReport(units []*model.Unit, coverage Coverage, findings []Finding) Report {
 	report := Report{Applications: len(units), Coverage: coverage, Findings: []Finding{}, Accepted: []Finding{}, unchecked: model.Coverage(units)}
+	report.isLoose = slices.ContainsFunc(units, func(unit *model.Unit) bool { return unit.IsLoose })
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Severity, b.Severity))
 	})

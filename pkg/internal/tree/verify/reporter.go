@@ -75,6 +75,9 @@ func (r *reporter) addAt(unit *model.Unit, at place, finding Finding) {
 	files := r.tree.Checkout
 	file := cmp.Or(at.file, unit.File)
 	finding.Rule, finding.Severity = cmp.Or(finding.Rule, r.row.ID), cmp.Or(finding.Severity, r.row.Severity)
+	if unit.MayChange && finding.Severity == Error && finding.Object != "" {
+		finding.Severity, finding.Message = Warning, finding.Message+"; the part that is not checked may change that"
+	}
 	finding.Cluster, finding.Application, finding.File, finding.Message = unit.Cluster, unit.Name, files.Display(file), redact.URLs(finding.Message)
 	for _, name := range []string{file, unit.File} {
 		if finding.onDisk == "" && files.IsOnDisk(name) {

@@ -50,6 +50,7 @@ func Rules() []Rule {
 		row("placeholder-repo", Error, all, onUnit(placeholderRepo), "The bundle was made without `--repo`."),
 		row("ref-with-path", Error, argoCD, onUnit(refWithPath), "A `ref` source has a `path`, which deploys files by accident."),
 		row("sync-options", Warning, argoCD, onUnit(misspeltSyncOptions), "An Application has a misspelt sync option."),
+		row("unwatched-namespace", Warning, argoCD, onUnit(unwatchedNamespace), "An Application lands in another namespace than its parent's, and nothing shows that Argo CD [looks there](repositories.md#projects-and-namespaces)."),
 		row("floating-version", Warning, all, onUnit(floatingVersion), "A version is a range, or any branch of another repository."),
 
 		// What keeps it from rendering.
@@ -78,6 +79,7 @@ func Rules() []Rule {
 		row("clear-secret", Warning, all, onObject(clearSecret), "A Secret's data is in a manifest or among your values."),
 		row("image-registry", Error, all, onObject(foreignImages), "An image is outside every `--allowed-registry`."),
 		row(NotChecked, Warning, all, onObject(unreadImages), "With `--allowed-registry`, only the cluster can tell an image's registry."),
+		row("repeated-key", Warning, all, onObject(overwrittenKeys), "An object that no bundle has generated has one YAML key twice, so the first is lost."),
 		row("invalid-image", Error, all, onObject(invalidImages), "A container's image is no reference."),
 		row("unknown-resource", Warning, all, onObject(misspeltResources), "A Role or a ClusterRole misspells one of Kubernetes' own resources."),
 		row("lasting-hook", Warning, all, onObject(lastingHook), "An Application, or an object that is meant to last, is a hook, and so is deleted at each sync or upgrade."),
@@ -109,10 +111,13 @@ func Rules() []Rule {
 		row("stale-subchart", Error, all, onTree(staleSubcharts), "A subchart in `charts/` has another version than `Chart.yaml` or `Chart.lock` asks for."),
 		row("shared-object", Error, all, onTree(sharedObjects), "Two Applications or releases own one object on one cluster. Argo CD and Flux can share an equal CRD, and Helm only one in a chart's `crds/`."),
 		row("shared-object", Warning, model.Releases, onUnit(overwrittenCRDs), "A chart's `crds/` overwrite a different CRD of another release."),
+		row("unlisted-file", Warning, all, onTree(unlistedManifests), "A manifest lies beside a kustomization that does not name it, even in a comment."),
+		row("unmatched-path", Warning, argoCD, onTree(idlePaths), "A path of a Git generator matches nothing, or one in the template of an ApplicationSet that cannot be expanded does not exist."),
 		row("missing-branch", Warning, argoCD, onTree(missingBranches), "A source follows `main` or `master`, and the clone's origin has another branch in its place."),
 		row("excluded-kind", Error, argoCD, onTree(excludedKinds), "Argo CD never applies an object, since its code or an `argocd-cm` that the tree deploys [excludes the kind](repositories.md#kinds-that-never-arrive)."),
 		row("excluded-kind", Warning, argoCD, onTree(excludedKinds), "The stock `argocd-cm` of Argo CD 3, or one that may be this Argo CD's, excludes an object's kind."),
 		row("project-forbids", Error, argoCD, onTree(forbiddenByProjects), "An Application's AppProject forbids a repository, a destination or a kind."),
+		row("project-forbids", Warning, argoCD, nil, "It does, but may inherit more from a global project that is not at hand."),
 
 		// The roll-out.
 		row("late-crd", Error, all, obstacles(rollout.LateCRD), "The CRD that a custom resource or a chart needs [comes too late](rollout.md#what-comes-too-late), or in the same wave of a bundle."),
@@ -138,7 +143,7 @@ func Rules() []Rule {
 		row("oversized-release", Warning, model.Releases, nil, "A release is within 1% of that limit, so that its notes and timestamps decide."),
 		row("repeated-object", Error, model.FluxReleases, onUnit(clashingObjects), "A release has one object twice, which fails Flux's pass through Kustomize."),
 		row("repeated-key", Error, model.FluxReleases, repeatedKeys(), "An object that is no hook has one YAML key twice, which fails Flux's pass through Kustomize."),
-		row("null-field", Warning, model.FluxReleases, onObject(refusedNulls), "A custom resource has a null, and its CRD is not at hand."),
+		row("null-field", Warning, model.Reconciled, onObject(refusedNulls), "With server-side apply, a custom resource has a null, and its CRD is not at hand."),
 		row("unquoted", Error, model.FluxReleases, bareKeys(), "A key is a number, a date or a truth value for lack of quotes, which fails Flux's pass through Kustomize."),
 		row("unquoted", Warning, model.FluxReleases, bareDates(), "A date has no quotes, so that pass rewrites it."),
 		row("ignored-object", Warning, model.FluxReleases, onUnit(ignoredObjects), "Flux never applies an object in a chart's `crds/` that is no CRD, or one that is marked as `local-config`."),

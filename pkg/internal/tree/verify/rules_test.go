@@ -48,7 +48,7 @@ func TestRulesOfOneApplication(t *testing.T) {
 		{replace, job(options("Replace=false"), ""), []string{"warning sync-options"}},
 		{replace, job(options("Force=true"), ""), nil},
 		{serverSide, job(options("Force=true"), ""), []string{"error sync-options"}},
-		{serverSide, treetest.Object("a.k8s.io/v1", "A", "a", "spec: {b: null}"), []string{"error null-field spec.b"}},
+		{serverSide, treetest.Object("a.k8s.io/v1", "A", "a", "spec: {b: null}"), []string{"warning null-field spec.b"}},
 		{"", pod("imag: a"), []string{"warning unknown-field spec.containers[0].imag"}},
 		{serverSide, pod("imag: a, ports: [{containerPort: 0}]"), []string{"error unknown-field spec.containers[0].imag", "error invalid-object spec.containers[0].ports[0].containerPort"}},
 		{"", treetest.ConfigMap("a") + treetest.ConfigMap("a"), []string{"warning repeated-object"}},

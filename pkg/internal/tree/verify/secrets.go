@@ -2,6 +2,7 @@ package verify
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/credential"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -19,7 +21,7 @@ func clearSecret(r *reporter, o object) {
 		name := nameOf(o.unit, o.Object)
 		r.addAt(o.unit, r.secretPlace(o, field, key), Finding{
 			Object: name, Message: fmt.Sprintf("the data of %s (%s) is committed in the clear", name, key),
-			Remedy: "use a SealedSecret or an ExternalSecret, or have the chart read an existing Secret",
+			Remedy: "use a SealedSecret or an ExternalSecret, or have the chart read an existing Secret", cause: "in the clear",
 		})
 	}
 }
@@ -55,6 +57,9 @@ func committedKey(o object) (string, string) {
 				continue
 			}
 			decoded, _ := base64.StdEncoding.DecodeString(value.Value) // stringData need not be base64
+			if text := map[string]string{"data": string(decoded), "stringData": value.Value}[field]; !credential.MayBeSecret(key.Value, cmp.Or(text, value.Value)) {
+				continue
+			}
 			if (o.InCheckout && len(o.unit.Charts) == 0) || slices.ContainsFunc(o.unit.Charts, func(chart model.Chart) bool {
 				return chartHolds(chart, o.File, key.Value, value.Value) || (len(decoded) > 0 && chartHolds(chart, o.File, key.Value, string(decoded)))
 			}) {

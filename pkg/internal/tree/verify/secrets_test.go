@@ -14,10 +14,10 @@ func TestAnInvalidKeyOfASecretIsNotQuoted(t *testing.T) {
 	for _, c := range []struct{ data, want string }{
 		{"stringData: {'login:hunter2': a}", "has an invalid key"},
 		{"data: {'login hunter2': YQ==}", "has an invalid key"},
-		{"stringData: {'login=hunter2': a, user: b}", "(user) is committed in the clear"},
+		{"stringData: {'login=hunter2': a, word: b}", "(word) is committed in the clear"},
 	} {
 		tree := treetest.Files{"root.yaml": application + "app\n", "app/secret.yaml": treetest.Object("v1", "Secret", "login", c.data)}.Walk(t)
-		text := verify.Run(t.Context(), tree, verify.Options{}).Text()
+		text := verify.Run(t.Context(), tree, verify.Options{}).Text(true)
 		assert.Contains(t, text, c.want, c.data)
 		assert.NotContains(t, text, "hunter2", c.data)
 	}

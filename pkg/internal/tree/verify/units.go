@@ -102,9 +102,13 @@ func (r *reporter) isRange(source declared.Source) bool {
 func forbiddenByProjects(r *reporter) {
 	known := projects.In(r.tree)
 	for _, unit := range r.tree.Units {
-		if project, found := known.Of(unit); found {
+		if project, found := known.Of(unit); found && !r.mayBeIgnored(unit) {
 			for _, what := range project.Forbids(unit) {
-				r.report(unit, project.File, "the AppProject "+project.Name+" does not allow "+what, "allow it there, or change the Application")
+				finding := Finding{Message: "the AppProject " + project.Name + " does not allow " + what, Remedy: "allow it there, or change the Application"}
+				if project.MayInherit {
+					finding.Severity, finding.Message = Warning, finding.Message+", unless a global project does"
+				}
+				r.add(unit, project.File, finding)
 			}
 		}
 	}

@@ -63,6 +63,7 @@ type verifier struct {
 	references quirks.References
 	spelling   apply.Spelling
 	resources  func() cluster.Resources
+	watched    func() []string
 	// snags are by digest.
 	snags parallel.Memo[string, manifest.Snags]
 
@@ -79,6 +80,7 @@ func Run(ctx context.Context, tree *model.Tree, options Options) Report {
 		ctx: ctx, options: options, tree: tree, schemas: &options.Memory.schemas, places: map[*model.Unit]int{},
 		files: sync.OnceValue(func() []recordedFile { return recordedFiles(tree) }), fileOwners: fileOwners(tree),
 		spelling: apply.NewSpelling(), resources: sync.OnceValue(cluster.BuiltInResources),
+		watched: sync.OnceValue(func() []string { return watchedNamespaces(tree) }),
 	}
 	v.references, _ = quirks.LoadReferences() // it is built in, and a test reads it
 	for i, unit := range tree.Units {

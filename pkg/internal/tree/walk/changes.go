@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -37,6 +38,13 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 		old = roots.WithMoved(ctx, w.past.session, old, current, newer.seeds)
 	}
 	older, err := w.start(ctx, old, shared)
+	if err == nil && hasLoose(older.seeds) != hasLoose(newer.seeds) {
+		// What one side's Applications deploy cannot be held against what the other only guesses.
+		err = cmp.Or(older.dropLoose(), newer.dropLoose())
+		if !roots.HasStart(newer.seeds) {
+			return Changes{}, err
+		}
+	}
 	if old.IsPast && errors.Is(err, roots.ErrNone) {
 		newer.focus = focusOn(newer.options)
 		after, err := newer.whole(ctx)
@@ -44,7 +52,7 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	} else if err != nil {
 		return Changes{}, err
 	}
-	older.checkout, newer.checkout = older.checkout.Beside(ctx, newer.checkout), newer.checkout.Beside(ctx, older.checkout)
+	older.checkout, newer.checkout = older.checkout.Beside(newer.checkout), newer.checkout.Beside(older.checkout)
 	older.resolver, newer.resolver = older.session.In(older.checkout), newer.session.In(newer.checkout)
 	newer.sides = []*knowledge{newer.known, older.known}
 	older.sides = newer.sides
@@ -55,7 +63,9 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 		}
 	}
 	before, after, err := settleBoth(ctx, older, newer, shared.clusters)
-	if err == nil {
+	if switched := switchedBranches(before, after); err == nil && len(switched) > 0 {
+		return w.WalkChanges(ctx, old.AsPublished(switched), current.AsPublished(switched))
+	} else if err == nil {
 		err = w.rewindHolds(ctx, old, before.units(), after.units())
 	}
 	if err != nil {
@@ -69,6 +79,47 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	return Changes{Before: past.tree, After: present.tree, Touches: touches(past, present), Skewed: func(ctx context.Context, old *model.Unit) model.Rendering {
 		return newer.resolver.Render(ctx, newer.resolver.Resolve(ctx, nodes[old].subject()), nodes[old].facts).Rendering
 	}}, narrow(newer.options.OnlyCluster, past, present)
+}
+
+func hasLoose(seeds []roots.Seed) bool {
+	return slices.ContainsFunc(seeds, func(s roots.Seed) bool { return s.IsLoose })
+}
+
+func (d *descent) dropLoose() error {
+	if d.seeds = slices.DeleteFunc(d.seeds, func(s roots.Seed) bool { return s.IsLoose }); !roots.HasStart(d.seeds) {
+		return roots.NoneIn(d.checkout)
+	}
+	return nil
+}
+
+// switchedBranches returns those for which the checkouts have stood, and that a unit starts or stops to follow.
+// They must be read as they are published, or else the switch would show no change.
+func switchedBranches(before, after survey) (switched []string) {
+	followed := map[string][]string{}
+	for _, n := range before.nodes {
+		followed[n.Name] = revisionsOf(n)
+	}
+	isSwitched := map[string]bool{}
+	for _, n := range after.nodes {
+		old, wasThere := followed[n.Name]
+		isSwitched[n.Name] = wasThere && !slices.Equal(old, revisionsOf(n))
+	}
+	for _, n := range slices.Concat(before.nodes, after.nodes) {
+		if isSwitched[n.Name] {
+			switched = append(switched, n.OwnBranches...)
+		}
+	}
+	return switched
+}
+
+// revisionsOf returns those at which a unit reads Git.
+func revisionsOf(n *node) (revisions []string) {
+	for _, source := range n.Spec.Sources {
+		if source.Chart == "" {
+			revisions = append(revisions, source.TargetRevision)
+		}
+	}
+	return slices.Compact(revisions)
 }
 
 // settleBoth adds to the clusters that both descents render until no other differs.

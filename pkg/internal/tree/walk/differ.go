@@ -55,7 +55,7 @@ func (s survey) rules() (projects map[string][]string, settings []string) {
 func (n *node) digest() string {
 	text := fmt.Appendln(nil, n.Namespace, n.Name, n.Spec.Digest, n.kubeVersion, n.chartKeys, n.Remarks())
 	for _, object := range n.Objects {
-		if n.Spec.Sources[object.Source].Chart == "" {
+		if n.IsLoose || n.Spec.Sources[object.Source].Chart == "" {
 			text = append(text, object.Digest...)
 		}
 	}

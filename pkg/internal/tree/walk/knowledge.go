@@ -64,7 +64,7 @@ func (k *knowledge) learn(found survey) (gainsClusters bool) {
 	for _, n := range found.nodes {
 		k.destinations[n.Spec.Destination.Name] = true
 		hasSets = k.note(n.Installation, n.Objects) || hasSets
-		k.settings.MayBeHidden = k.settings.MayBeHidden || (len(n.NotChecked) > 0 && !n.usesSettings)
+		k.settings.MayBeHidden = k.settings.MayBeHidden || slices.ContainsFunc(n.NotChecked, resolve.MayHideSettings)
 		if k.apis[n.Cluster] == nil {
 			k.apis[n.Cluster] = map[string]bool{}
 			maps.Copy(k.apis[n.Cluster], apis[n.Cluster])

@@ -37,6 +37,10 @@ func (d *descent) pass(ctx context.Context, seeds []roots.Seed, focus focus) sur
 	}
 	var tops []*node
 	for i, seed := range seeds {
+		if seed.IsLoose {
+			tops = append(tops, p.admitted(i, []*node{looseNode(seed)})...)
+			continue
+		}
 		installation := d.installations.Of(seed)
 		p.found.rootObjects[installation], p.found.rootFiles = append(p.found.rootObjects[installation], seed.Objects...), append(p.found.rootFiles, seed.Read...)
 		tops = append(tops, p.admitted(i, append(p.ofReleases(seed.Releases), p.ofObjects(ctx, nil, i, seed.Objects)...))...)
@@ -94,6 +98,9 @@ type planKey struct{ name, instance, spec, file, kubeVersion string }
 
 func (p *pass) visit(ctx context.Context, n *node) {
 	d := p.descent
+	if n.IsLoose {
+		return // its seed has been rendered
+	}
 	effort := p.focus.effortFor(n, d.checkout)
 	if n.IsListed = effort == list || n.DuplicateOf != nil || n.isStandIn || (d.options.PlainOnly && !isPlain(n.Unit, d.checkout)); n.IsListed {
 		return

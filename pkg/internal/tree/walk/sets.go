@@ -29,12 +29,19 @@ func (p *pass) generate(ctx context.Context, parent *node, installation string, 
 	expanded, _ := d.expansions.Do(expansionKey{set.Digest, set.File, request.Namespace, fmt.Sprint(request.Clusters)}, func() (resolve.Expansion, error) {
 		expansion := d.resolver.Expand(worker.For(ctx, "the ApplicationSet "+set.Name), set, request)
 		if !expansion.IsWhole() {
-			expansion.Claimed = d.resolver.MayRead(ctx, set)
+			expansion.Claimed, expansion.Idle = d.resolver.MayRead(ctx, set), append(expansion.Idle, d.resolver.IdleInTemplate(ctx, set)...)
 		}
 		return expansion, nil
 	})
 	p.applications.Add(int64(len(expanded.Objects)))
 	p.found.assumesOneCluster = p.found.assumesOneCluster || expanded.AssumesOneCluster
+	for _, idle := range expanded.Idle {
+		idle.Set, idle.Installation = set, installation
+		if parent != nil {
+			idle.Parent = parent.Unit
+		}
+		p.found.idlePaths = append(p.found.idlePaths, idle)
+	}
 	for _, definition := range expanded.Objects {
 		n := p.ofApplication(parent, definition)
 		n.Set, n.Wave = &set, waveOf(set)

@@ -8,6 +8,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
@@ -41,6 +42,15 @@ func standIn(name, namespace, file string, why model.Rendering) *node {
 	}}
 }
 
+// looseNode gives a seed a cluster of its own, since nothing tells which others it is deployed with.
+func looseNode(seed roots.Seed) *node {
+	name := seed.LooseName()
+	return &node{Unit: &model.Unit{
+		IsLoose: true, File: seed.File, Rendering: seed.Rendering, HasGaps: !seed.IsWhole(),
+		Spec: declared.Unit{Name: name, Destination: application.Destination{Name: name}, Policy: apply.ArgoCD{}},
+	}}
+}
+
 // subject puts the namespace in front of the instance's name, unless that is Argo CD's own. Argo CD is taken to run where the root is.
 func (n *node) subject() resolve.Unit {
 	lineage := n.Lineage()
@@ -59,6 +69,8 @@ type survey struct {
 	nodes             []*node
 	rootObjects       map[string][]model.Object
 	rootFiles         []string
+	leftOut           []roots.LeftOut
+	idlePaths         []model.IdlePath
 	assumesOneCluster bool
 }
 
@@ -83,6 +95,24 @@ func (s survey) assumptions() (all []string) {
 		if seed.Assumption != "" && !slices.Contains(all, seed.Assumption) {
 			all = append(all, seed.Assumption)
 		}
+	}
+	if hasLoose(s.seeds) {
+		all = append(all, "the Applications that deploy this repository are out of sight, so each kustomization, chart and folder of manifests that nothing else includes is checked by itself")
+	}
+	var retired, branches []string
+	for _, left := range s.leftOut {
+		if left.IsOnPurpose {
+			retired = append(retired, left.File)
+		}
+	}
+	if len(retired) > 0 {
+		all = append(all, "nothing is taken to deploy what a kustomization has only in a comment: "+markup.FirstFew(retired))
+	}
+	for _, n := range s.nodes {
+		branches = append(branches, n.OwnBranches...)
+	}
+	if branches = slices.Compact(slices.Sorted(slices.Values(branches))); len(branches) > 0 {
+		all = append(all, "Applications that follow another branch ("+markup.FirstFew(branches)+") are checked from the work tree, where that has their path")
 	}
 	if len(namesakes(s.nodes)) > 0 {
 		all = append(all, "Applications of one name are taken to be for different Argo CDs; if one has them all, name its roots with --root")

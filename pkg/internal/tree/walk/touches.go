@@ -40,7 +40,7 @@ func (s side) unknown(n *node) string {
 		}
 	}
 	switch {
-	case n.isStandIn:
+	case n.isStandIn || n.IsLoose:
 		text, names = append(text, n.digest()...), append(append(names, n.Read...), n.File)
 	case n.LacksOnlySets():
 		for _, object := range n.Objects {

@@ -135,11 +135,12 @@ func (d *descent) settle(ctx context.Context) (survey, error) {
 	}
 	for count := 1; ; count++ {
 		installations := d.installations.Count()
-		chosen := roots.Choose(d.seeds, d.checkout.Start.IsSearched, func(s roots.Seed) []*model.Unit {
+		chosen, leftOut := roots.Choose(d.seeds, d.checkout.Start.IsSearched, func(s roots.Seed) []*model.Unit {
 			return d.pass(ctx, []roots.Seed{s}, following()).units()
 		})
 		d.known.noteLooseClusters(chosen, d.installations)
 		last := d.pass(ctx, chosen, d.focus)
+		last.leftOut = leftOut
 		if ctx.Err() != nil {
 			return survey{}, context.Cause(ctx)
 		}
@@ -167,7 +168,14 @@ func (d *descent) tree(last survey) *model.Tree {
 	for _, n := range last.nodes {
 		versions[n.Cluster] = n.kubeVersion
 	}
+	forgotten := map[string]string{}
+	for _, left := range last.leftOut {
+		if !left.IsOnPurpose {
+			forgotten[left.File] = left.Kustomization
+		}
+	}
 	return model.Seal(model.Tree{
+		LeftOut: forgotten, IdlePaths: last.idlePaths,
 		KubeVersions: versions, IsPartial: d.focus.abroad != renderFully,
 		Checkout: d.checkout, Units: last.units(), RootObjects: last.rootObjects, RootFiles: last.rootFiles,
 		Namesakes: namesakes(last.nodes), Assumptions: last.assumptions(), Given: d.options.Cluster, IsRenderedTwice: d.options.Render.Twice,

@@ -1,0 +1,51 @@
+package roots
+
+import (
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+)
+
+// LeftOut is a file of Applications that a kustomization could list, and does not.
+type LeftOut struct {
+	File, Kustomization string
+	// IsOnPurpose is true if the kustomization has it in a comment.
+	IsOnPurpose bool
+}
+
+var commentedEntry = regexp.MustCompile(`(?m)^[ \t]*#[# \t]*-[ \t]*["']?([^\s"'#]+)`)
+
+// markLeftOut finds the seeds that nothing includes, while a kustomization has them in a comment or lists their like beside them.
+// users has the kustomizations that include each path.
+func (f *finder) markLeftOut(seeds []Seed, names []string, users map[string][]string) {
+	commented, listsApplications := map[string]string{}, map[string]string{}
+	for _, name := range names {
+		if kustomize.IsKustomization(path.Base(name)) {
+			for _, match := range commentedEntry.FindAllSubmatch(f.textOf(name), -1) {
+				commented[path.Join(path.Dir(name), string(match[1]))] = name
+			}
+		}
+	}
+	for _, s := range seeds {
+		for _, user := range users[s.File] {
+			if s.DefinesUnits() && path.Dir(user) == path.Dir(s.File) && user != s.File {
+				listsApplications[path.Dir(user)] = user
+			}
+		}
+	}
+	for i, s := range seeds {
+		entry := s.File
+		if kustomize.IsKustomization(path.Base(entry)) {
+			entry = path.Dir(entry)
+		}
+		if len(users[entry]) > 0 || !s.IsRoot() {
+			continue
+		} else if by := commented[entry]; by != "" && !slices.Contains(s.Read, by) {
+			seeds[i].LeftOut = &LeftOut{s.File, by, true}
+		} else if by := listsApplications[path.Dir(entry)]; by != "" && entry == s.File {
+			seeds[i].LeftOut = &LeftOut{s.File, by, false}
+		}
+	}
+}

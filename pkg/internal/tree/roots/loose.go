@@ -1,0 +1,164 @@
+package roots
+
+import (
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
+)
+
+// LooseName is what the unit of a loose seed is called: its folder and, if it has one, its value file.
+func (s Seed) LooseName() string {
+	name := strings.ReplaceAll(path.Dir(s.File), "/", "-")
+	if name == "." {
+		name = "top"
+	}
+	if s.Values != "" {
+		name += "-" + strings.TrimSuffix(path.Base(s.Values), path.Ext(s.Values))
+	}
+	return name
+}
+
+var isObject = regexp.MustCompile(`(?m)^(\{.*)?apiVersion"?: *["']?(v1\b|[\w.-]+/v\d)`)
+
+// hidesApplications reports whether those that deploy a repository may be out of sight: it has no root, or one whose Applications come from what was not fetched.
+func hidesApplications(seeds []Seed) bool {
+	return !slices.ContainsFunc(seeds, Seed.IsRoot) || slices.ContainsFunc(seeds, func(s Seed) bool { return s.isMadeByChart && len(s.Unfetched) > 0 })
+}
+
+// loose returns what Applications that live elsewhere may deploy: the kustomizations and charts
+// that nothing else includes, and the manifests in folders that belong to neither.
+func (f *finder) loose(ctx context.Context, others []Seed) ([]Seed, error) {
+	names, err := f.namesIn(".")
+	if err != nil {
+		return nil, err
+	}
+	// owners has the kustomization or the chart of each folder that has one.
+	owners, isIncluded := map[string]string{}, map[string]bool{}
+	for _, s := range others {
+		if s.IsRoot() {
+			isIncluded[s.File], isIncluded[path.Dir(s.File)] = true, true
+		}
+	}
+	for _, name := range names {
+		dir := path.Dir(name)
+		if kustomize.IsKustomization(path.Base(name)) {
+			owners[dir] = name
+			for _, used := range f.partsOf(name) {
+				isIncluded[used] = true
+			}
+		} else if path.Base(name) == helmchart.MetadataFile && owners[dir] == "" {
+			owners[dir] = name
+		}
+	}
+	var starts [][]string
+	for _, dir := range slices.Sorted(maps.Keys(owners)) {
+		if outer := ownerAbove(owners, dir); !isIncluded[dir] && path.Base(outer) != helmchart.MetadataFile && !isSample(dir+"/") && f.standsAlone(owners[dir]) {
+			starts = append(starts, []string{owners[dir]})
+		}
+	}
+	plain := map[string][]string{}
+	for _, name := range names {
+		if declared.IsManifest(name) && path.Ext(name) != ".jsonnet" && ownerAbove(owners, name) == "" && !isIncluded[name] && !isSample(name) &&
+			!strings.Contains("/"+name, "/.") && isObject.Match(f.textOf(name)) {
+			plain[path.Dir(name)] = append(plain[path.Dir(name)], name)
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(plain)) {
+		starts = append(starts, plain[dir])
+	}
+	grown := make([][]Seed, len(starts))
+	parallel.Each(len(starts), func(i int) error {
+		if first := starts[i][0]; owners[path.Dir(first)] == first {
+			grown[i] = f.looseVariants(ctx, first, names)
+		} else {
+			grown[i] = []Seed{f.looseManifests(ctx, starts[i])}
+		}
+		return nil
+	})
+	return slices.DeleteFunc(slices.Concat(grown...), func(s Seed) bool { return len(s.Objects) == 0 && s.IsWhole() }), nil
+}
+
+func isSample(name string) bool {
+	return isSpecimen.MatchString(name) || strings.Contains(strings.ToLower(name), "example")
+}
+
+func (f *finder) textOf(name string) []byte {
+	data, _ := yamldoc.ReadFile(f.checkout.FS, name) // what cannot be read is reported by whatever takes it
+	return yamldoc.Normalize(data)
+}
+
+// partsOf returns all that a kustomization includes, its patches and the settings of its transformers too.
+func (f *finder) partsOf(name string) []string {
+	parts := f.referencesOf(name, f.textOf(name))
+	for _, upward := range upwardPath.FindAllString(string(f.textOf(name)), -1) {
+		parts = append(parts, path.Join(path.Dir(name), upward))
+	}
+	if k, err := kustomize.Parse(name, f.textOf(name)); err == nil {
+		for _, entry := range slices.Concat(k.Generators, k.Transformers) {
+			parts = append(parts, path.Join(path.Dir(name), entry))
+		}
+	}
+	return parts
+}
+
+var upwardPath = regexp.MustCompile(`\.\./[^\s"',\]}]*`)
+
+// ownerAbove returns the nearest kustomization or chart around a path, or "".
+func ownerAbove(owners map[string]string, name string) string {
+	for name != "." {
+		if name = path.Dir(name); owners[name] != "" {
+			return owners[name]
+		}
+	}
+	return ""
+}
+
+// standsAlone is false for a Kustomize component and for a library chart.
+func (f *finder) standsAlone(file string) bool {
+	if path.Base(file) == helmchart.MetadataFile {
+		metadata, err := helmchart.Metadata(filetree.Tree{helmchart.MetadataFile: {Data: f.textOf(file)}})
+		return err != nil || metadata.Type != "library"
+	}
+	k, err := kustomize.Parse(file, f.textOf(file))
+	return err != nil || k.Kind != types.ComponentKind
+}
+
+// looseVariants renders a chart with each of the value files beside it, or else with its defaults.
+func (f *finder) looseVariants(ctx context.Context, file string, names []string) (seeds []Seed) {
+	starts := valueFilesOf(file, names)
+	if len(starts) == 0 {
+		starts = []string{file}
+	}
+	for _, start := range starts {
+		s := f.judged(ctx, f.grow(ctx, start), "it does not render as it stands: ")
+		s.IsLoose = true
+		seeds = append(seeds, s)
+	}
+	return seeds
+}
+
+func (f *finder) looseManifests(ctx context.Context, names []string) Seed {
+	whole := Seed{File: names[0], IsLoose: true}
+	for _, name := range names {
+		s := Seed{File: name}
+		saved, _ := yamldoc.ReadFile(f.checkout.FS, name) // it was read a moment ago
+		objects, err := f.resolver.Manifests(ctx, name, saved)
+		if s.Objects, s.Read = objects, []string{name}; err != nil {
+			f.judge(ctx, &s, "it seems to be a template: ", err)
+		}
+		whole.Include(s.Outcome, 0)
+	}
+	return whole
+}

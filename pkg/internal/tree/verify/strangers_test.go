@@ -1,0 +1,147 @@
+package verify_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
+)
+
+func withRoot(spec string, files treetest.Files) treetest.Files {
+	return files.With(treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m", Spec: spec}.YAML()})
+}
+
+func project(metadata, spec string) string {
+	return treetest.Object("argoproj.io/v1alpha1", "AppProject", metadata+", namespace: argocd", "spec: {"+spec+"}")
+}
+
+func TestAProjectIsJudgedAsArgoCDCompletesIt(t *testing.T) {
+	t.Parallel()
+	const anywhere, forbids = "destinations: [{name: '*', namespace: '*'}]", "error project-forbids"
+	team, everyone := project("team, labels: {inherits: all}", anywhere), project("everyone", "sourceRepos: ['*']")
+	settings := func(value string) string {
+		return treetest.Object("v1", "ConfigMap", "argocd-cm, namespace: argocd", "data: {globalProjects: '[{projectName: everyone, labelSelector: {matchLabels: {inherits: "+value+"}}}]'}")
+	}
+	repository := treetest.Object("v1", "Secret", "r, labels: {argocd.argoproj.io/secret-type: repository}", "stringData: {project: team, url: '"+treetest.Repo+"'}")
+	for _, c := range [][3]string{
+		{"default", project("default", ""), ""},
+		{"default", project("default", "sourceRepos: []"), forbids},
+		{"team", project("team", anywhere), forbids},
+		{"team", project("team", anywhere) + repository, ""},
+		{"team", team + everyone + settings("all"), ""},
+		{"team", team + everyone + settings("other"), forbids},
+		{"team", team + everyone, "warning project-forbids"},
+		{"team", team + settings("all"), "warning project-forbids"},
+	} {
+		assert.Equal(t, c[2], strings.Join(findings(t, withRoot("project: "+c[0], treetest.Files{"m/all.yaml": c[1]}).Walk(t)), "\n"), c[1])
+	}
+
+	remote := strings.Replace(treetest.App{Name: "a", Spec: "project: team", Source: "chart: c, targetRevision: 1.0.0"}.YAML(), treetest.Repo, "https://charts.example.com", 1)
+	beside := treetest.Files{"apps/a.yaml": remote, "apps/projects.yaml": project("team", anywhere), "old/projects.yaml": project("team", "sourceRepos: ['*'], "+anywhere)}
+	assert.Equal(t, []string{forbids, "warning not-checked"}, findings(t, beside.Walk(t)), "its chart is not at hand, and its project lies beside it")
+}
+
+func TestAnApplicationOutsideArgoCDsNamespaceOwnsNothing(t *testing.T) {
+	t.Parallel()
+	children := treetest.App{Name: "one", Path: "leaf"}.YAML() + treetest.App{Name: "two", Path: "leaf", Metadata: "namespace: team"}.YAML()
+	for sign, want := range map[string]string{
+		"": "warning unwatched-namespace",
+		project("other", "sourceNamespaces: ['te*']"):                                                           "error shared-object",
+		treetest.Object("v1", "ConfigMap", "argocd-cmd-params-cm", "data: {application.namespaces: 'x, team'}"): "error shared-object",
+	} {
+		tree := withRoot("", treetest.Files{"m/all.yaml": children + sign, "leaf/a.yaml": treetest.ConfigMap("a")}).Walk(t)
+		assert.Equal(t, []string{want}, findings(t, tree), sign)
+	}
+}
+
+func TestWhatRunsInProductionIsNoAlarm(t *testing.T) {
+	t.Parallel()
+	const partial, serverSide = "syncPolicy: {syncOptions: [ServerSideApply=true, Validate=false]}", "syncPolicy: {syncOptions: [ServerSideApply=true]}"
+	deployment := func(spec string) string { return treetest.Object("apps/v1", "Deployment", "d", "spec: {"+spec+"}") }
+	secret := func(data string) string { return treetest.Object("v1", "Secret", "s", "stringData: {"+data+"}") }
+	for _, c := range [][3]string{
+		{partial, deployment("replicas: 3"), ""},
+		{partial, deployment("template: {spec: {containers: [{name: a, volumeMounts: [{name: v, mountPath: /v}]}]}}"), ""},
+		{partial, deployment("replicas: -1"), "error invalid-object spec.replicas"},
+		{serverSide, treetest.Object("example.com/v1", "A", "a", "spec: {template: {metadata: {creationTimestamp: null}}}"), ""},
+		{"", secret("name: charts, url: 'https://charts.example.com', username: me, password: <password>, token: '${TOKEN}', key: '<path:kv#key>'"), ""},
+		{"", secret("config: '{\"tlsClientConfig\": {\"insecure\": false}}', ca.crt: abc"), ""},
+		{"", secret("config: '{\"bearerToken\": \"made-up-4711\"}'"), "warning clear-secret"},
+		{"", secret("url: 'postgres://me:made-up-4711@db.example.com'"), "warning clear-secret"},
+		{"", treetest.Object("v1", "ConfigMap", "c", "data: {a: b}, data: {c: d}"), "warning repeated-key data"},
+	} {
+		assert.Equal(t, c[2], strings.Join(findings(t, withRoot(c[0], treetest.Files{"m/all.yaml": c[1]}).Walk(t)), "\n"), c[1])
+	}
+}
+
+func TestNoErrorIsClaimedThatAMissingPartCouldMend(t *testing.T) {
+	t.Parallel()
+	files := treetest.Files{"m/a.yaml": treetest.ConfigMap("Not_A_Name"), "m/plugin.yaml": treetest.Object("example.com/v1", "Plugin", "p", "")}
+	for list, want := range map[string]string{"generators": "error invalid-object metadata.name", "transformers": "warning invalid-object metadata.name"} {
+		tree := withRoot("", files.With(treetest.Files{"m/kustomization.yaml": "{resources: [a.yaml], " + list + ": [plugin.yaml]}"})).Walk(t)
+		assert.ElementsMatch(t, []string{want, "warning not-checked"}, findings(t, tree))
+	}
+}
+
+func TestAManifestThatItsKustomizationDoesNotNameIsNamed(t *testing.T) {
+	t.Parallel()
+	files := treetest.Files{"m/a.yaml": treetest.ConfigMap("a"), "m/b.yaml": treetest.ConfigMap("b"), "m/values.yaml": "a: b", "m/example.yaml": treetest.ConfigMap("c")}
+	for kustomization, want := range map[string][]string{"resources: [a.yaml]": {"warning unlisted-file"}, "resources: [a.yaml, b.yaml]": nil, "resources: [a.yaml] # b.yaml": nil} {
+		assert.Equal(t, want, findings(t, withRoot("", files.With(treetest.Files{"m/kustomization.yaml": kustomization})).Walk(t)), kustomization)
+	}
+}
+
+func TestAPathOfAnApplicationSetThatLeadsNowhereIsNamed(t *testing.T) {
+	t.Parallel()
+	remedies := func(generator, path string) (said []string) {
+		set := treetest.Object("argoproj.io/v1alpha1", "ApplicationSet", "s", fmt.Sprintf("spec: {generators: [%s], template: {metadata: {name: x}, spec: {project: default, "+
+			"destination: {name: in-cluster}, source: {repoURL: %q, path: %q}}}}", generator, treetest.Repo, path))
+		for _, f := range verify.Run(t.Context(), withRoot("", treetest.Files{"m/set.yaml": set, "apps/shop/a.yaml": treetest.ConfigMap("a")}).Walk(t), verify.Options{}).Findings {
+			if f.Rule == "unmatched-path" {
+				said = append(said, f.Remedy)
+			}
+		}
+		return said
+	}
+	git := func(paths string) string {
+		return fmt.Sprintf("{git: {repoURL: %q, revision: main, %s}}", treetest.Repo, paths)
+	}
+	assert.Empty(t, remedies(git("directories: [{path: 'apps/*'}, {path: apps/old, exclude: true}]"), "{{path}}"))
+	assert.Equal(t, []string{`did you mean "apps/*"?`}, remedies(git("directories: [{path: 'aps/*'}]"), "{{path}}"))
+	assert.Equal(t, []string{"correct the path, or remove it"}, remedies(git("files: [{path: 'apps/*/config.json'}]"), "{{path}}"))
+	assert.Empty(t, remedies("{pullRequest: {}}", "apps/{{branch}}"))
+	assert.Equal(t, []string{`did you mean "apps/shop"?`}, remedies("{pullRequest: {}}", "apps/shpo"))
+}
+
+func TestValuesThatEveryChartGetsAreNotUnknownToEach(t *testing.T) {
+	t.Parallel()
+	child := func(name, own string) string {
+		return treetest.App{Name: name, Path: name, Source: "helm: {values: '{region: {{ .Values.region }}, app: " + name + ", " + own + "}' } "}.YAML()
+	}
+	files := treetest.Chart("m", child("one", "colour: red")+child("two", "greating: hi")).With(treetest.Chart("one", treetest.ConfigMap("a"))).With(treetest.Chart("two", treetest.ConfigMap("b")))
+	tree := withRoot("", files.With(treetest.Files{"m/values.yaml": "region: west", "two/values.yaml": "greeting: hello"})).Walk(t)
+	assert.Equal(t, []string{"error unknown-value greating", "warning unknown-value colour"}, findings(t, tree))
+}
+
+func TestOneCauseIsOneFindingAndAReportHasALimit(t *testing.T) {
+	t.Parallel()
+	var all []verify.Finding
+	for i := range 300 {
+		app, object := fmt.Sprint("app", i), fmt.Sprint("Pod p", i)
+		all = append(all,
+			verify.Finding{Severity: verify.Warning, Rule: "own", Application: app, File: "f", Message: fmt.Sprint("cause ", i), Remedy: "mend it"},
+			verify.Finding{Severity: verify.Warning, Rule: verify.NotChecked, Application: app, Message: "not checked: " + app + " 1.0.0 is not in the cache (--offline)"},
+			verify.Finding{Severity: verify.Error, Rule: "shared", Application: app, File: "f", Object: object, Message: fmt.Sprintf("%s: ports[%d]: is wrong", object, i), Remedy: "mend it"})
+	}
+	causes := verify.Causes(all)
+	text := verify.List(causes, false, false)
+	assert.True(t, strings.HasPrefix(text, "  error[shared] app0: f\n    Pod p0: ports[0]: is wrong\n    also in 299 more places, such as app1: f, app2: f, app3: f\n    fix: mend it\n"), text)
+	assert.Contains(t, text, "\n  warning[not-checked] what is not in the cache (--offline), in 300 places: app0, app1, app2 and 297 more\n")
+	assert.Regexp(t, `Only --full lists the rest: \d+ of warning\[own\]\.\n$`, text)
+	assert.InDelta(t, 180, strings.Count(text, "\n"), 5)
+	assert.Equal(t, 300, strings.Count(verify.List(causes, false, true), "warning[own]"))
+}

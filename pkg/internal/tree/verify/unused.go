@@ -1,0 +1,93 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+)
+
+// The rules of this file find what is written down, and deploys nothing.
+
+const listIt = "list it there, or delete it; to keep it aside, name it there in a comment"
+
+// unlistedManifests finds files beside a kustomization that nothing reads, and that no file there names.
+func unlistedManifests(r *reporter) {
+	files, isRead := r.tree.Checkout, map[string]bool{}
+	builders := map[string]*model.Unit{}
+	for _, name := range r.tree.RootFiles {
+		isRead[name] = true
+	}
+	for _, objects := range r.tree.RootObjects {
+		for _, object := range objects {
+			isRead[object.File] = true
+		}
+	}
+	for _, unit := range r.tree.Units {
+		for _, name := range unit.Read {
+			if isRead[name] = true; kustomize.IsKustomization(path.Base(name)) && builders[name] == nil && len(unit.Errors) == 0 && !files.IsGenerated(name) {
+				builders[name] = unit
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.tree.LeftOut)) {
+		isRead[name] = true
+		r.report(cmp.Or(builders[r.tree.LeftOut[name]], r.tree.Units[0]), name, files.Display(r.tree.LeftOut[name])+" does not list it, so nothing is taken to deploy it", listIt)
+	}
+	for _, builder := range slices.Sorted(maps.Keys(builders)) {
+		for _, name := range unreadBeside(files.FS, builder, isRead) {
+			r.report(builders[builder], name, "the kustomization beside it does not list it, so it is never deployed", listIt)
+		}
+	}
+}
+
+func unreadBeside(files fs.FS, kustomization string, isRead map[string]bool) (unread []string) {
+	dir := path.Dir(kustomization)
+	entries, _ := fs.ReadDir(files, dir) // it was built a moment ago
+	var used []byte
+	for _, entry := range entries {
+		if name := path.Join(dir, entry.Name()); !isRead[name] && declared.IsManifest(name) && !entry.IsDir() {
+			unread = append(unread, name)
+		}
+	}
+	for i := 0; len(unread) > 0 && i < len(entries); i++ {
+		if name := path.Join(dir, entries[i].Name()); isRead[name] {
+			text, _ := fs.ReadFile(files, name) // what cannot be read names nothing
+			used = append(used, text...)
+		}
+	}
+	return slices.DeleteFunc(unread, func(name string) bool {
+		text, _ := fs.ReadFile(files, name) // what cannot be read is no manifest
+		objects, err := manifest.ParseLeniently(name, text)
+		return err != nil || len(objects) == 0 || isAside.MatchString(path.Base(name)) || bytes.Contains(used, []byte(path.Base(name)))
+	})
+}
+
+var isAside = regexp.MustCompile(`(?i)^[._]|example|sample|template|tmpl|test|\bold\b|\bbak\b|disabled`)
+
+func idlePaths(r *reporter) {
+	for _, idle := range r.tree.IdlePaths {
+		name := "ApplicationSet " + idle.Set.Name
+		finding := Finding{Object: name, Message: fmt.Sprintf("%s looks for %s, which matches nothing, so no Application comes of that", name, idle.Path), Remedy: "correct the path, or remove it"}
+		if idle.InTemplate {
+			finding.Message = fmt.Sprintf("%s has the path %s in its template, which the repository lacks", name, idle.Path)
+		}
+		if idle.Nearest != "" {
+			finding.Remedy = fmt.Sprintf("did you mean %q?", idle.Nearest)
+		}
+		unit := idle.Parent
+		if unit == nil {
+			unit = r.unitOfSet(idle.Installation, idle.Set)
+		}
+		r.addAt(unit, r.writtenPlace(object{Object: idle.Set, unit: idle.Parent}, ""), finding)
+	}
+}
