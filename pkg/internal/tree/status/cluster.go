@@ -79,8 +79,9 @@ func (t impatient) RoundTrip(request *http.Request) (*http.Response, error) {
 		defer response.Body.Close()
 		body, err = io.ReadAll(response.Body)
 	}
-	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
+	// A server that sees the request given up may end its answer as if that were whole.
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return nil, err
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
