@@ -63,11 +63,11 @@ spec: {interval: 1m, prune: true, path: ./stacks/gpu, sourceRef: {kind: GitRepos
 	assert.Equal(t, text, fluxSettings(t, live, "trainer")["colour"])
 	assert.Equal(t, map[string]any{"colour": "blue", "shape": nil}, fluxSettings(t, live, "operator"))
 
-	// New values change their HelmRelease, and no other.
+	// New values change their HelmRelease and that of the manifest which prints them, and no other.
 	built, _ = build("--set=operator:settings.colour=pink")
 	apply(built)
 	live = cluster.Objects(t)
-	assert.Equal(t, []string{"HelmRelease gitops/operator"},
+	assert.Equal(t, []string{"HelmRelease gitops/operator", "HelmRelease gitops/operator-post"},
 		live.OfKind("HelmRelease").Where(func(o *unstructured.Unstructured) bool { return o.GetGeneration() > 1 }).Keys())
 	assert.Equal(t, "pink", fluxSettings(t, live, "operator")["colour"])
 

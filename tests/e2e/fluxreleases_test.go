@@ -45,7 +45,7 @@ func TestFluxDeletesWhatDiffSaysUnlessItsStepsAreTaken(t *testing.T) {
 	for _, hazard := range runDiff(t, f.shell, bundle, "--base=HEAD", "--offline").Hazards {
 		said += hazard.Message + "; " + hazard.Remedy + "\n"
 	}
-	assert.Regexp(t, `from late \(ConfigMap shop/annotated, ConfigMap shop/no-longer-kept\).*kubectl annotate KIND NAME helm.sh/resource-policy=keep`, said)
+	assert.Regexp(t, `from late \(ConfigMap shop/annotated, ConfigMap shop/no-longer-kept\).*kubectl annotate -n NAMESPACE KIND NAME helm.sh/resource-policy=keep`, said)
 	assert.Contains(t, said, "its chart name changes from one to other, so Flux uninstalls the release and installs it anew, which deletes ConfigMap shop/reinstalled;")
 
 	shell, step := f.Shell(t), func(pattern string) []string { return strings.Fields(regexp.MustCompile(pattern).FindString(said)) }

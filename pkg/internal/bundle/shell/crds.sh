@@ -90,16 +90,18 @@ upgrades_own_crds() {
 # advance_crds FOLDER applies the CRDs of those ahead of their release, and marks the new ones as its own. A first install
 # leaves out the resources that are not yet served instead. In an upgrade, that would delete one that moves to a new version.
 advance_crds() {
-  local work existing name applied
+  local work existing name applied status=0
   work=$(mktemp -d "$scratch/own.XXXXXX")
   helm template "$1" "--output-dir=$work" >/dev/null && cat "$work"/*/templates/customresourcedefinition-*.yaml >"$scratch/crds.yaml" || return
-  existing=$(run kubectl get --ignore-not-found --output=name --filename=- <"$scratch/crds.yaml") && establish "$1" || return
-  for name in "${applied[@]}"; do
+  existing=$(run kubectl get --ignore-not-found --output=name --filename=- <"$scratch/crds.yaml") || return
+  establish "$1" || status=1 # a later try could not tell that they were new
+  for name in ${applied[@]+"${applied[@]}"}; do
     if grep -qxF "$name" <<<"$existing"; then continue; fi
     run kubectl label --overwrite "$name" app.kubernetes.io/managed-by=Helm || return
     run kubectl annotate --overwrite "$name" "meta.helm.sh/release-name=$(field "$1/release.env" RELEASE)" \
       "meta.helm.sh/release-namespace=$(field "$1/release.env" NAMESPACE)" || return
   done
+  return $status
 }
 
 # check_programs FOLDER ends the run if the folder needs a program that cannot be used. Only then does it fetch the chart.

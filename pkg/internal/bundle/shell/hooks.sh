@@ -23,7 +23,7 @@ follow_flags() {
     -b | --helm-binary | --kubeconfig | --args | --sync-args | --diff-args) flag=$word= ;;
     -b=?* | --helm-binary=?*) helm_binary=${word#*=} ;;
     -b[!=]*) helm_binary=${word#-b} ;;
-    --kubeconfig=?*) named_kubeconfig=${word#*=} ;;
+    --kubeconfig=?*) named_kubeconfig=${word#*=} && export KUBECONFIG=$named_kubeconfig ;;
     -i | -i[iq]* | -q*i | --interactive | --interactive=true) interactive=true ;;
     *--dry-run=none* | *--dry-run=false*) ;;
     --dry-run* | --args=*--dry-run* | --sync-args=*--dry-run*) only_pretends=true ;;
@@ -36,9 +36,7 @@ follow_flags() {
 # enter_cluster comes before any step that changes it. In a dry run of helmfile's, it ends the hook.
 enter_cluster() {
   if $only_pretends; then exit 0; fi
-  [[ -n $named_kubeconfig ]] || return 0
-  [[ -f $named_kubeconfig ]] || fail "the hooks cannot find the file that --kubeconfig names; set KUBECONFIG instead"
-  export KUBECONFIG=$named_kubeconfig
+  [[ -z $named_kubeconfig || -f $named_kubeconfig ]] || fail "the hooks cannot find the file that --kubeconfig names; set KUBECONFIG instead"
 }
 
 helm() { command "$helm_binary" "$@"; }

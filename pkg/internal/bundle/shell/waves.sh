@@ -1,3 +1,8 @@
+in_own_scratch() {
+  scratch=$(mktemp -d "$scratch/release.XXXXXX")
+  keep_trying "$1"
+}
+
 started=()
 trap 'kill ${started[@]+"${started[@]}"} 2>/dev/null; exit 130' INT TERM
 waves=()
@@ -11,7 +16,7 @@ for wave in $(printf '%s\n' "${waves[@]}" | sort -nu); do
   done
   say "wave $wave: ${members[*]##*/}"
   for i in "${!members[@]}"; do
-    { scratch=$(mktemp -d "$scratch/release.XXXXXX") && keep_trying "${members[i]}"; } >"$scratch/$i.out" 2>"$scratch/$i.err" &
+    in_own_scratch "${members[i]}" >"$scratch/$i.out" 2>"$scratch/$i.err" &
     started+=("$!")
   done
   for i in "${!members[@]}"; do

@@ -126,6 +126,7 @@ func (f Flux) Reconcile(t *testing.T, kind string, names ...string) {
 	if names == nil {
 		names = []string{"--all"}
 	}
-	f.Kubectl(t, slices.Concat([]string{"annotate", kind, "--namespace=" + FluxNamespace, "--overwrite"}, names, []string{requestAnnotation + "=" + rand.Text()})...)
+	// Flux takes away what kubectl's own field manager sets on an object that it applies.
+	f.Kubectl(t, slices.Concat([]string{"annotate", kind, "--namespace=" + FluxNamespace, "--overwrite", "--field-manager=flux-client-side-apply"}, names, []string{requestAnnotation + "=" + rand.Text()})...)
 	f.AwaitEach(t, kind, "has answered", FluxObject.HasAnswered)
 }
