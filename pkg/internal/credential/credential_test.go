@@ -129,3 +129,16 @@ func FuzzInText(f *testing.F) {
 		}
 	})
 }
+
+func TestAnEntryOfASecretMayBeSecretUnlessItIsPlainlyNot(t *testing.T) {
+	t.Parallel()
+	for entry, want := range map[[2]string]bool{
+		{"name", "charts"}: false, {"url", "https://charts.example.com"}: false, {"DB_HOST", "db"}: false, {"password", "<password>"}: false,
+		{"config", `{"tlsClientConfig": {"insecure": false, "caData": "YQ=="}}`}: false,
+
+		{"anything", "a4711"}: true, {"secret-id", "a4711"}: true, {"password.db", "a4711"}: true, {"webhook-url", "https://chat.example.com/hooks/a4711"}: true,
+		{"config", `{"tlsClientConfig": {"keyData": "YQ=="}}`}: true, {"url", "postgres://me:a4711-b@db.example.com"}: true,
+	} {
+		assert.Equal(t, want, MayBeSecret(entry[0], entry[1]), entry)
+	}
+}

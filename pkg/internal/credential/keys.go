@@ -1,7 +1,6 @@
 package credential
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -159,13 +158,23 @@ func isLiteral(value string) bool {
 var openKey = regexp.MustCompile(`(^|[_.])(name|type|url|uri|server|host|hostname|port|user|username|email|database|db|project|namespaces?|region|bucket|endpoint|` +
 	`id|insecure|enable_oci|cluster_resources|shard|crt|pub|known_hosts|public_key)$`)
 
+// closedKey matches a key that tells of a secret, however it ends.
+var closedKey = regexp.MustCompile(`pass|secret|token|webhook|private|credential`)
+
+// openSetting matches the entries of an Argo CD cluster's config that hold nothing secret.
+var openSetting = regexp.MustCompile(`"(insecure|disableCompression)"\s*:\s*\w+|"(caData|serverName|clusterName|roleARN|profile)"\s*:\s*"[^"]*"|"(tlsClientConfig|awsAuthConfig)"\s*:`)
+
 // MayBeSecret reports whether an entry of a Secret can be one. Unlike Find, it needs a sign that the entry is harmless.
 func MayBeSecret(key, value string) bool {
 	if (search{}).inString(value) != "" {
 		return true
 	}
-	var settings map[string]any
-	isClusterConfig := key == "config" && json.Unmarshal([]byte(value), &settings) == nil
+	key = snakeCase(key)
+	isOpenConfig := key == "config" && strings.Trim(openSetting.ReplaceAllString(value, ""), "{}, \t\r\n") == ""
 	isFilledIn := strings.Contains(value, "<path:") || strings.Contains(value, "ENC[")
-	return isLiteral(value) && !isFilledIn && !isClusterConfig && !openKey.MatchString(snakeCase(key)) && !strings.HasPrefix(value, "-----BEGIN CERTIFICATE")
+	if isOpenConfig || isFilledIn || strings.HasPrefix(value, "-----BEGIN CERTIFICATE") {
+		return false
+	}
+	// To isLiteral, a URL only points at a credential.
+	return (isLiteral(value) || strings.HasPrefix(value, "http")) && (closedKey.MatchString(key) || !openKey.MatchString(key))
 }

@@ -1,9 +1,11 @@
 package declared
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -24,7 +26,30 @@ type Source struct {
 	Helm      *Helm      `json:"helm,omitzero"`
 	Kustomize *Kustomize `json:"kustomize,omitzero"`
 	Directory *Directory `json:"directory,omitzero"`
-	Plugin    *struct{}  `json:"plugin,omitzero"`
+	Plugin    *Plugin    `json:"plugin,omitzero"`
+}
+
+// Plugin is what a config management plugin is handed.
+type Plugin struct {
+	Env []struct {
+		Value string `json:"value"`
+	} `json:"env,omitzero"`
+	Parameters []struct {
+		String string   `json:"string"`
+		Array  []string `json:"array"`
+	} `json:"parameters,omitzero"`
+}
+
+// Arguments returns the values of its variables and parameters, as one text.
+func (p *Plugin) Arguments() []byte {
+	var values []string
+	for _, variable := range cmp.Or(p, new(Plugin)).Env {
+		values = append(values, variable.Value)
+	}
+	for _, parameter := range cmp.Or(p, new(Plugin)).Parameters {
+		values = append(append(values, parameter.String), parameter.Array...)
+	}
+	return []byte(strings.Join(values, " "))
 }
 
 // Helm holds a source's settings for Helm.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
@@ -68,14 +69,16 @@ func aimed(patch types.Patch, text []byte) (parts []types.Patch) {
 	return parts
 }
 
-// WithoutAmendments returns a kustomization without the generators and counts of replicas that fail if their object is not there.
-func WithoutAmendments(k types.Kustomization) types.Kustomization {
+// WithoutAmendment returns a kustomization without the generator or the count of replicas that a build has failed on for lack of its object.
+func WithoutAmendment(k types.Kustomization, failure error) types.Kustomization {
 	amends := func(generator types.GeneratorArgs) bool {
-		return generator.Behavior == "merge" || generator.Behavior == "replace"
+		return (generator.Behavior == "merge" || generator.Behavior == "replace") && strings.Contains(failure.Error(), `Name:"`+generator.Name+`"`)
 	}
 	k.ConfigMapGenerator = slices.DeleteFunc(slices.Clone(k.ConfigMapGenerator), func(g types.ConfigMapArgs) bool { return amends(g.GeneratorArgs) })
 	k.SecretGenerator = slices.DeleteFunc(slices.Clone(k.SecretGenerator), func(g types.SecretArgs) bool { return amends(g.GeneratorArgs) })
-	k.Replicas = nil
+	k.Replicas = slices.DeleteFunc(slices.Clone(k.Replicas), func(r types.Replica) bool {
+		return strings.Contains(failure.Error(), "with name "+r.Name+" does not match")
+	})
 	return k
 }
 

@@ -91,3 +91,8 @@ func ParseRemote(reference string) (Remote, bool) {
 	}
 	return Remote{URL: reference}, true
 }
+
+var upwardPath = regexp.MustCompile(`\.\./[^\s"',\]}]*`)
+
+// UpwardPaths returns all in a file's text that may lead out of its folder.
+func UpwardPaths(text []byte) []string { return upwardPath.FindAllString(string(text), -1) }

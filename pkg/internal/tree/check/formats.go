@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
 )
 
@@ -32,7 +33,7 @@ func (r Report) head(layout diff.Layout) string {
 
 func (r Report) tail(layout diff.Layout) string {
 	var gaps strings.Builder
-	for i, line := range r.NotCompared {
+	for i, line := range model.ByReason(r.NotCompared) {
 		if i == 0 {
 			gaps.WriteString("\nNot compared:\n")
 		}

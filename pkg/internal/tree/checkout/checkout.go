@@ -41,8 +41,8 @@ type Checkout struct {
 	remotes               []string
 	// baseRevision is what the user has called the old side of a comparison.
 	baseRevision string
-	// published are branches for which the checkout does not stand.
-	published []string
+	// settled has what a comparison has decided of where the checkout stands in.
+	settled map[Read]bool
 	// above is the path of the repository's top among the files at hand.
 	above string
 	past  past

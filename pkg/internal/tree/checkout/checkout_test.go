@@ -65,7 +65,7 @@ func TestARevisionIsTheWorkTreeOrACommitOrElsewhere(t *testing.T) {
 	t.Parallel()
 	files := open(t, clone(t, treetest.Files{"old": ""}, "tag v1", "checkout -qb topic", "mv old new"))
 	for revision, want := range map[string]string{"": "new", "main": "new", "topic": "new", "v1": "old", "refs/tags/v1": "old", "unknown": "", "v1^{commit}": ""} {
-		at, isAtHand := files.At(t.Context(), revision, "")
+		at, isAtHand := files.At(t.Context(), checkout.Read{Revision: revision, Path: "new"})
 		if assert.Equal(t, want != "", isAtHand, revision); isAtHand {
 			listed, err := files.List(at)
 			require.NoError(t, err)
@@ -82,8 +82,7 @@ func TestTheWorkTreeStandsForAnyBranchWhosePathItHas(t *testing.T) {
 		want                            bool
 	}{
 		{"HEAD", "", "develop", "shop", true},
-		{"HEAD", "", "refs/heads/stable", "shop/", true},
-		{"HEAD", "", "develop", "", true},
+		{"HEAD", "", "refs/heads/stable", "shop", true},
 		{"HEAD", "", "develop", "forum", false},
 		{"HEAD", "", "develop", ".", false},
 		{"HEAD", "", "v1", "shop", false},
@@ -97,7 +96,7 @@ func TestTheWorkTreeStandsForAnyBranchWhosePathItHas(t *testing.T) {
 		t.Cleanup(old.Close)
 		current := open(t, dir)
 		for _, side := range []*checkout.Checkout{old.Beside(current), current.Beside(old)} {
-			at, _ := side.AsPublished(strings.Fields(c.published)).At(t.Context(), c.revision, c.path)
+			at, _ := side.Settled(map[checkout.Read]bool{{Revision: c.published, Path: c.path}: false}).At(t.Context(), checkout.Read{Revision: c.revision, Path: c.path})
 			assert.Equal(t, c.want, at.InCheckout, c)
 		}
 	}

@@ -126,29 +126,40 @@ func isUsualBranch(revision string) bool {
 	return slices.Contains([]string{"", "HEAD", "main", "master"}, branchOf(revision))
 }
 
-// At returns the repository at a revision, unless that must be fetched. The checkout itself stands for what is under review,
-// for any other branch of which it has the path that is wanted, and for any revision at all if Git cannot tell them apart.
-func (c *Checkout) At(ctx context.Context, revision, wanted string) (Folder, bool) {
-	if c.IsUnderReview(ctx, revision) || (c.StandsFor(revision, wanted) && c.clone.hasBranch(ctx, revision)) {
+// Read is a path of the repository at a revision, as a source, a generator or a kustomization asks for it.
+type Read struct{ Revision, Path string }
+
+// At returns the repository at a revision, unless that must be fetched. The checkout itself stands for what is under
+// review, for another branch if it stands in for that, and for any revision at all if Git cannot tell them apart.
+func (c *Checkout) At(ctx context.Context, read Read) (Folder, bool) {
+	if c.isUnderReview(ctx, read.Revision) || c.StandsIn(ctx, read) {
 		return c.Top(), true
 	}
-	if at, isKnown := c.clone.revision(ctx, revision); isKnown {
+	if at, isKnown := c.clone.revision(ctx, read.Revision); isKnown {
 		return at, true
 	}
 	return c.Top(), len(c.clone.remoteURLs(ctx)) == 0
 }
 
-// IsUnderReview is true for the root's revision, the default branch, the current one and the base, and outside a clone.
-func (c *Checkout) IsUnderReview(ctx context.Context, revision string) bool {
+// isUnderReview is true for the root's revision, the default branch, the current one and the base, and outside a clone.
+func (c *Checkout) isUnderReview(ctx context.Context, revision string) bool {
 	branch := branchOf(revision)
 	return isUsualBranch(revision) || revision == c.rootRevision || !c.isClone() || branch == c.baseBranch(ctx) ||
 		"origin/"+branch == c.clone.ask(ctx, "symbolic-ref", "--short", "refs/remotes/origin/HEAD") || branch == c.clone.ask(ctx, "branch", "--show-current")
 }
 
-// StandsFor reports whether a path is read from the checkout, if a revision is another branch. A branch
-// that is read from its top often holds something else altogether, such as what has been rendered.
-func (c *Checkout) StandsFor(revision, wanted string) bool {
-	return !slices.Contains(c.published, branchOf(revision)) && (wanted == "" || (path.Clean(wanted) != "." && filetree.Exists(c.FS, path.Clean(wanted))))
+// StandsIn reports whether a path of another branch, which the clone knows, is read from the checkout.
+func (c *Checkout) StandsIn(ctx context.Context, read Read) bool {
+	return !c.isUnderReview(ctx, read.Revision) && c.MayStandIn(read) && c.clone.hasBranch(ctx, read.Revision)
+}
+
+// MayStandIn is StandsIn for a revision that is taken for a branch. It does so if it has the path, unless that is the top:
+// such a branch often holds something else altogether, such as what has been rendered.
+func (c *Checkout) MayStandIn(read Read) bool {
+	if standsIn, isSettled := c.settled[read]; isSettled {
+		return standsIn
+	}
+	return read.Path != "." && filetree.Exists(c.FS, read.Path)
 }
 
 func branchOf(revision string) string { return strings.TrimPrefix(revision, "refs/heads/") }

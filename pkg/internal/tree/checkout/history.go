@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
@@ -49,14 +48,15 @@ func (c *Checkout) Beside(other *Checkout) *Checkout {
 	return &side
 }
 
-// AsPublished returns the checkout such that it stands for none of some revisions, unless that is under review.
-func (c *Checkout) AsPublished(revisions []string) *Checkout {
+// Settled returns the checkout such that it does or does not stand in for some paths of other branches, whichever it has.
+func (c *Checkout) Settled(standsIn map[Read]bool) *Checkout {
 	side := *c
-	for _, revision := range revisions {
-		side.published = append(slices.Clip(side.published), branchOf(revision))
-	}
+	side.settled = standsIn
 	return &side
 }
+
+// IsSettled reports whether it has come from Settled.
+func (c *Checkout) IsSettled() bool { return c.settled != nil }
 
 // baseBranch returns the branch by which the user has named the base, or "".
 func (c *Checkout) baseBranch(ctx context.Context) string {

@@ -27,6 +27,8 @@ func lostData(ctx context.Context, c *comparison, unit *model.Unit) (hazards []H
 	for _, old := range stores {
 		if current := c.after.objects[old.identity]; current != nil {
 			threats = append(threats, c.threatsOfApplying(ctx, old, current)...)
+		} else if lacksTheSame(unit, c.after.units[unit.Name]) && c.deletion(old).Fate != apply.Left {
+			threats = append(threats, c.threatsOfDeleting(old, "can be deleted, since it leaves the part of the Application that is checked", "")...)
 		}
 	}
 	if current := c.after.units[unit.Name]; len(stores) > 0 && current != nil && c.canSkew(pair{old: unit, current: current}) {
@@ -50,6 +52,11 @@ func lostData(ctx context.Context, c *comparison, unit *model.Unit) (hazards []H
 		hazards = append(hazards, hazard)
 	}
 	return hazards
+}
+
+// lacksTheSame reports whether both sides of a unit are rendered without one part, which is then unlikely to hold what leaves the rest.
+func lacksTheSame(old, current *model.Unit) bool {
+	return current != nil && isPartlyKnown(current) && slices.Equal(old.NotChecked, current.NotChecked)
 }
 
 // reasonOf says "can" of what the new side has too, since that is saved if its new unit is the first to sync.

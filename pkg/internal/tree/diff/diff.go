@@ -34,7 +34,7 @@ type comparison struct {
 	pairs   []pair
 }
 
-// Compare leaves out the objects of a unit that is not wholly rendered on both sides.
+// Compare leaves out the objects that are not known on both sides.
 func Compare(ctx context.Context, before, after *model.Tree, skewed Skewed) (report *Report, err error) {
 	skipped, scopes, withoutMeans := unrendered(before, after), scopesOf(before, after), hasReleases(before, after)
 	c := &comparison{

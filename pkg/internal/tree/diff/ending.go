@@ -25,7 +25,7 @@ func (c *comparison) ending(unit *model.Unit) apply.Deletion {
 func (c *comparison) judgeEnding(unit *model.Unit) apply.Deletion {
 	current := c.after.units[unit.Name]
 	switch {
-	case c.before.skipped[unit.Name] || c.changesTool():
+	case c.before.skipped[unit.Name] || c.changesTool() || unit.IsLoose:
 		return left("nothing is known to delete it")
 	case unit.Release != nil && ((current != nil && unit.Spec.IsApplication()) || c.upgradeOf(unit) != nil):
 		return left("it is still wanted")

@@ -39,7 +39,7 @@ func unrendered(before, after *model.Tree) map[string]bool {
 	for i, tree := range trees {
 		mayHide := hiddenIn(trees[1-i], tree)
 		for _, unit := range tree.Units {
-			skipped[unit.Name] = skipped[unit.Name] || mayHide(unit) || (len(unit.Remarks()) > 0 && len(unit.Children) == 0 && !unit.LacksOnlySets())
+			skipped[unit.Name] = skipped[unit.Name] || mayHide(unit) || (len(unit.Remarks()) > 0 && len(unit.Children) == 0 && !unit.LacksOnlySets() && !isPartlyKnown(unit))
 		}
 	}
 	for _, tree := range trees {
@@ -48,6 +48,11 @@ func unrendered(before, after *model.Tree) map[string]bool {
 		}
 	}
 	return skipped
+}
+
+// isPartlyKnown is true for a unit that is rendered without a part which cannot change the rest.
+func isPartlyKnown(unit *model.Unit) bool {
+	return unit.HasGaps && len(unit.Errors) == 0 && len(unit.Objects) > 0 && !slices.ContainsFunc(unit.Objects, func(o model.Object) bool { return o.MayChange })
 }
 
 // hiddenIn picks the Applications of other that tree lacks only because it cannot tell what their parent,

@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,7 +54,40 @@ func Incomplete(units []*Unit) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	return errors.New(strings.Join(lines, "\n"))
+	return errors.New(strings.Join(ByReason(lines), "\n"))
+}
+
+// outOfReach finds what is particular to one source in a reason for which many are not checked.
+var outOfReach = regexp.MustCompile(`^not checked: (the Applications of the ApplicationSet \S+: )?(.*( is not in the cache \(--offline\)))?`)
+
+// SharedReason returns what a remark has in common with those of other units that are not checked for the same reason.
+func SharedReason(remark string) string {
+	reason := outOfReach.ReplaceAllString(strings.Join(strings.Fields(remark), " "), "$3")
+	if strings.HasPrefix(reason, " ") {
+		return "what" + reason
+	}
+	return reason
+}
+
+// ByReason takes lines of a unit's name and a remark, and folds into one the many that share a reason.
+func ByReason(lines []string) (folded []string) {
+	const many = 4
+	names := map[string][]string{}
+	for _, line := range lines {
+		name, remark, _ := strings.Cut(line, ": ")
+		names[SharedReason(remark)] = append(names[SharedReason(remark)], name)
+	}
+	isSaid := map[string]bool{}
+	for _, line := range lines {
+		_, remark, _ := strings.Cut(line, ": ")
+		if reason := SharedReason(remark); len(names[reason]) < many || !strings.HasPrefix(remark, "not checked: ") {
+			folded = append(folded, line)
+		} else if !isSaid[reason] {
+			isSaid[reason] = true
+			folded = append(folded, markup.FirstFew(slices.Compact(slices.Sorted(slices.Values(names[reason]))))+": not checked: "+reason)
+		}
+	}
+	return folded
 }
 
 // OpenSets names the ApplicationSets that fail or are not wholly checked. An Application

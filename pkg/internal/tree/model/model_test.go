@@ -59,3 +59,14 @@ func TestEachClusterHasItsOwnIndex(t *testing.T) {
 	})
 	assert.Equal(t, [2]int64{2, 3}, [2]int64{visits.Load(), uses.Load()})
 }
+
+func TestManyRemarksOfOneReasonAreOneLine(t *testing.T) {
+	t.Parallel()
+	lines := []string{"x: fails to render: no", "y: not checked: what a plugin renders"}
+	for _, name := range []string{"a", "b", "c"} {
+		lines = append(lines, name+": not checked: the chart "+name+" is not in the cache (--offline)")
+	}
+	assert.Equal(t, lines, model.ByReason(lines))
+	assert.Equal(t, []string{lines[0], lines[1], "a, b, c and 1 more: not checked: what is not in the cache (--offline)"},
+		model.ByReason(append(lines, "d: not checked: the base d is not in the cache (--offline)")))
+}

@@ -18,6 +18,8 @@ type Object struct {
 	InCheckout bool
 	// InCRDsFolder is true if a release has it from the crds folder of its chart or a subchart. To Argo CD that is no different.
 	InCRDsFolder bool
+	// MayChange is true if it was rendered without a part that may change it, such as a Kustomize component. So nothing about it is proven.
+	MayChange bool
 	// Source is the index of the source that renders it.
 	Source int
 	// Again is the object from a second render, if that one differs.

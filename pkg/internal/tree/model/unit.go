@@ -16,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/redact"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -84,14 +85,12 @@ type Rendering struct {
 	Helm4 []helmchart.Difference
 	// NotChecked says what could not be looked into, such as a chart when offline.
 	NotChecked []string
-	// MayChange is true if one of those may change the objects, as a Kustomize component does. So nothing about them is proven.
-	MayChange bool
 	// Unfetched lists those of NotChecked that a run with a network, credentials or a warm cache could check.
 	Unfetched []string
 	// Branches are those of other repositories that the sources follow.
 	Branches []fetch.Reference
-	// OwnBranches are those of this repository for which the checkout stands, although it may be another's.
-	OwnBranches []string
+	// OwnReads are what the sources ask of this repository.
+	OwnReads []OwnRead
 	// Read lists the files of the checkout that the sources use, or would if Git did not ignore them.
 	Read []string
 	// Taken lists the files that directory sources select.
@@ -102,6 +101,12 @@ type Rendering struct {
 	Claimed []string
 }
 
+// OwnRead is a path of this repository at a revision. StoodIn is true if it was read from the checkout, which is not of that branch.
+type OwnRead struct {
+	checkout.Read
+	StoodIn bool
+}
+
 // Add takes in a part, whose objects come from the source of the given index.
 func (r *Rendering) Add(part Rendering, source int) {
 	r.Objects, r.Helm4 = slices.Grow(r.Objects, len(part.Objects)), append(r.Helm4, part.Helm4...)
@@ -109,7 +114,7 @@ func (r *Rendering) Add(part Rendering, source int) {
 		object.Source = source
 		r.Objects = append(r.Objects, object)
 	}
-	r.Dropped, r.OwnBranches, r.MayChange = append(r.Dropped, part.Dropped...), append(r.OwnBranches, part.OwnBranches...), r.MayChange || part.MayChange
+	r.Dropped, r.OwnReads = append(r.Dropped, part.Dropped...), append(r.OwnReads, part.OwnReads...)
 	r.Charts, r.Errors, r.NotChecked = append(r.Charts, part.Charts...), append(r.Errors, part.Errors...), append(r.NotChecked, part.NotChecked...)
 	r.Read, r.Taken, r.Skipped = append(r.Read, part.Read...), append(r.Taken, part.Taken...), append(r.Skipped, part.Skipped...)
 	r.Claimed, r.Unfetched, r.Branches = append(r.Claimed, part.Claimed...), append(r.Unfetched, part.Unfetched...), append(r.Branches, part.Branches...)
@@ -208,6 +213,11 @@ func (u *Unit) Annotation(name string) string {
 		return ""
 	}
 	return u.Definition.Annotations[name]
+}
+
+// MayChange is true if what defines the unit, or one above it, may be other than is known.
+func (u *Unit) MayChange() bool {
+	return u != nil && ((u.Definition != nil && u.Definition.MayChange) || (u.Set != nil && u.Set.MayChange) || u.Parent.MayChange())
 }
 
 // IsHeld reports whether a site has put off the unit's changes.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -56,7 +57,7 @@ func (r *Resolver) MayRead(ctx context.Context, set model.Object) (paths []strin
 }
 
 func (r *Resolver) mayReadCheckout(ctx context.Context, revision, dir string) bool {
-	at, found := r.checkout.At(ctx, revision, declared.BeforeParameters(dir))
+	at, found := r.checkout.At(ctx, checkout.Read{Revision: revision, Path: path.Clean(declared.BeforeParameters(dir))})
 	return strings.Contains(revision, "{{") || (found && at.InCheckout)
 }
 
@@ -73,7 +74,7 @@ func (r *Resolver) IdleInTemplate(ctx context.Context, set model.Object) (idle [
 		if strings.Contains(revision, "{{") {
 			revision = ""
 		}
-		if at, found := r.checkout.At(ctx, revision, fixed); found && r.checkout.IsOwn(yamldoc.Scalar(source, "repoURL")) && !filetree.Exists(at.FS, fixed) {
+		if at, found := r.checkout.At(ctx, checkout.Read{Revision: revision, Path: fixed}); found && r.checkout.IsOwn(yamldoc.Scalar(source, "repoURL")) && !filetree.Exists(at.FS, fixed) {
 			idle = append(idle, model.IdlePath{Path: dir, InTemplate: true, Nearest: nearestPath(at.FS, dir)})
 		}
 	}

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"bytes"
 	"maps"
 	"path"
 	"slices"
@@ -18,7 +19,7 @@ import (
 
 // gaps are the parts that a kustomization is built without, since they are out of reach.
 type gaps struct {
-	// around has, by file, each kustomization that lacks a part, or includes one that does.
+	// around has, by file, each kustomization that lacks a part, or includes one that does, with its patches aimed.
 	around map[string]types.Kustomization
 	// changeOthers is true if a part may change the objects of the rest, as a component or a transformer does.
 	changeOthers bool
@@ -84,23 +85,30 @@ func (g *gatherer) read(dir, name string) ([]byte, error) {
 	return yamldoc.Normalize(data), err
 }
 
-// buildAround builds with files, and then with ever less of what may fail for lack of a part. changesObjects is true if that leaves them other than they will be.
-func (g gaps) buildAround(files filetree.Tree, build func(filetree.Tree) error) (changesObjects bool, err error) {
-	err = build(files)
-	around := maps.Clone(g.around)
-	for i, lessen := range []func(types.Kustomization) types.Kustomization{kustomize.WithoutAmendments, kustomize.WithoutCopies} {
-		if len(around) == 0 || !kustomize.LacksObject(err) {
+// buildAround builds with files and, for as long as that fails for lack of an object, with less of what refers to one.
+// mayChange is true if the objects may then be other than they will be.
+func (g gaps) buildAround(files filetree.Tree, build func(filetree.Tree) error) (mayChange bool, err error) {
+	files, around := maps.Clone(files), maps.Clone(g.around)
+	// lessen reports whether it has changed any file.
+	lessen := func(less func(types.Kustomization) types.Kustomization) (isLess bool) {
+		for name, k := range around {
+			around[name] = less(k)
+			if text, _ := yaml.Marshal(around[name]); !bytes.Equal(text, files[name].Data) { // it was read from YAML
+				isLess = true
+				files.Add(name, text)
+			}
+		}
+		return isLess
+	}
+	for err = build(maps.Clone(files)); kustomize.LacksObject(err); err = build(maps.Clone(files)) {
+		if lessen(func(k types.Kustomization) types.Kustomization { return kustomize.WithoutAmendment(k, err) }) {
+			continue
+		} else if !lessen(kustomize.WithoutCopies) {
 			break
 		}
-		files = maps.Clone(files)
-		for name, k := range around {
-			around[name] = lessen(k)
-			text, _ := yaml.Marshal(around[name]) // it was written before
-			files.Add(name, text)
-		}
-		changesObjects, err = i > 0, build(files)
+		mayChange = true
 	}
-	return changesObjects || g.changeOthers, err
+	return mayChange || g.changeOthers, err
 }
 
 // mayExplain reports whether a build may succeed once it has the parts.

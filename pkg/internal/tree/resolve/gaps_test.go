@@ -20,7 +20,7 @@ func whatComesOf(t *testing.T, files treetest.Files) string {
 	}
 	if len(unit.Errors) > 0 {
 		words = append(words, "fails")
-	} else if unit.MayChange {
+	} else if len(unit.Objects) > 0 && unit.Objects[0].MayChange {
 		words = append(words, "may change")
 	}
 	return strings.Join(words, " ")
@@ -64,17 +64,30 @@ func TestAKustomizationIsBuiltWithoutWhatIsOutOfReach(t *testing.T) {
 	}
 }
 
+func TestOnlyTheAmendmentOfAMissingObjectIsLeftOut(t *testing.T) {
+	t.Parallel()
+	unit := treetest.Unit(t, treetest.Files{
+		"root.yaml": treetest.App{Name: "a", Path: "m"}.YAML(), "m/own.yaml": treetest.ConfigMap("own"),
+		"m/kustomization.yaml": "{resources: [own.yaml, 'https://files.example.com/all.yaml'], " +
+			"configMapGenerator: [{name: theirs, behavior: merge}, {name: own, behavior: merge, literals: [a=b]}, {name: more, behavior: merge}]}",
+	}.Walk(t), "a")
+	if assert.Len(t, unit.Objects, 1) {
+		assert.Equal(t, "b", unit.Objects[0].Whole().Fields().Text("data.a"))
+	}
+}
+
 func TestAChartIsRenderedWithoutADependencyThatIsOutOfReach(t *testing.T) {
 	t.Parallel()
 	const metadata = "{apiVersion: v2, name: m, version: 1.0.0, dependencies: [{name: db, version: 1.0.0, repository: 'https://charts.example.com'}]}"
 	own := treetest.ConfigMap("own")
 	for template, want := range map[string]string{
-		own:                                   "own",
-		own + "# {{ (.Values.db).port }}":     "own may change",
-		own + "# {{ .Values.db.port }}":       "may change",
-		own + `# {{ include "db.labels" . }}`: "",
-		own + "# {{ .Values.own.port }}":      "fails",
-		own + "# {{ if .Values.db }}":         "fails",
+		own:                               "own",
+		own + "# {{ (.Values.db).port }}": "own may change",
+		own + "# {{ .Values.db.port }}":   "",
+		own + "# {{ $v := .Values }}{{ $v.db.port }}": "",
+		own + `# {{ include "db.labels" . }}`:         "",
+		own + "# {{ .Values.own.port }}":              "fails",
+		own + "# {{ if .Values.db }}":                 "fails",
 	} {
 		assert.Equal(t, want, whatComesOf(t, treetest.Files{"m/Chart.yaml": metadata, "m/templates/all.yaml": template}), template)
 	}

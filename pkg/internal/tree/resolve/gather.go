@@ -119,11 +119,12 @@ func (g *gatherer) gather(ctx context.Context, dir, namespace string) (hasGap bo
 		hasGap, g.gaps.changeOthers = true, true
 	}
 	if hasGap {
-		kustomize.AimPatches(k, func(file string) ([]byte, error) { return g.read(dir, file) })
 		if len(k.Resources) == 0 {
 			k.Resources = []string{g.emptyFile(dir)} // Kustomize refuses an empty kustomization
 		}
-		g.gaps.around[name] = *k
+		aimed := *k
+		kustomize.AimPatches(&aimed, func(file string) ([]byte, error) { return g.read(dir, file) })
+		g.gaps.around[name] = aimed
 	}
 	if text, err := yaml.Marshal(k); !bytes.Equal(text, written) {
 		g.record(err)

@@ -36,7 +36,7 @@ func readsValuesOf(files filetree.Tree, names []string) bool {
 	for i, name := range names {
 		names[i] = regexp.QuoteMeta(name)
 	}
-	reads := regexp.MustCompile(`\.Subcharts|Values(\.| +")(` + strings.Join(names, "|") + `)\b`)
+	reads := regexp.MustCompile(`\.Subcharts|(\{\{[^}]*([\w)]\.|\s\.)|(Values|\$\w+) +")(` + strings.Join(names, "|") + `)\b`)
 	return slices.ContainsFunc(files.Paths(), func(name string) bool { return reads.Match(files[name].Data) })
 }
 

@@ -100,10 +100,11 @@ func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.F
 	valueFiles := slices.Clone(l.out.Read[earlier:])
 	chart, err := l.loadChart(ctx, at)
 	if _, isOutOfReach := whyNotChecked(err); isOutOfReach && at.InCheckout && valuesErr == nil {
-		if chart = l.withoutRemote(ctx, at); chart != nil {
+		chart, _ = l.resolver.charts.Do([2]string{at.ID + " in part", at.Dir}, func() (*loadedChart, error) { return l.withoutRemote(ctx, at), nil })
+		if chart != nil {
 			l.out.record(err)
 			l.noteChart(at, chart.files)
-			err, l.out.MayChange = nil, chart.readsMissing
+			err = nil
 		}
 	}
 	if valuesErr != nil && err != nil {
@@ -171,7 +172,7 @@ func (h helmInput) renderAs(ctx context.Context, renderer *render.Renderer, know
 	out.record(h.chart.excuse(picked.Err))
 	out.Objects = slices.DeleteFunc(placed(picked.Objects, "", h.dir != ""), func(o model.Object) bool { return h.skipTests && apply.IsHelmTest(o.Annotations) })
 	for i, object := range out.Objects {
-		out.Objects[i].File = h.fileOf(object.File)
+		out.Objects[i].File, out.Objects[i].MayChange = h.fileOf(object.File), h.chart.readsMissing
 	}
 	for _, object := range placed(result.Dropped, "", h.dir != "") {
 		object.File = h.fileOf(object.File)

@@ -80,15 +80,17 @@ func (k kustomizeInput) build(ctx context.Context, renderer *render.Renderer, kn
 		result, err = renderer.Render(ctx, request)
 		return err
 	}
-	var err error
-	out.MayChange, err = k.gaps.buildAround(k.overlay.files, buildWith)
+	mayChange, err := k.gaps.buildAround(k.overlay.files, buildWith)
 	if isRestriction(err) && settings.mayAllowAnything() {
 		out.UsesSettings, isUnrestricted = true, true
 		out.record(settings.restricted(err))
-		out.MayChange, err = k.gaps.buildAround(k.overlay.files, buildWith)
+		mayChange, err = k.gaps.buildAround(k.overlay.files, buildWith)
 	}
 	if out.Objects = placed(result.Objects, "", k.at.InCheckout); k.at.InCheckout {
 		out.Read = slices.DeleteFunc(slices.Clone(result.Read), isGathered)
+	}
+	for i := range out.Objects {
+		out.Objects[i].MayChange = mayChange
 	}
 	if err != nil && k.gaps.mayExplain(err) {
 		out.record(notCheckedError("the rest of the kustomization, which does not build without that part"))

@@ -82,17 +82,28 @@ func (l *lookup) checkLinks(at checkout.Folder) error {
 
 func (l *lookup) revision(ctx context.Context, source declared.Source) (checkout.Folder, error) {
 	_, inBundle := filetree.Below(l.checkout.Base, source.Path)
-	isAtHand := l.checkout.IsOwn(source.RepoURL) && (!l.checkout.IsPartial || inBundle || source.Path == "")
-	if isAtHand {
-		// A bundle is checked as it will be once each of its revisions has caught up.
-		if l.checkout.IsGenerated(l.unit.File) {
-			return l.checkout.Top(), nil
-		} else if at, found := l.checkout.At(ctx, source.TargetRevision, source.Path); found && at.InCheckout {
-			return l.fromCheckout(ctx, source.TargetRevision), nil
-		} else if found {
-			return at, nil
-		}
+	if !l.checkout.IsOwn(source.RepoURL) || (l.checkout.IsPartial && !inBundle && source.Path != "") {
+		return l.remoteRevision(ctx, source)
+	} else if l.checkout.IsGenerated(l.unit.File) {
+		return l.checkout.Top(), nil // a bundle is checked as it will be once each of its revisions has caught up
 	}
+	read := model.OwnRead{Read: checkout.Read{Revision: source.TargetRevision, Path: path.Clean(source.Path)}}
+	defer func() { l.out.OwnReads = append(l.out.OwnReads, read) }()
+	if at, found := l.checkout.At(ctx, read.Read); found {
+		read.StoodIn = l.checkout.StandsIn(ctx, read.Read)
+		return at, nil
+	}
+	// The clone lacks the revision. The remote tells whether it is a branch or, if that is out of reach, its name does.
+	at, err := l.remoteRevision(ctx, source)
+	isBranch := (err == nil && l.session.fetcher.IsBranch(source.RepoURL, read.Revision)) ||
+		(fetch.IsOutOfReach(err) && !git.LooksFixed(read.Revision) && !strings.HasPrefix(read.Revision, "refs/tags/"))
+	if read.StoodIn = isBranch && l.checkout.MayStandIn(read.Read); read.StoodIn {
+		return l.checkout.Top(), nil
+	}
+	return at, err
+}
+
+func (l *lookup) remoteRevision(ctx context.Context, source declared.Source) (checkout.Folder, error) {
 	if l.checkout.IsPartial && l.unit.Depth > 1 && address.CheckRemoteGit(source.RepoURL) != nil {
 		// This Application is among a recipe's manifests.
 		return checkout.Folder{}, notCheckedError("a repository whose URL a recipe may not use")
@@ -105,19 +116,7 @@ func (l *lookup) revision(ctx context.Context, source declared.Source) (checkout
 		return checkout.Folder{}, notCheckedError("the tag of " + address.Redact(source.RepoURL) + " that " + revision + " selects")
 	}
 	fsys, err := l.fetchRepository(ctx, source.RepoURL, revision, l.checkout.Pins)
-	// The clone lacks the revision. The remote tells whether it is a branch or, if that is out of reach, its name does.
-	isBranch := (err == nil && l.session.fetcher.IsBranch(source.RepoURL, revision)) || (fetch.IsOutOfReach(err) && !git.LooksFixed(revision) && !strings.HasPrefix(revision, "refs/tags/"))
-	if isAtHand && isBranch && l.checkout.StandsFor(revision, source.Path) {
-		return l.fromCheckout(ctx, revision), nil
-	}
 	return checkout.Folder{ID: source.RepoURL + " " + revision, FS: fsys, Dir: "."}, err
-}
-
-func (l *lookup) fromCheckout(ctx context.Context, revision string) checkout.Folder {
-	if !l.checkout.IsUnderReview(ctx, revision) {
-		l.out.OwnBranches = append(l.out.OwnBranches, revision)
-	}
-	return l.checkout.Top()
 }
 
 // fetchRepository keeps a branch from naming another repository on this machine. A bundle in memory has the user's own URLs.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
@@ -101,6 +102,9 @@ func (r *Resolver) Resolve(ctx context.Context, unit Unit) Plan {
 		l.out.record(err)
 		if len(l.out.NotChecked) > 0 && source.Path != "" && r.checkout.IsOwn(source.RepoURL) {
 			l.out.Claimed = append(l.out.Claimed, path.Clean(source.Path))
+			for _, upward := range kustomize.UpwardPaths(source.Plugin.Arguments()) {
+				l.out.Claimed = append(l.out.Claimed, path.Join(source.Path, upward))
+			}
 		}
 		plan.sources = append(plan.sources, resolved{index: i, input: input, found: l.out})
 		plan.TakesValues = plan.TakesValues || input == nil || source.Helm != nil || source.Kustomize != nil || source.Directory != nil || strings.HasSuffix(source.Path, "/")

@@ -94,7 +94,13 @@ func (l *lookup) listFor(query appset.Query, at checkout.Folder) ([]string, erro
 
 // answer finds what a Git generator asks for, and those of its paths that match nothing.
 func (l *lookup) answer(ctx context.Context, query appset.Query) (files []appset.File, idle []model.IdlePath, err error) {
-	at, err := l.repository(ctx, declared.Source{RepoURL: query.RepoURL, TargetRevision: query.Revision})
+	source := declared.Source{RepoURL: query.RepoURL, TargetRevision: query.Revision}
+	for _, pattern := range slices.Concat(query.Directories, query.Files) {
+		if fixed := declared.BeforeParameters(pattern.Path); !pattern.Exclude && !l.checkout.IsPartial && (source.Path == "" || l.resolver.lacks(source.Path)) {
+			source.Path = path.Clean(fixed)
+		}
+	}
+	at, err := l.repository(ctx, source)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,13 +3,17 @@ package roots
 import (
 	"path"
 	"slices"
+	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // reach is what follows from a seed: the files that are read, and the Applications that others create.
 type reach struct {
 	files, apps map[string]bool
+	// folders are those whose plain files give Applications.
+	folders []string
 	hasChildren bool
 }
 
@@ -26,22 +30,31 @@ func reachOf(s Seed, follow func(Seed) []*model.Unit) reach {
 	}
 	note(s.Read)
 	for _, unit := range follow(s) {
-		found.hasChildren = found.hasChildren || unit.Parent != nil
+		found.hasChildren = found.hasChildren || unit.Parent != nil || unit.Set != nil
 		if unit.Parent != nil || unit.Set != nil {
 			found.apps[unit.Spec.Name] = true
 		}
 		if !unit.HasGaps || len(unit.Errors) > 0 || len(unit.Objects) > 0 {
 			note(unit.Read)
 		}
+		if sources := unit.Spec.Sources; len(unit.Children) > 0 && len(sources) == 1 && len(unit.Charts) == 0 && path.Clean(sources[0].Path) != "." &&
+			len(unit.Read) > 0 && !slices.ContainsFunc(unit.Read, func(name string) bool { return kustomize.IsKustomization(path.Base(name)) }) {
+			found.folders = append(found.folders, path.Clean(sources[0].Path))
+		}
 	}
 	return found
 }
 
+// passesOver is true for a plain file that lies in one of the folders, and is excluded or too deep to be read.
+func (r reach) passesOver(s Seed) bool {
+	return !r.files[s.File] && len(s.Read) == 0 && slices.ContainsFunc(r.folders, func(dir string) bool { return strings.HasPrefix(s.File, dir+"/") })
+}
+
 // Choose returns the seeds that nothing else produces. Of seeds that produce each other, the first stays. follow returns
 // the units that come of one seed alone. After a search, a seed whose Applications another creates is produced too.
-// Of those that a kustomization leaves out, only one that leads to more Applications is taken to be applied by hand.
+// Of those that a kustomization or a folder's source leaves out, only one that leads to more Applications is taken to be applied by hand.
 func Choose(seeds []Seed, isSearched bool, follow func(Seed) []*model.Unit) (roots []Seed, leftOut []LeftOut) {
-	if i := slices.IndexFunc(seeds, func(s Seed) bool { return s.IsLoose }); i >= 0 {
+	if i := slices.IndexFunc(seeds, Seed.IsLoose); i >= 0 {
 		roots, leftOut = Choose(seeds[:i], isSearched, follow)
 		return append(roots, unreached(seeds[i:], roots, follow)...), leftOut
 	} else if len(seeds) <= 1 {
@@ -78,6 +91,8 @@ func Choose(seeds []Seed, isSearched bool, follow func(Seed) []*model.Unit) (roo
 	for _, i := range slices.Sorted(slices.Values(chosen)) {
 		if s := seeds[i]; s.LeftOut != nil && hasOthers && !reaches[i].hasChildren && !reaches[i].files[s.LeftOut.Kustomization] {
 			leftOut = append(leftOut, *s.LeftOut)
+		} else if isSearched && s.DefinesUnits() && !reaches[i].hasChildren && slices.ContainsFunc(chosen, func(j int) bool { return reaches[j].passesOver(s) }) {
+			leftOut = append(leftOut, LeftOut{File: s.File, IsOnPurpose: true})
 		} else {
 			roots = append(roots, s)
 		}

@@ -8,10 +8,10 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 )
 
-// LeftOut is a file of Applications that a kustomization could list, and does not.
+// LeftOut is a file of Applications that a kustomization or the source of a folder could take, and does not.
 type LeftOut struct {
 	File, Kustomization string
-	// IsOnPurpose is true if the kustomization has it in a comment.
+	// IsOnPurpose is true if the kustomization has it in a comment, or the source's settings pass over it.
 	IsOnPurpose bool
 }
 

@@ -2,6 +2,7 @@ package roots
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -18,23 +19,34 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// LooseName is what the unit of a loose seed is called: its folder and, if it has one, its value file.
-func (s Seed) LooseName() string {
-	name := strings.ReplaceAll(path.Dir(s.File), "/", "-")
-	if name == "." {
-		name = "top"
+// nameLoose calls each after its folder and, if it has one, its value file. A name that is taken gets a number.
+func nameLoose(seeds []Seed) []Seed {
+	counts := map[string]int{}
+	for i, s := range seeds {
+		name := strings.ReplaceAll(path.Dir(s.File), "/", "-")
+		if name == "." {
+			name = "top"
+		}
+		if s.Values != "" {
+			name += "-" + strings.TrimSuffix(path.Base(s.Values), path.Ext(s.Values))
+		}
+		if counts[name]++; counts[name] > 1 {
+			name += fmt.Sprint("~", counts[name])
+		}
+		seeds[i].LooseName = name
 	}
-	if s.Values != "" {
-		name += "-" + strings.TrimSuffix(path.Base(s.Values), path.Ext(s.Values))
-	}
-	return name
+	return seeds
 }
 
 var isObject = regexp.MustCompile(`(?m)^(\{.*)?apiVersion"?: *["']?(v1\b|[\w.-]+/v\d)`)
 
-// hidesApplications reports whether those that deploy a repository may be out of sight: it has no root, or one whose Applications come from what was not fetched.
-func hidesApplications(seeds []Seed) bool {
-	return !slices.ContainsFunc(seeds, Seed.IsRoot) || slices.ContainsFunc(seeds, func(s Seed) bool { return s.isMadeByChart && len(s.Unfetched) > 0 })
+// hidesApplications reports whether those that deploy a repository may be out of sight: it has no root
+// but in examples that the user did not name, or one whose Applications come from what was not fetched.
+func hidesApplications(seeds []Seed, named []string) bool {
+	isInUse := func(s Seed) bool {
+		return s.IsRoot() && (!isSample(s.File) || slices.ContainsFunc(named, func(dir string) bool { return isSample(dir + "/") }))
+	}
+	return !slices.ContainsFunc(seeds, isInUse) || slices.ContainsFunc(seeds, func(s Seed) bool { return s.isMadeByChart && len(s.Unfetched) > 0 })
 }
 
 // loose returns what Applications that live elsewhere may deploy: the kustomizations and charts
@@ -87,7 +99,7 @@ func (f *finder) loose(ctx context.Context, others []Seed) ([]Seed, error) {
 		}
 		return nil
 	})
-	return slices.DeleteFunc(slices.Concat(grown...), func(s Seed) bool { return len(s.Objects) == 0 && s.IsWhole() }), nil
+	return nameLoose(slices.DeleteFunc(slices.Concat(grown...), func(s Seed) bool { return len(s.Objects) == 0 && s.IsWhole() })), nil
 }
 
 func isSample(name string) bool {
@@ -102,7 +114,7 @@ func (f *finder) textOf(name string) []byte {
 // partsOf returns all that a kustomization includes, its patches and the settings of its transformers too.
 func (f *finder) partsOf(name string) []string {
 	parts := f.referencesOf(name, f.textOf(name))
-	for _, upward := range upwardPath.FindAllString(string(f.textOf(name)), -1) {
+	for _, upward := range kustomize.UpwardPaths(f.textOf(name)) {
 		parts = append(parts, path.Join(path.Dir(name), upward))
 	}
 	if k, err := kustomize.Parse(name, f.textOf(name)); err == nil {
@@ -112,8 +124,6 @@ func (f *finder) partsOf(name string) []string {
 	}
 	return parts
 }
-
-var upwardPath = regexp.MustCompile(`\.\./[^\s"',\]}]*`)
 
 // ownerAbove returns the nearest kustomization or chart around a path, or "".
 func ownerAbove(owners map[string]string, name string) string {
@@ -142,15 +152,13 @@ func (f *finder) looseVariants(ctx context.Context, file string, names []string)
 		starts = []string{file}
 	}
 	for _, start := range starts {
-		s := f.judged(ctx, f.grow(ctx, start), "it does not render as it stands: ")
-		s.IsLoose = true
-		seeds = append(seeds, s)
+		seeds = append(seeds, f.judged(ctx, f.grow(ctx, start), "it does not render as it stands: "))
 	}
 	return seeds
 }
 
 func (f *finder) looseManifests(ctx context.Context, names []string) Seed {
-	whole := Seed{File: names[0], IsLoose: true}
+	whole := Seed{File: names[0]}
 	for _, name := range names {
 		s := Seed{File: name}
 		saved, _ := yamldoc.ReadFile(f.checkout.FS, name) // it was read a moment ago

@@ -45,9 +45,9 @@ type Seed struct {
 	// Assumption says which other values of a guessed chart were passed over.
 	Assumption string
 	Releases   []*releases.Release
-	// IsLoose is true if it defines no unit, and stands in for one that lives elsewhere.
-	IsLoose bool
-	LeftOut *LeftOut
+	// LooseName is set if it defines no unit, and stands in for one that lives elsewhere.
+	LooseName string
+	LeftOut   *LeftOut
 	resolve.Outcome
 
 	// unset words a value that a guessed chart prints but is not given, as when Terraform or a script installs it.
@@ -61,12 +61,15 @@ func (s Seed) DefinesUnits() bool {
 	return len(s.Releases) > 0 || slices.ContainsFunc(s.Objects, func(o model.Object) bool { return declared.DefinesUnits(o.Outline) })
 }
 
+// IsLoose reports whether it has a LooseName.
+func (s Seed) IsLoose() bool { return s.LooseName != "" }
+
 // IsRoot is true if the seed defines units, or may.
 func (s Seed) IsRoot() bool { return s.DefinesUnits() || !s.IsWhole() }
 
 // HasStart reports whether any unit comes of the seeds.
 func HasStart(seeds []Seed) bool {
-	return slices.ContainsFunc(seeds, func(s Seed) bool { return s.IsRoot() || s.IsLoose })
+	return slices.ContainsFunc(seeds, func(s Seed) bool { return s.IsRoot() || s.IsLoose() })
 }
 
 // finder looks for seeds in one checkout.
@@ -101,7 +104,7 @@ func Find(ctx context.Context, session *resolve.Session, files *checkout.Checkou
 		seeds = append(seeds, found...)
 	}
 	identified, err := f.identify(ctx, seeds)
-	if err == nil && start.IsSearched && !filetree.Exists(files.FS, record.ProvenanceFile) && hidesApplications(seeds) {
+	if err == nil && start.IsSearched && !filetree.Exists(files.FS, record.ProvenanceFile) && hidesApplications(seeds, start.Paths) {
 		var loose []Seed
 		loose, err = f.loose(ctx, seeds)
 		seeds = append(seeds, loose...)

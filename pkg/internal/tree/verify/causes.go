@@ -8,16 +8,13 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
 // Cause is the findings that differ only in where they are. The first stands for all.
 type Cause []Finding
 
-var (
-	indexes = regexp.MustCompile(`\[\d+\]`)
-	// outOfReachOf finds what is particular to one source in a reason for which many are not checked.
-	outOfReachOf = regexp.MustCompile(`^not checked: (the Applications of the ApplicationSet \S+: )?(.*( is not in the cache \(--offline\)))?`)
-)
+var indexes = regexp.MustCompile(`\[\d+\]`)
 
 // Causes groups findings, errors first.
 func Causes(findings []Finding) (causes []Cause) {
@@ -31,7 +28,7 @@ func Causes(findings []Finding) (causes []Cause) {
 		if f.Object != "" {
 			message = strings.Replace(message, f.Object, "", 1)
 		} else if f.Rule == NotChecked {
-			message = outOfReachOf.ReplaceAllString(message, "$3")
+			message = model.SharedReason(message)
 		}
 		id := key{f.Severity, f.Rule, indexes.ReplaceAllString(message, "")}
 		if _, isKnown := places[id]; !isKnown {
@@ -73,11 +70,7 @@ func (c Cause) Text() string {
 		for _, each := range c {
 			names = append(names, each.Application)
 		}
-		reason := strings.TrimSpace(outOfReachOf.ReplaceAllString(strings.Join(strings.Fields(f.Message), " "), "$3"))
-		if strings.HasPrefix(reason, "is not in") {
-			reason = "what " + reason
-		}
-		return markup.Printable(fmt.Sprintf("  %s[%s] %s, in %s: %s", f.Severity, f.Rule, reason, markup.Count(len(c), "place"), markup.FirstFew(slices.Compact(names)))) + "\n"
+		return markup.Printable(fmt.Sprintf("  %s[%s] %s, in %s: %s", f.Severity, f.Rule, model.SharedReason(f.Message), markup.Count(len(c), "place"), markup.FirstFew(slices.Compact(names)))) + "\n"
 	}
 	return fmt.Sprintf("  %s[%s] %s\n", f.Severity, f.Rule, markup.Printable(f.Place())) + markup.Wrap("    ", f.Message) + markup.Wrap("    ", c.Others()) + markup.Wrap("    ", "fix: "+f.Remedy)
 }

@@ -82,7 +82,7 @@ func (o object) leavesToCluster(fault schema.Fault) bool {
 		return false
 	}
 	node, _ := manifest.Follow(o.whole.Place.Node, manifest.Steps(fault.Field))
-	return node == nil || strings.HasPrefix(fault.Message, "is required") || strings.Contains(fault.Message, "selector") || strings.Contains(fault.Field, "volumeMounts")
+	return node == nil || strings.HasPrefix(fault.Message, "is required") || strings.Contains(fault.Field+fault.Message, "selector") || strings.Contains(fault.Field, "volumeMounts")
 }
 
 func (r *reporter) reportFault(o object, fault schema.Fault) {

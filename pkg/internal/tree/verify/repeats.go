@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 func repeatedObjects(r *reporter, unit *model.Unit) {
@@ -53,7 +54,7 @@ func repeatedHooks(r *reporter, unit *model.Unit) {
 func sharedObjects(r *reporter) {
 	isOwned := func(use model.Use) bool {
 		object := use.Object()
-		return !object.IsHook && object.IsApplied() && !object.IsPartial && !r.mayBeIgnored(use.Unit)
+		return !object.IsHook && object.IsApplied() && (!object.IsPartial || isWholeWorkload(object)) && !r.mayBeIgnored(use.Unit)
 	}
 	for _, unit := range r.tree.Units {
 		for i, object := range unit.Objects {
@@ -67,6 +68,12 @@ func sharedObjects(r *reporter) {
 			}
 		}
 	}
+}
+
+// isWholeWorkload is true for one that needs no other to create it, and so is no amendment.
+func isWholeWorkload(object model.Object) bool {
+	spec := yamldoc.Lookup(object.Whole().Place.Node, "spec")
+	return yamldoc.Lookup(spec, "selector") != nil && len(yamldoc.Items(spec, "template", "spec", "containers")) > 0
 }
 
 // overwrittenCRDs finds those in crds/ that replace another unit's each time they are applied.

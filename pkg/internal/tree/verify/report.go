@@ -70,6 +70,8 @@ type Finding struct {
 	// Reason is why the finding was accepted.
 	Reason string `json:"reason,omitempty"`
 
+	// mayChange is as in model.Object.
+	mayChange bool
 	// cause, if set, takes the place of Message in telling which findings have one cause.
 	cause string
 	// onDisk is File from the current folder or, if that is in an upstream chart, the Application's file.

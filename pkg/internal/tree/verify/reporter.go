@@ -50,13 +50,13 @@ func (r *reporter) reportSpec(unit *model.Unit, field, message, remedy string) {
 
 // reportObject adds a finding about one of a unit's objects.
 func (r *reporter) reportObject(unit *model.Unit, about model.Object, message, remedy string) {
-	r.addAt(unit, r.objectPlace(object{Object: about, unit: unit}, ""), Finding{Object: nameOf(unit, about), Message: message, Remedy: remedy})
+	r.addAt(unit, r.objectPlace(object{Object: about, unit: unit}, ""), Finding{Object: nameOf(unit, about), Message: message, Remedy: remedy, mayChange: about.MayChange})
 }
 
 // reportField adds a finding about a field, with a message that follows the object's name.
 func (r *reporter) reportField(o object, field, message, remedy string) {
 	name := nameOf(o.unit, o.Object)
-	r.addAt(o.unit, r.objectPlace(o, field), Finding{Object: name, Field: field, Message: name + message, Remedy: remedy})
+	r.addAt(o.unit, r.objectPlace(o, field), Finding{Object: name, Field: field, Message: name + message, Remedy: remedy, mayChange: o.MayChange})
 }
 
 // add is report for a finding that has more than a message.
@@ -75,7 +75,7 @@ func (r *reporter) addAt(unit *model.Unit, at place, finding Finding) {
 	files := r.tree.Checkout
 	file := cmp.Or(at.file, unit.File)
 	finding.Rule, finding.Severity = cmp.Or(finding.Rule, r.row.ID), cmp.Or(finding.Severity, r.row.Severity)
-	if unit.MayChange && finding.Severity == Error && finding.Object != "" {
+	if finding.Severity == Error && (finding.mayChange || unit.MayChange()) {
 		finding.Severity, finding.Message = Warning, finding.Message+"; the part that is not checked may change that"
 	}
 	finding.Cluster, finding.Application, finding.File, finding.Message = unit.Cluster, unit.Name, files.Display(file), redact.URLs(finding.Message)

@@ -117,7 +117,7 @@ func Rules() []Rule {
 		row("excluded-kind", Error, argoCD, onTree(excludedKinds), "Argo CD never applies an object, since its code or an `argocd-cm` that the tree deploys [excludes the kind](repositories.md#kinds-that-never-arrive)."),
 		row("excluded-kind", Warning, argoCD, onTree(excludedKinds), "The stock `argocd-cm` of Argo CD 3, or one that may be this Argo CD's, excludes an object's kind."),
 		row("project-forbids", Error, argoCD, onTree(forbiddenByProjects), "An Application's AppProject forbids a repository, a destination or a kind."),
-		row("project-forbids", Warning, argoCD, nil, "It does, but may inherit more from a global project that is not at hand."),
+		row("project-forbids", Warning, argoCD, nil, "An AppProject forbids something, unless it inherits from a global project that is not at hand."),
 
 		// The roll-out.
 		row("late-crd", Error, all, obstacles(rollout.LateCRD), "The CRD that a custom resource or a chart needs [comes too late](rollout.md#what-comes-too-late), or in the same wave of a bundle."),

@@ -66,6 +66,7 @@ func TestWhatRunsInProductionIsNoAlarm(t *testing.T) {
 	for _, c := range [][3]string{
 		{partial, deployment("replicas: 3"), ""},
 		{partial, deployment("template: {spec: {containers: [{name: a, volumeMounts: [{name: v, mountPath: /v}]}]}}"), ""},
+		{partial, deployment("selector: {matchLabels: {a: b}}, template: {metadata: {annotations: {a: b}}}"), ""},
 		{partial, deployment("replicas: -1"), "error invalid-object spec.replicas"},
 		{serverSide, treetest.Object("example.com/v1", "A", "a", "spec: {template: {metadata: {creationTimestamp: null}}}"), ""},
 		{"", secret("name: charts, url: 'https://charts.example.com', username: me, password: <password>, token: '${TOKEN}', key: '<path:kv#key>'"), ""},
@@ -75,6 +76,20 @@ func TestWhatRunsInProductionIsNoAlarm(t *testing.T) {
 		{"", treetest.Object("v1", "ConfigMap", "c", "data: {a: b}, data: {c: d}"), "warning repeated-key data"},
 	} {
 		assert.Equal(t, c[2], strings.Join(findings(t, withRoot(c[0], treetest.Files{"m/all.yaml": c[1]}).Walk(t)), "\n"), c[1])
+	}
+}
+
+func TestAWholeWorkloadHasOneOwnerWhateverItsOptions(t *testing.T) {
+	t.Parallel()
+	const partial = "syncPolicy: {syncOptions: [ServerSideApply=true, Validate=false]}"
+	const whole = "selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: 'a:1'}]}}"
+	for spec, want := range map[string]string{whole: "error shared-object", "replicas: 3": ""} {
+		tree := withRoot(partial, treetest.Files{
+			"m/d.yaml": treetest.Object("apps/v1", "Deployment", "d, namespace: shop", "spec: {"+whole+"}"),
+			"n/d.yaml": treetest.Object("apps/v1", "Deployment", "d, namespace: shop", "spec: {"+spec+"}"),
+			"b.yaml":   treetest.App{Name: "b", Path: "n", Spec: partial}.YAML(),
+		}).Walk(t)
+		assert.Equal(t, want, strings.Join(findings(t, tree), "\n"), spec)
 	}
 }
 

@@ -44,6 +44,7 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 		if !roots.HasStart(newer.seeds) {
 			return Changes{}, err
 		}
+		newer.dropsLoose = true
 	}
 	if old.IsPast && errors.Is(err, roots.ErrNone) {
 		newer.focus = focusOn(newer.options)
@@ -63,8 +64,8 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 		}
 	}
 	before, after, err := settleBoth(ctx, older, newer, shared.clusters)
-	if switched := switchedBranches(before, after); err == nil && len(switched) > 0 {
-		return w.WalkChanges(ctx, old.AsPublished(switched), current.AsPublished(switched))
+	if standsIn := settleBranches(before, after); err == nil && len(standsIn) > 0 && !current.IsSettled() {
+		return w.WalkChanges(ctx, old.Settled(standsIn), current.Settled(standsIn))
 	} else if err == nil {
 		err = w.rewindHolds(ctx, old, before.units(), after.units())
 	}
@@ -82,44 +83,14 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 }
 
 func hasLoose(seeds []roots.Seed) bool {
-	return slices.ContainsFunc(seeds, func(s roots.Seed) bool { return s.IsLoose })
+	return slices.ContainsFunc(seeds, roots.Seed.IsLoose)
 }
 
 func (d *descent) dropLoose() error {
-	if d.seeds = slices.DeleteFunc(d.seeds, func(s roots.Seed) bool { return s.IsLoose }); !roots.HasStart(d.seeds) {
+	if d.seeds = slices.DeleteFunc(d.seeds, roots.Seed.IsLoose); !roots.HasStart(d.seeds) {
 		return roots.NoneIn(d.checkout)
 	}
 	return nil
-}
-
-// switchedBranches returns those for which the checkouts have stood, and that a unit starts or stops to follow.
-// They must be read as they are published, or else the switch would show no change.
-func switchedBranches(before, after survey) (switched []string) {
-	followed := map[string][]string{}
-	for _, n := range before.nodes {
-		followed[n.Name] = revisionsOf(n)
-	}
-	isSwitched := map[string]bool{}
-	for _, n := range after.nodes {
-		old, wasThere := followed[n.Name]
-		isSwitched[n.Name] = wasThere && !slices.Equal(old, revisionsOf(n))
-	}
-	for _, n := range slices.Concat(before.nodes, after.nodes) {
-		if isSwitched[n.Name] {
-			switched = append(switched, n.OwnBranches...)
-		}
-	}
-	return switched
-}
-
-// revisionsOf returns those at which a unit reads Git.
-func revisionsOf(n *node) (revisions []string) {
-	for _, source := range n.Spec.Sources {
-		if source.Chart == "" {
-			revisions = append(revisions, source.TargetRevision)
-		}
-	}
-	return slices.Compact(revisions)
 }
 
 // settleBoth adds to the clusters that both descents render until no other differs.

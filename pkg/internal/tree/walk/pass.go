@@ -37,7 +37,7 @@ func (d *descent) pass(ctx context.Context, seeds []roots.Seed, focus focus) sur
 	}
 	var tops []*node
 	for i, seed := range seeds {
-		if seed.IsLoose {
+		if seed.IsLoose() {
 			tops = append(tops, p.admitted(i, []*node{looseNode(seed)})...)
 			continue
 		}

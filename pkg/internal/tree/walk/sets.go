@@ -53,7 +53,7 @@ func (p *pass) generate(ctx context.Context, parent *node, installation string, 
 		nodes = append(nodes, holder)
 	}
 	if expanded.Objects = nil; holder == nil {
-		p.found.rootFiles = append(p.found.rootFiles, expanded.Read...)
+		p.found.rootFiles, p.found.readsOfSets = append(p.found.rootFiles, expanded.Read...), append(p.found.readsOfSets, expanded.OwnReads...)
 	} else if holder.Add(expanded.Rendering, 0); len(expanded.NotChecked) > 0 {
 		holder.UncheckedSets = append(holder.UncheckedSets, set.Name)
 	} else if len(expanded.Errors) > 0 {

@@ -42,12 +42,12 @@ func standIn(name, namespace, file string, why model.Rendering) *node {
 	}}
 }
 
-// looseNode gives a seed a cluster of its own, since nothing tells which others it is deployed with.
+// looseNode gives a seed a cluster of its own, since nothing tells which others it is deployed with. It is taken to prune, which is the worst case.
 func looseNode(seed roots.Seed) *node {
-	name := seed.LooseName()
+	name, policy := seed.LooseName, apply.ArgoCD{Sync: application.SyncPolicy{Automated: &application.Automated{Prune: true}}}
 	return &node{Unit: &model.Unit{
 		IsLoose: true, File: seed.File, Rendering: seed.Rendering, HasGaps: !seed.IsWhole(),
-		Spec: declared.Unit{Name: name, Destination: application.Destination{Name: name}, Policy: apply.ArgoCD{}},
+		Spec: declared.Unit{Name: name, Destination: application.Destination{Name: name}, Policy: policy},
 	}}
 }
 
@@ -66,11 +66,13 @@ type survey struct {
 	seeds []roots.Seed
 	helm  helmchart.Helm
 	// nodes are in the order of model.Tree.Units.
-	nodes             []*node
-	rootObjects       map[string][]model.Object
-	rootFiles         []string
-	leftOut           []roots.LeftOut
-	idlePaths         []model.IdlePath
+	nodes       []*node
+	rootObjects map[string][]model.Object
+	rootFiles   []string
+	leftOut     []roots.LeftOut
+	idlePaths   []model.IdlePath
+	// readsOfSets are those of the ApplicationSets among the roots.
+	readsOfSets       []model.OwnRead
 	assumesOneCluster bool
 }
 
@@ -99,19 +101,16 @@ func (s survey) assumptions() (all []string) {
 	if hasLoose(s.seeds) {
 		all = append(all, "the Applications that deploy this repository are out of sight, so each kustomization, chart and folder of manifests that nothing else includes is checked by itself")
 	}
-	var retired, branches []string
+	var retired []string
 	for _, left := range s.leftOut {
 		if left.IsOnPurpose {
 			retired = append(retired, left.File)
 		}
 	}
 	if len(retired) > 0 {
-		all = append(all, "nothing is taken to deploy what a kustomization has only in a comment: "+markup.FirstFew(retired))
+		all = append(all, "nothing is taken to deploy what a kustomization has only in a comment, or the source of its folder passes over: "+markup.FirstFew(retired))
 	}
-	for _, n := range s.nodes {
-		branches = append(branches, n.OwnBranches...)
-	}
-	if branches = slices.Compact(slices.Sorted(slices.Values(branches))); len(branches) > 0 {
+	if branches := s.otherBranches(); len(branches) > 0 {
 		all = append(all, "Applications that follow another branch ("+markup.FirstFew(branches)+") are checked from the work tree, where that has their path")
 	}
 	if len(namesakes(s.nodes)) > 0 {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -72,15 +71,15 @@ func reach(files fs.FS, names []string) map[string]string {
 	return sums
 }
 
-var upwardPath = regexp.MustCompile(`\.\./[^\s"',\]}]*`)
-
 // referencesOf returns the paths that a file may have a tool read, from the file's folder.
 func referencesOf(files fs.FS, name string, data []byte) []string {
 	if base := path.Base(name); kustomize.IsKustomization(base) || base == helmchart.MetadataFile {
 		// Only a build would show which of the files beside it are read.
-		return append(upwardPath.FindAllString(string(data), -1), ".")
+		return append(kustomize.UpwardPaths(data), ".")
 	} else if target, err := fs.ReadLink(files, name); err == nil {
 		return []string{target}
+	} else if upward := kustomize.UpwardPaths(data); len(upward) > 0 && kustomize.HoldsPlugin(data) {
+		return upward
 	}
 	return nil
 }

@@ -94,6 +94,8 @@ type descent struct {
 	known         *knowledge
 	// sides are what is known of the checkouts that are compared, newest first, or else of just this one.
 	sides []*knowledge
+	// dropsLoose is true if only one of those has loose seeds.
+	dropsLoose bool
 
 	plans      parallel.Memo[planKey, resolve.Plan]
 	expansions parallel.Memo[expansionKey, resolve.Expansion]
@@ -174,10 +176,14 @@ func (d *descent) tree(last survey) *model.Tree {
 			forgotten[left.File] = left.Kustomization
 		}
 	}
+	assumptions := last.assumptions()
+	if d.dropsLoose {
+		assumptions = append(assumptions, "on one side the Applications are out of sight, so only what the other's deploy is checked and compared")
+	}
 	return model.Seal(model.Tree{
 		LeftOut: forgotten, IdlePaths: last.idlePaths,
 		KubeVersions: versions, IsPartial: d.focus.abroad != renderFully,
 		Checkout: d.checkout, Units: last.units(), RootObjects: last.rootObjects, RootFiles: last.rootFiles,
-		Namesakes: namesakes(last.nodes), Assumptions: last.assumptions(), Given: d.options.Cluster, IsRenderedTwice: d.options.Render.Twice,
+		Namesakes: namesakes(last.nodes), Assumptions: assumptions, Given: d.options.Cluster, IsRenderedTwice: d.options.Render.Twice,
 	})
 }
