@@ -13,7 +13,7 @@ import (
 type reach struct {
 	files, apps map[string]bool
 	// folders are those whose plain files give Applications.
-	folders []string
+	folders     []string
 	hasChildren bool
 }
 
