@@ -50,8 +50,11 @@ func Items(node *yaml.Node, keys ...string) []*yaml.Node {
 	return nil
 }
 
-// Visit calls visit for node and for each node below it.
+// Visit calls visit for node, if there is one, and for each node below it.
 func Visit(node *yaml.Node, visit func(*yaml.Node)) {
+	if node == nil {
+		return
+	}
 	visit(node)
 	for _, child := range node.Content {
 		Visit(child, visit)

@@ -76,7 +76,7 @@ func (f *finder) loose(ctx context.Context, others []Seed) ([]Seed, error) {
 	}
 	var starts [][]string
 	for _, dir := range slices.Sorted(maps.Keys(owners)) {
-		if outer := ownerAbove(owners, dir); !isIncluded[dir] && path.Base(outer) != helmchart.MetadataFile && !isSample(dir+"/") && f.standsAlone(owners[dir]) {
+		if outer := ownerAbove(owners, dir); !isIncluded[dir] && path.Base(outer) != helmchart.MetadataFile && !isSample(dir+"/") && !f.isForOverlays(dir) && f.standsAlone(owners[dir]) {
 			starts = append(starts, []string{owners[dir]})
 		}
 	}
@@ -104,6 +104,16 @@ func (f *finder) loose(ctx context.Context, others []Seed) ([]Seed, error) {
 
 func isSample(name string) bool {
 	return isSpecimen.MatchString(name) || strings.Contains(strings.ToLower(name), "example")
+}
+
+// isForOverlays is true within a folder of bases or components that has one of overlays beside it.
+func (f *finder) isForOverlays(dir string) bool {
+	for ; dir != "."; dir = path.Dir(dir) {
+		if slices.Contains([]string{"base", "bases", "components"}, path.Base(dir)) && filetree.Exists(f.checkout.FS, path.Join(path.Dir(dir), "overlays")) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *finder) textOf(name string) []byte {

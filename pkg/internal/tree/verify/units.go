@@ -30,7 +30,7 @@ func namesakes(r *reporter) {
 }
 
 func longName(r *reporter, unit *model.Unit) {
-	if length := len(unit.Spec.Name); length > naming.MaxApplication {
+	if length := len(unit.Spec.Name); length > naming.MaxApplication && !unit.IsLoose {
 		r.reportSpec(unit, "metadata.name", fmt.Sprintf("the name has %d characters, and a tracking label holds %d", length, naming.MaxApplication), "shorten it")
 	}
 }
