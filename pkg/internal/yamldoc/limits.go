@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync/atomic"
+	"syscall"
 
 	"go.yaml.in/yaml/v3"
 
@@ -79,6 +80,9 @@ func tooLarge(name string) error {
 func ReadFile(fsys fs.FS, name string) ([]byte, error) {
 	if info, err := fs.Stat(fsys, name); err == nil && info.Size() > MaxFileSize {
 		return nil, tooLarge(name)
+	} else if err == nil && info.IsDir() {
+		// Each file system words this in its own way, and a message must not depend on which is read.
+		return nil, &fs.PathError{Op: "read", Path: name, Err: syscall.EISDIR}
 	}
 	return fs.ReadFile(fsys, name)
 }
