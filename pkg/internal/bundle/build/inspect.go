@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -39,7 +38,7 @@ func inspect(ctx context.Context, files filetree.Tree, asked inspected, valuesTe
 		return inspection{oversized: true}, helmchart.Check(ctx, files, release)
 	}
 	documents, renderErr := helmchart.Render(ctx, files, release)
-	if failure, inTemplate := errors.AsType[helmchart.TemplateError](renderErr); (!inTemplate && renderErr != nil) || strings.HasPrefix(string(failure), "parse error") {
+	if failure, inTemplate := errors.AsType[helmchart.TemplateError](renderErr); (!inTemplate && renderErr != nil) || failure.IsOfSyntax() {
 		return inspection{}, renderErr
 	} else if inTemplate {
 		// Then the unrendered files are the best guide there is.

@@ -27,13 +27,14 @@ type Quirk struct {
 }
 
 // Load returns the quirks.
-func Load() (Table, error) {
-	var quirks Table
-	place, err := yamldoc.ParseOne("quirks.yaml", table, yamldoc.Standard)
+func Load() (Table, error) { return decode[Table]("quirks.yaml", table) }
+
+func decode[T any](name string, text []byte) (decoded T, err error) {
+	place, err := yamldoc.ParseOne(name, text, yamldoc.Standard)
 	if err == nil {
-		err = yamldoc.Decode(place, &quirks)
+		err = yamldoc.Decode(place, &decoded)
 	}
-	return quirks, err
+	return decoded, err
 }
 
 // Apply returns the values as the chart needs them.

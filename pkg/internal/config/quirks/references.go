@@ -1,10 +1,6 @@
 package quirks
 
-import (
-	_ "embed"
-
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
-)
+import _ "embed"
 
 //go:embed references.yaml
 var references []byte
@@ -65,11 +61,4 @@ const (
 )
 
 // LoadReferences returns those of Kubernetes' own kinds and of known operators.
-func LoadReferences() (References, error) {
-	var all References
-	place, err := yamldoc.ParseOne("references.yaml", references, yamldoc.Standard)
-	if err == nil {
-		err = yamldoc.Decode(place, &all)
-	}
-	return all, err
-}
+func LoadReferences() (References, error) { return decode[References]("references.yaml", references) }

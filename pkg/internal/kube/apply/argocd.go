@@ -42,10 +42,14 @@ func (a ArgoCD) AllowsEmpty() bool { return a.Sync.Automated != nil && a.Sync.Au
 
 func (a ArgoCD) has(option string) bool { return slices.Contains(a.Sync.SyncOptions, option) }
 
+// eitherHas reports whether the Application or the object has a sync option.
+func (a ArgoCD) eitherHas(object Object, option string) bool {
+	return a.has(option) || object.lists(syncOptions, option)
+}
+
 // SkipsDryRun reports whether a sync starts although the cluster does not know the object's kind.
 func (a ArgoCD) SkipsDryRun(object Object) bool {
-	const option = "SkipDryRunOnMissingResource=true"
-	return a.has(option) || object.lists(syncOptions, option)
+	return a.eitherHas(object, "SkipDryRunOnMissingResource=true")
 }
 
 // Treat implements Policy.
@@ -58,7 +62,7 @@ func (a ArgoCD) Treat(object Object) Treatment {
 	case (a.has(application.ServerSideApply) || slices.Contains(own, application.ServerSideApply)) && !slices.Contains(own, "ServerSideApply=false"):
 		t.Method = update.ServerSide
 	}
-	t.IsPartial = t.Method == update.ServerSide && (a.has("Validate=false") || object.lists(syncOptions, "Validate=false"))
+	t.IsPartial = t.Method == update.ServerSide && a.eitherHas(object, "Validate=false")
 	isSpared := t.Method == update.Replace && (object.isCRD() || object.isNamespace())
 	t.IsForced = object.lists(syncOptions, "Force=true")
 	t.Recreates = t.IsForced && t.Method != update.ServerSide && !isSpared

@@ -94,7 +94,7 @@ func (a ArgoCD) HoldsPruning(object Object) bool {
 // ComparePruning orders two objects as they are pruned: the highest wave first. Equals are pruned together.
 func (a ArgoCD) ComparePruning(first, second Object) int {
 	wave := func(object Object) int {
-		if a.has("PruneLast=true") || object.lists(syncOptions, "PruneLast=true") {
+		if a.eitherHas(object, "PruneLast=true") {
 			return math.MinInt
 		}
 		return a.Treat(object).Wave

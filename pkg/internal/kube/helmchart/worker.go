@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
@@ -43,6 +44,9 @@ func init() { //nolint:gochecknoinits // only here does any program that links t
 type TemplateError string
 
 func (t TemplateError) Error() string { return string(t) }
+
+// IsOfSyntax is true for a template that does not parse, and so fails with any values.
+func (t TemplateError) IsOfSyntax() bool { return strings.HasPrefix(string(t), "parse error") }
 
 // Check finds what keeps a chart from being used for a release, short of
 // rendering it. If the values break a schema, the error is a SchemaError.

@@ -72,15 +72,16 @@ func SharedReason(remark string) string {
 // ByReason takes lines of a unit's name and a remark, and folds into one the many that share a reason.
 func ByReason(lines []string) (folded []string) {
 	const many = 4
-	names := map[string][]string{}
-	for _, line := range lines {
+	names, reasons := map[string][]string{}, make([]string, len(lines))
+	for i, line := range lines {
 		name, remark, _ := strings.Cut(line, ": ")
-		names[SharedReason(remark)] = append(names[SharedReason(remark)], name)
+		reasons[i] = SharedReason(remark)
+		names[reasons[i]] = append(names[reasons[i]], name)
 	}
 	isSaid := map[string]bool{}
-	for _, line := range lines {
+	for i, line := range lines {
 		_, remark, _ := strings.Cut(line, ": ")
-		if reason := SharedReason(remark); len(names[reason]) < many || !strings.HasPrefix(remark, "not checked: ") {
+		if reason := reasons[i]; len(names[reason]) < many || !strings.HasPrefix(remark, "not checked: ") {
 			folded = append(folded, line)
 		} else if !isSaid[reason] {
 			isSaid[reason] = true

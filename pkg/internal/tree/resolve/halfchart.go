@@ -42,8 +42,8 @@ func readsValuesOf(files filetree.Tree, names []string) bool {
 
 // excuse turns a failure of a partial chart into what is not checked, if the missing dependencies could mend it.
 func (c *loadedChart) excuse(err error) error {
-	failure, isOfTemplate := errors.AsType[helmchart.TemplateError](err)
-	if err == nil || !c.isPartial || (isOfTemplate && strings.HasPrefix(string(failure), "parse error")) {
+	failure, _ := errors.AsType[helmchart.TemplateError](err)
+	if err == nil || !c.isPartial || failure.IsOfSyntax() {
 		return err
 	} else if c.readsMissing || strings.Contains(err.Error(), "no template") || strings.Contains(err.Error(), "not defined") {
 		return notCheckedError("the chart's own templates, which do not render without its dependencies")

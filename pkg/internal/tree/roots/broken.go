@@ -58,7 +58,7 @@ func (f *finder) isExcused(ctx context.Context, s Seed, err error) bool {
 // mayLackValues is false for a failure that a chart would have with any values.
 func mayLackValues(s Seed, err error) bool {
 	if failure, ok := errors.AsType[helmchart.TemplateError](err); ok {
-		return !strings.HasPrefix(string(failure), "parse error")
+		return !failure.IsOfSyntax()
 	} else if message := err.Error(); strings.Contains(message, "of a rendered document") {
 		return s.unset != "" || strings.Contains(message, "not a Kubernetes object")
 	}

@@ -43,7 +43,7 @@ func (f *finder) guess(ctx context.Context, file string, names []string) []Seed 
 	}
 	for i, s := range seeds {
 		seeds[i] = f.judged(ctx, s, "it may be a root, but does not render as it stands: ")
-		seeds[i].isMadeByChart = len(s.Unfetched) > 0 && slices.ContainsFunc(s.Read, func(name string) bool { return namesAppsChart.Match(f.textOf(name)) })
+		seeds[i].lacksAppsChart = len(s.Unfetched) > 0 && slices.ContainsFunc(s.Read, func(name string) bool { return namesAppsChart.Match(f.textOf(name)) })
 	}
 	return slices.DeleteFunc(seeds, func(s Seed) bool { return !s.IsRoot() })
 }

@@ -38,15 +38,20 @@ func (in *Installations) Of(s Seed) string {
 	case s.Values:
 		name = strings.TrimSuffix(path.Base(s.Values), path.Ext(s.Values))
 		name = cmp.Or(strings.TrimLeft(strings.TrimPrefix(name, "values"), "-_."), name)
-	case ".":
-		name = "top"
 	default:
-		name = strings.ReplaceAll(origin, "/", "-")
+		name = nameOfFolder(origin)
 	}
 	if newer, isRenamed := in.renamed[name]; isRenamed {
 		return newer
 	}
 	return name
+}
+
+func nameOfFolder(dir string) string {
+	if dir == "." {
+		return "top"
+	}
+	return strings.ReplaceAll(dir, "/", "-")
 }
 
 // wholly follows a folder that is apart with all below it.

@@ -23,10 +23,7 @@ import (
 func nameLoose(seeds []Seed) []Seed {
 	counts := map[string]int{}
 	for i, s := range seeds {
-		name := strings.ReplaceAll(path.Dir(s.File), "/", "-")
-		if name == "." {
-			name = "top"
-		}
+		name := nameOfFolder(path.Dir(s.File))
 		if s.Values != "" {
 			name += "-" + strings.TrimSuffix(path.Base(s.Values), path.Ext(s.Values))
 		}
@@ -46,7 +43,7 @@ func hidesApplications(seeds []Seed, named []string) bool {
 	isInUse := func(s Seed) bool {
 		return s.IsRoot() && (!isSample(s.File) || slices.ContainsFunc(named, func(dir string) bool { return isSample(dir + "/") }))
 	}
-	return !slices.ContainsFunc(seeds, isInUse) || slices.ContainsFunc(seeds, func(s Seed) bool { return s.isMadeByChart && len(s.Unfetched) > 0 })
+	return !slices.ContainsFunc(seeds, isInUse) || slices.ContainsFunc(seeds, func(s Seed) bool { return s.lacksAppsChart })
 }
 
 // loose returns what Applications that live elsewhere may deploy: the kustomizations and charts
@@ -123,11 +120,12 @@ func (f *finder) textOf(name string) []byte {
 
 // partsOf returns all that a kustomization includes, its patches and the settings of its transformers too.
 func (f *finder) partsOf(name string) []string {
-	parts := f.referencesOf(name, f.textOf(name))
-	for _, upward := range kustomize.UpwardPaths(f.textOf(name)) {
+	text := f.textOf(name)
+	parts := f.referencesOf(name, text)
+	for _, upward := range kustomize.UpwardPaths(text) {
 		parts = append(parts, path.Join(path.Dir(name), upward))
 	}
-	if k, err := kustomize.Parse(name, f.textOf(name)); err == nil {
+	if k, err := kustomize.Parse(name, text); err == nil {
 		for _, entry := range slices.Concat(k.Generators, k.Transformers) {
 			parts = append(parts, path.Join(path.Dir(name), entry))
 		}

@@ -52,8 +52,8 @@ type Seed struct {
 
 	// unset words a value that a guessed chart prints but is not given, as when Terraform or a script installs it.
 	unset string
-	// isMadeByChart is true if it includes a chart that is known to make Applications of its values.
-	isMadeByChart bool
+	// lacksAppsChart is true if it includes a chart that is known to make Applications of its values, and something was not fetched.
+	lacksAppsChart bool
 }
 
 // DefinesUnits is false for a seed that only tells of Argo CD's clusters or settings, or that could not be read.

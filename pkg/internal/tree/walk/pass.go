@@ -46,7 +46,6 @@ func (d *descent) pass(ctx context.Context, seeds []roots.Seed, focus focus) sur
 		tops = append(tops, p.admitted(i, append(p.ofReleases(seed.Releases), p.ofObjects(ctx, nil, i, seed.Objects)...))...)
 		if !seed.IsWhole() {
 			tops = append(tops, p.admitted(i, []*node{standIn(path.Base(path.Dir(path.Join("root", seed.File))), "", seed.File, seed.Rendering)})...)
-			tops[len(tops)-1].usesSettings = seed.UsesSettings
 		}
 	}
 	if i := slices.IndexFunc(seeds, roots.Seed.DefinesUnits); len(tops) == 0 && i >= 0 {
