@@ -46,7 +46,7 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
 			object("v1", "Pod", "open, namespace: strict, annotations: {helm.sh/hok: a}", "spec: {hostPID: true, serviceAccountName: late, containers: [{name: c, image: A B, envFrom: [{configMapRef: {name: stayng}}]}]}")+
 			object("v1", "ConfigMap", "dropped, annotations: {helm.sh/hook: pre-instal}", "")+object("v1", "ConfigMap", "staying, namespace: strict", "")+object("v1", "ServiceAccount", "late, namespace: strict, annotations: {helm.sh/hook: post-install}", "")+
 			object("v1", "Service", "a", nodePort)+object("v1", "Service", "b", nodePort)+object("rbac.authorization.k8s.io/v1", "Role", "r", "rules: [{apiGroups: [''], resources: [pod], verbs: [get]}]")),
-		chart("broken", "{{ if .Values.editedValue }}{{ fail `no` }}{{ end }}"), chart("edited", ""), chart("edited/charts/sub", ""),
+		chart("broken", "{{ if .Values.editedValue }}{{ fail `no` }}{{ end }}"), chart("edited", "# {{ .password }}"), chart("edited/charts/sub", ""),
 		fixture.Files{
 			"edited/Chart.yaml":            "{apiVersion: v2, name: edited, version: 1.0.0, dependencies: [{name: sub, version: 7.7.7}]}",
 			"edited/charts/sub/Chart.yaml": "{apiVersion: v2, name: sub, version: 7.7.7}",

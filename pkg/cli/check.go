@@ -23,6 +23,7 @@ type checking struct {
 
 func newCheck() *cobra.Command {
 	c := checking{comparing: newComparing()}
+	c.options.WithRest = true
 	command := &cobra.Command{
 		Use:   "check [DIR] --base GIT-REF",
 		Short: "Say whether a change is safe to push",

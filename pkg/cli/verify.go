@@ -14,7 +14,7 @@ import (
 )
 
 func newVerify() *cobra.Command {
-	w := walking{options: walk.Options{Render: render.Options{Twice: true}}}
+	w := walking{options: walk.Options{WithRest: true, Render: render.Options{Twice: true}}}
 	var strict, full bool
 	var registries []string
 	var acceptFile string

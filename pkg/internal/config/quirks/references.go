@@ -43,6 +43,10 @@ type Reference struct {
 	Until Milestone `yaml:"until"`
 	// Optional is true if the other object may be absent, so that the row shows only that it is used.
 	Optional bool `yaml:"optional"`
+	// IsHost is true if the name is that of a Service in DNS. One that is not plainly of the cluster names nothing.
+	IsHost bool `yaml:"isHost"`
+	// Sole is true if the operator refuses to make the object once another has.
+	Sole bool `yaml:"sole"`
 	// Anywhere is true if the other object's namespace cannot be told, or if a custom kind has none.
 	Anywhere bool `yaml:"anywhere"`
 }

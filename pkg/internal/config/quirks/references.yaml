@@ -17,6 +17,7 @@ needs:
   - {of: StatefulSet.apps, at: spec.volumeClaimTemplates.*.spec, kind: StorageClass.storage.k8s.io, name: storageClassName, until: ready}
   - {of: PersistentVolumeClaim, at: spec, kind: StorageClass.storage.k8s.io, name: storageClassName, when: {volumeName: [""]}, until: ready}
   - {of: PersistentVolumeClaim, at: spec, kind: PersistentVolume, name: volumeName, until: ready}
+  - {of: PersistentVolume, at: spec.claimRef, kind: PersistentVolumeClaim}
   - {of: Ingress.networking.k8s.io, at: spec.defaultBackend.service spec.rules.*.http.paths.*.backend.service, kind: Service, keys: port.name port.number, unless: {port.name: [use-annotation]}}
   - {of: MutatingWebhookConfiguration.admissionregistration.k8s.io ValidatingWebhookConfiguration.admissionregistration.k8s.io, at: webhooks.*.clientConfig.service, kind: Service, keys: port, defaultKey: "443"}
   - {of: APIService.apiregistration.k8s.io, at: spec.service, kind: Service, keys: port, defaultKey: "443", until: healthy}
@@ -33,6 +34,15 @@ needs:
   - {of: HTTPRoute.gateway.networking.k8s.io GRPCRoute.gateway.networking.k8s.io, at: spec.rules.*.backendRefs.*, kind: Service, keys: port, when: {kind: [Service, ""], group: [""]}, until: healthy}
   - {of: TCPRoute.gateway.networking.k8s.io TLSRoute.gateway.networking.k8s.io UDPRoute.gateway.networking.k8s.io, at: spec.rules.*.backendRefs.*, kind: Service, keys: port, when: {kind: [Service, ""], group: [""]}}
   - {of: Gateway.gateway.networking.k8s.io, at: spec.listeners.*.tls.certificateRefs.*, kind: Secret, optional: true}
+  - {of: HTTPRoute.gateway.networking.k8s.io GRPCRoute.gateway.networking.k8s.io TCPRoute.gateway.networking.k8s.io TLSRoute.gateway.networking.k8s.io, at: spec.parentRefs.*, kind: Gateway.gateway.networking.k8s.io, when: {kind: [Gateway, ""]}}
+  - {of: HTTPProxy.projectcontour.io, at: spec.routes.*.services.*, kind: Service, keys: port}
+  - {of: Route.route.openshift.io, at: spec.to, kind: Service}
+  - {of: IngressRoute.traefik.io IngressRoute.traefik.containo.us, at: spec.routes.*.services.*, kind: Service, keys: port, when: {kind: [Service, ""]}}
+  - {of: VirtualService.networking.istio.io, at: spec.http.*.route.*.destination spec.tcp.*.route.*.destination, kind: Service, name: host, keys: port.number, isHost: true}
+  - {of: ExternalSecret.external-secrets.io, at: spec.target.template.templateFrom.*.configMap, kind: ConfigMap, keys: items.*.key}
+  - {of: Cluster.postgresql.cnpg.io, at: spec.bootstrap.initdb.secret spec.superuserSecret spec.managed.roles.*.passwordSecret, kind: Secret}
+  - {of: ReplicationSource.volsync.backube, at: spec, kind: PersistentVolumeClaim, name: sourcePVC}
+  - {of: ReplicationDestination.volsync.backube, at: spec.restic, kind: PersistentVolumeClaim, name: destinationPVC}
   - {of: ScaledObject.keda.sh, at: spec.scaleTargetRef, kind: Deployment.apps, when: {kind: [Deployment, ""]}, until: healthy}
   - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: SecretStore.external-secrets.io, when: {kind: [SecretStore, ""]}, until: healthy}
   - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: ClusterSecretStore.external-secrets.io, when: {kind: [ClusterSecretStore]}, anywhere: true, until: healthy}
@@ -51,7 +61,8 @@ provides:
   - {of: PersistentVolume, at: spec.claimRef, kind: first Pod}
 
   # Operators
-  - {of: ExternalSecret.external-secrets.io, kind: Secret, name: spec.target.name metadata.name, keys: spec.data.*.secretKey, moreKeys: spec.dataFrom spec.target.template, unless: {spec.target.creationPolicy: [None]}}
+  - {of: ExternalSecret.external-secrets.io, kind: Secret, name: spec.target.name metadata.name, keys: spec.data.*.secretKey, moreKeys: spec.dataFrom spec.target.template, when: {spec.target.creationPolicy: [Owner, ""]}, sole: true}
+  - {of: ExternalSecret.external-secrets.io, kind: Secret, name: spec.target.name metadata.name, keys: spec.data.*.secretKey, moreKeys: spec.dataFrom spec.target.template, unless: {spec.target.creationPolicy: [None, Owner, ""]}}
   - {of: SealedSecret.bitnami.com, kind: Secret, name: metadata.name, keys: spec.encryptedData spec.template.data}
   - {of: Certificate.cert-manager.io, kind: Secret, name: spec.secretName}
 
@@ -91,6 +102,14 @@ passive:
   - SealedSecret.bitnami.com
   - GRPCRoute.gateway.networking.k8s.io
   - HTTPRoute.gateway.networking.k8s.io
+  - HTTPProxy.projectcontour.io
+  - IngressRoute.traefik.containo.us
+  - IngressRoute.traefik.io
+  - Middleware.traefik.containo.us
+  - Middleware.traefik.io
+  - Route.route.openshift.io
+  - DestinationRule.networking.istio.io
+  - VirtualService.networking.istio.io
   - ScaledObject.keda.sh
   - PodMonitor.monitoring.coreos.com
   - PrometheusRule.monitoring.coreos.com

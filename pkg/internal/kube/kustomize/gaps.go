@@ -24,6 +24,19 @@ func HoldsPlugin(settings []byte) bool {
 	})
 }
 
+// EncryptedFiles returns those that the settings of the plugin ksops have it read, from the kustomization's folder.
+func EncryptedFiles(settings []byte) (names []string) {
+	documents, _ := yamldoc.Parse("", settings, yamldoc.Lenient) // Kustomize judges what cannot be read
+	for _, d := range documents {
+		for _, file := range yamldoc.Items(d.Root, "files") {
+			if yamldoc.Scalar(d.Root, "kind") == "ksops" {
+				names = append(names, file.Value)
+			}
+		}
+	}
+	return names
+}
+
 // AimPatches gives each patch that has none a target, with which Kustomize passes over one whose object is not there.
 // read returns a patch's file. One that cannot be read stays as it is, and so fails.
 func AimPatches(k *types.Kustomization, read func(name string) ([]byte, error)) {

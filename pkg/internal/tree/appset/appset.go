@@ -82,6 +82,11 @@ func expand(request Request, git func(Query) ([]File, error)) (Result, error) {
 		}
 		e.result.Applications = append(e.result.Applications, applications...)
 	}
+	if len(e.result.NotChecked) > 0 {
+		if err := e.checkSyntax(object{"template": e.Template, "templatePatch": e.TemplatePatch}); err != nil {
+			return Result{}, err
+		}
+	}
 	return *e.result, nil
 }
 

@@ -39,16 +39,30 @@ func (t templater) fill(text string, parameters object) (string, error) {
 	if t.base == nil {
 		return fillTags(text, parameters)
 	}
-	if t.parsed[text] == nil {
-		parsed, err := template.Must(t.base.Clone()).Parse(text)
-		if err != nil {
-			return "", err
-		}
-		t.parsed[text] = parsed
+	if err := t.parse(text); err != nil {
+		return "", err
 	}
 	var out strings.Builder
 	err := t.parsed[text].Execute(&out, parameters)
 	return out.String(), err
+}
+
+func (t templater) parse(text string) (err error) {
+	if t.parsed[text] == nil {
+		t.parsed[text], err = template.Must(t.base.Clone()).Parse(text)
+	}
+	return err
+}
+
+// checkSyntax finds what fails whatever the parameters are.
+func (t templater) checkSyntax(texts object) error {
+	_, err := fillMap(texts, "", func(_, text string) (string, error) {
+		if t.base == nil {
+			return fillTags(text, nil)
+		}
+		return text, t.parse(text)
+	})
+	return err
 }
 
 var tagOnOneLine = regexp.MustCompile(`\{\{.*\}\}`)

@@ -114,7 +114,7 @@ func TestAChangeBehindWhatIsUnknown(t *testing.T) {
 		"a set's folder":                     {"overlays/west/all.yaml", claim, incomplete},
 		"the base of a set's overlay":        {"shared/all.yaml", claim, incomplete},
 		"a folder that a generator names":    {"tools/one/all.yaml", claim, incomplete},
-		"a patch of a set's overlay":         {"patch.yaml", claim, incomplete},
+		"a patch of a set's overlay":         {"patch.yaml", claim, incomplete + ", 1 new warning"},
 		"a folder that a name may give":      {"site-east/all.yaml", claim, incomplete},
 		"a set's values from the top":        {"env/all.yaml", "a: b", incomplete},
 		"a set's values":                     {"values/one.yaml", "a: b", incomplete},

@@ -37,6 +37,8 @@ type Tree struct {
 	KubeVersions map[string]string
 	// IsPartial is true if only some clusters were to be rendered.
 	IsPartial bool
+	// Rest, if any, has loose units for folders that no unit renders. Only verify looks at it.
+	Rest *Tree
 	// IsRenderedTwice is true if Object.Again tells what differs from render to render.
 	IsRenderedTwice bool
 }
@@ -53,8 +55,11 @@ type IdlePath struct {
 	Nearest string
 }
 
-// Namesake is an Application that has the name of another.
-type Namesake struct{ Unit, Other *Unit }
+// Namesake is an Application that has the name of another, or whose ApplicationSet has. Kind says which.
+type Namesake struct {
+	Unit, Other *Unit
+	Kind        string
+}
 
 // Seal completes a tree once its units are rendered: it has each object treated by its unit's policy, and each cluster indexed.
 func Seal(tree Tree) *Tree {

@@ -48,6 +48,8 @@ type Unit struct {
 	Children []*Unit
 	// IsLoose is true for a kustomization, a chart or a folder that stands in for an Application which lives elsewhere. Its settings are unknown.
 	IsLoose bool
+	// Doubt says why the unit may not be deployed as it stands, or at all. Nothing about it is then proven.
+	Doubt string
 	// DuplicateOf is set, and nothing is rendered, if an earlier unit has the name.
 	DuplicateOf *Unit
 

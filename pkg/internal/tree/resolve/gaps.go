@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -35,6 +37,11 @@ func (g *gatherer) dropPlugins(k *types.Kustomization, dir string) (found bool) 
 				settings = []byte(entry) // they may stand in place of their file's name
 			}
 			isPlugin := kustomize.HoldsPlugin(settings)
+			for _, file := range kustomize.EncryptedFiles(settings) {
+				if name := path.Join(dir, file); !filetree.Exists(g.overlay, name) {
+					g.record(fmt.Errorf("%w: the generator ksops lists %s, which does not exist", model.ErrBadPath, name))
+				}
+			}
 			found, g.gaps.changeOthers = found || isPlugin, g.gaps.changeOthers || (isPlugin && list == &k.Transformers)
 			return isPlugin
 		})

@@ -124,8 +124,9 @@ func (e *evidence) signOf(n need) (sign, remedy string) {
 	for _, spare := range e.spare[naming{shelf, component}] {
 		hasSuffix := strings.HasPrefix(spare.Name, n.target.Name+"-")
 		isAkin := hasSuffix || strings.HasPrefix(n.target.Name, spare.Name+"-")
+		hasKey := len(n.written.keys) > 0 && slices.Contains(e.providers[spare][0].keys, n.written.keys[0])
 		// Secrets and ConfigMaps are often made by hand, and often used in ways that no table knows.
-		if (shelf.Kind == "ConfigMap" && hasSuffix) || (!isOperated && shelf.Namespace != "" && (isAkin || n.cause() != LateConfig)) {
+		if (shelf.Kind == "ConfigMap" && (hasSuffix || hasKey)) || (!isOperated && shelf.Namespace != "" && (isAkin || n.cause() != LateConfig)) {
 			return "beside it is " + spare.String() + ", which nothing uses", fmt.Sprintf("did you mean %q?", spare.Name)
 		}
 	}

@@ -19,6 +19,9 @@ func TestEndsThatDoNotMeetAreToldOnlyWithEvidence(t *testing.T) {
 	external := func(spec string) string {
 		return treetest.Object("external-secrets.io/v1", "ExternalSecret", "login", "spec: {"+spec+"}")
 	}
+	routeTo := func(host string) string {
+		return treetest.Object("networking.istio.io/v1", "VirtualService", "mesh", "spec: {http: [{route: [{destination: {host: "+host+"}}]}]}")
+	}
 	binding := treetest.Object("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "rights", "subjects: [{kind: ServiceAccount, name: a, namespace: gpu}]")
 	settings, front, web := core("ConfigMap", "settings", "data: {colour: red}"), service("ports: [{port: 80, name: http}]"), deployment("web", "", "ports: [{name: http}]")
 	operated := treetest.Object("example.com/v1", "Database", "db", "")
@@ -50,6 +53,14 @@ func TestEndsThatDoNotMeetAreToldOnlyWithEvidence(t *testing.T) {
 		service("selector: {app: shop}") + web + operated:                      "",
 		service("selector: {app: shop}"):                                       "",
 		service("selector: {statefulset.kubernetes.io/pod-name: web-0}") + web: "",
+
+		routeTo("front") + front:                         "",
+		routeTo("api.example.com") + front:               "",
+		routeTo("front.far.svc.cluster.local") + front:   "mesh needs Service far/front" + never + "u0 puts one of that name into the namespace shop",
+		routeTo("fronts.shop.svc.cluster.local") + front: "mesh needs Service shop/fronts" + never + "u0 has the near name front",
+
+		reads("configMapKeyRef: {name: other, key: colour}") + settings: "web needs ConfigMap shop/other" + never + "beside it is ConfigMap shop/settings, which nothing uses",
+		reads("configMapKeyRef: {name: other, key: size}") + settings:   "",
 
 		binding: "",
 		binding + core("ServiceAccount", "a", ""): "rights needs ServiceAccount gpu/a" + never + "u0 puts one of that name into the namespace shop",

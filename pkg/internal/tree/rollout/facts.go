@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -55,6 +56,7 @@ type reference struct {
 	until quirks.Milestone
 	// isOptional is true if it shows only that the target is used, and mayBeUnused for a volume that no container mounts.
 	isOptional, mayBeUnused bool
+	isSole                  bool
 	// siblings are the other kinds that could be named in its place.
 	siblings []string
 }
@@ -130,6 +132,8 @@ func decoded[T any](object *manifest.Outline) (typed T) {
 	return typed
 }
 
+var serviceHost = regexp.MustCompile(`^([\w-]+)(?:\.([\w-]+)\.svc\.cluster\.local)?$`)
+
 // referencesAt returns what rows find in a part of an object.
 func referencesAt(whole fields.Object, part fields.Path, rows []quirks.Reference) (found []reference) {
 	for _, row := range rows {
@@ -139,9 +143,14 @@ func referencesAt(whole fields.Object, part fields.Path, rows []quirks.Reference
 				continue
 			}
 			kind := schema.ParseGroupKind(row.Kind)
+			target := model.Identity{Group: kind.Group, Kind: kind.Kind, Namespace: textOf(whole.At(at.Child("namespace"))), Name: textOf(whole.At(names[0]))}
+			if host := serviceHost.FindStringSubmatch(target.Name); row.IsHost && host == nil {
+				continue
+			} else if row.IsHost {
+				target.Name, target.Namespace = host[1], host[2]
+			}
 			found = append(found, reference{
-				target:     model.Identity{Group: kind.Group, Kind: kind.Kind, Namespace: textOf(whole.At(at.Child("namespace"))), Name: textOf(whole.At(names[0]))},
-				isAnywhere: row.Anywhere, field: names[0].String(), keys: keysAt(whole, at, row), until: row.Until,
+				target: target, isAnywhere: row.Anywhere, isSole: row.Sole, field: names[0].String(), keys: keysAt(whole, at, row), until: row.Until,
 				isOptional: row.Optional || whole.At(at.Child("optional")) == true, siblings: siblingsOf(row, rows),
 			})
 		}

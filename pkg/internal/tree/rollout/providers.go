@@ -38,7 +38,9 @@ func (r *rollout) addProviders(unit *model.Unit) {
 		object, facts := s.Object(), r.facts.of(s)
 		kind := object.GroupKind()
 		for _, made := range facts.provides {
-			r.provide(s, placed(made, s), made.keys)
+			if r.provide(s, placed(made, s), made.keys); made.isSole {
+				r.makeAlone(s, made)
+			}
 		}
 		isInTable := slices.ContainsFunc(facts.provides, func(made reference) bool { return made.target.Kind == object.Kind })
 		if r.facts.isNeeded[kind] && !isInTable {
@@ -63,6 +65,19 @@ func (r *rollout) provide(s step, what model.Identity, keys []string) {
 	r.providers[what] = append(r.providers[what], p)
 	if what.Namespace != "" {
 		r.providers[anywhere(what)] = append(r.providers[anywhere(what)], p)
+	}
+}
+
+// makeAlone reports a second object that would have an operator make and own the same one.
+func (r *rollout) makeAlone(s step, made reference) {
+	what := placed(made, s)
+	if first, isMade := r.makers[what]; !isMade {
+		r.makers[what] = s.identity()
+	} else if first != s.identity() {
+		r.report(Obstacle{
+			Cause: SharedProduct, Use: s.Use, Field: made.field,
+			Message: " makes " + what.String() + ", which " + first.String() + " makes and owns too", Remedy: "give each a target of its own",
+		})
 	}
 }
 

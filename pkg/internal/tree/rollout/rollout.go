@@ -28,6 +28,8 @@ const (
 	NotAdmitted
 	Undecided
 	SharedNodePort
+	// SharedProduct is for two objects of which an operator would make the same one.
+	SharedProduct
 )
 
 // Obstacle is one thing in the way.
@@ -48,6 +50,8 @@ type rollout struct {
 	order order
 	// providers are found by their identity, and also by that without its namespace.
 	providers map[model.Identity][]provider
+	// makers has, for what only one object may make, the first that does.
+	makers map[model.Identity]model.Identity
 	// operated has the namespaces that may come to hold anything: those with a custom resource, or with a unit that was not wholly rendered.
 	operated map[model.Identity]bool
 	// unseen has the clusters of such units.
@@ -68,7 +72,7 @@ type telling struct {
 // Play returns the obstacles, given the facts of all objects in scope.
 func Play(ctx context.Context, tree *model.Tree, facts *Facts) []Obstacle {
 	r := &rollout{
-		tree: tree, facts: facts, order: orderOf(tree), providers: map[model.Identity][]provider{},
+		tree: tree, facts: facts, order: orderOf(tree), providers: map[model.Identity][]provider{}, makers: map[model.Identity]model.Identity{},
 		operated: map[model.Identity]bool{}, unseen: map[string]bool{}, told: map[telling]bool{},
 	}
 	for _, unit := range tree.Units {

@@ -16,6 +16,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -35,20 +37,34 @@ func nameLoose(seeds []Seed) []Seed {
 	return seeds
 }
 
-var isObject = regexp.MustCompile(`(?m)^(\{.*)?apiVersion"?: *["']?(v1\b|[\w.-]+/v\d)`)
+var (
+	isObject    = regexp.MustCompile(`(?m)^(\{.*)?apiVersion"?: *["']?(v1\b|[\w.-]+/v\d)`)
+	isEncrypted = regexp.MustCompile(`(?m)^sops:`)
+)
+
+// holdsObjects is false for a file that SOPS has encrypted, since that is not applied as it stands.
+func holdsObjects(text []byte) bool { return isObject.Match(text) && !isEncrypted.Match(text) }
 
 // hidesApplications reports whether those that deploy a repository may be out of sight: it has no root
 // but in examples that the user did not name, or one whose Applications come from what was not fetched.
 func hidesApplications(seeds []Seed, named []string) bool {
-	isInUse := func(s Seed) bool {
-		return s.IsRoot() && (!isSample(s.File) || slices.ContainsFunc(named, func(dir string) bool { return isSample(dir + "/") }))
-	}
+	isInUse := func(s Seed) bool { return s.IsRoot() && !s.IsSample(named) }
 	return !slices.ContainsFunc(seeds, isInUse) || slices.ContainsFunc(seeds, func(s Seed) bool { return s.lacksAppsChart })
 }
 
-// loose returns what Applications that live elsewhere may deploy: the kustomizations and charts
+// IsSample is true if the seed's path says that it is an example or a test, and the user has named no such folder.
+func (s Seed) IsSample(named []string) bool {
+	return isSample(s.File) && !slices.ContainsFunc(named, func(dir string) bool { return isSample(dir + "/") })
+}
+
+// Loose returns, of what no other seed includes, the loose seeds whose file is wanted.
+func Loose(ctx context.Context, resolver *resolve.Resolver, files *checkout.Checkout, others []Seed, isWanted func(file string) bool) ([]Seed, error) {
+	return (&finder{checkout: files, resolver: resolver}).loose(ctx, others, isWanted)
+}
+
+// loose returns what Applications that are out of sight may deploy: the kustomizations and charts
 // that nothing else includes, and the manifests in folders that belong to neither.
-func (f *finder) loose(ctx context.Context, others []Seed) ([]Seed, error) {
+func (f *finder) loose(ctx context.Context, others []Seed, isWanted func(file string) bool) ([]Seed, error) {
 	names, err := f.namesIn(".")
 	if err != nil {
 		return nil, err
@@ -73,14 +89,15 @@ func (f *finder) loose(ctx context.Context, others []Seed) ([]Seed, error) {
 	}
 	var starts [][]string
 	for _, dir := range slices.Sorted(maps.Keys(owners)) {
-		if outer := ownerAbove(owners, dir); !isIncluded[dir] && path.Base(outer) != helmchart.MetadataFile && !isSample(dir+"/") && !f.isForOverlays(dir) && f.standsAlone(owners[dir]) {
+		if outer := ownerAbove(owners, dir); !isIncluded[dir] && path.Base(outer) != helmchart.MetadataFile && !isSample(dir+"/") && !f.isForOverlays(dir) &&
+			isWanted(owners[dir]) && f.standsAlone(owners[dir]) {
 			starts = append(starts, []string{owners[dir]})
 		}
 	}
 	plain := map[string][]string{}
 	for _, name := range names {
 		if declared.IsManifest(name) && path.Ext(name) != ".jsonnet" && ownerAbove(owners, name) == "" && !isIncluded[name] && !isSample(name) &&
-			!strings.Contains("/"+name, "/.") && isObject.Match(f.textOf(name)) {
+			!strings.Contains("/"+name, "/.") && isWanted(name) && holdsObjects(f.textOf(name)) {
 			plain[path.Dir(name)] = append(plain[path.Dir(name)], name)
 		}
 	}

@@ -106,7 +106,7 @@ func Find(ctx context.Context, session *resolve.Session, files *checkout.Checkou
 	identified, err := f.identify(ctx, seeds)
 	if err == nil && start.IsSearched && !filetree.Exists(files.FS, record.ProvenanceFile) && hidesApplications(seeds, start.Paths) {
 		var loose []Seed
-		loose, err = f.loose(ctx, seeds)
+		loose, err = f.loose(ctx, seeds, func(string) bool { return true })
 		seeds = append(seeds, loose...)
 	}
 	if err == nil && !HasStart(seeds) {

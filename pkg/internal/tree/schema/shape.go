@@ -41,12 +41,12 @@ func layoutOf(goType reflect.Type) layout {
 	return fields
 }
 
-// decode fills target, a pointer, and reports whether each value fits its type.
+// decode fills target, a pointer, and reports whether each value fits its type, so that the rules can be applied.
 // Unlike a JSON decoder, it names every field that does not.
 func (p at) decode(fields map[string]any, target any) bool {
 	before := len(p.Faults)
 	p.checkShape(fields, reflect.TypeOf(target))
-	if slices.ContainsFunc(p.Faults[before:], func(fault Fault) bool { return fault.Class == Invalid }) {
+	if slices.ContainsFunc(p.Faults[before:], func(fault Fault) bool { return fault.Class == Invalid && !fault.OnlyServerSide }) {
 		return false
 	}
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, target)

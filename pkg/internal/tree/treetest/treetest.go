@@ -114,7 +114,7 @@ func Walker(tb testing.TB, options walk.Options) *walk.Walker {
 // Walk returns the tree as verify gets it.
 func (f Files) Walk(tb testing.TB) *model.Tree {
 	tb.Helper()
-	return f.WalkWith(tb, walk.Options{Render: render.Options{Twice: true}})
+	return f.WalkWith(tb, walk.Options{WithRest: true, Render: render.Options{Twice: true}})
 }
 
 // WalkWith is Walk with other options.
@@ -128,7 +128,7 @@ func (f Files) WalkWith(tb testing.TB, options walk.Options) *model.Tree {
 // Changes returns two trees as diff gets them.
 func Changes(tb testing.TB, old, current Files) walk.Changes {
 	tb.Helper()
-	changes, err := Walker(tb, walk.Options{Render: render.Options{Twice: true}}).WalkChanges(tb.Context(), old.Open(tb), current.Open(tb))
+	changes, err := Walker(tb, walk.Options{WithRest: true, Render: render.Options{Twice: true}}).WalkChanges(tb.Context(), old.Open(tb), current.Open(tb))
 	require.NoError(tb, err)
 	return changes
 }

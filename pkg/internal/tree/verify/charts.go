@@ -36,6 +36,24 @@ func staleSubcharts(r *reporter) {
 	}
 }
 
+func emptyActions(r *reporter) {
+	isSeen := map[string]bool{}
+	for _, unit := range r.tree.Units {
+		for _, chart := range unit.Charts {
+			if chart.Dir == "" || isSeen[chart.Digest] {
+				continue
+			}
+			isSeen[chart.Digest] = true
+			for _, action := range helmchart.EmptyActions(chart.Files) {
+				r.addAt(unit, r.filePlace(path.Join(chart.Dir, action.File), action.Line), Finding{
+					Message: "Helm has no field " + action.Field + ", and prints nothing for it", cause: "empty",
+					Remedy: "if it is a value, start it with .Values; if it is for another program, write {{ `{{ " + action.Field + " }}` }}",
+				})
+			}
+		}
+	}
+}
+
 type unknownValue struct {
 	helmchart.UnknownValue
 	chart model.Chart

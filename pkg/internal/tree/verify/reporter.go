@@ -75,8 +75,12 @@ func (r *reporter) addAt(unit *model.Unit, at place, finding Finding) {
 	files := r.tree.Checkout
 	file := cmp.Or(at.file, unit.File)
 	finding.Rule, finding.Severity = cmp.Or(finding.Rule, r.row.ID), cmp.Or(finding.Severity, r.row.Severity)
-	if finding.Severity == Error && (finding.mayChange || unit.MayChange()) {
-		finding.Severity, finding.Message = Warning, finding.Message+"; the part that is not checked may change that"
+	doubt := unit.Doubt
+	if finding.mayChange || unit.MayChange() {
+		doubt = "the part that is not checked may change that"
+	}
+	if finding.Severity == Error && doubt != "" {
+		finding.Severity, finding.Message = Warning, finding.Message+"; "+doubt
 	}
 	finding.Cluster, finding.Application, finding.File, finding.Message = unit.Cluster, unit.Name, files.Display(file), redact.URLs(finding.Message)
 	for _, name := range []string{file, unit.File} {

@@ -105,6 +105,7 @@ func Rules() []Rule {
 		row("invalid-object", Error, argoCD, rootSetFaults(schema.Invalid), "The API server will refuse an ApplicationSet among the roots."),
 		row("unknown-field", Warning, argoCD, rootSetFaults(schema.UnknownField), "An ApplicationSet among the roots has a misspelt or misplaced field."),
 		row("duplicate-name", Warning, argoCD, onTree(namesakes), "Two Applications share a name, and are taken to be for [two Argo CDs](repositories.md#several-argo-cds)."),
+		row("empty-action", Warning, all, onTree(emptyActions), "A template of the repository has an action such as `{{ .password }}` that is meant for another program, and Helm prints nothing for it."),
 		row("unknown-value", Error, all, nil, "A value that you wrote is unknown to its chart, and at most two edits from one that the chart has. A name of up to four letters is allowed one edit."),
 		row("unknown-value", Warning, all, onTree(unknownValues), "A value has no default in its chart, is not in the chart's schema, and no template can read it. "+
 			"Not reported are keys that start with `x-` or hold a YAML anchor, and anything below a value that a template uses whole, as with `toYaml`."),
@@ -132,6 +133,7 @@ func Rules() []Rule {
 		row("not-admitted", Error, all, obstacles(rollout.NotAdmitted), "The repository's [own rules](rollout.md#the-repositorys-own-rules) refuse an object or its Pods: Pod Security, a LimitRange, a ResourceQuota or a ValidatingAdmissionPolicy."),
 		row("not-admitted", Warning, all, obstacles(rollout.NotAdmitted), "One of those rules refuses an object or its Pods, but comes after it, or the cluster may spare it."),
 		row(NotChecked, Warning, all, obstacles(rollout.Undecided), "A ValidatingAdmissionPolicy asks for what only the cluster knows."),
+		row("shared-object", Warning, all, obstacles(rollout.SharedProduct), "Two ExternalSecrets would own one Secret."),
 		row("node-port", Error, all, obstacles(rollout.SharedNodePort), "Two Services of one cluster ask for one node port."),
 
 		row(unusedAcceptance, Warning, all, nil, "An [acceptance](checking.md#accept-a-finding) matches no finding."),

@@ -160,3 +160,43 @@ func TestOneCauseIsOneFindingAndAReportHasALimit(t *testing.T) {
 	assert.InDelta(t, 180, strings.Count(text, "\n"), 5)
 	assert.Equal(t, 300, strings.Count(verify.List(causes, false, true), "warning[own]"))
 }
+
+func TestMistakesBehindAnotherPart(t *testing.T) {
+	t.Parallel()
+	external := func(name, policy string) string {
+		return treetest.Object("external-secrets.io/v1", "ExternalSecret", name, "spec: {target: {name: login, "+policy+"}}")
+	}
+	ksops := func(file string) treetest.Files {
+		return treetest.Files{
+			"m/kustomization.yaml": "generators: [g.yaml]", "m/a.enc.yaml": "sops: {}",
+			"m/g.yaml": treetest.Object("viaduct.ai/v1", "ksops", "g", "files: ["+file+"]"),
+		}
+	}
+	set := func(name string) treetest.Files {
+		return treetest.Files{"m/set.yaml": treetest.Object("argoproj.io/v1alpha1", "ApplicationSet", "s, namespace: argocd", "spec: {goTemplate: true, generators: "+
+			"[{plugin: {configMapRef: {name: a}}}], template: {metadata: {name: '"+name+"'}, spec: {project: a, destination: {}}}}")}
+	}
+	inMap := func(action string) treetest.Files {
+		return treetest.Chart("m", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: 'x"+action+"'}}")
+	}
+	for i, c := range []struct {
+		files treetest.Files
+		want  string
+	}{
+		{treetest.Files{"m/a.yaml": external("a", "") + external("b", "")}, "warning shared-object spec.target.name"},
+		{treetest.Files{"m/a.yaml": external("a", "") + external("b", "creationPolicy: Merge")}, ""},
+		{ksops("./a.enc.yaml"), "warning not-checked"},
+		{ksops("./b.enc.yaml"), "error bad-path, warning not-checked"},
+		{set("{{ .name }}"), "warning not-checked"},
+		{set("{{ .name | nosuch }}"), "error render-failed"},
+		{inMap("{{ .password }}"), "warning empty-action"},
+		{inMap("{{ `{{ .password }}` }}"), ""},
+		{inMap(`{{ with .Release }}{{ .Name }}{{ end }}{{ .a | default "b" }}{{ if .c }}{{ .c }}{{ end }}`), ""},
+		{inMap(`{{ $_ := set $ "a" "b" }}{{ .a }}`), ""},
+	} {
+		assert.Equal(t, c.want, strings.Join(findings(t, withRoot("", c.files).Walk(t)), ", "), i)
+	}
+
+	twice := pod("env: [{name: A}, {name: A}], volumeMounts: [{name: none, mountPath: /a}]")
+	assert.Len(t, findings(t, withRoot("syncPolicy: {syncOptions: [ServerSideApply=true]}", treetest.Files{"m/a.yaml": twice}).Walk(t)), 2)
+}

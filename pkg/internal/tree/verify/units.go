@@ -24,8 +24,10 @@ func duplicateName(r *reporter, unit *model.Unit) {
 
 func namesakes(r *reporter) {
 	for _, namesake := range r.tree.Namesakes {
-		r.report(namesake.Unit, "", "the Application in "+r.tree.Checkout.Display(namesake.Other.File)+" has this name too, so this one is taken to be for another Argo CD",
-			"if one Argo CD has both, rename one; otherwise accept this, or check each by its --root")
+		r.add(namesake.Unit, "", Finding{
+			Message: "the " + namesake.Kind + " in " + r.tree.Checkout.Display(namesake.Other.File) + " has this name too, so this one is taken to be for another Argo CD",
+			Remedy:  "if one Argo CD has both, rename one; otherwise accept this, or check each by its --root", cause: "another Argo CD",
+		})
 	}
 }
 

@@ -76,6 +76,14 @@ type verifier struct {
 // Run checks a tree against every rule.
 func Run(ctx context.Context, tree *model.Tree, options Options) Report {
 	options.Memory = cmp.Or(options.Memory, new(Memory))
+	findings, coverage := find(ctx, tree, options)
+	if tree.Rest != nil {
+		findings = append(findings, findInRest(ctx, tree.Rest, options)...)
+	}
+	return newReport(tree.InScope(), coverage, accepted(findings, tree, options))
+}
+
+func find(ctx context.Context, tree *model.Tree, options Options) ([]Finding, Coverage) {
 	v := &verifier{
 		ctx: ctx, options: options, tree: tree, schemas: &options.Memory.schemas, places: map[*model.Unit]int{},
 		files: sync.OnceValue(func() []recordedFile { return recordedFiles(tree) }), fileOwners: fileOwners(tree),
@@ -105,7 +113,7 @@ func Run(ctx context.Context, tree *model.Tree, options Options) Report {
 	for i := range found {
 		findings[i] = found[i].Finding
 	}
-	return newReport(tree.InScope(), examined.coverage, v.accepted(findings))
+	return findings, examined.coverage
 }
 
 // check is a rule's function, whose type says what it is called with.

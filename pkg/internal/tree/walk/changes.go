@@ -77,6 +77,15 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 		nodes[n.Unit] = n
 	}
 	past, present := side{older.tree(before), before}, side{newer.tree(after), after}
+	differs := func(file string) bool {
+		return !maps.Equal(reach(old.FS, []string{file}), reach(current.FS, []string{file}))
+	}
+	if present.tree.Rest, err = newer.rest(ctx, after, differs); present.tree.Rest != nil {
+		past.tree.Rest, err = older.rest(ctx, before, differs)
+	}
+	if err != nil {
+		return Changes{}, err
+	}
 	return Changes{Before: past.tree, After: present.tree, Touches: touches(past, present), Skewed: func(ctx context.Context, old *model.Unit) model.Rendering {
 		return newer.resolver.Render(ctx, newer.resolver.Resolve(ctx, nodes[old].subject()), nodes[old].facts).Rendering
 	}}, narrow(newer.options.OnlyCluster, past, present)
@@ -105,7 +114,8 @@ func settleBoth(ctx context.Context, older, newer *descent, rendered map[string]
 			return before, after, err
 		}
 		// Each side must call units and clusters as the other does.
-		if newer.installations.Count() > installations || older.isMisplaced(before) || older.installations.FollowRenames(before.units(), after.units()) {
+		if newer.installations.Count() > installations || older.isMisplaced(before) || older.installations.FollowRenames(before.units(), after.units()) ||
+			newer.retire(before, after) {
 			continue
 		}
 		if maps.Copy(rendered, differingClusters(before, after)); len(rendered) == count {

@@ -26,6 +26,8 @@ type pass struct {
 	seen        map[[2]string]*node
 	namesakes   map[string]*node
 	directories map[string]directory
+	// sets has the first ApplicationSet of each installation, namespace and name.
+	sets map[[3]string]seededSet
 	// applications counts those among all objects rendered so far.
 	applications, done atomic.Int64
 }
@@ -33,7 +35,7 @@ type pass struct {
 func (d *descent) pass(ctx context.Context, seeds []roots.Seed, focus focus) survey {
 	p := &pass{
 		descent: d, focus: focus, found: survey{seeds: seeds, helm: d.options.Render.Helm, rootObjects: map[string][]model.Object{}},
-		seen: map[[2]string]*node{}, namesakes: map[string]*node{}, directories: map[string]directory{},
+		seen: map[[2]string]*node{}, namesakes: map[string]*node{}, directories: map[string]directory{}, sets: map[[3]string]seededSet{},
 	}
 	var tops []*node
 	for i, seed := range seeds {

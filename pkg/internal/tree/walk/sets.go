@@ -14,6 +14,24 @@ import (
 
 type expansionKey struct{ digest, file, namespace, clusters string }
 
+// seededSet is an ApplicationSet, and the index of the seed from which it follows.
+type seededSet struct {
+	digest string
+	seed   int
+}
+
+// admitSet takes two roots that lead to different ApplicationSets of one name for those of two Argo CDs.
+// A second definition that a change brings is no such sign, since it may as well replace the first.
+func (p *pass) admitSet(seed int, namespace string, set model.Object) {
+	d, seeds := p.descent, p.found.seeds
+	key := [3]string{d.installations.Of(seeds[seed]), namespace, set.Name}
+	if first, isTaken := p.sets[key]; !isTaken {
+		p.sets[key] = seededSet{set.Digest, seed}
+	} else if first.digest != set.Digest && d.checkout.Start.IsSearched && d.known == d.sides[len(d.sides)-1] {
+		d.installations.SetApart(seeds[first.seed], seeds[seed])
+	}
+}
+
 // generate returns the Applications of an ApplicationSet. What goes wrong is recorded
 // with the parent or, for a root, with a stand-in.
 func (p *pass) generate(ctx context.Context, parent *node, installation string, set model.Object) (nodes []*node) {

@@ -85,6 +85,15 @@ func (s *survey) add(nodes []*node) {
 
 func (s survey) units() []*model.Unit { return unitsOf(s.nodes) }
 
+// byName has the first unit of each name.
+func (s survey) byName() map[string]*node {
+	nodes := map[string]*node{}
+	for _, n := range slices.Backward(s.nodes) {
+		nodes[n.Name] = n
+	}
+	return nodes
+}
+
 func unitsOf(nodes []*node) (units []*model.Unit) {
 	for _, n := range nodes {
 		units = append(units, n.Unit)
@@ -114,7 +123,7 @@ func (s survey) assumptions() (all []string) {
 		all = append(all, "Applications that follow another branch ("+markup.FirstFew(branches)+") are checked from the work tree, where that has their path")
 	}
 	if len(namesakes(s.nodes)) > 0 {
-		all = append(all, "Applications of one name are taken to be for different Argo CDs; if one has them all, name its roots with --root")
+		all = append(all, "Applications or ApplicationSets of one name are taken to be for different Argo CDs; if one has them all, name its roots with --root")
 	}
 	if s.assumesOneCluster {
 		all = append(all, "the tree has no cluster Secret, so its ApplicationSets see only Argo CD's own cluster; name any others with --clusters")
@@ -123,18 +132,31 @@ func (s survey) assumptions() (all []string) {
 }
 
 func namesakes(nodes []*node) (found []model.Namesake) {
-	byName, isTold := map[string][]*node{}, map[string]bool{}
-	for _, n := range nodes {
-		byName[n.Spec.Name] = append(byName[n.Spec.Name], n)
-	}
-	for _, n := range nodes {
-		if !n.isApartByName || isTold[n.Installation] {
-			continue
+	isTold := map[string]bool{}
+	for _, kind := range []string{"ApplicationSet", "Application"} {
+		byName := map[string][]*node{}
+		for _, n := range nodes {
+			byName[n.nameAs(kind)] = append(byName[n.nameAs(kind)], n)
 		}
-		named := byName[n.Spec.Name]
-		if i := slices.IndexFunc(named, func(other *node) bool { return other.Installation != n.Installation }); i >= 0 {
-			found, isTold[n.Installation] = append(found, model.Namesake{Unit: n.Unit, Other: named[i].Unit}), true
+		for _, n := range nodes {
+			if !n.isApartByName || isTold[n.Installation] || n.nameAs(kind) == "" {
+				continue
+			}
+			named := byName[n.nameAs(kind)]
+			if i := slices.IndexFunc(named, func(other *node) bool { return other.Installation != n.Installation }); i >= 0 {
+				found, isTold[n.Installation] = append(found, model.Namesake{Unit: n.Unit, Other: named[i].Unit, Kind: kind}), true
+			}
 		}
 	}
 	return found
+}
+
+// nameAs returns the name of the unit's Application, or of its ApplicationSet if it has one.
+func (n *node) nameAs(kind string) string {
+	if kind == "Application" {
+		return n.Spec.Name
+	} else if n.Set != nil {
+		return n.Set.Name
+	}
+	return ""
 }

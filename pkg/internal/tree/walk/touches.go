@@ -14,14 +14,7 @@ import (
 
 // touches returns Changes.Touches.
 func touches(past, present side) func(*model.Unit) bool {
-	byName := func(s side) map[string]*node {
-		nodes := map[string]*node{}
-		for _, n := range slices.Backward(s.found.nodes) {
-			nodes[n.Name] = n
-		}
-		return nodes
-	}
-	before, after := byName(past), byName(present)
+	before, after := past.found.byName(), present.found.byName()
 	return func(unit *model.Unit) bool {
 		old, current := before[unit.Name], after[unit.Name]
 		return old == nil || current == nil || past.unknown(old) != present.unknown(current)

@@ -38,6 +38,8 @@ type Options struct {
 	PastHelm    helmchart.Helm
 	// PlainOnly renders no chart, and nothing from beyond the checkout. The other units are only listed.
 	PlainOnly bool
+	// WithRest asks for Tree.Rest.
+	WithRest bool
 	// Progress, if set, is told how many of the units found so far are done.
 	// It is called from many goroutines, and with no units once a walk has ended.
 	Progress func(done, found int)
@@ -127,7 +129,9 @@ func (d *descent) whole(ctx context.Context) (*model.Tree, error) {
 		return nil, err
 	}
 	tree := d.tree(last)
-	return tree, narrow(d.options.OnlyCluster, side{tree, last})
+	d.doubtLeftovers(last)
+	tree.Rest, err = d.rest(ctx, last, nil)
+	return tree, cmp.Or(err, narrow(d.options.OnlyCluster, side{tree, last}))
 }
 
 // settle returns the last pass. If that has not settled, it says so.
@@ -176,6 +180,7 @@ func (d *descent) tree(last survey) *model.Tree {
 			forgotten[left.File] = left.Kustomization
 		}
 	}
+	d.doubtSamples(last)
 	assumptions := last.assumptions()
 	if d.dropsLoose {
 		assumptions = append(assumptions, "on one side the Applications are out of sight, so only what the other's deploy is checked and compared")

@@ -1,0 +1,90 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
+)
+
+// appOfApps has a root whose kustomization lists a folder for each of five Applications.
+func appOfApps() files {
+	const pruning = "syncPolicy: {automated: {prune: true}}"
+	all := files{"root.yaml": treetest.App{Name: "root", Path: "env", Spec: pruning}.YAML(), "env/kustomization.yaml": "resources:\n"}
+	for name := range strings.FieldsSeq("a b c d e") {
+		all["env/kustomization.yaml"] += "- ../apps/" + name + "\n"
+		all["apps/"+name+"/kustomization.yaml"] = "resources: [app.yaml]"
+		all["apps/"+name+"/app.yaml"] = treetest.App{Name: name, Path: name, Metadata: "finalizers: [resources-finalizer.argocd.argoproj.io]", Spec: pruning}.YAML()
+		all[name+"/claim.yaml"] = treetest.Object("v1", "PersistentVolumeClaim", name, "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}")
+	}
+	return all
+}
+
+func brief(findings []verify.Finding) string {
+	var lines []string
+	for _, f := range findings {
+		lines = append(lines, fmt.Sprint(f.Severity, " ", f.Rule, " ", f.Application))
+	}
+	return strings.Join(lines, ", ")
+}
+
+func TestWhatMayNotBeDeployedFailsNothing(t *testing.T) {
+	t.Parallel()
+	broken := treetest.App{Name: "old", Path: "gone"}.YAML()
+	verified := func(all files) string { return brief(verify.Run(t.Context(), all.Walk(t), verify.Options{}).Findings) }
+	assert.Equal(t, "warning bad-path old", verified(appOfApps().With(files{"attic/old.yaml": broken})))
+	assert.Equal(t, "error bad-path old", verified(files{"attic/old.yaml": broken, "root.yaml": treetest.App{Name: "a", Path: "a"}.YAML(), "a/a.yaml": treetest.ConfigMap("a")}))
+
+	assert.Equal(t, "error bad-path old", brief(judge(t, appOfApps(), appOfApps().With(files{"attic/old.yaml": broken})).Findings), "a change is no leftover")
+	assert.Equal(t, "warning bad-path old", brief(judge(t, appOfApps(), appOfApps().With(files{"examples/old.yaml": broken})).Findings))
+}
+
+func TestAnApplicationThatItsParentGivesUpIsRemoved(t *testing.T) {
+	t.Parallel()
+	retired := appOfApps()
+	retired["env/kustomization.yaml"] = strings.Replace(retired["env/kustomization.yaml"], "- ../apps/e\n", "", 1)
+	delete(retired, "e/claim.yaml")
+	report := judge(t, appOfApps(), retired)
+	assert.Empty(t, report.Findings)
+	assert.Empty(t, report.Unchecked)
+	assert.True(t, report.Has([]string{"data"}))
+}
+
+func TestFoldersThatNoApplicationRenders(t *testing.T) {
+	t.Parallel()
+	overlay := func(dir, object string) files {
+		return files{dir + "/kustomization.yaml": "resources: [a.yaml]", dir + "/a.yaml": object}
+	}
+	plugin := files{"plugin.yaml": treetest.App{Name: "p", Path: "filled", Source: "plugin: {name: vault}"}.YAML()}
+	verified := func(all files) string {
+		return brief(verify.Run(t.Context(), appOfApps().With(plugin).With(all).Walk(t), verify.Options{}).Findings)
+	}
+	const unchecked = "warning not-checked p"
+	assert.Equal(t, unchecked+", warning invalid-object filled", verified(overlay("filled", badService("a")).With(overlay("stray", badService("a")))))
+	assert.Equal(t, unchecked, verified(overlay("filled", treetest.Object("v1", "Service", "a", "spec: {ports: [{port: '${PORT}'}]}"))))
+	assert.Equal(t, unchecked, verified(overlay("filled", treetest.Object("v1", "Secret", "a", "data: {a: vault#a}"))))
+	assert.Equal(t, unchecked+", warning render-failed filled", verified(treetest.Chart("filled", "{{ if }}")))
+
+	base := appOfApps().With(overlay("stray", treetest.ConfigMap("a"))).With(overlay("untouched", badService("a")))
+	report := judge(t, base, base.With(overlay("stray", badService("a"))))
+	assert.Equal(t, "warning invalid-object stray", brief(report.Findings))
+	assert.Equal(t, Passed, report.Verdict)
+	assert.Zero(t, report.Known, "a folder that is not touched is not looked at")
+}
+
+func TestApplicationSetsOfOneNameAreForTwoArgoCDs(t *testing.T) {
+	t.Parallel()
+	set := func(name string) string {
+		return treetest.Object("argoproj.io/v1alpha1", "ApplicationSet", "all, namespace: argocd", "spec: {generators: [{list: {elements: [{a: b}]}}], template: "+
+			"{metadata: {name: "+name+"}, spec: {project: default, destination: {name: in-cluster, namespace: shop}, source: {repoURL: '"+treetest.Repo+"', path: leaf}}}}")
+	}
+	one := files{"east/set.yaml": set("east"), "leaf/a.yaml": treetest.ConfigMap("a")}
+	two := one.With(files{"west/set.yaml": set("west")})
+	assert.Equal(t, "warning duplicate-name west@west", brief(verify.Run(t.Context(), two.Walk(t), verify.Options{}).Findings))
+	assert.Equal(t, Passed, judge(t, two, two.With(files{"leaf/b.yaml": treetest.ConfigMap("b")})).Verdict)
+	assert.Equal(t, Failed, judge(t, one, two).Verdict, "a new definition may replace the first")
+}

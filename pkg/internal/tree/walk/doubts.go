@@ -1,0 +1,67 @@
+package walk
+
+import (
+	"slices"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
+)
+
+// A search finds all that could be applied by hand. This file tells which of that may never be.
+
+// doubtSamples is for what follows from an example or a test.
+func (d *descent) doubtSamples(found survey) {
+	for _, n := range found.nodes {
+		if start := d.checkout.Start; start.IsSearched && found.seeds[n.seed].IsSample(start.Paths) && len(d.checkout.Bundles) == 0 {
+			n.Doubt = "it lies among examples or tests, so perhaps nothing deploys it"
+		}
+	}
+}
+
+// doubtLeftovers is for the Applications that stand alone in a repository in which most are created by others.
+// A comparison has no such doubt, since a change that breaks one is no leftover.
+func (d *descent) doubtLeftovers(found survey) {
+	const fewest = 5
+	var alone []*node
+	created := 0
+	for _, n := range found.nodes {
+		if n.Parent != nil || n.Set != nil {
+			created++
+		} else if n.standsAlone() && n.Doubt == "" && !d.checkout.IsGenerated(n.File) {
+			alone = append(alone, n)
+		}
+	}
+	for _, n := range alone {
+		if d.checkout.Start.IsSearched && created >= max(fewest, len(alone)) {
+			n.Doubt = "no root creates this Application, so it may be left over"
+		}
+	}
+}
+
+// standsAlone is true for an Application that nothing creates, and that is not known to create others.
+func (n *node) standsAlone() bool {
+	return n.Definition != nil && n.Parent == nil && n.Set == nil && len(n.children) == 0
+}
+
+// retire drops the seeds that only hold Applications which their parent has given up, and whose
+// file has stayed behind. Nobody applies those by hand: the parent prunes them. It reports whether there were any.
+func (d *descent) retire(before, after survey) bool {
+	old, current := before.byName(), after.byName()
+	isRetired := map[int]bool{}
+	for _, n := range after.nodes {
+		if n.Parent != nil {
+			continue
+		}
+		former := old[n.Name]
+		isGivenUp := n.standsAlone() && former != nil && former.Parent != nil && current[former.Parent.Name] != nil && current[former.Parent.Name].IsWhole() &&
+			slices.Contains(former.Parent.Read, after.seeds[n.seed].File)
+		others, hasOthers := isRetired[n.seed]
+		isRetired[n.seed] = isGivenUp && (others || !hasOthers)
+	}
+	count := len(d.seeds)
+	for i, retired := range after.seeds {
+		if isRetired[i] && d.checkout.Start.IsSearched {
+			d.seeds = slices.DeleteFunc(slices.Clone(d.seeds), func(s roots.Seed) bool { return s.File == retired.File })
+		}
+	}
+	return len(d.seeds) < count
+}
