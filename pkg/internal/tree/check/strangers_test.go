@@ -43,6 +43,18 @@ func TestWhatMayNotBeDeployedFailsNothing(t *testing.T) {
 	assert.Equal(t, "warning bad-path old", brief(judge(t, appOfApps(), appOfApps().With(files{"examples/old.yaml": broken})).Findings))
 }
 
+func TestABootstrapThatIsAppliedByHand(t *testing.T) {
+	t.Parallel()
+	unplaced := func(app treetest.App) string { return strings.Replace(app.YAML(), "namespace: argocd, ", "", 1) }
+	all := files{
+		"init/kustomization.yaml": "{resources: [../argo], secretGenerator: [{name: a, envs: [token.env]}]}", "init/token.env.example": "",
+		"argo/kustomization.yaml": "{namespace: gitops, resources: [apps.yaml]}",
+		"argo/apps.yaml":          unplaced(treetest.App{Name: "argo", Path: "argo"}) + unplaced(treetest.App{Name: "a", Path: "a"}),
+		"a/a.yaml":                treetest.ConfigMap("a"),
+	}
+	assert.Equal(t, "warning not-checked init", brief(verify.Run(t.Context(), all.Walk(t), verify.Options{}).Findings))
+}
+
 func TestAnApplicationThatItsParentGivesUpIsRemoved(t *testing.T) {
 	t.Parallel()
 	retired := appOfApps()

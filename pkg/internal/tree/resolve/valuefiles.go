@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
@@ -55,8 +57,16 @@ func (l *lookup) valueFiles(ctx context.Context, source declared.Source, chart c
 	return files, nil
 }
 
+// ofHelmSecrets finds the file of the repository that the plugin helm-secrets is to decrypt.
+var ofHelmSecrets = regexp.MustCompile(`^secrets(?:://|\+[\w-]+://[^?]+\?)([\w.][\w./-]*)$`)
+
 func (l *lookup) valueFile(ctx context.Context, source declared.Source, at checkout.Folder, entry string) (valueFile, error) {
 	name := entry
+	if encrypted := ofHelmSecrets.FindStringSubmatch(entry); encrypted != nil {
+		if file, err := l.valueFile(ctx, source, at, encrypted[1]); err == nil && file.at.InCheckout && !source.Helm.IgnoreMissingValueFiles && !filetree.Exists(file.at.FS, file.name) {
+			return valueFile{}, fmt.Errorf("%w: the value file %s: %w", model.ErrBadPath, entry, fs.ErrNotExist)
+		}
+	}
 	if strings.Contains(entry, "://") {
 		return valueFile{}, notCheckedError("the value file at " + address.Redact(entry))
 	}

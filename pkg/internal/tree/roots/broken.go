@@ -73,7 +73,8 @@ func (f *finder) isUnfinished(ctx context.Context, s Seed, err error) bool {
 		return true
 	}
 	for _, match := range missingFile.FindAllStringSubmatch(err.Error(), -1) {
-		if ignored, _ := f.checkout.IgnoredAmong(ctx, match[1:]); len(ignored) > 0 || strings.ContainsAny(match[1], "$<{") { // without an answer it is just missing
+		hasSample := slices.ContainsFunc([]string{".example", ".sample", ".template", ".dist"}, func(end string) bool { return filetree.Exists(f.checkout.FS, match[1]+end) })
+		if ignored, _ := f.checkout.IgnoredAmong(ctx, match[1:]); len(ignored) > 0 || hasSample || strings.ContainsAny(match[1], "$<{") { // without an answer it is just missing
 			return true
 		}
 	}

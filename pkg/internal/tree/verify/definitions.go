@@ -16,7 +16,11 @@ func misspeltFields(r *reporter, unit *model.Unit) {
 	if unit.Definition == nil || (unit.Set == nil && unit.Parent != nil && unit.Parent.Index.Known.CRD("argoproj.io", "Application") != nil) {
 		return // the CRD's schema knows better
 	}
-	for _, fault := range r.schemas.Dropped(unit.Definition.Whole()) {
+	faults := r.schemas.Dropped(unit.Definition.Whole())
+	if unit.Parent == nil && unit.Set == nil { // it is no unit's object, so nothing else looks at its metadata
+		faults = append(faults, slices.DeleteFunc(r.schemas.Check(schema.Request{Object: unit.Definition.Whole()}).Faults, func(f schema.Fault) bool { return f.Class != schema.UnknownField })...)
+	}
+	for _, fault := range faults {
 		// What a template has is reported once, with its set. That leaves what a templatePatch adds.
 		isTheSets := func(other schema.Fault) bool { return strings.HasSuffix(other.Field, ".template."+fault.Field) }
 		if unit.Set == nil || !slices.ContainsFunc(r.faultsOfSet(*unit.Set), isTheSets) {

@@ -64,7 +64,11 @@ func sharedObjects(r *reporter) {
 			identity := unit.Identify(object)
 			uses := unit.Index.Find(identity)
 			if first := uses[slices.IndexFunc(uses, isOwned)]; first.Unit != unit && !mayShare(first.Object(), object, unit) {
-				r.reportObject(unit, object, fmt.Sprintf("%s belongs to %s too", identity, first.Unit.Name), "leave it to one of the two")
+				second := model.Use{Unit: unit, Index: i}
+				if first.Unit.Doubt != "" {
+					first, second = second, first
+				}
+				r.reportObject(second.Unit, second.Object(), fmt.Sprintf("%s belongs to %s too", identity, first.Unit.Name), "leave it to one of the two")
 			}
 		}
 	}

@@ -189,12 +189,24 @@ func TestMistakesBehindAnotherPart(t *testing.T) {
 		{ksops("./b.enc.yaml"), "error bad-path, warning not-checked"},
 		{set("{{ .name }}"), "warning not-checked"},
 		{set("{{ .name | nosuch }}"), "error render-failed"},
+		{treetest.Files{"m/kustomization.yaml": "resources: [r/a.yaml]", "m/r/a.yaml": treetest.ConfigMap("a"), "m/r/b.yaml": treetest.ConfigMap("b")}, "warning unlisted-file"},
+		{treetest.Files{"m/kustomization.yaml": "resources: [r/a.yaml] # r/b.yaml", "m/r/a.yaml": treetest.ConfigMap("a"), "m/r/b.yaml": treetest.ConfigMap("b")}, ""},
 		{inMap("{{ .password }}"), "warning empty-action"},
 		{inMap("{{ `{{ .password }}` }}"), ""},
 		{inMap(`{{ with .Release }}{{ .Name }}{{ end }}{{ .a | default "b" }}{{ if .c }}{{ .c }}{{ end }}`), ""},
 		{inMap(`{{ $_ := set $ "a" "b" }}{{ .a }}`), ""},
 	} {
 		assert.Equal(t, c.want, strings.Join(findings(t, withRoot("", c.files).Walk(t)), ", "), i)
+	}
+
+	for root, want := range map[treetest.App]string{
+		{Source: "helm: {valueFiles: ['secrets://values.yaml']}"}:                   "warning not-checked",
+		{Source: "helm: {valueFiles: ['secrets://?gone.yaml']}"}:                    "warning not-checked",
+		{Source: "helm: {valueFiles: ['secrets+age-import:///key.txt?gone.yaml']}"}: "error bad-path",
+		{Metadata: "label: {a: b}"}:                                                 "warning unknown-field",
+	} {
+		root.Name, root.Path = "a", "m"
+		assert.Equal(t, []string{want}, findings(t, inMap("").With(treetest.Files{"root.yaml": root.YAML(), "m/values.yaml": ""}).Walk(t)), root)
 	}
 
 	twice := pod("env: [{name: A}, {name: A}], volumeMounts: [{name: none, mountPath: /a}]")

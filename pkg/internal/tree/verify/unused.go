@@ -44,16 +44,31 @@ func unlistedManifests(r *reporter) {
 		r.report(cmp.Or(builders[r.tree.LeftOut[name]], r.tree.Units[0]), name, files.Display(r.tree.LeftOut[name])+" does not list it, so nothing is taken to deploy it", listIt)
 	}
 	for _, builder := range slices.Sorted(maps.Keys(builders)) {
-		for _, name := range unreadBeside(files.FS, builder, isRead) {
-			r.report(builders[builder], name, "the kustomization beside it does not list it, so it is never deployed", listIt)
+		for _, dir := range foldersOf(files.FS, builder, builders[builder].Read) {
+			for _, name := range unreadIn(files.FS, dir, builder, isRead) {
+				r.report(builders[builder], name, "the kustomization that lists the files beside it does not list it, so it is never deployed", listIt)
+			}
 		}
 	}
 }
 
-func unreadBeside(files fs.FS, kustomization string, isRead map[string]bool) (unread []string) {
-	dir := path.Dir(kustomization)
+// foldersOf returns that of a kustomization, and those right below it that have none of their own and hold a file that is read.
+func foldersOf(files fs.FS, kustomization string, read []string) []string {
+	dirs := []string{path.Dir(kustomization)}
+	for _, name := range read {
+		if dir := path.Dir(name); path.Dir(dir) == dirs[0] && !slices.Contains(dirs, dir) {
+			if _, hasOwn := kustomize.In(files, dir); !hasOwn {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+func unreadIn(files fs.FS, dir, kustomization string, isRead map[string]bool) (unread []string) {
 	entries, _ := fs.ReadDir(files, dir) // it was built a moment ago
-	var used []byte
+	used, _ := fs.ReadFile(files, kustomization)
+	used = slices.Clip(used)
 	for _, entry := range entries {
 		if name := path.Join(dir, entry.Name()); !isRead[name] && declared.IsManifest(name) && !entry.IsDir() {
 			unread = append(unread, name)

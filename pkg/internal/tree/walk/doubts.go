@@ -17,14 +17,16 @@ func (d *descent) doubtSamples(found survey) {
 	}
 }
 
-// doubtLeftovers is for the Applications that stand alone in a repository in which most are created by others.
+// doubtLeftovers is for what a kustomization leaves out, and for the Applications that stand alone where most are created by others.
 // A comparison has no such doubt, since a change that breaks one is no leftover.
 func (d *descent) doubtLeftovers(found survey) {
 	const fewest = 5
 	var alone []*node
 	created := 0
 	for _, n := range found.nodes {
-		if n.Parent != nil || n.Set != nil {
+		if left := found.seeds[n.seed].LeftOut; left != nil && left.IsOnPurpose {
+			n.Doubt = d.checkout.Display(left.Kustomization) + " has its root only in a comment, so it may be left over"
+		} else if n.Parent != nil || n.Set != nil {
 			created++
 		} else if n.standsAlone() && n.Doubt == "" && !d.checkout.IsGenerated(n.File) {
 			alone = append(alone, n)
