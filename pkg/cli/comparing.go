@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/accept"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
@@ -26,8 +27,8 @@ import (
 // comparing holds the flags that diff and check share.
 type comparing struct {
 	walking
-	base, acceptFile string
-	layout           diff.Layout
+	base, acceptFile, disruptionsFile string
+	layout                            diff.Layout
 }
 
 func newComparing() comparing {
@@ -38,6 +39,7 @@ func (c *comparing) addFlags(command *cobra.Command) {
 	command.Flags().StringVar(&c.base, "base", "", "compare DIR with its own state at `GIT-REF`")
 	command.Flags().BoolVar(&c.layout.Full, "full", false, "print everything: label-only changes, added objects, and Markdown of any length")
 	addAccept(command, &c.acceptFile)
+	command.Flags().StringVar(&c.disruptionsFile, "disruptions", "", "also know what the operators in `FILE` do to running jobs")
 	c.walking.addFlags(command, lastArgument)
 }
 
@@ -57,6 +59,10 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 	if c.base != "" && oci.IsLocation(args[0]) {
 		return problem.New(problem.Flag("base"), "an artifact has no Git history", "give aicr diff two references, OLD and NEW")
 	}
+	disruptions, err := quirks.LoadDisruptions(c.disruptionsFile)
+	if err != nil {
+		return err
+	}
 	pastDir := c.recallBase(command, args[0])
 	return c.with(command, args, func(walker *walk.Walker, dirs []string) error {
 		ctx := command.Context()
@@ -75,7 +81,7 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 			return err
 		}
 		tell(command, "note", changes.After.Assumptions)
-		report, err := diff.Compare(ctx, changes.Before, changes.After, changes.Skewed)
+		report, err := diff.Compare(ctx, changes.Before, changes.After, changes.Skewed, disruptions)
 		if err != nil {
 			return err
 		}

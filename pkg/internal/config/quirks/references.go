@@ -36,9 +36,9 @@ type Reference struct {
 	MoreKeys string `yaml:"moreKeys"`
 	// DefaultKey is asked for where Keys leads to none.
 	DefaultKey string `yaml:"defaultKey"`
-	// The row holds if each path of When has one of its values, and none of Unless has. An absent value is "".
-	When   map[string][]string `yaml:"when"`
-	Unless map[string][]string `yaml:"unless"`
+	// The row counts only where these two hold.
+	When   Condition `yaml:"when"`
+	Unless Condition `yaml:"unless"`
 	// Until is what cannot happen without the other object. If it is empty, nothing waits.
 	Until Milestone `yaml:"until"`
 	// Optional is true if the other object may be absent, so that the row shows only that it is used.

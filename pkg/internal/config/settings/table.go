@@ -115,6 +115,7 @@ func table() []row {
 		{key: "bundle.registry.offline", flag: "offline", shape: boolean, isForOneRun: true, alsoIn: Check},
 
 		{key: "check.accept", flag: "accept", path: whole},
+		{key: "check.disruptions", flag: "disruptions", path: whole},
 		{key: "check.allowedRegistries", flag: "allowed-registry", shape: list},
 		{key: "check.roots", flag: "root", shape: list, path: whole},
 		{key: "check.clusters", flag: "clusters", path: whole},

@@ -20,7 +20,7 @@ type files = treetest.Files
 func judge(t *testing.T, old, current files, entries ...accept.Entry) Report {
 	t.Helper()
 	changes := treetest.Changes(t, old, current)
-	comparison, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed)
+	comparison, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed, treetest.Disruptions(t))
 	require.NoError(t, err)
 	options := verify.Options{Acceptances: accept.Of(entries...)}
 	comparison.Accept(options.Acceptances)

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/projects"
@@ -22,6 +23,7 @@ type Skewed func(ctx context.Context, old *model.Unit) model.Rendering
 type comparison struct {
 	before, after side
 	skewed        Skewed
+	disruptions   quirks.Disruptions
 	// projects are those of both sides, since one that goes is deleted after its Applications.
 	projects projects.Set
 	schemas  schema.Checker
@@ -35,11 +37,11 @@ type comparison struct {
 }
 
 // Compare leaves out the objects that are not known on both sides.
-func Compare(ctx context.Context, before, after *model.Tree, skewed Skewed) (report *Report, err error) {
+func Compare(ctx context.Context, before, after *model.Tree, skewed Skewed, disruptions quirks.Disruptions) (report *Report, err error) {
 	skipped, scopes, withoutMeans := unrendered(before, after), scopesOf(before, after), hasReleases(before, after)
 	c := &comparison{
 		before: index(before, skipped, scopes, withoutMeans), after: index(after, skipped, scopes, withoutMeans),
-		skewed: skewed, projects: projects.In(before, after), byUnit: map[string][]Change{},
+		skewed: skewed, disruptions: disruptions, projects: projects.In(before, after), byUnit: map[string][]Change{},
 	}
 	c.before.followAs(c.after)
 	c.after.followAs(c.before)

@@ -25,7 +25,7 @@ func state(child treetest.App, objects string) treetest.Files {
 func compare(t *testing.T, old, current treetest.Files) *diff.Report {
 	t.Helper()
 	changes := treetest.Changes(t, old, current)
-	report, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed)
+	report, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed, treetest.Disruptions(t))
 	require.NoError(t, err)
 	require.Empty(t, report.NotCompared)
 	return report

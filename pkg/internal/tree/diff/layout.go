@@ -131,12 +131,18 @@ func (r *Report) closing() string {
 }
 
 func (r *Report) headline() string {
-	clusters, restarts := map[string]bool{}, 0
+	clusters, restarts, operated := map[string]bool{}, 0, 0
 	for _, app := range r.Applications {
-		clusters[app.Cluster], restarts = true, restarts+len(app.Restarts)
+		clusters[app.Cluster], restarts, operated = true, restarts+len(app.Restarts), operated+len(app.Operated)
 	}
-	text := fmt.Sprintf("%s on %s, %s to restart, %s", markup.Count(len(r.Applications), "Application"),
-		markup.Count(len(clusters), "cluster"), markup.Count(restarts, "workload"), markup.Count(len(r.Hazards), "hazard"))
+	parts := []string{markup.Count(len(r.Applications), "Application") + " on " + markup.Count(len(clusters), "cluster")}
+	if restarts > 0 || operated == 0 {
+		parts = append(parts, markup.Count(restarts, "workload")+" to restart")
+	}
+	if operated > 0 {
+		parts = append(parts, markup.Count(operated, "custom resource")+" whose operator may restart Pods")
+	}
+	text := strings.Join(append(parts, markup.Count(len(r.Hazards), "hazard")), ", ")
 	if accepted := r.AcceptedHazards(); accepted > 0 {
 		text += fmt.Sprintf(" (%d accepted)", accepted)
 	}
@@ -175,9 +181,12 @@ func (l Layout) subject(hazard *repeated[Hazard]) string {
 	return hazard.item.Object.String() + " (" + where + ")"
 }
 
-// message adds to that of a hazard which of its objects are still to be accepted.
-func (l Layout) message(h Hazard) string {
-	if names := h.unaccepted(); len(names) > 0 {
+// message adds to that of a hazard how widely it disrupts, or which of its objects are still to be accepted.
+func (l Layout) message(hazard *repeated[Hazard]) string {
+	h := hazard.item
+	if h.Name == disruptionHazard && len(hazard.clusters) > 1 {
+		return h.Message + ", on " + markup.Count(len(hazard.clusters), "cluster")
+	} else if names := h.unaccepted(); len(names) > 0 {
 		return h.Message + ". Not accepted: " + l.names(names)
 	}
 	return h.Message

@@ -45,7 +45,7 @@ func (l Layout) Markdown(r *Report, gate Gate) string {
 	for _, hazard := range r.repeatedHazards() {
 		label, text := hazard.item.outcome()
 		page.add(hazards, hazardItems, fmt.Sprintf("- **%s**: %s\\\n  %s.\\\n  **%s:** %s.\n", hazard.item.Name, markup.Code(l.subject(hazard)),
-			markup.Text(capitalized(l.message(hazard.item))), capitalized(label), markup.Text(strings.TrimRight(text, ". \n"))))
+			markup.Text(capitalized(l.message(hazard))), capitalized(label), markup.Text(strings.TrimRight(text, ". \n"))))
 	}
 	findings := page.add(nil, headings, "\n### New findings\n\n")
 	for _, finding := range gate.Findings {

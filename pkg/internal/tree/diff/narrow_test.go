@@ -33,7 +33,7 @@ func hazardsOn(t *testing.T, cluster string, old, current treetest.Files) (lines
 	t.Helper()
 	changes, err := treetest.Walker(t, walk.Options{OnlyCluster: cluster}).WalkChanges(t.Context(), old.Open(t), current.Open(t))
 	require.NoError(t, err)
-	report, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed)
+	report, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed, treetest.Disruptions(t))
 	require.NoError(t, err)
 	for _, h := range report.Hazards {
 		lines = append(lines, fmt.Sprintf("%s: %s on %s: %s", h.Name, h.Application, h.Cluster, h.Message))

@@ -34,7 +34,7 @@ func compareUnder(t *testing.T, policy apply.Policy, old, current treetest.Bundl
 	options := walk.Options{Cluster: cluster.Cluster{}.With(treetest.Outlines(t, strings.Join(given, "")))}
 	changes, err := treetest.Walker(t, options).WalkChanges(t.Context(), old.Open(t), current.Open(t))
 	require.NoError(t, err)
-	report, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed)
+	report, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed, treetest.Disruptions(t))
 	require.NoError(t, err)
 	require.Empty(t, report.NotCompared)
 	return report

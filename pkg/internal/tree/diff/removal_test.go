@@ -235,7 +235,7 @@ func TestOnlyWhatGoesIsCalledRemoved(t *testing.T) {
 	} {
 		old, current := bothSides(c.files)
 		changes := treetest.Changes(t, old, current)
-		report, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed)
+		report, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed, treetest.Disruptions(t))
 		require.NoError(t, err)
 		assert.Equal(t, c.want, removedNames(report), name)
 		assert.False(t, report.Has([]string{"data", "recreate"}), name)

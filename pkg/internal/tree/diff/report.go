@@ -95,7 +95,9 @@ type Application struct {
 	Images   []Version `json:"images,omitempty"`
 	Counts   Counts    `json:"counts"`
 	Restarts []Object  `json:"restarts,omitempty"`
-	Hold     Hold      `json:"hold,omitempty"`
+	// Operated are the custom resources that change, whose operators may restart Pods too.
+	Operated []Object `json:"operated,omitempty"`
+	Hold     Hold     `json:"hold,omitempty"`
 	// HeldSince is the commit that began the hold of one that is Released.
 	HeldSince string `json:"heldSince,omitempty"`
 

@@ -53,7 +53,7 @@ func compareWithBase(t *testing.T, dir, base string) *diff.Report {
 	defer old.Close()
 	changes, err := treetest.Walker(t, walk.Options{Render: render.Options{Twice: true}}).WalkChanges(t.Context(), old, current)
 	require.NoError(t, err)
-	report, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed)
+	report, err := diff.Compare(t.Context(), changes.Before, changes.After, changes.Skewed, treetest.Disruptions(t))
 	require.NoError(t, err)
 	return report
 }

@@ -27,6 +27,8 @@ func summarize(changes []Change, pairs []pair) []Application {
 		summary.objects = append(summary.objects, change.Object)
 		if summary.Counts.add(change); change.Restarts {
 			summary.Restarts = append(summary.Restarts, change.Object)
+		} else if change.isOperated() {
+			summary.Operated = append(summary.Operated, change.Object)
 		}
 	}
 	for _, p := range pairs {

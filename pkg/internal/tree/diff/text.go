@@ -33,7 +33,7 @@ func (l Layout) Hazards(r *Report) string {
 	for _, hazard := range r.repeatedHazards() {
 		label, text := hazard.item.outcome()
 		fmt.Fprintf(&out, "\nhazard %s: %s\n", hazard.item.Name, markup.Printable(l.subject(hazard)))
-		out.WriteString(markup.Wrap("  ", l.message(hazard.item)+"\n"+label+": "+text))
+		out.WriteString(markup.Wrap("  ", l.message(hazard)+"\n"+label+": "+text))
 	}
 	return out.String()
 }
@@ -44,7 +44,7 @@ func (l Layout) Annotations(r *Report) string {
 	for _, hazard := range r.repeatedHazards() {
 		label, text := hazard.item.outcome()
 		annotation := markup.Annotation{Level: "error", Title: "hazard " + hazard.item.Name}
-		if annotation.Message = fmt.Sprintf("%s: %s: %s\n%s: %s", annotation.Title, l.subject(hazard), l.message(hazard.item), label, text); hazard.item.Reason != "" {
+		if annotation.Message = fmt.Sprintf("%s: %s: %s\n%s: %s", annotation.Title, l.subject(hazard), l.message(hazard), label, text); hazard.item.Reason != "" {
 			annotation.Level = "notice"
 		}
 		out.WriteString(annotation.String())

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/admission"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/workload"
@@ -106,7 +107,7 @@ func (r *rollout) mutatedBy(object model.Object) (resources []string) {
 		return nil
 	}
 	whole := object.Whole().Fields()
-	for _, at := range matches(whole, nil, patterns) {
+	for _, at := range quirks.Matches(whole, nil, patterns) {
 		resources = append(resources, cmp.Or(textOf(whole.At(at)), anyResource))
 	}
 	return resources

@@ -137,9 +137,9 @@ var serviceHost = regexp.MustCompile(`^([\w-]+)(?:\.([\w-]+)\.svc\.cluster\.loca
 // referencesAt returns what rows find in a part of an object.
 func referencesAt(whole fields.Object, part fields.Path, rows []quirks.Reference) (found []reference) {
 	for _, row := range rows {
-		for _, at := range matches(whole, part, row.At) {
-			names := slices.DeleteFunc(matches(whole, at, cmp.Or(row.Name, "name")), func(name fields.Path) bool { return textOf(whole.At(name)) == "" })
-			if len(names) == 0 || !holds(row, whole, at) {
+		for _, at := range quirks.Matches(whole, part, row.At) {
+			names := slices.DeleteFunc(quirks.Matches(whole, at, cmp.Or(row.Name, "name")), func(name fields.Path) bool { return textOf(whole.At(name)) == "" })
+			if len(names) == 0 || !quirks.Holds(row.When, row.Unless, whole, at) {
 				continue
 			}
 			kind := schema.ParseGroupKind(row.Kind)
@@ -167,36 +167,12 @@ func siblingsOf(row quirks.Reference, rows []quirks.Reference) (kinds []string) 
 	return kinds
 }
 
-func matches(whole fields.Object, at fields.Path, patterns string) (found []fields.Path) {
-	for pattern := range strings.SplitSeq(patterns, " ") {
-		found = append(found, whole.Matches(at, pattern)...)
-	}
-	return found
-}
-
-func holds(row quirks.Reference, whole fields.Object, at fields.Path) bool {
-	has := func(path string, values []string) bool {
-		return slices.Contains(values, textOf(whole.At(slices.Concat(at, fields.Split(path)))))
-	}
-	for path, values := range row.When {
-		if !has(path, values) {
-			return false
-		}
-	}
-	for path, values := range row.Unless {
-		if has(path, values) {
-			return false
-		}
-	}
-	return true
-}
-
 // keysAt takes of a map its keys, and never its values.
 func keysAt(whole fields.Object, at fields.Path, row quirks.Reference) (keys []string) {
-	if row.Keys == "" || (row.MoreKeys != "" && len(matches(whole, at, row.MoreKeys)) > 0) {
+	if row.Keys == "" || (row.MoreKeys != "" && len(quirks.Matches(whole, at, row.MoreKeys)) > 0) {
 		return nil
 	}
-	for _, path := range matches(whole, at, row.Keys) {
+	for _, path := range quirks.Matches(whole, at, row.Keys) {
 		if entries, isMap := whole.At(path).(map[string]any); isMap {
 			keys = append(keys, slices.Sorted(maps.Keys(entries))...)
 		} else if key := textOf(whole.At(path)); key != "" {

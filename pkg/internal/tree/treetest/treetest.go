@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
@@ -131,6 +132,14 @@ func Changes(tb testing.TB, old, current Files) walk.Changes {
 	changes, err := Walker(tb, walk.Options{WithRest: true, Render: render.Options{Twice: true}}).WalkChanges(tb.Context(), old.Open(tb), current.Open(tb))
 	require.NoError(tb, err)
 	return changes
+}
+
+// Disruptions returns the built-in ones.
+func Disruptions(tb testing.TB) quirks.Disruptions {
+	tb.Helper()
+	rows, err := quirks.LoadDisruptions("")
+	require.NoError(tb, err)
+	return rows
 }
 
 // Unit returns the one of a name, which the tree must have.
