@@ -20,11 +20,15 @@ func (t *Tree) Unfinished() []*Unit {
 
 // Coverage says how many of the units were not wholly checked, or is empty.
 func Coverage(units []*Unit) string {
-	type name struct{ namespace, name string }
+	type name struct{ namespace, name, file string }
 	all, unchecked, sets := map[name]bool{}, map[name]bool{}, map[string]bool{}
 	for _, unit := range units {
-		if all[name{unit.Namespace, unit.Name}] = true; len(unit.NotChecked) > 0 {
-			unchecked[name{unit.Namespace, unit.Name}] = true
+		id := name{namespace: unit.Namespace, name: unit.Name}
+		if len(unit.Spec.Sources) == 0 {
+			id.file = unit.File // what stands in for a root is named after its folder
+		}
+		if all[id] = true; len(unit.NotChecked) > 0 {
+			unchecked[id] = true
 		}
 		for _, set := range unit.UncheckedSets {
 			sets[set+"@"+unit.Installation] = true

@@ -102,14 +102,21 @@ func (f *finder) isJsonnetOfApps(name string) bool {
 	return bytes.Contains(data, []byte("argoproj.io")) && quotesAppOrSet.Match(data)
 }
 
+// Doubt says why nothing is proven of a unit that takes values from the seed, or is empty.
+func (s Seed) Doubt() string {
+	if s.unset == "" {
+		return ""
+	}
+	return fmt.Sprintf("nothing gives the chart %s %s (name a value file with --root)", path.Dir(s.File), s.unset)
+}
+
 // Excuse takes the failures of a unit below the seed for not checked, if they may come of a value that the seed lacks.
 func (s Seed) Excuse(rendering model.Rendering) model.Rendering {
 	if s.unset == "" {
 		return rendering
 	}
 	for _, err := range rendering.Errors {
-		rendering.NotChecked = append(rendering.NotChecked, fmt.Sprintf("nothing gives the chart %s %s (name a value file with --root), and so: %s",
-			path.Dir(s.File), s.unset, firstLine(err)))
+		rendering.NotChecked = append(rendering.NotChecked, s.Doubt()+", and so: "+firstLine(err))
 	}
 	rendering.Errors = nil
 	return rendering

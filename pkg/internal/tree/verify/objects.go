@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -69,11 +70,21 @@ func unstableRender(r *reporter, o object) {
 func faults(class schema.Class) onObject {
 	return func(r *reporter, o object) {
 		for i, fault := range o.faults {
+			if strings.HasPrefix(fault.Message, "is required") && o.onlyAnnotates() {
+				fault.Refused, fault.Message = false, fault.Message+", unless the cluster has the object already"
+			}
 			if r.part = i + 1; fault.Class == class && fault.Refused == (r.row.Severity == Error) && !o.leavesToCluster(fault) {
 				r.reportFault(o, fault)
 			}
 		}
 	}
+}
+
+// onlyAnnotates is true for a cluster-wide object with annotations and no other field, as people write to amend one that the platform creates.
+func (o object) onlyAnnotates() bool {
+	const apiVersionKindAndMetadata = 3
+	return len(o.Annotations) > 0 && o.unit.Spec.IsApplication() && o.unit.Identify(o.Object).Namespace == "" &&
+		len(o.whole.Fields()) == apiVersionKindAndMetadata && !slices.ContainsFunc(o.faults, func(f schema.Fault) bool { return f.Class == schema.UnknownField })
 }
 
 // leavesToCluster is true for a fault of a partial object that the fields in the cluster may mend: one about what it does not set, or not wholly.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -90,9 +91,25 @@ func outOfReach(r *reporter, unit *model.Unit) {
 }
 
 func rendersNothing(r *reporter, unit *model.Unit) {
-	if policy, _ := unit.Spec.ArgoCD(); len(unit.Objects) == 0 && !policy.AllowsEmpty() {
-		r.report(unit, "", "it renders no object, yet Argo CD will show it Synced and Healthy", "check its path and values, remove it, or set automated.allowEmpty")
+	if policy, _ := unit.Spec.ArgoCD(); len(unit.Objects) > 0 || policy.AllowsEmpty() {
+		return
 	}
+	finding := Finding{Message: "it renders no object, yet Argo CD will show it Synced and Healthy", Remedy: "check its path and values, remove it, or set automated.allowEmpty"}
+	if isEmptyOnPurpose(unit) {
+		finding.Severity = Warning
+	}
+	r.add(unit, "", finding)
+}
+
+var describesOnly = regexp.MustCompile(`(^|/)(Chart\.yaml|(values|secrets)[^/]*|README[^/]*|\.helmignore|kustomization\.ya?ml)$`)
+
+// isEmptyOnPurpose is true for a chart or a kustomization of the repository that has nothing to render, whatever its values.
+func isEmptyOnPurpose(unit *model.Unit) bool {
+	isFolder := func(name string) bool {
+		return slices.ContainsFunc(unit.Charts, func(c model.Chart) bool { return c.Dir == name })
+	}
+	return len(unit.Read) > 0 && !slices.ContainsFunc(unit.Charts, func(c model.Chart) bool { return c.Dir == "" }) &&
+		!slices.ContainsFunc(unit.Read, func(name string) bool { return !describesOnly.MatchString(name) && !isFolder(name) })
 }
 
 func onlyHooks(r *reporter, unit *model.Unit) {

@@ -55,26 +55,32 @@ func placeholderRepo(r *reporter, unit *model.Unit) {
 	}
 }
 
+// refWithPath tells a path that was meant for the value files from one that names manifests to deploy, which Argo CD allows beside a ref.
 func refWithPath(r *reporter, unit *model.Unit) {
 	for i, source := range unit.Spec.Sources {
-		if source.Ref != "" && source.Path != "" && deploysByAccident(unit, i) {
-			r.reportSpec(unit, sourceField(unit, i, "path"), fmt.Sprintf("the source with ref: %s has path: %s, so Argo CD also deploys the YAML there", source.Ref, source.Path),
-				"remove the path; $"+source.Ref+" always starts at the top of the repository")
+		if source.Ref == "" || source.Path == "" {
+			continue
 		}
+		dir := path.Clean(source.Path)
+		deploys := func(picks func(model.Object) bool) bool {
+			return slices.ContainsFunc(unit.Objects, func(o model.Object) bool { return o.Source == i && picks(o) })
+		}
+		lendsFromThere := slices.ContainsFunc(unit.Spec.Sources, func(s declared.Source) bool {
+			return slices.ContainsFunc(s.ValueFiles(), func(file string) bool { return strings.HasPrefix(file, "$"+source.Ref+"/"+dir+"/") })
+		})
+		finding := Finding{
+			Message: fmt.Sprintf("the source with ref: %s has path: %s, so Argo CD also deploys the YAML there", source.Ref, source.Path), cause: "deploys",
+			Remedy: "remove the path; $" + source.Ref + " always starts at the top of the repository",
+		}
+		switch {
+		case dir == "." || deploys(func(o model.Object) bool { return o.IsArgo("Application") }):
+		case lendsFromThere && source.Directory == nil && deploys(func(o model.Object) bool { return o.File != dir }):
+			finding.Severity, finding.Remedy = Warning, "if that is meant, accept this; without the path, Argo CD prunes those objects"
+		default:
+			continue
+		}
+		r.addAt(unit, r.unitPlace(unit, sourceField(unit, i, "path")), finding)
 	}
-}
-
-// deploysByAccident tells a path that was meant for the value files from one
-// that names manifests to deploy, which Argo CD allows beside a ref.
-func deploysByAccident(unit *model.Unit, index int) bool {
-	ref := unit.Spec.Sources[index]
-	dir := path.Clean(ref.Path)
-	lendsFromThere := slices.ContainsFunc(unit.Spec.Sources, func(s declared.Source) bool {
-		return slices.ContainsFunc(s.ValueFiles(), func(file string) bool { return strings.HasPrefix(file, "$"+ref.Ref+"/"+dir+"/") })
-	})
-	return dir == "." || slices.ContainsFunc(unit.Objects, func(o model.Object) bool {
-		return o.Source == index && (o.IsArgo("Application") || (lendsFromThere && ref.Directory == nil && o.File != dir))
-	})
 }
 
 func floatingVersion(r *reporter, unit *model.Unit) {

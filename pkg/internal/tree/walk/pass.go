@@ -118,7 +118,7 @@ func (p *pass) visit(ctx context.Context, n *node) {
 	} else {
 		n.facts = d.known.about(n.Cluster)
 		if outcome = d.resolver.Render(ctx, plan, n.facts); plan.TakesValues {
-			outcome.Rendering = p.found.seeds[n.seed].Excuse(outcome.Rendering)
+			outcome.Rendering, n.Doubt = p.found.seeds[n.seed].Excuse(outcome.Rendering), p.found.seeds[n.seed].Doubt()
 		}
 		n.HasGaps, n.Asks, n.RenderWithout = !outcome.IsWhole(), n.facts.Served(outcome.Asks), renderWithout(d.resolver, plan, n.facts)
 	}
