@@ -46,7 +46,13 @@ func impersonate(t *testing.T) []string {
 	t.Helper()
 	repository := &fixture.Repository{}
 	for name, version := range map[string]string{"cert-manager": "v1.17.2", "gpu-operator": "v25.10.1", "network-operator": "25.1.0"} {
-		repository.Add(fixture.NewChart(t, name, version, fixture.Files{"templates/cm.yaml": configMap(name, "values: {{ toJson .Values | quote }}")}))
+		files := fixture.Files{"templates/cm.yaml": configMap(name, "values: {{ toJson .Values | quote }}")}
+		if name == "gpu-operator" {
+			files["values.yaml"] = "driver: {upgradePolicy: {autoUpgrade: true}}"
+			files["templates/policy.yaml"] = "{apiVersion: nvidia.com/v1, kind: ClusterPolicy, metadata: {name: cluster-policy}, spec: {driver: {{ toJson .Values.driver }}}}"
+			files["crds/policy.yaml"] = fixture.CRD("nvidia.com", "v1", "ClusterPolicy", "clusterpolicies")
+		}
+		repository.Add(fixture.NewChart(t, name, version, files))
 	}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	require.NoError(t, err)

@@ -46,6 +46,8 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
 			object("v1", "Pod", "open, namespace: strict, annotations: {helm.sh/hok: a}", "spec: {hostPID: true, serviceAccountName: late, containers: [{name: c, image: A B, envFrom: [{configMapRef: {name: stayng}}]}]}")+
 			object("v1", "ConfigMap", "dropped, annotations: {helm.sh/hook: pre-instal}", "")+object("v1", "ConfigMap", "staying, namespace: strict", "")+object("v1", "ServiceAccount", "late, namespace: strict, annotations: {helm.sh/hook: post-install}", "")+
 			object("v1", "Service", "a", nodePort)+object("v1", "Service", "b", nodePort)+object("rbac.authorization.k8s.io/v1", "Role", "r", "rules: [{apiGroups: [''], resources: [pod], verbs: [get]}]")),
+		chart("gpus", object("nvidia.com/v1", "ClusterPolicy", "p", "spec: {driver: {version: "+pick("a", "b")+"} }")),
+		fixture.Files{"gpus/Chart.yaml": "{apiVersion: v2, name: gpus, version: " + pick("2.0.0", "1.0.0") + "}", "gpus/crds/a.yaml": fixture.CRD("nvidia.com", "v1", "ClusterPolicy", "clusterpolicies")},
 		chart("broken", "{{ if .Values.editedValue }}{{ fail `no` }}{{ end }}"), chart("edited", "# {{ .password }}"), chart("edited/charts/sub", ""),
 		fixture.Files{
 			"edited/Chart.yaml":            "{apiVersion: v2, name: edited, version: 1.0.0, dependencies: [{name: sub, version: 7.7.7}]}",
@@ -60,6 +62,7 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
   - {name: ` + pick("first", "second") + `, namespace: shop, path: renamed}
   - {name: relocated, namespace: ` + pick("here", "there") + `, path: renamed}
   - {name: bumped, namespace: shop, source: "` + charts + `", chart: web, version: ` + pick("1.0.0", "2.0.0") + `, overrides: {` + pick("old", "new") + `: true}}
+  - {name: gpus, namespace: shop, path: gpus}
   - {name: unfit, namespace: shop, path: unfit}
   - {name: broken, namespace: shop, path: broken, overrides: {toBeEdited: true}}
   - {name: edited, namespace: to-be-invalid, path: edited}

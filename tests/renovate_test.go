@@ -54,7 +54,7 @@ func TestRenovateFindsTheExamplesPins(t *testing.T) {
 	w := newWorkspace(t, examples)
 	var want []string
 	// Offline, outdated knows nothing newer, and still lists the pins.
-	for _, input := range []string{"--recipe=gpu-stack/recipe.yaml", "--recipe=adoption/recipe.yaml", "--recipe=site/types/hosted-gpu.yaml", "--site=site/site.yaml"} {
+	for _, input := range []string{"--recipe=gpu-stack/recipe.yaml", "--recipe=adoption/recipe.yaml", "--recipe=fleet/recipe.yaml", "--recipe=site/types/hosted-gpu.yaml", "--site=site/site.yaml"} {
 		var listed struct {
 			Components []struct{ File, Source, Chart, Version string }
 		}

@@ -53,7 +53,7 @@ func TestTheSchemaOfTheSettingsAgreesWithTheReader(t *testing.T) {
 func TestAICRsOtherFlagsAreRefusedByName(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, nil)
-	for flag := range strings.FieldsSeq("dynamic readiness-hooks split external-only terraform-child-module image-refs insecure-tls attest signing-key kubeconfig") {
+	for flag := range strings.FieldsSeq("dynamic split external-only terraform-child-module image-refs insecure-tls attest signing-key kubeconfig") {
 		assert.Regexp(t, `^error: --`+flag+` is not supported\n  fix: .{30,}\n$`, w.exits(2, "bundle", "--"+flag).stderr)
 	}
 }

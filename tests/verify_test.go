@@ -97,7 +97,7 @@ func sourceRules(repository, registry string) []rule {
 		{
 			"ref with the values' folder as its path",
 			merged(two(fmt.Sprintf(withRef, "$values/values/chart.yaml", ", path: @@")), fixture.Files{"values/x.yaml": configMap("x", "a: b"), "extra/y.yaml": configMap("z", "a: b")}),
-			"values", "extra", "error ref-with-path" + inTwo,
+			"values", "extra", "warning ref-with-path" + inTwo,
 		},
 		{"absolute path", two("source: {OWN, path: @@}"), "/chart", "chart", "error bad-path" + inTwo},
 		{"escaping path", two("source: {OWN, path: @@}"), "../chart", "one/../chart", "error bad-path" + inTwo},

@@ -42,21 +42,36 @@ func Bundle(ctx context.Context, options Options) (*Result, error) {
 func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 	fetcher := fetch.New(options.Fetch)
 	defer fetcher.Close()
-	asked, planErr := plan.Load(options.request())
-	defer asked.Close() //nolint:staticcheck // there is a plan even beside an error
-	target, targetErr := output.ParseTarget(options.OutputDir, options.Fetch.Offline)
-	deployer, deployerErr := chooseDeployer(ctx, options, asked, target)
-	flagsErr := problem.All(fetch.Check(options.Fetch), deployerErr, targetErr, git.CheckLinks(ctx, target.Dir), options.request().Check(), settings.Drops(options.Drop).Check())
-	if target.Dir == "" {
-		// The other checks need the earlier artifact, and with bad flags there is no reading it.
-		if flagsErr != nil {
-			return nil, problem.All(flagsErr, planErr)
+	named, targetErr := output.ParseTarget(options.OutputDir, options.Fetch.Offline)
+	checkFlags := func(deployerErr error) error {
+		return problem.All(fetch.Check(options.Fetch), deployerErr, targetErr, git.CheckLinks(ctx, named.Dir), options.request().Check(), settings.Drops(options.Drop).Check())
+	}
+	// An earlier artifact has the commits of the data, and what the checks go by. With bad flags there is no reading it.
+	target := named
+	defer func() {
+		if named.Dir == "" && target.Dir != "" {
+			err = target.Rename(err)
+			target.Close()
 		}
-		if target, err = target.Open(ctx, fetcher.Registries(), options.Check); err != nil {
+	}()
+	if target.Dir == "" && options.request().HasGitData() && checkFlags(nil) == nil {
+		if target, err = named.Open(ctx, fetcher.Registries(), options.Check); err != nil {
 			return nil, err
 		}
-		defer target.Close()
-		defer func() { err = target.Rename(err) }()
+	}
+	asked, planErr, err := options.load(ctx, fetcher, target.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer asked.Close()
+	deployer, deployerErr := chooseDeployer(ctx, options, asked, named)
+	flagsErr := checkFlags(deployerErr)
+	if target.Dir == "" {
+		if flagsErr != nil {
+			return nil, problem.All(flagsErr, planErr)
+		} else if target, err = named.Open(ctx, fetcher.Registries(), options.Check); err != nil {
+			return nil, err
+		}
 	}
 
 	lenient := options.Force || (options.Check && target.Artifact == nil)
@@ -64,6 +79,7 @@ func bundle(ctx context.Context, options Options) (_ *Result, err error) {
 		Vendor: options.VendorCharts, Mirror: fetcher.Mirror, Parallel: options.Parallel, Check: options.Check, Settings: settings.OriginOf(ctx, nil).Taken,
 		OutputDir: target.Dir, Records: target.Records(), UpdatePins: options.UpdatePins, Lenient: lenient,
 		Releases: rerun.PrefixedReleases(filetree.Confined(target.Dir), options.ArgoCD.NamePrefix), Storage: deploy.StorageOf(deployer.Deployer),
+		Deployer: deployer.Name, Gates: options.ReadinessHooks,
 	})
 	request := draft.Request()
 	warnings, checkErr := deployer.Check(request)

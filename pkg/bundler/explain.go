@@ -37,10 +37,13 @@ func Explain(options Options, target string) (*Explanation, error) {
 
 // ExplainContext is Explain under a context.
 func ExplainContext(ctx context.Context, options Options, target string) (*Explanation, error) {
-	asked, planErr := plan.Load(options.request())
-	defer asked.Close() //nolint:staticcheck // there is a plan even beside an error
 	fetcher := fetch.New(options.Fetch)
 	defer fetcher.Close()
+	asked, planErr, err := options.load(ctx, fetcher, options.OutputDir)
+	if err != nil {
+		return nil, err
+	}
+	defer asked.Close()
 	ctx, release := worker.Together(worker.WithTimeout(ctx, options.RenderTimeout, options.Fetch.Progress))
 	defer release()
 	inputErr := problem.All(options.request().Check(), fetch.Check(options.Fetch), asked.Withhold(ctx, planErr))

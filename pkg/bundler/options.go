@@ -1,8 +1,10 @@
 package bundler
 
 import (
+	"context"
 	"io"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/deployer/argocd"
@@ -13,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
 // Options mirror the flags of aicr bundle, which docs/user/cli-reference.md describes.
@@ -20,9 +23,14 @@ type Options struct {
 	// Recipe or Site names the input file; "-" reads Stdin.
 	Recipe, Site string
 	Stdin        io.Reader
+	// Without either, Criteria or Overlay have a recipe composed from the data.
+	Criteria recipe.Criteria
+	Overlay  string
+	// Overrides names a file of versions and values by component, for anything but a site.
+	Overrides string
 	// Clusters limits a run to these clusters of the site.
 	Clusters []string
-	// DataDirs are layers of data, the later winning.
+	// DataDirs are layers of data, the later winning: folders, or Git sources as in URL//recipes?ref=TAG.
 	DataDirs []string
 	// Profile is name=value.
 	Profile string
@@ -48,6 +56,8 @@ type Options struct {
 	FluxNamespace string
 	// Parallel lets components that do not depend on each other go together.
 	Parallel bool
+	// ReadinessHooks adds a gate after each component whose readiness no deployer knows.
+	ReadinessHooks bool
 
 	VendorCharts, UpdatePins bool
 	// RenderTimeout bounds each render of a chart or a kustomization; by default to 90 s.
@@ -71,11 +81,13 @@ type (
 // flags returns the options that shape a bundle, as they would be typed.
 func (o Options) flags() settings.Flags {
 	flags := settings.Flags{
-		"data": o.request().Layers(), "values": o.ValueFiles, "set": o.Set, "set-string": o.SetString, "set-json": o.SetJSON, "set-file": o.SetFile, "unset": o.Unset,
+		"data": o.request().Layers(), "overrides": slices.DeleteFunc([]string{o.Overrides}, func(name string) bool { return name == "" }),
+		"values": o.ValueFiles, "set": o.Set, "set-string": o.SetString, "set-json": o.SetJSON, "set-file": o.SetFile, "unset": o.Unset,
 		"runtime-metrics-series": o.MetricSeries, "runtime-metrics-namespace": o.MetricNamespaces, "chart-mirror": o.Fetch.Mirrors, "image-mirror": o.ImageMirrors,
 	}
 	maps.Copy(flags, o.Scheduling.Typed())
-	own := []deploy.Flag{{Name: "profile", Value: o.Profile}, {Name: "deployer", Value: o.Deployer}, deploy.Switch("vendor-charts", o.VendorCharts), deploy.Switch("parallel", o.Parallel)}
+	own := []deploy.Flag{{Name: "profile", Value: o.Profile}, {Name: "deployer", Value: o.Deployer}, deploy.Switch("vendor-charts", o.VendorCharts), deploy.Switch("parallel", o.Parallel),
+		deploy.Switch("readiness-hooks", o.ReadinessHooks)}
 	for _, flag := range append(own, deployers.Flags(o.deployerSettings())...) {
 		if flag.Value != "" {
 			flags[flag.Name] = []string{flag.Value}
@@ -87,9 +99,28 @@ func (o Options) flags() settings.Flags {
 func (o Options) request() plan.Request {
 	return plan.Request{
 		Recipe: o.Recipe, Site: o.Site, Stdin: o.Stdin, Clusters: o.Clusters, DataDirs: o.DataDirs, Profile: o.Profile, ImageMirrors: o.ImageMirrors,
+		Criteria: o.Criteria, Overlay: o.Overlay, Overrides: o.Overrides,
 		Scheduling: o.Scheduling, Metrics: plan.Metrics{Series: o.MetricSeries, Namespaces: o.MetricNamespaces},
 		Values: plan.ValueFlags{Files: o.ValueFiles, SetJSON: o.SetJSON, Set: o.Set, SetString: o.SetString, SetFile: o.SetFile, Unset: o.Unset},
 	}
+}
+
+// load returns a plan even beside the first error, which is that of the input. The second is that of fetching its data.
+func (o Options) load(ctx context.Context, fetcher *fetch.Client, outputDir string) (asked *plan.Plan, planErr, err error) {
+	request := o.request()
+	if o.UpdatePins {
+		outputDir = ""
+	}
+	if request.HasGitData() {
+		if err = fetch.Check(o.Fetch); err == nil {
+			request, err = request.Fetched(ctx, fetcher, outputDir)
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	asked, planErr = plan.Load(request)
+	return asked, planErr, nil
 }
 
 func (o Options) deployerSettings() deployers.Settings {

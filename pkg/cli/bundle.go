@@ -71,6 +71,7 @@ Exits 1 if --check finds the bundle out of date.`,
 	flags.BoolVar(&options.Force, "force", false, "replace hand edits and other files that are in the way, move a tag, or split large manifests anew")
 	flags.BoolVar(&options.AllowSkew, "allow-skew", false, "change a chart and its values at once, though the old chart would prune objects or fail with the new values")
 	flags.BoolVar(&options.Parallel, "parallel", false, "let components that do not depend on each other go in one wave")
+	flags.BoolVar(&options.ReadinessHooks, "readiness-hooks", false, "have what depends on a GPU or network operator wait until its drivers are in")
 	addArgoCDFlags(command, &options.ArgoCD)
 	flags.StringVar(&options.FluxNamespace, "flux-namespace", "", "the `NAMESPACE` of Flux's objects (default flux-system)")
 	flags.BoolVar(&options.VendorCharts, "vendor-charts", false, "copy each Helm chart into the bundle")

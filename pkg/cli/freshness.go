@@ -15,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/catalogue"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
@@ -97,7 +98,7 @@ func (f *settingsFile) freshness(ctx context.Context) verify.Freshness {
 
 func isMissing(name string) bool {
 	_, err := os.Stat(name)
-	return err != nil
+	return err != nil && !catalogue.IsGit(name)
 }
 
 // bundleFlags returns the flags for aicr bundle --check, given those of this run, and names the other flags that the bundle

@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
+
+const dataUsage = ", which is a folder or a Git source as in URL//recipes?ref=TAG; of several, the later wins"
 
 const profileUsage = "choose a value of the overlays' profile, given as `name=value`"
 
@@ -15,9 +19,11 @@ func addInputFlags(command *cobra.Command, input *upkeep.Input) *settingsFile {
 	flags, file := command.Flags(), addSettings(command, settings.Bundle, "recipe", "site")
 	flags.VarP(&once{target: &input.Recipe}, "recipe", "r", "the recipe or overlay `FILE`, in YAML or JSON; - reads standard input")
 	flags.Var(&once{target: &input.Site}, "site", "a site `FILE`, in place of a recipe")
+	file.input = input
+	flags.Var(&once{target: &input.Overrides}, "overrides", "lay the versions and values in `FILE` over the recipe's")
 	flags.StringSliceVar(&input.Clusters, "cluster", nil, "only this cluster of the site, by `NAME`")
 	complete(command, "cluster", file.completing(completeClusters(&input.Site)))
-	flags.StringArrayVar(&input.DataDirs, "data", nil, "look for the recipe's files in `DIR` first, such as the recipes/ folder of an AICR checkout; of several, the later wins")
+	flags.StringArrayVar(&input.DataDirs, "data", nil, "look for the recipe's files in `SOURCE` first"+dataUsage)
 	flags.Var(&once{target: &input.Profile}, "profile", profileUsage)
 
 	flags.StringArrayVar(&input.Values.Files, "values", nil, "add a values file, given as `component:FILE`")
@@ -51,6 +57,7 @@ func withInput(options bundler.Options, input upkeep.Input) bundler.Options {
 	values := input.Values
 	options.Recipe, options.Site, options.Clusters, options.DataDirs, options.Profile = input.Recipe, input.Site, input.Clusters, input.DataDirs, input.Profile
 	options.ValueFiles, options.Set, options.SetString, options.SetJSON, options.SetFile, options.Unset = values.Files, values.Set, values.SetString, values.SetJSON, values.SetFile, values.Unset
+	options.Criteria, options.Overlay, options.Overrides, options.OutputDir = input.Criteria, input.Overlay, input.Overrides, cmp.Or(options.OutputDir, input.Output)
 	options.Scheduling, options.MetricSeries, options.MetricNamespaces = input.Scheduling, input.Metrics.Series, input.Metrics.Namespaces
 	return options
 }

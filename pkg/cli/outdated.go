@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
@@ -22,7 +23,8 @@ func newOutdated() *cobra.Command {
 		Use:   "outdated [--config FILE | --recipe FILE | --site FILE]",
 		Short: "List each pinned version beside the newer ones",
 		Long: `List the version of each chart and Git source beside the newest patch, minor and major
-version above it, and the file and line that pin it. It takes the inputs of aicr bundle.
+version above it, what the catalogue says of each move, and the file and line that have
+the version. It takes the inputs of aicr bundle.
 
 Exits 1 if something is newer, and 3 if a source cannot be read; the others are still listed.`,
 		Example: `  aicr outdated
@@ -85,7 +87,14 @@ func describePins(pins []upkeep.Pinned) string {
 			pin.Patch, pin.Minor, pin.Major = "?", "?", "?"
 			fmt.Fprintln(&reasons, markup.Printable(pin.Component+" "+pin.Version+" is not checked: "+pin.NotChecked))
 		}
-		row(strings.Join(pin.Clusters, ","), pin.Component, pin.Version, pin.Patch, pin.Minor, pin.Major, fmt.Sprintf("%s:%d", pin.File, pin.Line))
+		judged := func(version string) string {
+			if verdict := pin.Verdicts[version]; verdict != "" {
+				return version + " (" + string(verdict) + ")"
+			}
+			return version
+		}
+		at := problem.Position{File: pin.File, Line: pin.Line}
+		row(strings.Join(pin.Clusters, ","), pin.Component, pin.Version, judged(pin.Patch), judged(pin.Minor), judged(pin.Major), at.String())
 	}
 	_ = table.Flush() // a strings.Builder takes everything
 	fmt.Fprintf(&out, "\n%s%s: %d outdated, %d current, %d not checked.\n", &reasons, markup.Count(len(pins), "pin"), old, len(pins)-old-unknown, unknown)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -9,17 +10,20 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/recipefile"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/catalogue"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
 func newRecipe() *cobra.Command {
 	var query recipe.Query
 	var dataDirs []string
+	var sources fetch.Options
 	var file string
 	var force bool
 	var format *string
 	command := &cobra.Command{
-		Use:   "recipe --data DIR (CRITERION... | --overlay NAME)",
+		Use:   "recipe --data SOURCE (CRITERION... | --overlay NAME)",
 		Short: "Compose a recipe from overlays",
 		Long: `Compose a recipe from the overlays in --data that match the criteria. The overlays
 decide which values a criterion can have. With neither --config nor --data, the
@@ -28,7 +32,9 @@ settings are those of aicr.yaml in the working directory.`,
   aicr recipe --data recipes --overlay eks-training | aicr bundle -r - --data recipes -o bundle`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			catalog, err := loadCatalog(dataDirs, query)
+			fetcher := fetch.New(sources)
+			defer fetcher.Close()
+			catalog, err := loadCatalog(command.Context(), fetcher, dataDirs, query)
 			if err != nil {
 				return err
 			}
@@ -53,7 +59,18 @@ settings are those of aicr.yaml in the working directory.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringArrayVar(&dataDirs, "data", nil, "read overlays from `DIR`, such as the recipes/ folder of an AICR checkout; of several, the later wins")
+	addQueryFlags(command, &dataDirs, &query, &sources)
+	flags.StringVarP(&file, "output", "o", "", "write to `FILE` instead of standard output")
+	flags.BoolVar(&force, "force", false, "replace the output file even if it was written or edited by hand")
+	format = addFormat(command, "t", "yaml", "json")
+	addSettings(command, settings.Recipe, "data")
+	return command
+}
+
+// addQueryFlags adds those that say what to compose, and from where.
+func addQueryFlags(command *cobra.Command, dataDirs *[]string, query *recipe.Query, sources *fetch.Options) {
+	flags := command.Flags()
+	flags.StringArrayVar(dataDirs, "data", nil, "read overlays from `SOURCE`"+dataUsage)
 	flags.StringVar(&query.Criteria.Service, "service", "", "`NAME` of the Kubernetes service, such as eks")
 	flags.StringVar(&query.Criteria.Accelerator, "accelerator", "", "`NAME` of the GPU, such as h100; also --gpu")
 	flags.StringVar(&query.Criteria.Intent, "intent", "", "`NAME` of the workload, such as training")
@@ -62,35 +79,42 @@ settings are those of aicr.yaml in the working directory.`,
 	flags.IntVar(&query.Criteria.Nodes, "nodes", 0, "the cluster has `N` GPU nodes")
 	flags.StringVar(&query.Profile, "profile", "", profileUsage)
 	flags.StringVar(&query.Overlay, "overlay", "", "take the overlay `NAME` and its ancestors, in place of criteria")
-	flags.StringVarP(&file, "output", "o", "", "write to `FILE` instead of standard output")
-	flags.BoolVar(&force, "force", false, "replace the output file even if it was written or edited by hand")
-	format = addFormat(command, "t", "yaml", "json")
+	addFetchFlags(flags, sources)
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "gpu" {
 			name = "accelerator"
 		}
 		return pflag.NormalizedName(name)
 	})
-	for _, criterion := range []string{"service", "accelerator", "intent", "os", "platform", "overlay", "profile"} {
-		complete(command, criterion, func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if catalog, err := recipe.LoadLayers(dataDirs...); err == nil {
+	for _, criterion := range choosable() {
+		complete(command, criterion, func(command *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			cache := fetch.New(fetch.Options{Offline: true})
+			defer cache.Close()
+			if catalog, err := loadCatalog(command.Context(), cache, *dataDirs, recipe.Query{}); err == nil {
 				return catalog.Choices(criterion), cobra.ShellCompDirectiveNoFileComp
 			}
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		})
 	}
-	addSettings(command, settings.Recipe, "data")
-	return command
 }
 
-func loadCatalog(dataDirs []string, query recipe.Query) (*recipe.Catalog, error) {
-	if len(dataDirs) == 0 || slices.Contains(dataDirs, "") {
-		return nil, problem.New(problem.Flag("data"), "is needed, since aicr ships no overlays", "pass the recipes/ folder of an AICR checkout, or one laid out like it")
+// choosable returns the flags whose values a catalogue decides.
+func choosable() []string {
+	return []string{"service", "accelerator", "os", "intent", "platform", "profile", "overlay"}
+}
+
+func loadCatalog(ctx context.Context, fetcher *fetch.Client, layers []string, query recipe.Query) (*recipe.Catalog, error) {
+	if len(layers) == 0 || slices.Contains(layers, "") {
+		return nil, problem.New(problem.Flag("data"), "is needed, since aicr ships no overlays", "pass AICR's as https://github.com/NVIDIA/aicr.git//recipes?ref=TAG, or a folder that is laid out like it")
 	}
 	if query.Overlay != "" && query.Criteria != (recipe.Criteria{}) {
 		return nil, problem.New(problem.Flag("overlay"), "cannot be combined with criteria", "give one or the other")
 	}
-	return recipe.LoadLayers(dataDirs...)
+	dirs, err := catalogue.Fetch(ctx, fetcher, layers, nil)
+	if err != nil {
+		return nil, err
+	}
+	return recipe.LoadLayers(dirs...)
 }
 
 func checkReplaceable(file string, catalog *recipe.Catalog) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/oci"
+	"github.com/aicr-bundler/aicr/pkg/internal/upkeep"
 )
 
 // settingsFile fills the flags of a command that are not given from a section of the settings file.
@@ -22,7 +23,9 @@ type settingsFile struct {
 	section settings.Section
 	// inputs are the flags with any of which a run does not look for aicr.yaml.
 	inputs []string
-	name   string
+	// input, if the command takes that of a bundle, gets what the file has beside flags.
+	input *upkeep.Input
+	name  string
 	// isSaved is --save-config, with which the file need not exist.
 	isSaved bool
 	// drops is --drop, which with --save-config takes settings out of the file.
@@ -86,7 +89,20 @@ func (f *settingsFile) take(file settings.File) error {
 	isCheck, _ := flags.GetBool("check") // not every command has it
 	problems.Collect(f.taken.CheckPlaces(f.command.Context(), f.typed, isCheck))
 	f.file = file
+	if f.input != nil {
+		f.completeInput()
+	}
 	return problems.Err()
+}
+
+func (f *settingsFile) completeInput() {
+	in, query := f.input, f.file.Query()
+	if in.Settings = f.taken; len(f.file.Flags()["output"]) > 0 && !oci.IsLocation(f.file.Folder()) {
+		in.Output = f.file.Folder()
+	}
+	if in.Recipe+in.Site == "" {
+		in.Criteria, in.Overlay, in.Profile = query.Criteria, query.Overlay, cmp.Or(in.Profile, query.Profile)
+	}
 }
 
 func (f *settingsFile) set(flag *pflag.Flag, setting settings.Setting) error {

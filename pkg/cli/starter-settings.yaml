@@ -4,18 +4,21 @@
 kind: AICRConfig
 apiVersion: aicr.run/v1beta1
 spec:
+  recipe:
   bundle:
     # Paths start at this file's folder.
     input:
-      recipe: recipe.yaml
     output:
       target: bundle
     deployment:
       deployer: argocd
       # The Git repository that Argo CD reads, such as https://git.example.com/gitops.git.
       repo: ""
+      revision: main
       # Where the target folder lies, from the top of that repository.
       repoPath: bundle
+      # What depends on the GPU or the network operator waits until the drivers are in.
+      readinessHooks: true
       argocd:
         # Each wave gets a commit only once the earlier ones are Healthy on it. Needs Argo CD 3.2.
         orderedUpgrades: true

@@ -30,9 +30,10 @@ func newUpdate() *cobra.Command {
 		Short: "Move a component to another version",
 		Long: `Change a component's version, by default to the newest, in the file that pins it. A version
 that no longer knows one of your values, or refuses them, is taken only if --to names it.
-It takes the inputs of aicr bundle. Run that command afterwards.
+The name catalogue stands for a Git source under --data. It takes the inputs of aicr bundle.
+Run that command afterwards.
 
-Exits 2 for such a version, if the source lacks the version, if the pin is in --data, or if
+Exits 2 for such a version, for a move that the catalogue blocks, if the source lacks the version, if the pin is in --data, or if
 the file is edited meanwhile, and 3 if a source cannot be read. Nothing is written then.`,
 		Example: `  aicr update cert-manager gpu-operator --patch
   aicr update gpu-operator --site site.yaml --cluster canary --to v25.10.1`,

@@ -21,6 +21,9 @@ import (
 // folder: a live Application must find them in a commit that changes that.
 const ValuesFile = "bundle-values.yaml"
 
+// GateSuffix follows a component's name in that of its gate.
+const GateSuffix = "-readiness"
+
 // Component is what one component deploys. Its main part is Upstream, Chart or
 // Objects.
 type Component struct {
@@ -40,6 +43,8 @@ type Component struct {
 	HoldsNulls bool
 
 	Pre, Objects, Post []manifest.Object
+	// Gate waits, after all those, until the component is ready.
+	Gate []manifest.Object
 	// Storage is how Helm will keep each folder. Manifests that are too large for that get several.
 	Storage helmchart.Storage
 }
@@ -73,6 +78,8 @@ type Folder struct {
 	UsesOwnCRDs bool
 	// HoldsNamespace is true for wrapped manifests that include their own Namespace.
 	HoldsNamespace bool
+	// IsGate is true if it is ready only once its component is, which may take long.
+	IsGate bool
 }
 
 // ReleaseName returns the name of the folder's Helm release.
@@ -106,6 +113,7 @@ func Folders(c Component) (folders []Folder, notes []string, err error) {
 	}
 	wrap(c.Name, c.Objects)
 	wrap(c.Name+"-post", c.Post)
+	wrap(c.Name+GateSuffix, c.Gate)
 	return folders, notes, problems.Err()
 }
 
@@ -129,7 +137,7 @@ func (c *Component) moveQuotas() (notes []string) {
 }
 
 func (c *Component) folder(name string) Folder {
-	folder := Folder{Name: name, Component: c.Name, Namespace: c.Namespace, Marker: c.Marker, Files: filetree.Tree{}}
+	folder := Folder{Name: name, Component: c.Name, Namespace: c.Namespace, Marker: c.Marker, Files: filetree.Tree{}, IsGate: name == c.Name+GateSuffix}
 	if name == c.Name {
 		folder.Release = c.Release
 	}

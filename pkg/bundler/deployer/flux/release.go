@@ -95,6 +95,9 @@ func (w *writer) addRelease(folder localformat.Folder, component deploy.Componen
 		Interval: "10m", Timeout: "10m", ReleaseName: folder.ReleaseName(), TargetNamespace: namespace, StorageNamespace: namespace,
 		ChartRef: chart.reference(), PostRenderers: w.postRenderers(folder, chart),
 	}
+	if folder.IsGate {
+		spec.Timeout = deploy.GateTimeout
+	}
 	spec.Install, spec.Upgrade = actionsOf(folder, component)
 	w.notes = append(w.notes, deploy.ExcludedCRDsNote(component, folder, "Flux")...)
 	for _, earlier := range awaited {

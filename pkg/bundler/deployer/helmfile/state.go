@@ -49,6 +49,7 @@ type release struct {
 	Version   string   `yaml:"version,omitempty"`
 	Values    []string `yaml:"values,omitempty"`
 	Needs     []string `yaml:"needs,omitempty"`
+	Timeout   int      `yaml:"timeout,omitempty"`
 	// SkipDeps keeps helmfile from fetching what a folder already holds.
 	SkipDeps bool `yaml:"skipDeps,omitempty"`
 	// helmfile apply diffs every release before it installs any, when the CRDs of earlier ones are not there yet.
@@ -64,6 +65,9 @@ func (d Deployer) files(bundle deploy.Bundle) (filetree.Tree, error) {
 	out := state{Bases: []string{helm4File}, HelmDefaults: defaults{CreateNamespace: true, Wait: true, WaitForJobs: true, Timeout: timeoutSeconds, DeleteWait: true}}
 	for folder, component := range bundle.Each() {
 		r := release{Name: folder.ReleaseName(), Namespace: deploy.Namespace(folder), TakeOwnership: folder.HoldsNamespace}
+		if folder.IsGate {
+			r.Timeout = deploy.GateSeconds
+		}
 		for _, i := range needs[len(out.Releases)] {
 			r.Needs = append(r.Needs, out.Releases[i].Namespace+"/"+out.Releases[i].Name)
 		}

@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 )
@@ -52,9 +54,12 @@ func moduleOf(apps []application.Application, needs [][]int, project *applicatio
 		resource.SetAttributeValue("cascade", cty.BoolVal(slices.Contains(app.Metadata.Finalizers, application.CascadeFinalizer)))
 		resource.SetAttributeValue("wait", cty.BoolVal(syncsByItself))
 		resource.references("depends_on", awaited)
-		timeouts := resource.block("timeouts")
-		timeouts.text("create", "20m")
-		timeouts.text("update", "20m")
+		timeouts, limit := resource.block("timeouts"), "20m"
+		if strings.HasSuffix(app.Metadata.Name, localformat.GateSuffix) {
+			limit = deploy.GateTimeout
+		}
+		timeouts.text("create", limit)
+		timeouts.text("update", limit)
 	}
 	return finish(file, marker)
 }

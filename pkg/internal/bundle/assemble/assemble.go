@@ -26,7 +26,7 @@ import (
 // The settings to record are by the folder of their provenance.
 func Files(asked *plan.Plan, clusters []build.Cluster, added Added, maker Maker, settings map[string][]record.Setting) (filetree.Tree, error) {
 	if asked.Site == nil {
-		return bundle(clusters[0], added.Clusters[0], maker, settings["."])
+		return bundle(clusters[0], added.Clusters[0], maker, record.Provenance{Settings: settings["."], Catalogues: asked.Catalogues})
 	}
 	files, err := siteTop(asked, added.Top, maker, settings["."])
 	if err != nil {
@@ -34,7 +34,7 @@ func Files(asked *plan.Plan, clusters []build.Cluster, added Added, maker Maker,
 	}
 	var mutex sync.Mutex
 	errs := parallel.Each(len(clusters), func(i int) error {
-		own, err := bundle(clusters[i], added.Clusters[i], maker, settings[clusters[i].Plan.Dir])
+		own, err := bundle(clusters[i], added.Clusters[i], maker, record.Provenance{Settings: settings[clusters[i].Plan.Dir]})
 		if err != nil {
 			return err
 		}
@@ -61,15 +61,15 @@ func Superseded(clusters []build.Cluster, added Added) []string {
 // IfAbsent lists the files that give way to the user's own.
 func IfAbsent() []string { return []string{vcsrules.AttributesFile} }
 
-func bundle(cluster build.Cluster, added deploy.Output, maker Maker, settings []record.Setting) (filetree.Tree, error) {
+// bundle completes made, which has what is known of the run.
+func bundle(cluster build.Cluster, added deploy.Output, maker Maker, made record.Provenance) (filetree.Tree, error) {
 	page := readme.Page{Title: "Bundle", Input: cluster.Plan.Input, Steps: maker.Steps("."), Rest: added.Readme}
 	if cluster.Cluster != nil {
 		page.Title, page.Steps = "Cluster "+cluster.Cluster.Name, maker.Steps("../..")
 	}
-	provenance, err := record.Provenance{
-		Deployer: maker.Name, Settings: settings, Inputs: cluster.Plan.Inputs.Sums(), Pins: cluster.Pins.Used(), Relocation: cluster.Relocation,
-		OwnValues: cluster.Plan.OwnValues(),
-	}.Encode(cluster.Marker)
+	made.Deployer, made.Inputs, made.Pins, made.Relocation = maker.Name, cluster.Plan.Inputs.Sums(), cluster.Pins.Used(), cluster.Relocation
+	made.OwnValues, made.Upgrades = cluster.Plan.OwnValues(), cluster.Upgrades
+	provenance, err := made.Encode(cluster.Marker)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func bundle(cluster build.Cluster, added deploy.Output, maker Maker, settings []
 
 func siteTop(asked *plan.Plan, added deploy.Output, maker Maker, settings []record.Setting) (filetree.Tree, error) {
 	page := readme.Page{Title: "Site", Input: asked.Site.Name(), Steps: maker.Steps("."), Rest: added.Readme}
-	made := record.Provenance{Deployer: maker.Name, Settings: settings, Inputs: asked.Site.Sums}
+	made := record.Provenance{Deployer: maker.Name, Settings: settings, Inputs: asked.Site.Sums, Catalogues: asked.Catalogues}
 	for _, cluster := range asked.Clusters {
 		entry := cluster.Entry
 		page.Clusters = append(page.Clusters, readme.Cluster{Dir: cluster.Dir, Destination: entry.Destination.In("").Cluster()})

@@ -7,11 +7,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"slices"
+	"sync"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/relocate"
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
@@ -20,6 +22,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/upgrades"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -43,6 +46,10 @@ type Options struct {
 	Parallel bool
 	// Releases, by the name of a folder, are names that it keeps unless the recipe gives one.
 	Releases map[string]string
+	// Deployer is the name of the one whose steps the upgrade records keep.
+	Deployer string
+	// Gates adds a gate after each component that has something to wait for.
+	Gates bool
 	// Storage is how the deployer has Helm keep a folder's release.
 	Storage helmchart.Storage
 }
@@ -69,6 +76,7 @@ type Cluster struct {
 	// Pins has recorded what was fetched for it.
 	Pins            *fetch.Pins
 	Relocation      record.Relocation
+	Upgrades        []upgrades.Records
 	Warnings, Notes []string
 }
 
@@ -82,12 +90,17 @@ type memo struct {
 	inspections  parallel.Memo[inspected, inspection]
 	relocations  parallel.Memo[[5]string, relocate.Values]
 	files        parallel.Memo[string, filetree.File]
+	disruptions  func() quirks.Disruptions
 }
 
 // Prepare returns a draft even beside an error, for a deployer to check.
 func Prepare(ctx context.Context, asked *plan.Plan, options Options) (*Draft, error) {
 	var problems problem.List
 	d, common := &Draft{parallel: options.Parallel, storage: options.Storage}, &memo{}
+	common.disruptions = sync.OnceValue(func() quirks.Disruptions {
+		rows, _ := quirks.LoadDisruptions("") // they are built in, and a test reads them
+		return rows
+	})
 	if asked.Site != nil {
 		d.site = &deploy.Site{Marker: yamldoc.Marker(asked.Site.Name()), Projects: asked.Site.Projects}
 	}
@@ -162,6 +175,9 @@ func (d *Draft) Fetch(ctx context.Context, client *fetch.Client) ([]Cluster, err
 		}
 		for _, c := range drafted.components {
 			cluster.Warnings, cluster.Notes = append(cluster.Warnings, c.warnings...), slices.Concat(cluster.Notes, c.notes, c.folderNotes)
+			if c.upgrades.Component != "" {
+				cluster.Upgrades = append(cluster.Upgrades, c.upgrades)
+			}
 		}
 		var err error
 		cluster.Relocation, err = drafted.relocation()

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/gate"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/secrets"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
@@ -73,7 +74,7 @@ func (c component) fetchChart(ctx context.Context, from remote, out *content) (w
 	valuesText := out.Values[len(out.Marker):]
 	key := inspected{files.Digest(), filetree.Sum(valuesText), c.Release(), c.Namespace, c.cluster.Rules.ServerSideApply}
 	found, err := c.memo.inspections.Do(key, func() (inspection, error) {
-		return inspect(c.rendering(ctx), files, key, valuesText, out.Oversized)
+		return inspect(c.rendering(ctx), files, key, valuesText, out.Oversized, c.cluster.Quirks.Ready)
 	})
 	if violations, ok := errors.AsType[helmchart.SchemaError](err); ok {
 		return nil, c.refusedValues(violations, out.values)
@@ -83,6 +84,10 @@ func (c component) fetchChart(ctx context.Context, from remote, out *content) (w
 		return nil, problem.Remedied(fmt.Errorf("%s: the chart cannot be used: %w", c.Name, err), "mend the chart or its values, or choose another version")
 	}
 	out.Oversized, out.HoldsNulls = found.oversized, found.holdsNulls
+	// Any other chart may stay upstream, and must get the same gate either way.
+	if c.options.Gates && c.Shape() == recipe.LocalChart {
+		out.awaited = gate.ForObjects(c.cluster.Quirks.Ready, found.custom)
+	}
 	if found.renderErr != nil {
 		warnings = append(warnings, fmt.Sprintf("%s does not render, unless that depends on the cluster: %v", c.Name, found.renderErr))
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
+	"github.com/aicr-bundler/aicr/pkg/internal/bundle/gate"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/plan"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/relocate"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -15,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/upgrades"
 	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
@@ -36,6 +38,8 @@ type content struct {
 	omitted []string
 	// patches are for a kustomization.
 	patches []string
+	// awaited is what a gate must wait for, of all that a local chart renders.
+	awaited []gate.Wait
 	sources []source
 }
 
@@ -47,6 +51,7 @@ type draft struct {
 	folders         []localformat.Folder
 	warnings, notes []string
 	sources         []source
+	upgrades        upgrades.Records
 	// folderNotes are made anew with the folders.
 	folderNotes []string
 	// relocated says which images it takes from a mirror.
@@ -102,6 +107,12 @@ func (d *draft) prepare(ctx context.Context) error {
 		problems.Collect(d.checkTemplateValues(out.values))
 		problems.CollectAt(d.Place.Position(), d.addKustomization(ctx, out))
 	}
+	d.upgrades, err = d.cluster.Upgrades(d.Component, d.options.Deployer)
+	problems.Collect(err)
+	d.warnings = append(d.warnings, d.firstEffects(out)...)
+	if d.options.Gates && len(problems) == 0 {
+		problems.Collect(d.addGate(out))
+	}
 	problems.Collect(d.makeFolders(out))
 	d.noteOrigins(ctx, out)
 	if d.sources = out.sources; d.needsFetch() || d.relocates() {
@@ -118,6 +129,9 @@ func (d *draft) fetch(ctx context.Context, client *fetch.Client) (err error) {
 		d.warnings = append(d.warnings, warnings...)
 	} else if d.needsFetch() {
 		err = d.fetchKustomization(ctx, from, out)
+	}
+	if err == nil && d.options.Gates && d.needsFetch() {
+		err = d.addGate(out)
 	}
 	if err == nil && d.relocates() {
 		d.relocated, err = d.relocate(ctx, from, out)

@@ -28,7 +28,7 @@ func (c component) relocator() relocate.Relocator {
 // relocate points all that the component deploys at the image mirror.
 func (c component) relocate(ctx context.Context, from remote, out *content) (report relocate.Report, err error) {
 	var problems problem.List
-	for _, objects := range []*[]manifest.Object{&out.Pre, &out.Objects, &out.Post} {
+	for _, objects := range []*[]manifest.Object{&out.Pre, &out.Objects, &out.Post, &out.Gate} {
 		moved, part, err := c.relocator().Objects(*objects)
 		*objects = moved
 		report.Add(part)

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
@@ -22,11 +23,13 @@ type inspected struct {
 // inspection is what a chart's bytes show.
 type inspection struct {
 	oversized, holdsNulls bool
+	// custom are its objects of the kinds that say when they are ready.
+	custom []manifest.Object
 	// renderErr is no reason to stop: the chart may need what only a cluster can tell it.
 	renderErr error
 }
 
-func inspect(ctx context.Context, files filetree.Tree, asked inspected, valuesText []byte, knownOversized bool) (inspection, error) {
+func inspect(ctx context.Context, files filetree.Tree, asked inspected, valuesText []byte, knownOversized bool, ready quirks.Readiness) (inspection, error) {
 	release := helmchart.Release{Name: asked.release, Namespace: asked.namespace}
 	if err := yaml.Unmarshal(valuesText, &release.Values); err != nil {
 		return inspection{}, err
@@ -52,6 +55,10 @@ func inspect(ctx context.Context, files filetree.Tree, asked inspected, valuesTe
 	for _, document := range documents {
 		found.oversized = found.oversized || manifest.HoldsOversized(document.Text)
 		found.holdsNulls = found.holdsNulls || (asked.serverSide && manifest.HoldsNulls(document.Text))
+		if ready.MayBeIn(document.Text) {
+			objects, _ := manifest.ParseLeniently("", document.Text) // verify reports what cannot be read
+			found.custom = append(found.custom, objects...)
+		}
 	}
 	return found, nil
 }

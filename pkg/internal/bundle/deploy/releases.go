@@ -17,6 +17,12 @@ import (
 // Namespace returns where a folder's Helm release goes.
 func Namespace(folder localformat.Folder) string { return cmp.Or(folder.Namespace, "default") }
 
+// A deployer that gives up at all waits this long for a gate, since drivers are built on each node.
+const (
+	GateTimeout = "90m"
+	GateSeconds = 90 * 60
+)
+
 // OwnsCRDs reports whether the files in the crds/ of a folder's chart are to be upgraded.
 func OwnsCRDs(c Component, folder localformat.Folder) bool {
 	return c.OwnsCRDs && folder.Name == c.Name

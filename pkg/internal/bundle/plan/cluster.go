@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/aicr-bundler/aicr/pkg/internal/config/generation"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/profile"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
@@ -12,8 +15,10 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/upgrades"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
@@ -34,12 +39,14 @@ type Cluster struct {
 	// Components are in deployment order, and include the disabled ones.
 	Components []*Component
 	Images     Images
+	Quirks     quirks.Table
 
 	byName     map[string]*Component
 	catalogue  string
 	registry   registry.Registry
 	scheduling *scheduling.Plan
 	valueFiles *valueFiles
+	records    *parallel.Memo[[2]string, upgrades.Records]
 	profile    profile.Selected
 	facts      quirks.Cluster
 	metrics    Metrics
@@ -66,6 +73,17 @@ func (c *Cluster) Find(name string) (*Component, error) {
 		}
 	}
 	return nil, problem.New(problem.Position{}, fmt.Sprintf("unknown component %q", name), problem.Suggest(name, slices.Sorted(maps.Keys(c.byName))))
+}
+
+// SystemPlacement returns a Pod spec with the node selector and the tolerations that the user has given for system Pods.
+func (c *Cluster) SystemPlacement() (pod corev1.PodSpec, err error) {
+	var entry registry.Entry
+	entry.NodeScheduling.System = registry.NodeClass{SelectorPaths: []string{"nodeSelector"}, TolerationPaths: []string{"tolerations"}}
+	placed, _, err := c.scheduling.Apply(nil, scheduling.Target{Entry: entry})
+	if written, isSet := placed.Go().(map[string]any); isSet && err == nil {
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(written, &pod)
+	}
+	return pod, err
 }
 
 // Check finds what is wrong with the enabled components taken together.

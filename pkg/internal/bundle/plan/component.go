@@ -25,7 +25,9 @@ type Component struct {
 	entry      registry.Entry
 	derivation quirks.Component
 	pin        Pin
+	// siteValues are all that a site or the file of --overrides gives it, and siteLayers the same one by one.
 	siteValues *values.Value
+	siteLayers []layer
 	valueFiles []*values.Value
 	settings   []values.Setting
 	// flagFiles are the files that flags name for it.
@@ -46,6 +48,11 @@ func (c *Component) ChartName() string {
 
 // Release returns the name of the Helm release of the component's main part.
 func (c *Component) Release() string { return cmp.Or(c.ReleaseName, c.Name) }
+
+// TakesNodeSelector reports whether the selector for GPU nodes reaches the component.
+func (c *Component) TakesNodeSelector() bool {
+	return len(c.entry.NodeScheduling.Accelerated.SelectorPaths) > 0
+}
 
 func (c *Component) setSwitch(on bool, at problem.Position) {
 	c.switched = values.Plain(strconv.FormatBool(on), values.Origin{At: at})

@@ -7,7 +7,6 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
@@ -21,10 +20,11 @@ func (c *Cluster) applyEntry(s *site.Site) error {
 			apply(component)
 		}
 	}
+	c.addShared("site, all clusters", s.Pins.Values)
+	c.addShared("site, all clusters", s.Values)
+	c.addShared("site, ring", entry.Pins.Values)
 	for _, name := range slices.Sorted(maps.Keys(entry.Values)) {
-		change(name, entry.Place.Field("values").At(name), func(component *Component) {
-			component.siteValues = values.Merge(component.siteValues, entry.Values[name])
-		})
+		change(name, entry.Place.Field("values").At(name), func(component *Component) { component.addLayer("site", entry.Values[name]) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(entry.Namespaces)) {
 		at, invalid := entry.Place.Field("namespaces").At(name), naming.CheckNamespace(entry.Namespaces[name])

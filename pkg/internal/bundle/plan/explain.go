@@ -67,7 +67,11 @@ func (c *Cluster) switchLayers(component *Component) []layer {
 		last = "site"
 	}
 	var layers []layer
-	for _, step := range []layer{{"overrides", cmp.Or(c.Rules.OffSwitch(component.Overrides), component.Overrides.Field(enabledKey))}, {"site", component.siteValues.Field(enabledKey)}, {last, component.switched}} {
+	steps := []layer{{"overrides", cmp.Or(c.Rules.OffSwitch(component.Overrides), component.Overrides.Field(enabledKey))}}
+	for _, upper := range component.siteLayers {
+		steps = append(steps, layer{upper.name, upper.values.Field(enabledKey)})
+	}
+	for _, step := range append(steps, layer{last, component.switched}) {
 		if step.values != nil {
 			layers = append(layers, layer{step.name, (*values.Value)(nil).With(values.Keys(enabledKey), step.values)})
 		}

@@ -10,12 +10,8 @@ import (
 )
 
 // Stated returns the values that files give a component, before any flag that names a path. They include enabled, if a file has it.
-func (c *Cluster) Stated(component *Component) (stated *values.Value) {
-	for _, step := range c.stack(component).layers {
-		if step.name == "site" || step.name == "--values" {
-			stated = step.values
-		}
-	}
+func (c *Cluster) Stated(component *Component) *values.Value {
+	stated := c.stack(component).ofFiles
 	for _, step := range c.switchLayers(component) {
 		if step.name != "--set" {
 			stated = values.Merge(stated, step.values)

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -60,25 +58,4 @@ func (c *Component) setVersion(version string) (err error) {
 		err = problem.New(problem.Position{}, c.Name+" comes from local files, which have no version to pin", "remove the pin")
 	}
 	return err
-}
-
-// checkPins refuses a pin for a component that no cluster of the site has.
-func (p *Plan) checkPins() error {
-	known := map[string]bool{}
-	files := map[string]site.Pins{p.Site.Pins.Place.File: p.Site.Pins}
-	for _, cluster := range p.Clusters {
-		files[cluster.Entry.Pins.Place.File] = cluster.Entry.Pins
-		for _, component := range cluster.Components {
-			known[component.Name] = true
-		}
-	}
-	var problems problem.List
-	for _, file := range slices.Sorted(maps.Keys(files)) {
-		for _, name := range slices.Sorted(maps.Keys(files[file].Versions)) {
-			if !known[name] {
-				problems.Add(files[file].Place.Field("versions").At(name), fmt.Sprintf("no cluster has a component %q", name), problem.Suggest(name, slices.Sorted(maps.Keys(known))))
-			}
-		}
-	}
-	return problems.Err()
 }

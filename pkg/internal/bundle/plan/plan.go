@@ -4,7 +4,9 @@ package plan
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/registry"
@@ -12,6 +14,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/upgrades"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
@@ -20,10 +24,14 @@ type Plan struct {
 	// Site is nil for a recipe.
 	Site     *site.Site
 	Clusters []*Cluster
+	// Overrides is the file of that flag, and Catalogues are the pins of the data that came from Git.
+	Overrides  site.Pins
+	Catalogues []fetch.Pin
 
-	// file is the recipe or the site.
-	file     string
-	dataDirs []string
+	// file is the recipe, the site or the overrides.
+	file string
+	// fetched are those of dataDirs that came from Git.
+	dataDirs, fetched []string
 }
 
 // Load reads the input. Beside an error it returns as much of the plan as
@@ -38,19 +46,38 @@ func Load(request Request) (*Plan, error) {
 	l.problems.Collect(l.Metrics.check())
 	plan := &Plan{}
 	switch {
-	case (l.Recipe == "") == (l.Site == ""):
+	case (l.Recipe == "") == (l.Site == "") && !l.IsComposed():
 		l.problems.Add(problem.Position{}, "give either a recipe or a site", "pass --recipe FILE or --site FILE, or run in the folder of your aicr.yaml; aicr init writes files to start from")
 	case l.Site != "":
 		plan = l.loadSite()
 	default:
-		if cluster := l.loadRecipe(l.Recipe, problem.Flag("recipe"), choice{l.Profile, problem.Flag("profile")}); cluster != nil {
-			cluster.Dir, cluster.Input, cluster.Selected = ".", "the recipe", true
-			l.applyFlags(cluster)
-			plan.Clusters = []*Cluster{cluster}
-		}
+		plan = l.loadOne()
 	}
-	plan.file, plan.dataDirs = cmp.Or(l.Site, l.Recipe), l.DataDirs
+	plan.file, plan.dataDirs, plan.fetched, plan.Catalogues = cmp.Or(l.Site, l.Recipe, l.Overrides), l.DataDirs, l.fetched, l.catalogues
 	return plan, l.problems.Err()
+}
+
+// loadOne plans the only cluster of a recipe, or of criteria.
+func (l *loader) loadOne() *Plan {
+	plan := &Plan{}
+	var cluster *Cluster
+	if l.IsComposed() {
+		cluster = l.compose(l.DataDirs, recipe.Query{Criteria: l.Criteria, Overlay: l.Overlay, Profile: l.Profile}, problem.Flag("data"), "")
+	} else {
+		cluster = l.loadRecipe(l.Recipe, problem.Flag("recipe"), choice{l.Profile, problem.Flag("profile")})
+	}
+	if cluster == nil {
+		return plan
+	}
+	cluster.Dir, cluster.Input, cluster.Selected = ".", "the recipe", true
+	if l.IsComposed() && l.Overrides != "" {
+		cluster.Input = "the file of overrides"
+	}
+	if plan.Clusters = []*Cluster{cluster}; l.Overrides != "" && l.problems.CollectAt(problem.Flag("overrides"), plan.Overrides.Load(l.Overrides)) {
+		l.problems.Collect(problem.Join(cluster.applyOverrides(plan.Overrides), plan.checkShared()))
+	}
+	l.applyFlags(cluster)
+	return plan
 }
 
 // Close releases the folders that the input is read from.
@@ -58,6 +85,16 @@ func (p *Plan) Close() {
 	for _, cluster := range p.Clusters {
 		cluster.Inputs.Close()
 	}
+}
+
+// Short names a file of a catalogue that was fetched by its path from there. The cache's own is long, and says nothing.
+func (p *Plan) Short(file string) string {
+	for _, dir := range p.fetched {
+		if within, isWithin := strings.CutPrefix(file, dir+string(filepath.Separator)); isWithin {
+			return "catalogue:" + filepath.ToSlash(within)
+		}
+	}
+	return file
 }
 
 // Selected returns the clusters whose bundles are to be made.
@@ -73,6 +110,7 @@ type loader struct {
 	registries parallel.Memo[string, registry.Registry]
 	catalogs   parallel.Memo[string, *recipe.Catalog]
 	valueFiles *valueFiles
+	records    parallel.Memo[[2]string, upgrades.Records]
 	problems   problem.List
 }
 

@@ -83,8 +83,8 @@ func (l *loader) newCluster(parsed *recipe.Recipe, recipeSum, recipeDir string, 
 	}
 	inputs.Record("recipe", recipeSum)
 	cluster := &Cluster{
-		Recipe: parsed, Rules: generation.Of(parsed.APIVersion), Inputs: inputs,
-		registry: l.loadRegistry(inputs), valueFiles: l.valueFiles, byName: map[string]*Component{},
+		Recipe: parsed, Rules: generation.Of(parsed.APIVersion), Inputs: inputs, Quirks: l.quirks,
+		registry: l.loadRegistry(inputs), valueFiles: l.valueFiles, records: &l.records, byName: map[string]*Component{},
 	}
 	if len(l.DataDirs) > 0 {
 		cluster.catalogue = l.DataDirs[0]

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"io"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
 // Request names the input. Its fields mirror flags of aicr bundle.
@@ -16,6 +19,11 @@ type Request struct {
 	// Recipe or Site names the input file; "-" reads Stdin.
 	Recipe, Site string
 	Stdin        io.Reader
+	// Without either, Criteria or Overlay have a recipe composed from the data.
+	Criteria recipe.Criteria
+	Overlay  string
+	// Overrides names a file of versions and values for a recipe.
+	Overrides string
 	// Clusters, if not empty, selects these of the site.
 	Clusters []string
 	// DataDirs are layers, the later winning.
@@ -29,6 +37,15 @@ type Request struct {
 	Scheduling scheduling.Flags
 	// ImageMirrors are FROM=TO.
 	ImageMirrors []string
+
+	// These are the folders and the pins of the layers that Fetched has fetched.
+	fetched    []string
+	catalogues []fetch.Pin
+}
+
+// IsComposed reports whether the request has criteria or an overlay in place of a file.
+func (r Request) IsComposed() bool {
+	return r.Recipe+r.Site == "" && len(r.Layers()) > 0 && (r.Overlay != "" || r.Criteria != recipe.Criteria{})
 }
 
 // LeavesAlone reports whether a file of the output belongs to a cluster that is not selected.
@@ -64,15 +81,20 @@ func (r Request) Check() error {
 	switch v := r.Values; {
 	case r.Site == "" && len(r.Clusters) > 0:
 		return problem.New(problem.Flag("cluster"), "there are clusters only in a site", "pass --site, or leave this flag out")
+	case r.Site != "" && r.Overrides != "":
+		return problem.New(problem.Flag("overrides"), "a site names such a file itself", "write pins: "+filepath.Base(r.Overrides)+" in the site file, and pass --drop overrides")
 	case r.Site != "" && len(v.Files)+len(v.Set)+len(v.SetString)+len(v.SetJSON)+len(v.SetFile)+len(v.Unset) > 0:
 		// A site's values belong in its file, where the next run finds them.
-		return problem.New(problem.Flag("site"), "a site takes no --set, --set-string, --set-json, --set-file, --values or --unset", "use a cluster's values, enable and disable")
+		return problem.New(problem.Flag("site"), "a site takes no --set, --set-string, --set-json, --set-file, --values or --unset", "use values, enable and disable in the site file")
 	}
 	return nil
 }
 
 // Components returns the sorted names of the components in the recipe or site, as far as it can be read.
 func (r Request) Components() []string {
+	cache := fetch.New(fetch.Options{Offline: true})
+	defer cache.Close()
+	r, _ = r.Fetched(context.Background(), cache, "")
 	asked, _ := Load(r) // the names of a faulty recipe are still of use
 	defer asked.Close()
 	var names []string

@@ -56,7 +56,7 @@ func (l *loader) loadSite() *Plan {
 		l.problems.CollectAt(problem.Flag("cluster"), err)
 	}
 	if len(plan.Clusters) == len(loaded.Clusters) {
-		l.problems.Collect(plan.checkPins())
+		l.problems.Collect(plan.checkShared())
 	}
 	return plan
 }

@@ -57,6 +57,8 @@ type stack struct {
 	component *Component
 	target    scheduling.Target
 	layers    []layer
+	// ofFiles are the values before any flag that names a path.
+	ofFiles *values.Value
 	// missing are paths that a rule for the component requires.
 	missing  []string
 	problems problem.List
@@ -84,13 +86,15 @@ func (c *Cluster) stack(component *Component) *stack {
 	if yamldoc.Lookup(c.Recipe.Place.Node, "metadata", "appliedOverlays") == nil {
 		s.addOrigins(component.Overrides)
 	}
-	s.addOrigins(component.siteValues)
+	for _, upper := range component.siteLayers {
+		s.addOrigins(upper.values)
+		s.addExplicit(upper.name, s.withoutOffSwitches(upper.values))
+	}
 	s.Files = append(s.Files, component.flagFiles...)
-
-	s.addExplicit("site", s.withoutOffSwitches(component.siteValues))
 	for _, file := range component.valueFiles {
 		s.addExplicit("--values", file)
 	}
+	s.ofFiles = s.Values
 	s.addFlags(c.Rules.EarlyFlags, values.Setting.Apply)
 	s.addScheduling(c.scheduling)
 	s.addFlags(c.Rules.LateFlags, values.Setting.Patch)

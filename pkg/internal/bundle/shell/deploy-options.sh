@@ -8,13 +8,13 @@ Installs or upgrades each folder of this bundle, in order, with its chart's CRDs
   --no-wait            do not wait for a release to be ready before the next
   --best-effort        go on after a failure; the exit code is still 1
   --retries N          try a failed release N more times (default 5)
-  --timeout TIME       wait this long for each release (default 10m)
+  --timeout TIME       wait this long for each release (default 10m, and 90m for a gate)
   --take-ownership     adopt objects that were applied without Helm (Helm 3.17 and later)
   --dry-run            print the commands and change nothing
 TEXT
 }
 
-wait=true best_effort=false retries=5 timeout=10m
+wait=true best_effort=false retries=5 timeout=''
 common=(--create-namespace --reset-values)
 while (($#)); do
   case $1 in
@@ -44,7 +44,6 @@ if ! $dry_run; then
 fi
 
 # Helm 4 is told to apply and to wait as Helm 3 does, so that both give the same result.
-common+=("--timeout=$timeout")
 if is_helm4; then
   common+=(--server-side=false)
   if $wait; then common+=(--wait=legacy --wait-for-jobs); fi

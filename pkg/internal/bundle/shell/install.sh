@@ -6,6 +6,9 @@ install() {
   crds_first=$(field "$1/release.env" CRDS_FIRST)
   locate_chart "$1" || return
   local command=(helm upgrade --install "$release" "${chart[@]}" "--namespace=$namespace" "${common[@]}")
+  local own_timeout
+  own_timeout=$(field "$1/release.env" TIMEOUT)
+  command+=("--timeout=${timeout:-${own_timeout:-10m}}")
   if [[ -f $1/bundle-values.yaml ]]; then
     # Helm splits this flag at commas, unless the path is quoted as in CSV.
     local values=$1/bundle-values.yaml quote='"'

@@ -71,6 +71,9 @@ func (s Settings) Data(folder localformat.Folder, component deploy.Component) (f
 	if folder.UsesOwnCRDs {
 		release += variable("CRDS_FIRST", manifest.SkipUnserved+"=true")
 	}
+	if folder.IsGate {
+		release += variable("TIMEOUT", deploy.GateTimeout)
+	}
 	if folder.HoldsNamespace {
 		release += variable("HOLDS_NAMESPACE", "true")
 	}

@@ -21,7 +21,7 @@ type editor struct {
 func (e *editor) edit(updated *Updated) error {
 	var problems problem.List
 	var moved []func() Move
-	all := usesIn(e.plan.Clusters)
+	all, overrides := usesIn(e.plan.Clusters), e.plan.Overrides.Place.File
 	for _, group := range groupBy(e.steps, func(s step) spot { return s.spot() }) {
 		first, pin := group[0], group[0].Pin()
 		// Those that stand on this scalar and are not to go where the first does.
@@ -34,6 +34,11 @@ func (e *editor) edit(updated *Updated) error {
 				moved = append(moved, func() Move { return moveOf([]step{s}, e.plan.Site.Place.File, line()) })
 			}
 			updated.note("%s stays as it is; the new version of %s is the cluster's own", pin.Place.Position(), first.Name)
+		case pin.InData && overrides != "":
+			line, err := e.files.addVersion(overrides, "", first.Name, first.to)
+			problems.Collect(err)
+			moved = append(moved, func() Move { return moveOf(group, overrides, line()) })
+			updated.note("%s no longer follows the catalogue's version, until you take it out of %s", first.Name, overrides)
 		case pin.InData:
 			problems.Add(pin.Place.Position(), first.Name+" is pinned in --data, which update leaves alone", e.override(first))
 		case len(others) > 0:

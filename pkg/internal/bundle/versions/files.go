@@ -1,6 +1,7 @@
 package versions
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -39,6 +40,8 @@ func readFor(asked *plan.Plan, uses []use) *files {
 	}
 	if asked.Site != nil {
 		_, _ = f.get(asked.Site.Place.File) // likewise
+	} else if name := asked.Overrides.Place.File; name != "" {
+		_, _ = f.get(name) // likewise
 	}
 	return f
 }
@@ -93,30 +96,48 @@ func (f *files) replace(at spot, from, text string) (line func() int, err error)
 	return func() int { return follow(edited.root, path).Line }, nil
 }
 
-// addVersion gives a cluster of a site file a version of its own.
+// replaceOnLine is replace for a scalar of which only the line is known.
+func (f *files) replaceOnLine(at problem.Position, from, text string) (line func() int, err error) {
+	found := spot{file: at.File, line: at.Line}
+	if edited, err := f.get(at.File); err == nil && edited.first != nil {
+		yamldoc.Visit(edited.first, func(node *yaml.Node) {
+			if node.Line == at.Line && node.Value == from {
+				found.column = node.Column
+			}
+		})
+	}
+	return f.replace(found, from, text)
+}
+
+// addVersion gives a cluster of a site file a version of its own or, without a cluster, adds one to the file of --overrides.
 func (f *files) addVersion(name, cluster, component, version string) (line func() int, err error) {
 	site, err := f.get(name)
 	if err != nil {
 		return nil, err
 	}
-	entries := yamldoc.Items(site.root, "clusters")
-	i := slices.IndexFunc(entries, func(entry *yaml.Node) bool { return yamldoc.Scalar(entry, "name") == cluster })
-	if i < 0 {
-		return nil, safewrite.Changed(name)
+	var above []string
+	if cluster != "" {
+		i := slices.IndexFunc(yamldoc.Items(site.root, "clusters"), func(entry *yaml.Node) bool { return yamldoc.Scalar(entry, "name") == cluster })
+		if i < 0 {
+			return nil, safewrite.Changed(name)
+		}
+		above = []string{"clusters", strconv.Itoa(i)}
+	} else if yamldoc.Lookup(site.root, "versions") == nil {
+		return nil, problem.New(problem.Position{File: name}, "has no versions to add to", "write versions: {"+component+": "+version+"} there")
 	}
-	path := []string{"clusters", strconv.Itoa(i), "versions", component}
+	path, written := append(slices.Clip(above), "versions", component), follow(site.root, above)
 
 	wanted := yamldoc.WritableTree(site.root)
-	entry := follow(wanted, path[:2])
+	entry := follow(wanted, above)
 	if yamldoc.Lookup(entry, "versions") == nil {
 		entry.Content = append(entry.Content, yamldoc.String("versions"), &yaml.Node{})
 	}
 	versions := yamldoc.Lookup(entry, "versions")
 	*versions = yaml.Node{Kind: yaml.MappingNode, Content: append(versions.Content, yamldoc.String(component), yamldoc.String(version))}
 
-	anchor, insert := site.insertion(entries[i], component, version)
+	anchor, insert := site.insertion(written, component, version)
 	if !site.try(anchor, insert, func(root *yaml.Node) bool { return isSame(root, wanted) }) {
-		return nil, problem.New(problem.Position{File: name, Line: entries[i].Line}, "the cluster "+cluster+" cannot be given a version without changing another, because of an alias or a merge key",
+		return nil, problem.New(problem.Position{File: name, Line: written.Line}, cmp.Or(strings.TrimSuffix("the cluster "+cluster, "the cluster "), "the file")+" cannot be given a version without changing another, because of an alias or a merge key",
 			"write out its versions, with "+component+": "+version)
 	}
 	return func() int { return follow(site.root, path).Line }, nil

@@ -44,14 +44,21 @@ type step struct {
 
 // Update moves pins in their files. With clustersAreNamed, no other cluster moves.
 // Nothing is written unless every component can be moved, and no file to be changed was edited meanwhile.
-func Update(ctx context.Context, asked *plan.Plan, client *fetch.Client, goal Goal, clustersAreNamed bool) (*Updated, error) {
+func Update(ctx context.Context, asked *plan.Plan, catalogues []Catalogue, client *fetch.Client, goal Goal, clustersAreNamed bool) (*Updated, error) {
 	updated := &Updated{}
 	var uses []use
 	var problems problem.List
 	if (goal.Patch && goal.Minor) || (goal.To != "" && (goal.Patch || goal.Minor)) {
 		problems.Add(problem.Position{}, "--to, --patch and --minor cannot be combined", "give one of them")
 	}
+	catalogues = slices.DeleteFunc(slices.Clone(catalogues), func(c Catalogue) bool { return !slices.Contains(goal.Components, c.Name) })
+	if len(catalogues) > 0 && clustersAreNamed {
+		problems.Add(problem.Flag("cluster"), "all clusters have one catalogue", "leave this flag out, or move one component of the cluster")
+	}
 	for _, name := range goal.Components {
+		if slices.ContainsFunc(catalogues, func(c Catalogue) bool { return c.Name == name }) {
+			continue
+		}
 		found, err := updated.find(asked, name, clustersAreNamed)
 		problems.Collect(err)
 		uses = append(uses, slices.DeleteFunc(found, func(u use) bool { return slices.Contains(uses, u) })...)
@@ -60,6 +67,11 @@ func Update(ctx context.Context, asked *plan.Plan, client *fetch.Client, goal Go
 		return nil, err
 	}
 	editor := editor{plan: asked, clustersAreNamed: clustersAreNamed, files: readFor(asked, uses)}
+	for _, c := range catalogues {
+		if err := c.update(ctx, asked, client, goal, editor.files, updated); err != nil {
+			return nil, err
+		}
+	}
 	steps, err := updated.choose(uses, list(ctx, client, uses), goal)
 	if err != nil {
 		return nil, err
@@ -132,37 +144,38 @@ func (u *Updated) choose(uses []use, listings map[origin]*listing, goal Goal) ([
 			}
 			continue
 		}
-		switch to, err := goal.version(used, found.versions); {
+		switch to, err := goal.version(used.Name, used.Pin().Version, used.Pin().Place.Position(), found.versions); {
 		case err != nil:
 			errs = append(errs, err)
 		case to == used.Pin().Version:
 			u.note("%s stays at %s%s", used.Name, to, goal.whyNot())
 		default:
 			steps = append(steps, step{used, to})
+			errs = append(errs, u.judge(used, used.Pin().Version, to, found.versions))
 		}
 	}
 	return steps, problem.Join(errs...)
 }
 
-func (g Goal) version(u use, published []string) (string, error) {
-	pin := u.Pin()
+// version chooses for what has the given name, and its current version at some place.
+func (g Goal) version(name, current string, at problem.Position, published []string) (string, error) {
 	if g.To != "" {
 		if to, found := spelling(g.To, published); found {
 			return to, nil
 		}
 		message, remedy := fetch.NoSuchVersion(g.To, published)
-		return "", problem.New(problem.Flag("to"), u.Name+": "+message, remedy)
+		return "", problem.New(problem.Flag("to"), name+": "+message, remedy)
 	}
-	newer, isVersion := newerThan(pin.Version, published)
+	newer, isVersion := newerThan(current, published)
 	switch {
 	case !isVersion:
-		return "", problem.New(pin.Place.Position(), fmt.Sprintf("%s is pinned to %s, which is not a version", u.Name, pin.Version), "name one with --to")
+		return "", problem.New(at, fmt.Sprintf("%s is pinned to %s, which is not a version", name, current), "name one with --to")
 	case g.Patch:
-		return cmp.Or(newer.Patch, pin.Version), nil
+		return cmp.Or(newer.Patch, current), nil
 	case g.Minor:
-		return cmp.Or(newer.Minor, newer.Patch, pin.Version), nil
+		return cmp.Or(newer.Minor, newer.Patch, current), nil
 	}
-	return cmp.Or(newer.Major, newer.Minor, newer.Patch, pin.Version), nil
+	return cmp.Or(newer.Major, newer.Minor, newer.Patch, current), nil
 }
 
 func (g Goal) whyNot() string {

@@ -16,7 +16,7 @@ disruptions:
     also:
       - {when: {spec.driver.upgradePolicy.drain.enable: ["true"]}, effect: and drains the node's other Pods too}
       - {unless: {spec.driver.upgradePolicy.waitForCompletion.podSelector: [""]}, effect: "after waiting for the Pods with {spec.driver.upgradePolicy.waitForCompletion.podSelector}"}
-    remedy: &window try it on one cluster first, and push when its jobs can be interrupted; the driver's upgradePolicy sets the pace, and can wait for jobs
+    remedy: &window try it on one cluster first, and deploy it when its jobs can be interrupted; the driver's upgradePolicy sets the pace, and can wait for jobs
   - <<: *driver
     fields: spec.gds.version spec.gds.repository spec.gds.image spec.gds.env
     when: {spec.driver.upgradePolicy.autoUpgrade: ["true"], spec.gds.enabled: ["true"]}
@@ -36,7 +36,7 @@ disruptions:
     when: {spec.driver.upgradePolicy.autoUpgrade: ["false", ""]}
     unless: *noDriver
     effect: does nothing on a node until someone deletes its driver Pod, and then evicts its GPU Pods
-    remedy: &byHand after the push, delete the driver Pods node by node; until then the object is not ready
+    remedy: &byHand once it is deployed, delete the driver Pods node by node; until then the object is not ready
   - of: NVIDIADriver.nvidia.com
     fields: &ownDriverFields >-
       spec.version spec.repository spec.image spec.env spec.args spec.secretEnv spec.manager spec.kernelModuleType spec.useOpenKernelModules
@@ -84,7 +84,7 @@ disruptions:
     unless: {spec.toolkit.enabled: ["false"]}
     effect: restarts the container toolkit and has containerd reload on every node, and GPU Pods may not survive that
     atOnce: {spec.daemonsets.rollingUpdate.maxUnavailable: "1"}
-    remedy: try it on one cluster first, and push when its jobs can be interrupted
+    remedy: try it on one cluster first, and deploy it when its jobs can be interrupted
   - of: ClusterPolicy.nvidia.com
     fields: spec.mig.strategy
     effect: changes the names of the GPU resources on every node with MIG, so Pods that ask for the old ones no longer start
@@ -104,7 +104,7 @@ disruptions:
     fields: spec.devicePlugin spec.daemonsets
     unless: {spec.devicePlugin.enabled: ["false"]}
     effect: does nothing until someone restarts the device plugin's Pods
-    remedy: after the push, run kubectl rollout restart daemonset/nvidia-device-plugin-daemonset in the operator's namespace
+    remedy: once it is deployed, run kubectl rollout restart daemonset/nvidia-device-plugin-daemonset in the operator's namespace
   - of: ClusterPolicy.nvidia.com
     configMap: spec.driver.kernelModuleConfig.name
     fields: *driverFields
@@ -144,7 +144,7 @@ disruptions:
     effect: restarts the DRA driver on {nodes}; running Pods keep their devices, but meanwhile no Pod with a claim starts or ends there
     nodes: spec.template.spec.nodeSelector
     atOnce: {spec.updateStrategy.rollingUpdate.maxUnavailable: "1"}
-    remedy: push when no job is about to start, and not during an upgrade of the GPU driver
+    remedy: deploy it when no job is about to start, and not during an upgrade of the GPU driver
 
   # Node tuning: Skyhook, and NodeWright as it is now called
   - &reboot
@@ -160,6 +160,6 @@ disruptions:
     also:
       - {unless: {spec.deploymentPolicy: [""]}, effect: "or as its DeploymentPolicy {spec.deploymentPolicy} says"}
       - {unless: {spec.podNonInterruptLabels.*: [""]}, effect: after waiting for the Pods that podNonInterruptLabels selects}
-    remedy: narrow its nodeSelectors or set an interruptionBudget, and push when the nodes can be spared
+    remedy: narrow its nodeSelectors or set an interruptionBudget, and deploy it when the nodes can be spared
   - {<<: *reboot, arrives: false, fields: configMap, when: {configInterrupts.*.type: [reboot]}}
   - {<<: *reboot, arrives: false, at: "", fields: spec.nodeSelectors, when: {spec.packages.*.interrupt.type: [reboot]}, effect: "drains and reboots {nodes} that it has not yet tuned"}

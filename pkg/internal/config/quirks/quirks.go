@@ -17,6 +17,7 @@ type Table struct {
 	Charts     map[string]Quirk     `yaml:"charts"`
 	Components map[string]Component `yaml:"components"`
 	Images     Images               `yaml:"images"`
+	Ready      Readiness            `yaml:"ready"`
 }
 
 // Quirk is what one chart needs.
@@ -24,6 +25,8 @@ type Quirk struct {
 	// Oversized is true for a chart with an object that needs server-side apply.
 	Oversized    bool     `yaml:"oversized"`
 	NoNullsUnder []string `yaml:"noNullsUnder"`
+	// Makes lists its objects of the kinds that say when they are ready. An empty list says that it has none.
+	Makes []Made `yaml:"makes"`
 }
 
 // Load returns the quirks.

@@ -1,5 +1,14 @@
 # What certain charts need in order to sync as a plain Application, by chart name.
 charts:
+  gpu-operator:
+    makes:
+      - {kind: ClusterPolicy, name: cluster-policy, unless: {clusterPolicy.deployCR: ["false"]}}
+      - kind: NVIDIADriver
+        name: default
+        when: {driver.nvidiaDriverCRD.enabled: ["true"]}
+        unless: {driver.nvidiaDriverCRD.deployDefaultCR: ["false"], driver.enabled: ["false"]}
+  network-operator:
+    makes: []
   kai-scheduler:
     oversized: true
   kube-prometheus-stack:
@@ -8,6 +17,12 @@ charts:
     noNullsUnder: [prometheus, prometheusSpec, storageSpec]
   kubeflow-trainer:
     oversized: true
+
+# The kinds whose health no deployer knows, each with the field that says when it is ready.
+ready:
+  - {apiVersion: nvidia.com/v1, kind: ClusterPolicy, field: status.state, value: ready}
+  - {apiVersion: nvidia.com/v1alpha1, kind: NVIDIADriver, field: status.state, value: ready}
+  - {apiVersion: mellanox.com/v1alpha1, kind: NicClusterPolicy, field: status.state, value: ready}
 
 images:
   # Custom resources whose operators complete an image's tag. image.Operands explains the fields.

@@ -68,11 +68,15 @@ type Entry struct {
 		Server   *MetricsServer   `yaml:"promqlServer"`
 	} `yaml:"telemetry"`
 
+	Upgrades struct {
+		yamldoc.Open
+		File string `yaml:"file"`
+	} `yaml:"upgrades"`
+
 	DisplayName           ignored `yaml:"displayName"`
 	Class                 ignored `yaml:"class"`
 	HealthCheck           ignored `yaml:"healthCheck"`
 	TestTier              ignored `yaml:"testTier"`
-	Upgrades              ignored `yaml:"upgrades"`
 	Manifest              ignored `yaml:"manifest"`
 	HasSelfRefCRDs        ignored `yaml:"hasSelfRefCRDs"`
 	ManifestsUseChartCRDs ignored `yaml:"manifestsUseChartCRDs"`

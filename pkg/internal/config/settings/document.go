@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -164,15 +165,20 @@ func comments(root *yaml.Node) []string {
 	return found
 }
 
-// Placed returns the text of a settings file with another recipe, whose path starts
-// at the file's folder, and another path of the bundle in the repository.
-func Placed(text, recipe, repoPath string) (string, error) {
+// Filled returns the text of a settings file with other values, by key from spec on. The section recipe stays only if it gets any.
+func Filled(text string, byKey map[string][]string) (string, error) {
 	edited, err := parseDocument(text)
 	if err != nil {
 		return "", err
 	}
-	edited.set(row{key: bundleInput}, []string{recipe})
-	edited.set(row{key: "bundle.deployment.repoPath"}, []string{repoPath})
+	for _, r := range table() {
+		if values := byKey[r.key]; len(values) > 0 {
+			edited.set(r, values)
+		}
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(byKey)), func(key string) bool { return strings.HasPrefix(key, string(Recipe)) }) {
+		edited.set(row{key: string(Recipe)}, nil)
+	}
 	encoded, err := edited.encode()
 	return string(encoded), err
 }

@@ -2,13 +2,16 @@ package settings
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/criteria"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
@@ -51,10 +54,33 @@ func (f File) Surrounds(dir string) bool {
 	return isBundle && !oci.IsLocation(dir) && input.IsBelow(f.Folder(), dir) && !f.liesIn(dir)
 }
 
-// MakesBundle reports whether the file names a recipe or a site.
+// MakesBundle reports whether the file names a recipe or a site, or has a bundle composed from its criteria.
 func (f File) MakesBundle() bool {
 	flags := f.Flags()
-	return len(flags["recipe"])+len(flags["site"]) > 0
+	return len(flags["recipe"])+len(flags["site"]) > 0 || (f.Query().IsSet() && len(flags["deployer"])+len(flags["output"]) > 0)
+}
+
+// Query is what the file asks of a catalogue.
+type Query struct {
+	Criteria         criteria.Criteria
+	Overlay, Profile string
+}
+
+// IsSet reports whether it has a criterion or an overlay.
+func (q Query) IsSet() bool { return q.Overlay != "" || q.Criteria != criteria.Criteria{} }
+
+// Query returns that of the section recipe.
+func (f File) Query() (q Query) {
+	targets := map[string]*string{"overlay": &q.Overlay, "profile": &q.Profile}
+	maps.Insert(targets, q.Criteria.Words())
+	for _, s := range f.Beside(Recipe, nil) {
+		if target := targets[s.Flag()]; target != nil {
+			*target = s.Value
+		} else if s.Flag() == "nodes" {
+			q.Criteria.Nodes, _ = strconv.Atoi(s.Value) // reading has refused anything else
+		}
+	}
+	return q
 }
 
 // Find returns the name of the settings file that is about dir, or "". It looks in the working directory, and then in dir and

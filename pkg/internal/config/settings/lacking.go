@@ -15,7 +15,6 @@ func Instead(flag string) (remedy string, isAICRs bool) {
 		{"dynamic", "set the value with --set or --values, or for each cluster in a site file"},
 		{"serial", "leave it out: components are deployed one at a time, unless you pass --parallel"},
 		{"split", "make one bundle for each part, and leave the others out with --set COMPONENT:enabled=false"},
-		{"readiness-hooks", "leave it out: each component waits until the one before it is healthy; for a check of your own, put a Job in manifestFiles"},
 		{"external-only", "leave it out: aicr has no built-in catalogue, and reads only --data"},
 		{"chart-name fleet-", "use --deployer argocd or helm"},
 		{"flux-oci-source-name", "commit the bundle to Git, where --deployer flux has Flux read it"},

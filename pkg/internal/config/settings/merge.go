@@ -182,6 +182,14 @@ func (t Taken) Behind(position string) (found Setting, isFound bool) {
 	return found, isFound
 }
 
+// PlaceOf returns the line that gave a flag a value, or else the flag.
+func (t Taken) PlaceOf(flag, value string) problem.Position {
+	if i := slices.IndexFunc(t, func(s Setting) bool { return s.Flag() == flag && s.Value == value }); i >= 0 {
+		return t[i].At
+	}
+	return problem.Flag(flag)
+}
+
 // Locate turns a position that names a flag into the line of the file that stood in for it.
 func (t Taken) Locate(position string) string {
 	setting, isFound := t.Behind(position)

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/source/catalogue"
 )
 
 // pathPart cuts a flag's value where its path starts.
@@ -30,13 +32,21 @@ func (r row) withPath(value string, change func(path string) string) string {
 		return value
 	}
 	lead, path := r.path(value)
-	if path == "" || path == "-" || strings.Contains(path, "://") {
+	if path == "" || path == "-" || strings.Contains(path, "://") || (r.flag == "data" && catalogue.IsGit(path)) {
 		return value
 	}
 	if layout, isLayout := strings.CutPrefix(path, "oci-layout:"); isLayout {
 		return lead + "oci-layout:" + change(layout) // a tag passes for the end of its name
 	}
 	return lead + change(path)
+}
+
+// PathsFrom returns the values of a flag as a settings file in dir has them.
+func PathsFrom(dir, flag string, typed []string) (written []string) {
+	for _, value := range typed {
+		written = append(written, rowOf(flag).withPath(value, func(path string) string { return relate(dir, path) }))
+	}
+	return written
 }
 
 // resolve makes a path that starts at dir start at the working directory.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/catalogue"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 )
@@ -57,6 +58,8 @@ func (t Taken) Outside(ctx context.Context, typed Flags) (Setting, bool) {
 		var isOutside bool
 		switch probe := input.AnyFileIn(s.Value); {
 		case s.isAmong(typed[s.Flag()]):
+		case s.Flag() == "data" && catalogue.IsGit(s.Value):
+			isOutside = strings.HasPrefix(strings.ToLower(s.Value), "file:")
 		case s.Flag() == "data":
 			ignored, err := input.Ignored(ctx, []string{probe})
 			isOutside = err != nil || ignored[probe] || input.IsOutsideClone(s.At.File, s.Value) || isOtherClone(s.At.File, s.Value)

@@ -20,8 +20,8 @@ type row struct {
 	displaces []string
 	// isForOneRun keeps a flag from being saved: it is about this machine, or would do harm if repeated for ever.
 	isForOneRun bool
-	// alsoIn is a second section whose commands read it.
-	alsoIn Section
+	// alsoIn are other sections whose commands read it.
+	alsoIn []Section
 }
 
 type shape int
@@ -43,8 +43,9 @@ const (
 func table() []row {
 	const deployment, argocd, scheduling = "bundle.deployment.", "bundle.deployment.argocd.", "bundle.scheduling."
 	overlay := []string{"overlay"}
+	inBundle, inCheck, inAll := []Section{Bundle}, []Section{Check}, []Section{Recipe, Check}
 	return []row{
-		{key: "recipe.data", flag: "data", shape: list, path: whole, alsoIn: Bundle},
+		{key: "recipe.data", flag: "data", shape: list, path: whole, alsoIn: inBundle},
 		{key: "recipe.criteria.service", flag: "service", displaces: overlay},
 		{key: "recipe.criteria.accelerator", flag: "accelerator", displaces: overlay},
 		{key: "recipe.criteria.intent", flag: "intent", displaces: overlay},
@@ -60,12 +61,13 @@ func table() []row {
 		{key: bundleInput, flag: "recipe", path: whole, displaces: []string{"site"}},
 		{key: "bundle.input.site", flag: "site", path: whole, displaces: []string{"recipe"}},
 		{key: "bundle.input.clusters", flag: "cluster", shape: list, isForOneRun: true},
+		{key: "bundle.input.overrides", flag: "overrides", path: whole},
 		{key: "bundle.input.profile", flag: "profile"},
 		{key: bundleOutput, flag: "output", path: whole},
 		{key: "bundle.output.check", flag: "check", shape: boolean, isForOneRun: true},
 		{key: "bundle.output.force", flag: "force", shape: boolean, isForOneRun: true},
 		{key: "bundle.output.updatePins", flag: "update-pins", shape: boolean, isForOneRun: true},
-		{key: "bundle.output.renderTimeout", flag: "render-timeout", isForOneRun: true, alsoIn: Check},
+		{key: "bundle.output.renderTimeout", flag: "render-timeout", isForOneRun: true, alsoIn: inCheck},
 
 		{key: deployment + "deployer", flag: "deployer"},
 		{key: deployment + "repo", flag: "repo"},
@@ -74,6 +76,7 @@ func table() []row {
 		{key: deployment + "appName", flag: "app-name"},
 		{key: deployment + "vendorCharts", flag: "vendor-charts", shape: boolean},
 		{key: deployment + "parallel", flag: "parallel", shape: boolean},
+		{key: deployment + "readinessHooks", flag: "readiness-hooks", shape: boolean},
 		{key: deployment + "flux.namespace", flag: "flux-namespace"},
 		{key: deployment + "values", flag: "values", shape: list, path: afterComponent, subjectEnd: ":"},
 		{key: deployment + "set", flag: "set", shape: list, subjectEnd: "="},
@@ -108,11 +111,11 @@ func table() []row {
 		{key: "bundle.runtimeMetrics.series", flag: "runtime-metrics-series", shape: list},
 		{key: "bundle.runtimeMetrics.namespaces", flag: "runtime-metrics-namespace", shape: list},
 
-		{key: "bundle.registry.mirrors", flag: "chart-mirror", shape: list, subjectEnd: "=", alsoIn: Check},
+		{key: "bundle.registry.mirrors", flag: "chart-mirror", shape: list, subjectEnd: "=", alsoIn: inAll},
 		{key: "bundle.registry.imageMirrors", flag: "image-mirror", shape: list, subjectEnd: "="},
-		{key: "bundle.registry.plainHTTP", flag: "plain-http", shape: boolean, alsoIn: Check},
-		{key: "bundle.registry.caFile", flag: "ca-file", path: whole, alsoIn: Check},
-		{key: "bundle.registry.offline", flag: "offline", shape: boolean, isForOneRun: true, alsoIn: Check},
+		{key: "bundle.registry.plainHTTP", flag: "plain-http", shape: boolean, alsoIn: inAll},
+		{key: "bundle.registry.caFile", flag: "ca-file", path: whole, alsoIn: inAll},
+		{key: "bundle.registry.offline", flag: "offline", shape: boolean, isForOneRun: true, alsoIn: inAll},
 
 		{key: "check.accept", flag: "accept", path: whole},
 		{key: "check.disruptions", flag: "disruptions", path: whole},
@@ -122,7 +125,7 @@ func table() []row {
 		{key: "check.kubeVersion", flag: "kube-version"},
 		{key: "check.apiVersions", flag: "api-versions", shape: list},
 		{key: "check.crds", flag: "crds", shape: list, path: whole},
-		{key: "check.helmVersion", flag: "helm-version", alsoIn: Bundle},
+		{key: "check.helmVersion", flag: "helm-version", alsoIn: inBundle},
 		{key: "check.helmBinary", flag: "helm-binary"},
 
 		{key: "recipe.input.snapshot", flag: "snapshot", shape: lacking},
@@ -190,7 +193,7 @@ func (s Section) rows() []row {
 }
 
 func (r row) isIn(section Section) bool {
-	return r.alsoIn == section || strings.HasPrefix(r.key, string(section)+".")
+	return slices.Contains(r.alsoIn, section) || strings.HasPrefix(r.key, string(section)+".")
 }
 
 func (r row) keys() []string { return strings.Split("spec."+r.key, ".") }

@@ -2,16 +2,18 @@ package site
 
 import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// Pins is a pins file.
+// Pins is a file of versions and values: a site's, a ring's, or that of --overrides.
 type Pins struct {
-	Kind       string            `yaml:"kind"`
-	APIVersion string            `yaml:"apiVersion"`
-	Versions   map[string]string `yaml:"versions"`
+	Kind       string                   `yaml:"kind"`
+	APIVersion string                   `yaml:"apiVersion"`
+	Versions   map[string]string        `yaml:"versions"`
+	Values     map[string]*values.Value `yaml:"values"`
 
 	Place yamldoc.Place `yaml:"-"`
 	Sum   string        `yaml:"-"`
@@ -26,7 +28,7 @@ func (s *Site) loadPins(problems *problem.List) {
 	load := func(name string, at problem.Position) Pins {
 		pins, isLoaded := loaded[name]
 		if name != "" && !isLoaded {
-			problems.CollectAt(at, pins.load(s.Resolve(name)))
+			problems.CollectAt(at, pins.Load(s.Resolve(name)))
 			loaded[name] = pins
 		}
 		return pins
@@ -40,7 +42,8 @@ func (s *Site) loadPins(problems *problem.List) {
 	}
 }
 
-func (p *Pins) load(name string) error {
+// Load reads a file into p.
+func (p *Pins) Load(name string) error {
 	file, err := input.Load(name, nil)
 	if err != nil {
 		return err

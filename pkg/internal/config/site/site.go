@@ -30,13 +30,14 @@ const (
 
 // Site is a site file.
 type Site struct {
-	Kind            string    `yaml:"kind" examples:"Site"`
-	APIVersion      string    `yaml:"apiVersion"`
-	Repo            Repo      `yaml:"repo" doc:"Where in Git the generated folder will be."`
-	PinsFile        string    `yaml:"pins" doc:"A file with versions: {component: version}, which win over recipes."`
-	Projects        bool      `yaml:"projects" doc:"Give each cluster a least-privilege AppProject."`
-	OrderedUpgrades bool      `yaml:"orderedUpgrades" doc:"Let a commit reach each wave only after the earlier ones, as --argocd-ordered-upgrades does."`
-	Clusters        []Cluster `yaml:"clusters" required:"true"`
+	Kind            string                   `yaml:"kind" examples:"Site"`
+	APIVersion      string                   `yaml:"apiVersion"`
+	Repo            Repo                     `yaml:"repo" doc:"Where in Git the generated folder will be."`
+	PinsFile        string                   `yaml:"pins" doc:"A file with versions and values by component, which win over recipes."`
+	Values          map[string]*values.Value `yaml:"values" doc:"Values by component, for every cluster that has it. A ring's and a cluster's win over them."`
+	Projects        bool                     `yaml:"projects" doc:"Give each cluster a least-privilege AppProject."`
+	OrderedUpgrades bool                     `yaml:"orderedUpgrades" doc:"Let a commit reach each wave only after the earlier ones, as --argocd-ordered-upgrades does."`
+	Clusters        []Cluster                `yaml:"clusters" required:"true"`
 
 	Place yamldoc.Place `yaml:"-"`
 	Pins  Pins          `yaml:"-"`
@@ -62,7 +63,7 @@ type Cluster struct {
 	KubeVersion  string                   `yaml:"kubeVersion" doc:"The cluster's Kubernetes version, for which it is checked."`
 	PinsFile     string                   `yaml:"pins" doc:"A pins file, which wins over the site's. Clusters that share one make a ring."`
 	Versions     map[string]string        `yaml:"versions" doc:"Versions by component, which win over all pins."`
-	Values       map[string]*values.Value `yaml:"values" doc:"Values by component, which win over the recipe's."`
+	Values       map[string]*values.Value `yaml:"values" doc:"Values by component, which win over all others."`
 	Namespaces   map[string]string        `yaml:"namespaces" doc:"Namespaces by component, which win over the recipe's."`
 	Enable       []string                 `yaml:"enable" doc:"Components to turn on."`
 	Disable      []string                 `yaml:"disable" doc:"Components to turn off."`

@@ -16,6 +16,8 @@ const (
 	WaveAnnotation = "argocd.argoproj.io/sync-wave"
 	// HeldAnnotation marks an Application that the health check lets pass.
 	HeldAnnotation = "aicr-bundler.github.io/held"
+	// WaitsForAnnotation says, on the Job of a gate, what that waits for.
+	WaitsForAnnotation = "aicr-bundler.github.io/waits-for"
 	// RevisionAnnotation holds the commit that a root with ordered upgrades has handed to a child.
 	RevisionAnnotation = "aicr-bundler.github.io/revision"
 	// CascadeFinalizer makes deleting an Application delete what it deployed.

@@ -25,6 +25,7 @@ type History func(context.Context, Reference) (string, error)
 type Pins struct {
 	// earlier has several hashes for a reference after a merge of branches that pinned it differently.
 	earlier map[Reference][]string
+	commits map[Reference]string
 	lost    bool
 	isFresh bool
 	history History
@@ -35,8 +36,9 @@ type Pins struct {
 
 // NewPins returns pins that start from earlier ones.
 func NewPins(earlier []Pin) *Pins {
-	pins := &Pins{earlier: map[Reference][]string{}, used: map[Reference]Pin{}}
+	pins := &Pins{earlier: map[Reference][]string{}, commits: map[Reference]string{}, used: map[Reference]Pin{}}
 	for _, pin := range earlier {
+		pins.commits[pin.Reference] = pin.Commit
 		if sums := pins.earlier[pin.Reference]; !slices.Contains(sums, pin.SHA256) {
 			pins.earlier[pin.Reference] = append(sums, pin.SHA256)
 		}
@@ -77,6 +79,13 @@ func (p *Pins) pinned(ref Reference) (string, error) {
 		return sums[0], nil
 	}
 	return "", nil
+}
+
+func (p *Pins) commitOf(ref Reference) string {
+	if p == nil {
+		return ""
+	}
+	return p.commits[ref]
 }
 
 func (p *Pins) former(ctx context.Context, ref Reference) (string, error) {

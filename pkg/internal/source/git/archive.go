@@ -10,7 +10,10 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 )
 
 // maxTreeSize bounds the files of one commit.
@@ -97,6 +100,25 @@ func pack(commit string, entries []treeEntry, contents *bufio.Reader) ([]byte, e
 // Extract writes what Archive returned into root, and returns the commit.
 // Links are kept; a Root follows none that leads out of it.
 func Extract(archive []byte, root *os.Root) (commit string, err error) {
+	return eachEntry(archive, func(header *tar.Header, content io.Reader) error { return extractEntry(header, content, root) })
+}
+
+// FilesIn returns those in one folder of what Archive returned, by their paths from there. Links are left out.
+func FilesIn(archive []byte, dir string) (files filetree.Tree, commit string, err error) {
+	files = filetree.Tree{}
+	commit, err = eachEntry(archive, func(header *tar.Header, content io.Reader) error {
+		name, isBelow := filetree.Below(dir, header.Name)
+		if !isBelow || header.Typeflag != tar.TypeReg || !filepath.IsLocal(name) || filetree.IsGitDir(name) {
+			return nil
+		}
+		data, err := io.ReadAll(content)
+		files.Add(name, data)
+		return err
+	})
+	return files, commit, err
+}
+
+func eachEntry(archive []byte, visit func(*tar.Header, io.Reader) error) (commit string, err error) {
 	entries := tar.NewReader(bytes.NewReader(archive))
 	for {
 		header, err := entries.Next()
@@ -107,7 +129,7 @@ func Extract(archive []byte, root *os.Root) (commit string, err error) {
 		}
 		if header.Typeflag == tar.TypeXGlobalHeader {
 			commit = header.PAXRecords["comment"]
-		} else if err := extractEntry(header, entries, root); err != nil {
+		} else if err := visit(header, entries); err != nil {
 			return "", err
 		}
 	}

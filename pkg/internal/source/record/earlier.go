@@ -16,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/upgrades"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -29,8 +30,9 @@ type Earlier struct {
 	Inputs    map[string]string
 	Images    []Image
 	OwnValues []string
-	// Pins, like Settings, are those of both sides if the record has a merge conflict.
-	Pins []fetch.Pin
+	Upgrades  []upgrades.Records
+	// These, like Settings, are those of both sides if the record has a merge conflict.
+	Pins, Catalogues []fetch.Pin
 	// PinsLost is set if the record is damaged or gone, and may have had pins.
 	PinsLost bool
 }
@@ -80,7 +82,7 @@ func ReadEarlierIn(files fs.FS, dir string, lenient bool) (Earlier, error) {
 	isDamaged := err != nil || ((ours.Kind != kind || (!hasConflict && len(ours.Pins) == 0)) && differsFromListed(files, text))
 	earlier := Earlier{
 		Deployer: ours.Deployer, Settings: append(ours.Settings, theirs.Settings...), Inputs: map[string]string{}, Images: ours.Images, OwnValues: ours.OwnValues,
-		Pins: slices.Concat(ours.Pins, theirs.Pins), PinsLost: isDamaged,
+		Pins: slices.Concat(ours.Pins, theirs.Pins), Catalogues: slices.Concat(ours.Catalogues, theirs.Catalogues), Upgrades: ours.Upgrades, PinsLost: isDamaged,
 	}
 	for _, i := range ours.Inputs {
 		earlier.Inputs[i.Name] = i.SHA256

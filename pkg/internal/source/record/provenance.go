@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/upgrades"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -29,9 +30,12 @@ type Provenance struct {
 	Deployer string
 	Settings []Setting
 	// Inputs are hashes by name.
-	Inputs     map[string]string
-	Clusters   []Cluster
-	Pins       []fetch.Pin
+	Inputs   map[string]string
+	Clusters []Cluster
+	Pins     []fetch.Pin
+	// Catalogues are the pins of the Git sources under --data.
+	Catalogues []fetch.Pin
+	Upgrades   []upgrades.Records
 	Relocation Relocation
 	// OwnValues are, as component:path, the keys that the user's files add to those of a catalogue.
 	OwnValues []string
@@ -39,14 +43,16 @@ type Provenance struct {
 
 // provenance is the file's form.
 type provenance struct {
-	Kind          string      `yaml:"kind"`
-	FormatVersion int         `yaml:"formatVersion"`
-	Deployer      string      `yaml:"deployer"`
-	Settings      []Setting   `yaml:"settings"`
-	Inputs        []input     `yaml:"inputs"`
-	Clusters      []Cluster   `yaml:"clusters,omitempty"`
-	Pins          []fetch.Pin `yaml:"pins,omitempty"`
-	OwnValues     []string    `yaml:"ownValues,omitempty"`
+	Kind          string             `yaml:"kind"`
+	FormatVersion int                `yaml:"formatVersion"`
+	Deployer      string             `yaml:"deployer"`
+	Settings      []Setting          `yaml:"settings"`
+	Inputs        []input            `yaml:"inputs"`
+	Clusters      []Cluster          `yaml:"clusters,omitempty"`
+	Pins          []fetch.Pin        `yaml:"pins,omitempty"`
+	Catalogues    []fetch.Pin        `yaml:"catalogues,omitempty"`
+	Upgrades      []upgrades.Records `yaml:"upgrades,omitempty"`
+	OwnValues     []string           `yaml:"ownValues,omitempty"`
 	Relocation    `yaml:",inline"`
 }
 
@@ -58,7 +64,7 @@ type input struct {
 // Encode returns a provenance.yaml.
 func (p Provenance) Encode(marker string) ([]byte, error) {
 	out := provenance{Kind: kind, FormatVersion: formatVersion, Deployer: p.Deployer, Settings: p.Settings, Clusters: p.Clusters, Pins: p.Pins, Relocation: p.Relocation}
-	out.OwnValues = p.OwnValues
+	out.OwnValues, out.Catalogues, out.Upgrades = p.OwnValues, p.Catalogues, p.Upgrades
 	for _, name := range slices.Sorted(maps.Keys(p.Inputs)) {
 		out.Inputs = append(out.Inputs, input{Name: name, SHA256: p.Inputs[name]})
 	}

@@ -44,7 +44,7 @@ func staleCRD(c *comparison, change *Change) (hazards []Hazard) {
 	var old manifest.Object
 	if change.old != nil {
 		old = change.old.Whole()
-	} else if !slices.ContainsFunc(c.before.tree.Units, func(earlier *model.Unit) bool { return upgrades(earlier, crd.unit) }) {
+	} else if !slices.ContainsFunc(c.before.tree.Units, func(earlier *model.Unit) bool { return upgradesInPlace(earlier, crd.unit) }) {
 		return nil // an install creates it
 	}
 	for _, version := range servedVersions(current) {

@@ -15,7 +15,7 @@ const disruptionHazard = "disruption"
 // disrupted finds what an operator will do to running jobs. A change that is held does nothing yet.
 func disrupted(c *comparison, change *Change) (hazards []Hazard) {
 	object := cmp.Or(change.current, change.old)
-	if change.Held || change.Action == Left || !(object.IsCore("ConfigMap") || len(c.disruptions.Of(object.GroupKind())) > 0) {
+	if change.Held || change.Action == Left || (!object.IsCore("ConfigMap") && len(c.disruptions.Of(object.GroupKind())) == 0) {
 		return nil
 	}
 	old, current := fieldsOf(change.old), fieldsOf(change.current)

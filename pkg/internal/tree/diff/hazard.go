@@ -41,6 +41,8 @@ func Rules() []Rule {
 		{"orphan", "With Helm or helmfile, a release is renamed or an object moves to another, while the old release [still owns the object](diff.md#moving-objects-between-releases).", model.Releases, onUnit(ownedByOldRelease)},
 		{"orphan", "With Helm or helmfile, a hook or an object of `crds/` becomes an ordinary object, which the release does not own.", model.Releases, onUnit(ownedByNoRelease)},
 		{disruptionHazard, "An operator will [disturb running jobs](disruption.md), or will do nothing until someone restarts a Pod.", all, onChange(disrupted)},
+		{"upgrade", "The catalogue's [records](updating.md#upgrade-records) call an upgrade manual or blocked, or say that it cannot be undone.", all, onAll(recordedUpgrades)},
+		{"upgrade", "A chart that has CRDs goes back to an older version.", all, onPair(downgrade)},
 		{"version-skew", "A chart and its values [change in one commit](upgrades.md#without-ordered-upgrades), and the old chart with the new values would remove objects or fail.", argoCD, onPair(versionSkew)},
 		{"manual", "A root Application changes, and nothing in the tree applies it, so someone must apply it again.", argoCD, onPair(unappliedRoot)},
 		{"manual", "An ApplicationSet changes, and nothing in the tree applies it.", argoCD, onAll(unappliedSets)},

@@ -27,7 +27,7 @@ func (c *comparison) pairApplications(changes []Change) []pair {
 	for _, old := range c.before.tree.Units {
 		current := c.after.units[old.Name]
 		for _, succeeds := range []func(*model.Unit) bool{
-			func(unit *model.Unit) bool { return upgrades(old, unit) },
+			func(unit *model.Unit) bool { return upgradesInPlace(old, unit) },
 			func(unit *model.Unit) bool { return moves[[2]string{old.Name, unit.Name}] },
 			func(unit *model.Unit) bool { return unit.Cluster == old.Cluster && sharesChart(old, unit) },
 		} {
@@ -88,5 +88,5 @@ func (c *comparison) changesTool() bool { return c.before.tree.Tool() != c.after
 
 // isSameOwner also holds where one Helm release gets another name as a unit, with or without a change of tool.
 func (c *comparison) isSameOwner(old, current *model.Unit) bool {
-	return old.Name == current.Name || upgrades(old, current) || (c.changesTool() && old.ReleaseName() != "" && old.ReleaseName() == current.ReleaseName())
+	return old.Name == current.Name || upgradesInPlace(old, current) || (c.changesTool() && old.ReleaseName() != "" && old.ReleaseName() == current.ReleaseName())
 }

@@ -28,8 +28,8 @@ func isSameRelease(a, b *model.Unit) bool {
 	return !a.Spec.IsApplication() && !b.Spec.IsApplication() && a.ReleaseName() == b.ReleaseName() && releaseNamespace(a) == releaseNamespace(b)
 }
 
-// upgrades reports whether one unit upgrades the release of the other in place. Flux does so only within one HelmRelease, and for one name of the chart.
-func upgrades(old, current *model.Unit) bool {
+// upgradesInPlace reports whether one unit upgrades the release of the other in place. Flux does so only within one HelmRelease, and for one name of the chart.
+func upgradesInPlace(old, current *model.Unit) bool {
 	_, wasFlux := old.Flux()
 	_, isFlux := current.Flux()
 	return isSameRelease(old, current) && (!wasFlux || !isFlux || (old.Name == current.Name && chartName(old) == chartName(current)))
@@ -39,7 +39,7 @@ func upgrades(old, current *model.Unit) bool {
 func isReinstalled(old, current *model.Unit) bool {
 	_, wasFlux := old.Flux()
 	_, isFlux := current.Flux()
-	return wasFlux && isFlux && old.Name == current.Name && !upgrades(old, current)
+	return wasFlux && isFlux && old.Name == current.Name && !upgradesInPlace(old, current)
 }
 
 // isCreatedAnew reports whether an object goes with such an uninstall, and comes back.
@@ -50,7 +50,7 @@ func (c *comparison) isCreatedAnew(old, current *owned) bool {
 // upgradeOf returns the unit that upgrades the release of an old one, or nil.
 func (c *comparison) upgradeOf(old *model.Unit) *model.Unit {
 	units := c.after.tree.Units
-	if i := slices.IndexFunc(units, func(unit *model.Unit) bool { return upgrades(old, unit) && !c.after.skipped[unit.Name] }); i >= 0 {
+	if i := slices.IndexFunc(units, func(unit *model.Unit) bool { return upgradesInPlace(old, unit) && !c.after.skipped[unit.Name] }); i >= 0 {
 		return units[i]
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 )
 
@@ -41,6 +42,8 @@ type Tree struct {
 	Rest *Tree
 	// IsRenderedTwice is true if Object.Again tells what differs from render to render.
 	IsRenderedTwice bool
+
+	provenances *parallel.Memo[string, record.Earlier]
 }
 
 // IdlePath is a path of a Git generator, or of the template of an ApplicationSet that was not expanded.
@@ -64,6 +67,7 @@ type Namesake struct {
 // Seal completes a tree once its units are rendered: it has each object treated by its unit's policy, and each cluster indexed.
 func Seal(tree Tree) *Tree {
 	indexes, wholeCRDs := map[string]*Index{}, new(parallel.Memo[string, manifest.Object])
+	tree.provenances = new(parallel.Memo[string, record.Earlier])
 	for _, objects := range tree.RootObjects {
 		for i, object := range objects {
 			objects[i].Treatment = apply.ArgoCD{}.Treat(object.Subject())

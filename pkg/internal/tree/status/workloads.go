@@ -8,6 +8,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 )
 
 // workload has the fields of a Deployment, ReplicaSet, StatefulSet, DaemonSet and Job.
@@ -52,6 +54,8 @@ func (w workload) progress(kind string) string {
 		return failed.String()
 	case w.Spec.Paused || w.Spec.Suspend:
 		return "it is paused"
+	case kind == "Job" && w.Metadata.Annotations[application.WaitsForAnnotation] != "":
+		return "it waits for " + w.Metadata.Annotations[application.WaitsForAnnotation]
 	case kind == "Job":
 		return "it has not finished"
 	case w.Status.ObservedGeneration < w.Metadata.Generation:

@@ -82,12 +82,12 @@ func (v *verifier) writtenPlace(o object, field string) place {
 	switch {
 	case !o.InCheckout && o.unit != nil:
 		at.input = v.unitPlace(o.unit, "").input
-	case isGenerated && !strings.Contains(file.within, "/"):
+	case isGenerated && !strings.Contains(file.Within, "/"):
 		at.input = v.inRecipe(file, field)
 	case isGenerated:
 		names := file.Files
 		if file.Chart != "" {
-			names = []string{filepath.Join(file.Chart, file.within)}
+			names = []string{filepath.Join(file.Chart, file.Within)}
 		}
 		at.input = v.options.Freshness.Origins.First(file.Component, v.find(o, field, names, true), file.inLocalChart(1))
 	case o.InCheckout && at.line == 0:
@@ -119,7 +119,7 @@ func (v *verifier) filePlace(name string, line int) place {
 
 // inLocalChart returns the user's own copy of the file, or a zero position. The files of a fetched dependency have none.
 func (f generatedFile) inLocalChart(line int) problem.Position {
-	name := filepath.Join(f.Chart, f.within)
+	name := filepath.Join(f.Chart, f.Within)
 	if _, err := os.Stat(name); f.Chart == "" || err != nil {
 		return problem.Position{}
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/rollout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
@@ -68,9 +67,8 @@ type verifier struct {
 	snags parallel.Memo[string, manifest.Snags]
 
 	// These are read only to place a finding.
-	sketches    parallel.Memo[sketchKey, []manifest.Object]
-	valueFiles  parallel.Memo[string, *yaml.Node]
-	provenances parallel.Memo[string, record.Earlier]
+	sketches   parallel.Memo[sketchKey, []manifest.Object]
+	valueFiles parallel.Memo[string, *yaml.Node]
 }
 
 // Run checks a tree against every rule.

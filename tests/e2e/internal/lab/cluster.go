@@ -71,7 +71,7 @@ func (c *Cluster) startAPIServer(t *testing.T, etcd string) {
 		"--bind-address="+loopback, "--advertise-address="+loopback, "--secure-port="+port, "--endpoint-reconciler-type=none",
 		"--etcd-servers="+etcd, "--tls-cert-file="+certificateFile(), "--tls-private-key-file="+keyFile(), "--token-auth-file=tokens.csv",
 		"--service-account-issuer=https://kubernetes.default.svc", "--service-account-key-file="+keyFile(), "--service-account-signing-key-file="+keyFile(),
-		"--allow-privileged", "--enable-priority-and-fairness=false",
+		"--authorization-mode=RBAC", "--allow-privileged", "--enable-priority-and-fairness=false",
 		// No webhook has a container to answer it, and a call to a Service must fail at once.
 		"--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook,TaintNodesByCondition", "--service-cluster-ip-range=127.96.0.0/16",
 		// etcd 3.4 cannot report a watch's progress, without which streamed lists stall.

@@ -76,7 +76,8 @@ func (c *Cluster) ObjectsIn(t *testing.T, namespace string) Objects {
 // isAutomatic is true for what Kubernetes adds by itself, for each namespace, for each CRD or soon after it starts.
 func isAutomatic(object *unstructured.Unstructured) bool {
 	names := []string{"ServiceAccount default", "ConfigMap extension-apiserver-authentication", "ConfigMap kube-apiserver-legacy-service-account-token-tracking"}
-	return slices.Contains(names, object.GetKind()+" "+object.GetName()) || object.GetLabels()["kube-aggregator.kubernetes.io/automanaged"] != ""
+	return slices.Contains(names, object.GetKind()+" "+object.GetName()) ||
+		object.GetLabels()["kube-aggregator.kubernetes.io/automanaged"]+object.GetLabels()["kubernetes.io/bootstrapping"] != ""
 }
 
 func (c *Cluster) list(t *testing.T, resource schema.GroupVersionResource, namespace string) Objects {

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/aicr-bundler/aicr/pkg/internal/config/upgrades"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/upgrades"
 )
 
 func parse(text string, deployers ...string) (upgrades.Records, error) {

@@ -1,0 +1,2 @@
+# The ring of clusters that get a change first.
+values: {}
