@@ -143,7 +143,7 @@ func TestRootsComeFromFilesKustomizationsAndCharts(t *testing.T) {
 	assert.Contains(t, w.exits(2, "inspect", "parent", "--offline").stderr, "--root parent")
 
 	w.write(fixture.Files{"other.yaml": appWith("parent", "in-cluster", ownSource("path: patched"))})
-	assert.Contains(t, w.exits(3, "render", ".", "--offline").stderr, "has this name too")
+	assert.Contains(t, w.exits(0, "render", ".", "--offline").stdout, "# Application: parent@other, from patched/map.yaml")
 }
 
 func TestRootsThatAnotherTakesOverAreNoDuplicates(t *testing.T) {

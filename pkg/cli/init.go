@@ -83,12 +83,18 @@ func fromRecipe(command *cobra.Command, name string) error {
 }
 
 func (s *starting) fromCatalogue(command *cobra.Command, dir string) error {
+	if err := fetch.Check(s.sources); err != nil {
+		return err
+	}
 	s.sources.Progress = command.ErrOrStderr()
 	fetcher := fetch.New(s.sources)
 	defer fetcher.Close()
-	catalog, err := loadCatalog(command.Context(), fetcher, s.data, s.query)
+	catalog, err := loadCatalog(command.Context(), fetcher, s.data, s.query, "")
 	if err != nil {
 		return err
+	}
+	if len(catalog.Choices("overlay")) == 0 {
+		return problem.New(problem.Flag("data"), "has no overlays", "name the folder that holds overlays/; in AICR's repository that is recipes, as in URL//recipes?ref=TAG")
 	} else if s.query.Criteria == (recipe.Criteria{}) && s.query.Overlay == "" {
 		return printChoices(command, catalog)
 	}
@@ -106,6 +112,12 @@ func (s *starting) fromCatalogue(command *cobra.Command, dir string) error {
 		"recipe.data": settings.PathsFrom(dir, "data", s.data), "recipe.overlay": strings.Fields(s.query.Overlay), "recipe.profile": strings.Fields(s.query.Profile),
 		"bundle.input.overrides": {filepath.Base(overrides)}, "bundle.registry.mirrors": s.sources.Mirrors,
 	}
+	if s.sources.PlainHTTP {
+		keys["bundle.registry.plainHTTP"] = []string{"true"}
+	}
+	if s.sources.CAFile != "" {
+		keys["bundle.registry.caFile"] = settings.PathsFrom(dir, "ca-file", []string{s.sources.CAFile})
+	}
 	for name, value := range s.query.Criteria.Specific() {
 		keys["recipe.criteria."+name] = []string{value}
 	}
@@ -121,9 +133,6 @@ func printChoices(command *cobra.Command, catalog *recipe.Catalog) error {
 		if choices := catalog.Choices(criterion); len(choices) > 0 && (criterion != "overlay" || out.Len() == 0) {
 			fmt.Fprintf(&out, "  --%-12s %s\n", criterion, markup.Printable(strings.Join(choices, ", ")))
 		}
-	}
-	if out.Len() == 0 {
-		return problem.New(problem.Flag("data"), "has no overlays", "name the folder that holds overlays/, which in AICR's repository is recipes")
 	}
 	return printText(command, "Nothing is written yet. Run aicr init again with those of these choices that describe your cluster:\n"+out.String())
 }

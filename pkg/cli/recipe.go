@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -22,6 +23,7 @@ func newRecipe() *cobra.Command {
 	var file string
 	var force bool
 	var format *string
+	var saved *settingsFile
 	command := &cobra.Command{
 		Use:   "recipe --data SOURCE (CRITERION... | --overlay NAME)",
 		Short: "Compose a recipe from overlays",
@@ -32,9 +34,12 @@ settings are those of aicr.yaml in the working directory.`,
   aicr recipe --data recipes --overlay eks-training | aicr bundle -r - --data recipes -o bundle`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if err := fetch.Check(sources); err != nil {
+				return err
+			}
 			fetcher := fetch.New(sources)
 			defer fetcher.Close()
-			catalog, err := loadCatalog(command.Context(), fetcher, dataDirs, query)
+			catalog, err := loadCatalog(command.Context(), fetcher, dataDirs, query, cmp.Or(saved.file.Flags()["output"]...))
 			if err != nil {
 				return err
 			}
@@ -63,7 +68,7 @@ settings are those of aicr.yaml in the working directory.`,
 	flags.StringVarP(&file, "output", "o", "", "write to `FILE` instead of standard output")
 	flags.BoolVar(&force, "force", false, "replace the output file even if it was written or edited by hand")
 	format = addFormat(command, "t", "yaml", "json")
-	addSettings(command, settings.Recipe, "data")
+	saved = addSettings(command, settings.Recipe, "data")
 	return command
 }
 
@@ -90,7 +95,7 @@ func addQueryFlags(command *cobra.Command, dataDirs *[]string, query *recipe.Que
 		complete(command, criterion, func(command *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			cache := fetch.New(fetch.Options{Offline: true})
 			defer cache.Close()
-			if catalog, err := loadCatalog(command.Context(), cache, *dataDirs, recipe.Query{}); err == nil {
+			if catalog, err := loadCatalog(command.Context(), cache, *dataDirs, recipe.Query{}, ""); err == nil {
 				return catalog.Choices(criterion), cobra.ShellCompDirectiveNoFileComp
 			}
 			return nil, cobra.ShellCompDirectiveNoFileComp
@@ -103,14 +108,15 @@ func choosable() []string {
 	return []string{"service", "accelerator", "os", "intent", "platform", "profile", "overlay"}
 }
 
-func loadCatalog(ctx context.Context, fetcher *fetch.Client, layers []string, query recipe.Query) (*recipe.Catalog, error) {
+// loadCatalog reads a Git source at the commit that the bundle in pinnedIn has, if that is not empty.
+func loadCatalog(ctx context.Context, fetcher *fetch.Client, layers []string, query recipe.Query, pinnedIn string) (*recipe.Catalog, error) {
 	if len(layers) == 0 || slices.Contains(layers, "") {
 		return nil, problem.New(problem.Flag("data"), "is needed, since aicr ships no overlays", "pass AICR's as https://github.com/NVIDIA/aicr.git//recipes?ref=TAG, or a folder that is laid out like it")
 	}
 	if query.Overlay != "" && query.Criteria != (recipe.Criteria{}) {
 		return nil, problem.New(problem.Flag("overlay"), "cannot be combined with criteria", "give one or the other")
 	}
-	dirs, err := catalogue.Fetch(ctx, fetcher, layers, nil)
+	dirs, err := catalogue.Fetch(ctx, fetcher, layers, catalogue.PinsIn(pinnedIn))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
@@ -174,6 +175,13 @@ func (c *Component) wrap(name string, objects []manifest.Object) (Folder, error)
 	folder.Oversized, folder.UsesOwnCRDs = wrapped.Oversized, wrapped.UsesOwnCRDs
 	folder.HoldsNulls = slices.ContainsFunc(objects, manifest.Object.HoldsNull)
 	folder.HoldsNamespace = slices.ContainsFunc(objects, func(o manifest.Object) bool { return isNamespace(o) && o.Name == c.Namespace })
+	// A gate's Job changes its name with each change, and its file must not: Git would hide the one of a change that was discarded.
+	for _, file := range wrapped.Templates.Paths() {
+		if folder.IsGate && strings.HasPrefix(file, "job-") {
+			wrapped.Templates["job.yaml"] = wrapped.Templates[file]
+			delete(wrapped.Templates, file)
+		}
+	}
 	folder.Files.Mount(TemplatesDir, wrapped.Templates)
 	metadata, err := yamldoc.Encode(c.Marker, struct {
 		APIVersion  string `yaml:"apiVersion"`

@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/aicr-bundler/aicr/pkg/bundler/localformat"
 	"github.com/aicr-bundler/aicr/pkg/internal/bundle/deploy"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
@@ -22,12 +21,12 @@ const (
 	projectType     = "argocd_project"
 )
 
-// moduleOf returns a module with the Applications, and with project if it is not nil. Sync waves order only
-// the children of a parent Application, so each depends on those whose indexes it has in needs.
+// moduleOf returns a module with the Applications of the folders, and with project if it is not nil. Sync waves order only
+// the children of a parent Application, so each depends on those that its folder needs.
 // One that is synced by hand may never be ready, so nothing waits for it. Only others of its kind
 // depend on it, and for the rest what it waits for comes in its place.
-func moduleOf(apps []application.Application, needs [][]int, project *application.Project, marker string) filetree.Tree {
-	file := newModule()
+func moduleOf(bundle deploy.Bundle, apps []application.Application, project *application.Project) filetree.Tree {
+	file, needs := newModule(), deploy.Needs(bundle)
 	var first []string
 	if project != nil {
 		first = []string{writeProject(file.Body(), *project)}
@@ -55,13 +54,13 @@ func moduleOf(apps []application.Application, needs [][]int, project *applicatio
 		resource.SetAttributeValue("wait", cty.BoolVal(syncsByItself))
 		resource.references("depends_on", awaited)
 		timeouts, limit := resource.block("timeouts"), "20m"
-		if strings.HasSuffix(app.Metadata.Name, localformat.GateSuffix) {
+		if bundle.Folders[i].IsGate {
 			limit = deploy.GateTimeout
 		}
 		timeouts.text("create", limit)
 		timeouts.text("update", limit)
 	}
-	return finish(file, marker)
+	return finish(file, bundle.Marker)
 }
 
 // parentOf returns a module that calls the modules in dirs.

@@ -72,7 +72,7 @@ func (d Deployer) Generate(bundle deploy.Bundle) (deploy.Output, error) {
 		}
 	}
 	return deploy.Output{
-		Files: moduleOf(out.Children, deploy.Needs(bundle), out.Project, bundle.Marker), Readme: readme.Applications(overview.Generated(nil, out.Children)),
+		Files: moduleOf(bundle, out.Children, out.Project), Readme: readme.Applications(overview.Generated(nil, out.Children)),
 		Notes: out.Notes,
 	}, nil
 }

@@ -15,14 +15,15 @@ import (
 // addGate gives the component one, if there is anything to wait for.
 func (c component) addGate(out *content) error {
 	objects, ready := slices.Concat(out.Pre, out.Objects, out.Post), c.cluster.Quirks.Ready
-	values, _ := out.values.Go().(map[string]any)
-	own := slices.Concat(gate.ForObjects(ready, objects), gate.ForChart(ready, c.Quirk, values))
-	if c.Shape() == recipe.LocalChart {
-		own = append(gate.ForObjects(ready, objects), out.awaited...)
+	ofChart := out.awaited
+	if c.Shape() != recipe.LocalChart {
+		values, _ := out.values.Go().(map[string]any)
+		ofChart = gate.ForChart(ready, c.Quirk, values)
 	}
 	asserted, err := c.asserted()
-	waits := gate.Join(own, asserted, ready, c.Quirk.Makes != nil)
-	if out.Gate = nil; len(waits) == 0 || err != nil {
+	waits := gate.Join(append(gate.ForObjects(ready, objects), ofChart...), asserted, ready, c.Quirk.Makes != nil)
+	if len(waits) == 0 || err != nil {
+		out.Gate = nil
 		return err
 	}
 	revision := fmt.Appendln(nil, c.Source, c.Chart, c.Version, c.Tag, c.Path, yamldoc.Fingerprint(out.values.Node()), c.cluster.Images.Mirrors)

@@ -17,6 +17,7 @@ import (
 const AssertionsFile = "readiness.yaml"
 
 var (
+	kindName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 	plainKey = regexp.MustCompile(`^[A-Za-z_][\w./-]*$`)
 	// plainText is what kubectl takes as it stands: no option, no expression, and nothing that the kubelet expands.
 	plainText = regexp.MustCompile(`^\w[\w ./:+-]*$`)
@@ -82,9 +83,9 @@ func (a *assertions) readResource(resource *yaml.Node, mustNotMatch bool) {
 	for key := range yamldoc.Entries(yamldoc.Lookup(resource, "metadata", "labels")) {
 		selected[key.Value] = text("metadata", "labels", key.Value)
 	}
-	if _, err := labels.ValidatedSelectorFromSet(selected); err != nil || subject.APIVersion == "" || subject.Kind == "" {
+	if _, err := labels.ValidatedSelectorFromSet(selected); err != nil || subject.APIVersion == "" || !kindName.MatchString(subject.Kind) {
 		a.refuse(resource, "a resource that lacks its apiVersion or its kind, or has labels that are not plain")
-	} else if subject.Kind == "Secret" {
+	} else if subject.resource().Resource == "secrets" {
 		a.refuse(resource, "a Secret, since it would then be allowed to read every one")
 	}
 	// With a name, the labels are fields like any other.

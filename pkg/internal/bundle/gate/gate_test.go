@@ -28,6 +28,8 @@ func TestAnAssertionBecomesCommandsOrIsRefused(t *testing.T) {
 		"script: {content: 'true'}":                               "cannot judge any operation but an assert",
 		"assert: {file: other.yaml}":                              "cannot judge any operation but an assert",
 		"assert: {resource: {apiVersion: v1, kind: Secret}}":      "cannot judge a Secret",
+		"assert: {resource: {apiVersion: v1, kind: SECRET}}":      "cannot judge a Secret",
+		"assert: {resource: {apiVersion: v1, kind: nodes/proxy}}": "lacks its apiVersion or its kind",
 		"description: nothing":                                    "it asserts nothing",
 	} {
 		waits, err := Asserted(input.File{Name: "readiness.yaml", Text: []byte("spec: {steps: [{try: [{" + operation + "}]}]}")})
@@ -36,5 +38,12 @@ func TestAnAssertionBecomesCommandsOrIsRefused(t *testing.T) {
 		} else if assert.NoError(t, err, operation) && assert.Len(t, waits, 1, operation) {
 			assert.Equal(t, want, strings.Replace(strings.Join(waits[0].arguments(), " "), " --timeout=24h", "", 1))
 		}
+	}
+}
+
+func TestAKindsResourceIsItsPlural(t *testing.T) {
+	t.Parallel()
+	for kind, want := range map[string]string{"Gateway": "gateways", "ClusterPolicy": "clusterpolicies", "Ingress": "ingresses"} {
+		assert.Equal(t, want, Wait{APIVersion: "example.com/v1", Kind: kind}.resource().Resource)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -129,6 +130,9 @@ func kubectl(name string, arguments []string) corev1.Container {
 
 func (w Wait) resource() schema.GroupVersionResource {
 	plural, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(w.APIVersion, w.Kind))
+	if regexp.MustCompile(`[aeou]y$`).MatchString(w.Kind) { // the library makes gatewaies of a Gateway
+		plural.Resource = strings.ToLower(w.Kind) + "s"
+	}
 	return plural
 }
 

@@ -6,17 +6,15 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/source/catalogue"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
 
 // Fetched returns the request with a folder in place of each Git source among its data, as Load needs it.
 // A source is read at the commit that the bundle in pinnedIn has, if that is not empty.
 func (r Request) Fetched(ctx context.Context, client *fetch.Client, pinnedIn string) (Request, error) {
-	var earlier record.Earlier
-	if pinnedIn != "" && r.HasGitData() {
-		earlier, _ = record.ReadEarlier(pinnedIn, true) // a run that writes reports a damaged record
+	if !r.HasGitData() {
+		return r, nil
 	}
-	pins := fetch.NewPins(earlier.Catalogues)
+	pins := catalogue.PinsIn(pinnedIn)
 	dirs, err := catalogue.Fetch(ctx, client, r.DataDirs, pins)
 	r.fetched = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return slices.Contains(r.DataDirs, dir) })
 	r.DataDirs, r.catalogues = dirs, pins.Used()

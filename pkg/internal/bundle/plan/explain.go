@@ -57,6 +57,9 @@ func (p *Plan) Explain(ctx context.Context, target string, relocate LastLayer) (
 		layers = switches
 	}
 	changes, err = changesAt(layers, path, private)
+	for i := range changes {
+		changes[i].Origin = p.Short(changes[i].Origin)
+	}
 	return changes, component.Enabled, err
 }
 

@@ -29,7 +29,8 @@ type Plan struct {
 	Catalogues []fetch.Pin
 
 	// file is the recipe, the site or the overrides.
-	file string
+	file       string
+	isComposed bool
 	// fetched are those of dataDirs that came from Git.
 	dataDirs, fetched []string
 }
@@ -54,6 +55,7 @@ func Load(request Request) (*Plan, error) {
 		plan = l.loadOne()
 	}
 	plan.file, plan.dataDirs, plan.fetched, plan.Catalogues = cmp.Or(l.Site, l.Recipe, l.Overrides), l.DataDirs, l.fetched, l.catalogues
+	plan.isComposed = l.IsComposed()
 	return plan, l.problems.Err()
 }
 

@@ -13,8 +13,8 @@ import (
 
 const trustRemedy = "if you trust this branch, aicr bundle prints the message"
 
-// private returns those of the files whose text a command may not print: Git ignores them, and the recipe
-// or the site is committed, and so may be a stranger's. A data folder that is ignored whole is a catalogue's checkout.
+// private returns those of the files whose text a command may not print: Git ignores them, and the recipe, the site
+// or the settings with the criteria may be committed, and so a stranger's. A data folder that is ignored whole is a catalogue's checkout.
 func (p *Plan) private(ctx context.Context, names []string) (map[string]bool, error) {
 	probes := make([]string, len(p.dataDirs))
 	for i, dir := range p.dataDirs {
@@ -25,7 +25,7 @@ func (p *Plan) private(ctx context.Context, names []string) (map[string]bool, er
 	for _, probe := range probes {
 		maps.DeleteFunc(private, func(name string, _ bool) bool { return ignored[probe] && input.IsBelow(filepath.Dir(probe), name) })
 	}
-	if len(private) == 0 || git.MayBeCommitted(ctx, p.file) ||
+	if len(private) == 0 || p.isComposed || git.MayBeCommitted(ctx, p.file) ||
 		slices.ContainsFunc(p.Clusters, func(c *Cluster) bool {
 			return c.Recipe.Place.File != "" && git.MayBeCommitted(ctx, c.Recipe.Place.File)
 		}) {

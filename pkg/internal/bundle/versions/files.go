@@ -1,7 +1,6 @@
 package versions
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -137,7 +136,11 @@ func (f *files) addVersion(name, cluster, component, version string) (line func(
 
 	anchor, insert := site.insertion(written, component, version)
 	if !site.try(anchor, insert, func(root *yaml.Node) bool { return isSame(root, wanted) }) {
-		return nil, problem.New(problem.Position{File: name, Line: written.Line}, cmp.Or(strings.TrimSuffix("the cluster "+cluster, "the cluster "), "the file")+" cannot be given a version without changing another, because of an alias or a merge key",
+		subject := "the cluster " + cluster
+		if cluster == "" {
+			subject = "the file"
+		}
+		return nil, problem.New(problem.Position{File: name, Line: written.Line}, subject+" cannot be given a version without changing another, because of an alias or a merge key",
 			"write out its versions, with "+component+": "+version)
 	}
 	return func() int { return follow(site.root, path).Line }, nil

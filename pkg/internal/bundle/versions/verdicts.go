@@ -35,7 +35,7 @@ func (u *Updated) judge(used use, from, to string, published []string) error {
 			u.Warnings = append(u.Warnings, warning)
 		}
 	case upgrades.Blocked:
-		stop := judged.Newest(published)
+		stop := records.FirstStop(from, to, published)
 		remedy := fmt.Sprintf("stop at %s first, with aicr update %s --to %s, and deploy that", cmp.Or(stop, "a version in "+judged.Stop), used.Name, cmp.Or(stop, "VERSION"))
 		if judged.Stop == "" {
 			remedy = strings.Join(append(judged.Instructions(), "Then write the version by hand, and accept the hazard upgrade"), " ")

@@ -24,7 +24,8 @@ func Holds(when, unless Condition, whole fields.Object, part fields.Path) bool {
 		}
 		return slices.ContainsFunc(wanted, func(pattern string) bool {
 			return slices.ContainsFunc(texts, func(text string) bool {
-				matches, _ := path.Match(pattern, text) // a bad pattern matches nothing
+				// A slash is no different here. A bad pattern is refused when it is read.
+				matches, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(text, "/", "\x00"))
 				return matches
 			})
 		})

@@ -54,6 +54,16 @@ func (d Disruptions) OfConfigMap(name string, old, current fields.Object) []Effe
 	})
 }
 
+// OfDeleteHook returns what they say of a hook that runs.
+func (d Disruptions) OfDeleteHook(hook fields.Object) []Effect {
+	return d.effects(hook, nil, func(row Disruption, _ fields.Path) []string {
+		if !row.IsDeleteHook {
+			return nil
+		}
+		return []string{hook.Text("metadata.name")}
+	})
+}
+
 // effects joins the rows and parts that come to the same.
 func (d Disruptions) effects(old, current fields.Object, causesIn func(Disruption, fields.Path) []string) (all []Effect) {
 	whole := current
@@ -72,7 +82,7 @@ func (d Disruptions) effects(old, current fields.Object, causesIn func(Disruptio
 			text := row.word(whole)
 			i := slices.IndexFunc(all, func(other Effect) bool { return other.Text == text })
 			if i < 0 {
-				i, all = len(all), append(all, Effect{Text: text, Remedy: cmp.Or(row.Remedy, "push when that can be borne"), Nodes: row.Nodes})
+				i, all = len(all), append(all, Effect{Text: text, Remedy: cmp.Or(row.Remedy, "deploy it when that can be borne"), Nodes: row.Nodes})
 			}
 			all[i].Causes = slices.Compact(append(all[i].Causes, causes...))
 		}
@@ -82,14 +92,18 @@ func (d Disruptions) effects(old, current fields.Object, causesIn func(Disruptio
 
 // changes words the row's fields that differ. It quotes only a version or a switch, since any other value may be a secret.
 func (d Disruption) changes(old, current fields.Object, part fields.Path) (causes []string) {
-	for field := range strings.FieldsSeq(d.Fields) {
+	for _, field := range d.Fields {
 		at := slices.Concat(part, fields.Split(field))
 		from, to := old.At(at), current.At(at)
 		// A switch that is absent may be on, so a row that asks about it tells whether it has changed.
 		_, isAsked := d.When[field]
 		differs := func(one fields.Difference) bool { return isAsked || !isUnset(one.Old) || !isUnset(one.New) }
+		chartBefore, _ := old.At(at.Child("helm.sh/chart")).(string)
+		chartAfter, _ := current.At(at.Child("helm.sh/chart")).(string)
 		switch last := at[len(at)-1]; {
 		case !slices.ContainsFunc(fields.Differences(at, from, to), differs):
+		case chartBefore != chartAfter && chartBefore != "" && chartAfter != "":
+			causes = append(causes, fmt.Sprintf("the chart changes from %s to %s", chartBefore, chartAfter))
 		case last == "version" && from != nil && to != nil:
 			causes = append(causes, fmt.Sprintf("%s changes from %v to %v", at, from, to))
 		case to == true || to == false:

@@ -13,6 +13,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 )
 
 // Source is a folder of a Git repository at a tag, a branch or a commit.
@@ -40,6 +41,15 @@ func Parse(layer string) (Source, error) {
 func WithRef(layer, ref string) string {
 	location, _, _ := strings.Cut(layer, "?")
 	return location + "?ref=" + strings.ReplaceAll(ref, "+", "%2B")
+}
+
+// PinsIn returns the commits at which a bundle's catalogues were read. There are none if dir is empty.
+func PinsIn(dir string) *fetch.Pins {
+	var earlier record.Earlier
+	if dir != "" {
+		earlier, _ = record.ReadEarlier(dir, true) // a run that writes reports a damaged record
+	}
+	return fetch.NewPins(earlier.Catalogues)
 }
 
 // Fetch returns the folder of each layer. A source that pins has is read at the commit that it had then, and pins records each.

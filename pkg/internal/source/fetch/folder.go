@@ -19,8 +19,18 @@ import (
 // Folder returns where one folder of a Git repository lies in the cache, so that messages name files which the user can open.
 // Unlike Checkout it follows a pin: it asks for the pinned commit, wherever the tag or the branch has moved since.
 func (c *Client) Folder(ctx context.Context, ref Reference, dir string, pins *Pins) (string, error) {
-	archive, err := c.archive(ctx, ref, pins, func(ctx context.Context) (blob, error) {
-		return c.clone(ctx, Reference{Source: ref.Source, Version: cmp.Or(pins.commitOf(ref), ref.Version)})
+	sum, err := pins.pinned(ref)
+	if err != nil {
+		return "", err
+	}
+	// The cache has it under the commit, so that no bundle tells other runs what a tag means.
+	asked := Reference{Source: ref.Source, Version: cmp.Or(pins.commitOf(ref), ref.Version)}
+	archive, err := c.archive(ctx, asked, NewPins([]Pin{{Reference: asked, SHA256: sum}}), func(ctx context.Context) (blob, error) {
+		cloned, err := c.clone(ctx, asked)
+		if err != nil && asked != ref {
+			err = advised{err, "check that the repository is in reach; if it has lost the commit that " + ref.Version + " had, --update-pins takes the one that it has now"}
+		}
+		return cloned, err
 	})
 	if err != nil {
 		return "", err
@@ -38,7 +48,10 @@ func (c *Client) Folder(ctx context.Context, ref Reference, dir string, pins *Pi
 		}
 	}
 	folder, err := c.tempDir()
-	return folder, cmp.Or(err, files.WriteTo(folder))
+	if err != nil {
+		return "", err
+	}
+	return folder, files.WriteTo(folder)
 }
 
 // keep sees to it that folder holds just the files. It appears by rename, and one that was edited is replaced.

@@ -166,6 +166,17 @@ func IsDowngrade(from, to string) bool {
 	return isRising
 }
 
+// FirstStop returns the one of the published versions at which a blocked move has to stop first, or "".
+func (r Records) FirstStop(from, to string, published []string) (stop string) {
+	for {
+		next := r.Judge(from, to).Newest(published)
+		if !IsDowngrade(to, next) {
+			return stop
+		}
+		stop, to = next, next
+	}
+}
+
 // Newest returns the highest of versions in the judgement's Stop, or "".
 func (j Judgement) Newest(versions []string) (newest string) {
 	stop, err := semver.NewConstraint(j.Stop)

@@ -68,6 +68,8 @@ type written struct {
 	Precondition string     `yaml:"precondition"`
 	Reversible   *bool      `yaml:"reversible"`
 	Groups       []group    `yaml:"stepsByDeployer"`
+	// ReversibleNotes is only here so as not to be taken for a slip.
+	ReversibleNotes string `yaml:"reversibleNotes"`
 }
 
 // group has the steps for some deployers or, if it names none, for the rest.
@@ -77,6 +79,7 @@ type group struct {
 	Steps     []struct {
 		yamldoc.Open
 		Description string `yaml:"description"`
+		Reason      string `yaml:"reason"`
 	} `yaml:"steps"`
 }
 
@@ -138,7 +141,11 @@ func (w written) transition(deployers []string) Transition {
 		}
 	}
 	for i := 0; chosen >= 0 && i < len(w.Groups[chosen].Steps); i++ {
-		t.Steps = append(t.Steps, oneLine(w.Groups[chosen].Steps[i].Description))
+		step := w.Groups[chosen].Steps[i]
+		if step.Reason != "" {
+			step.Description += " Reason: " + step.Reason
+		}
+		t.Steps = append(t.Steps, oneLine(step.Description))
 	}
 	return t
 }

@@ -61,7 +61,7 @@ func TestTheStepsAreThoseOfTheDeployer(t *testing.T) {
 	const text = `transitions: [{from: "<2.0.0", to: "=2.0.0", verdict: manual, precondition: Idle., reversible: false, stepsByDeployer: [
   {steps: [{description: Rest.}]}, {deployers: [argocd], steps: [{id: a, description: One., reason: Why.}, {description: Two.}]}]}]`
 	for deployers, want := range map[string][]string{
-		"argocd-terraform argocd": {"Before you start: Idle.", "1. One.", "2. Two."},
+		"argocd-terraform argocd": {"Before you start: Idle.", "1. One. Reason: Why.", "2. Two."},
 		"helm":                    {"Before you start: Idle.", "1. Rest."},
 	} {
 		records, err := parse(text, strings.Fields(deployers)...)

@@ -49,10 +49,11 @@ type Report struct {
 
 // Judge verifies both sides of a change.
 func Judge(ctx context.Context, change Change, options verify.Options) Report {
+	acceptances := options.Acceptances
 	options.Memory = new(verify.Memory)
 	found := verify.Run(ctx, change.After, options)
 	report := Report{Report: *change.Comparison, Findings: []verify.Finding{}}
-	report.noteGaps(change, options.Acceptances)
+	report.noteGaps(change, acceptances)
 	all := slices.Concat(found.Findings, found.Accepted)
 	fresh := all
 	if len(all) > 0 && len(change.Before.Units) > 0 {
@@ -67,6 +68,7 @@ func Judge(ctx context.Context, change Change, options verify.Options) Report {
 			report.Findings = append(report.Findings, finding)
 		}
 	}
+	report.noteClashes(change, acceptances)
 	slices.SortStableFunc(report.Findings, func(a, b verify.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	switch {
 	case report.count(verify.Error) > 0 || report.Has([]string{diff.AnyHazard}):
@@ -103,6 +105,29 @@ func (r *Report) noteGaps(change Change, acceptances accept.List) {
 	slices.Sort(r.Unchecked)
 	r.Unchecked = slices.Compact(r.Unchecked)
 	r.NotCompared = slices.DeleteFunc(slices.Clone(r.NotCompared), func(line string) bool { return untouched[line] })
+	if rest := change.After.Rest; rest != nil {
+		for _, unit := range rest.Units {
+			r.NotCompared = append(r.NotCompared, change.After.Checkout.Display(unit.File)+": it changes, and no Application that is known renders it")
+		}
+	}
+}
+
+// noteClashes is for a new Application that takes the name of another, under a parent that was there before.
+// It has been checked as that of a second Argo CD, which only the user can confirm.
+func (r *Report) noteClashes(change Change, acceptances accept.List) {
+	for _, namesake := range change.After.Namesakes {
+		isNew := func(unit *model.Unit) bool {
+			return unit != nil && !slices.ContainsFunc(change.Before.Units, func(old *model.Unit) bool { return old.Name == unit.Name })
+		}
+		isUnderOld := func(unit *model.Unit) bool { return isNew(unit) && unit.Parent != nil && !isNew(unit.Parent) }
+		isOpen := slices.ContainsFunc(r.Findings, func(f verify.Finding) bool {
+			return f.Application == namesake.Unit.Name && f.Rule == verify.DuplicateName
+		}) &&
+			acceptances.Ledger().Reason(accept.Subject{Rule: verify.NotChecked, Application: namesake.Unit.Name}) == ""
+		if isOpen && (isUnderOld(namesake.Unit) || isUnderOld(namesake.Other)) && !slices.Contains(r.Unchecked, namesake.Unit.Name) {
+			r.Unchecked = append(r.Unchecked, namesake.Unit.Name)
+		}
+	}
 }
 
 // isLaidToRest is true for a unit that failed on the base through a fault of its own, and that the change mends or takes away with no harm.

@@ -100,3 +100,37 @@ func TestApplicationSetsOfOneNameAreForTwoArgoCDs(t *testing.T) {
 	assert.Equal(t, Passed, judge(t, two, two.With(files{"leaf/b.yaml": treetest.ConfigMap("b")})).Verdict)
 	assert.Equal(t, Failed, judge(t, one, two).Verdict, "a new definition may replace the first")
 }
+
+func TestEachOfTwoArgoCDsInOneFolderIsCompared(t *testing.T) {
+	t.Parallel()
+	const pruning = "syncPolicy: {automated: {prune: true}}"
+	before := files{
+		"roots/prod.yaml": treetest.App{Name: "root", Path: "a", Spec: pruning}.YAML(), "a/a.yaml": treetest.ConfigMap("a"),
+		"roots/stage.yaml": treetest.App{Name: "root", Path: "b", Spec: pruning}.YAML(), "b/a.yaml": treetest.ConfigMap("a"),
+	}
+	assert.True(t, new(judge(t, before.With(files{"b/claim.yaml": appOfApps()["b/claim.yaml"]}), before)).Has([]string{"data"}))
+}
+
+func TestANameThatAChangeRepeatsIsNotPassed(t *testing.T) {
+	t.Parallel()
+	before := files{"m/a.yaml": treetest.ConfigMap("a"), "n/a.yaml": treetest.ConfigMap("b"), "o/a.yaml": treetest.ConfigMap("c")}
+	for name, path := range map[string]string{"infra": "m", "teams": "n"} {
+		before["roots/"+name+"/root.yaml"], before[name+"/a.yaml"] = treetest.App{Name: name, Path: name}.YAML(), treetest.App{Name: path, Path: path}.YAML()
+	}
+	assert.Equal(t, Incomplete, judge(t, before, before.With(files{"teams/b.yaml": treetest.App{Name: "m", Path: "o"}.YAML()})).Verdict)
+}
+
+func TestWhatAnApplicationCannotDoWithout(t *testing.T) {
+	t.Parallel()
+	app := treetest.App{Name: "a", Path: "a", Metadata: "finalizers: [resources-finalizer.argocd.argoproj.io]", Spec: "project: team"}.YAML()
+	without := files{"root.yaml": treetest.App{Name: "root", Path: "apps", Spec: "syncPolicy: {automated: {prune: true}}"}.YAML(), "apps/a.yaml": app, "a/a.yaml": treetest.ConfigMap("a")}
+	project := treetest.Object("argoproj.io/v1alpha1", "AppProject", "team, namespace: argocd", "spec: {sourceRepos: ['*'], destinations: [{name: '*', namespace: '*'}]}")
+	assert.True(t, new(judge(t, without.With(files{"apps/project.yaml": project}), without)).Has([]string{"project"}))
+	assert.True(t, new(judge(t, without, without.With(files{"apps/a.yaml": strings.Replace(app, "namespace: argocd", "namespace: argcd", 1)}))).Has([]string{"recreate"}))
+}
+
+func TestWhatAPluginReadsOutsideItsFolderTouchesIt(t *testing.T) {
+	t.Parallel()
+	before := files{"root.yaml": treetest.App{Name: "a", Path: "a", Source: "plugin: {name: helmfile}"}.YAML(), "a/helmfile.yaml": "values: [../values/a.yaml]", "values/a.yaml": "a: b"}
+	assert.Equal(t, Incomplete, judge(t, before, before.With(files{"values/a.yaml": "a: c"})).Verdict)
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -17,6 +18,24 @@ func lostCRD(_ *comparison, change *Change) []Hazard {
 	}
 	return []Hazard{change.hazard("the CRD leaves Git: it stays in this cluster, but nothing upgrades it, and a new cluster will lack it",
 		"install it from another component; or delete it by hand, which deletes every "+change.old.Defines.Kind)}
+}
+
+func lostProject(c *comparison, change *Change) []Hazard {
+	if change.Action != Removed || !change.old.IsArgo("AppProject") {
+		return nil
+	}
+	var users []string
+	for _, unit := range c.after.tree.Units {
+		if unit.Installation == change.old.unit.Installation && unit.Spec.Project == change.old.Name && unit.Spec.Project != application.DefaultProject {
+			users = append(users, unit.Name)
+		}
+	}
+	if len(users) == 0 || slices.ContainsFunc(c.changes, func(other Change) bool {
+		return other.Action == Added && other.Object.Kind == "AppProject" && other.Object.Name == change.old.Name
+	}) {
+		return nil
+	}
+	return []Hazard{change.hazard("the AppProject is deleted, and Argo CD no longer syncs the Applications that name it: "+markup.FirstFew(users), "keep it, or give them another project")}
 }
 
 // deletedCRDs finds those that a release deletes, even if it or another creates them again.

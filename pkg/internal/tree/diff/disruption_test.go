@@ -1,6 +1,7 @@
 package diff_test
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -53,8 +54,9 @@ func TestWhatADriverChangeDoes(t *testing.T) {
 		policy(driver("version: a<|, rdma: {enabled: false}>", "")):   "",
 		policy(driver("env: [{name: KEY, value: <hush|quiet>}]", "")): "spec.driver.env changes, which " + evicts + "one node at a time",
 		policy(driver("version: a", "") + ", gds: {version: <a|b>}"):  "",
-		chart("<v25.10.0|v25.10.1>"):                                  "spec.daemonsets.labels changes, which " + evicts + "one node at a time",
-		chart("<v26.3.3|v26.7.0>"):                                    "spec.daemonsets.labels changes, which " + evicts + "one node at a time",
+		chart("<v25.10.0|v25.10.1>"):                                  "the chart changes from gpu-operator-v25.10.0 to gpu-operator-v25.10.1, which " + evicts + "one node at a time",
+		chart("<v26.3.3|v26.7.0>"):                                    "the chart changes from gpu-operator-v26.3.3 to gpu-operator-v26.7.0, which " + evicts + "one node at a time",
+		chart("<v26.7.0|v26.3.3>"):                                    "the chart changes from gpu-operator-v26.7.0 to gpu-operator-v26.3.3, which " + evicts + "one node at a time",
 		chart("<v26.7.0|v26.7.1>"):                                    "",
 		policy(driver("version: a<|, enabled: false>", "")):           "spec.driver.enabled becomes false, which takes the driver off every node at once, and so ends their GPU jobs",
 		"<" + policy(driver("version: a", "")) + "|>":                 "it is deleted, which takes the driver off every node at once, and so ends their GPU jobs",
@@ -78,15 +80,23 @@ func TestWhatOtherChangesDo(t *testing.T) {
 	}
 	const reboot = "interrupt: {type: reboot}, version: "
 	for objects, want := range map[string]string{
-		policy("toolkit: {version: <a|b>}"):                                        "has containerd reload",
-		policy("toolkit: {enabled: <true|false>}"):                                 "spec.toolkit.enabled becomes false, which removes that from every node",
-		policy("toolkit: {enabled: <false|true>}"):                                 "",
-		policy("mig: {strategy: <single|mixed>}"):                                  "names of the GPU resources",
-		policy("migManager: {config: {default: <a|b>}}"):                           "may reboot",
-		policy("dcgmExporter: {version: <a|b>}"):                                   "",
-		policy("devicePlugin: {config: {name: slices}}") + slicing:                 "its data changes, which does nothing until someone restarts the device plugin's Pods",
-		policy("devicePlugin: {config: {name: other}}") + slicing:                  "",
-		policy("devicePlugin: {version: <a|b>, config: {name: slices}}") + slicing: "",
+		policy("toolkit: {version: <a|b>}"):                                                  "has containerd reload",
+		policy("toolkit: {enabled: <true|false>}"):                                           "spec.toolkit.enabled becomes false, which removes that from every node",
+		policy("toolkit: {enabled: <false|true>}"):                                           "",
+		policy("driver: {useNvidiaDriverCRD: <false|true>}"):                                 "replaces the driver's Pods on every node",
+		policy("driver: {enabled: <false|true>}"):                                            "installs the operator's driver",
+		policy("driver: {upgradePolicy: {autoUpgrade: <false|true>}}"):                       "whose driver has yet to be replaced, one node at a time",
+		policy("driver: {upgradePolicy: {autoUpgrade: <true|false>}}"):                       "",
+		policy("daemonsets: {priorityClassName: <a|b>}"):                                     "does nothing on a node until",
+		policy("driver: {enabled: false}, daemonsets: {labels: {a: <a|b>}}"):                 "has containerd reload",
+		policy("sandboxWorkloads: {enabled: <false|true>, defaultWorkload: vm-passthrough}"): "to virtual machines",
+		policy("sandboxWorkloads: {enabled: <false|true>, defaultWorkload: container}"):      "",
+		policy("mig: {strategy: <single|mixed>}"):                                            "names of the GPU resources",
+		policy("migManager: {config: {default: <a|b>}}"):                                     "may reboot",
+		policy("dcgmExporter: {version: <a|b>}"):                                             "",
+		policy("devicePlugin: {config: {name: slices}}") + slicing:                           "its data changes, which does nothing until someone restarts the device plugin's Pods",
+		policy("devicePlugin: {config: {name: other}}") + slicing:                            "",
+		policy("devicePlugin: {version: <a|b>, config: {name: slices}}") + slicing:           "",
 
 		"<|" + tuning("", reboot+"a") + ">":   "it is new, which drains and reboots every node, all nodes at once",
 		"<|" + tuning("", "version: a") + ">": "",
@@ -111,4 +121,11 @@ func TestTheSummaryDoesNotSpeakForAnOperator(t *testing.T) {
 		return state(treetest.App{Name: "a"}, treetest.Object("example.com/v1", "Database", "d", "spec: {size: "+size+"}"))
 	}
 	assert.Contains(t, diff.Layout{}.Summary(compare(t, database("1"), database("2"))), "1 Application on 1 cluster, 1 custom resource whose operator may restart Pods, 0 hazards")
+}
+
+func TestADeleteHookSaysWhatItDoes(t *testing.T) {
+	t.Parallel()
+	hook := treetest.Object("batch/v1", "Job", "a-node-feature-discovery-prune, annotations: {helm.sh/hook: post-delete}", "")
+	hazards := compare(t, state(treetest.App{Name: "a", Spec: pruning}, hook), state(treetest.App{Name: "b", Spec: pruning}, hook)).Hazards
+	assert.Contains(t, fmt.Sprint(hazards), "a-node-feature-discovery-prune takes the labels of Node Feature Discovery off all nodes")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
@@ -87,9 +88,10 @@ func deleteHooks(ctx context.Context, c *comparison, unit *model.Unit) []Hazard 
 		return nil
 	}
 	var hooks []Object
+	var effects []quirks.Effect
 	for _, object := range c.before.held[unit] {
 		if object.RunsAtDeletion() && !object.isDefinition && !onlyServesHooks(object) {
-			hooks = append(hooks, objectOf(object.identity))
+			hooks, effects = append(hooks, objectOf(object.identity)), append(effects, c.disruptions.Of(object.GroupKind()).OfDeleteHook(fieldsOf(object))...)
 		}
 	}
 	if len(hooks) == 0 {
@@ -102,13 +104,14 @@ func deleteHooks(ctx context.Context, c *comparison, unit *model.Unit) []Hazard 
 		message = "once you prune or delete the old Application, its delete hooks run, with or without cascade: "
 	}
 	message += markup.FirstFew(hooks)
+	remedy := "if the hooks must not run, turn them off " + c.beforehand() + ", or keep the name if this is a rename"
+	for _, effect := range effects {
+		message, remedy = message+". "+effect.Causes[0]+" "+effect.Text, remedy+"; "+effect.Remedy
+	}
 	if unit.Spec.IsApplication() && unit.Annotation(application.RevisionAnnotation) == "" && len(c.skewed(ctx, unit).Errors) > 0 {
 		message += ". Argo CD renders them only then, so if the Application follows the branch, its files are gone and the deletion hangs"
 	}
-	return []Hazard{{
-		Place: placeOf(unit), Objects: membersOf(hooks), Message: message,
-		Remedy: "if the hooks must not run, turn them off " + c.beforehand() + ", or keep the name if this is a rename",
-	}}
+	return []Hazard{{Place: placeOf(unit), Objects: membersOf(hooks), Message: message, Remedy: remedy}}
 }
 
 // onlyServesHooks is true for the kinds that do nothing by being created.

@@ -30,11 +30,13 @@ func Rules() []Rule {
 		{"recreate", "An ApplicationSet is renamed or gets a second definition, so its Applications are deleted with cascade and created again.", argoCD, onAll(regenerated)},
 		{"recreate", "A cluster, a namespace or a release's name changes, so the objects that are placed or named by it are created anew. " +
 			"Flux uninstalls the release first, and does so for another chart name too.", all, onPair(relocation)},
+		{"recreate", "An Application moves to another namespace, so the old one is deleted with cascade.", argoCD, onPair(movedApplication)},
 		{"crd", "A CRD leaves Git.", all, onChange(lostCRD)},
 		{"crd", "A release deletes a CRD, and so all objects of its kind.", model.Releases, onUnit(deletedCRDs)},
 		{"crd", "An object needs a change in a chart's `crds/`, which its component leaves alone.", model.Releases, onChange(staleCRD)},
 		{"crd", "A CRD stops serving a version, or drops a field that an object sets.", all, onChange(narrowedCRD)},
 		{"namespace", "A Namespace is deleted, with all that is in it.", all, onUnit(deletedNamespaces)},
+		{"project", "An AppProject is deleted while an Application still names it.", argoCD, onChange(lostProject)},
 		{"data", "A claim or a volume [is deleted](diff.md#what-gets-deleted), and its reclaim policy is not known to be `Retain`.", all, onUnit(lostData)},
 		{"hook", "An Application or a release is deleted or renamed, which runs its delete hooks, with or without cascade.", all, onUnit(deleteHooks)},
 		{"orphan", "An old Application stays in Argo CD, and claims objects that another now deploys.", argoCD, onAll(orphans)},

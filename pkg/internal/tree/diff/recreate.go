@@ -100,6 +100,22 @@ func relocation(_ context.Context, c *comparison, p pair) []Hazard {
 	}}
 }
 
+// movedApplication finds one that keeps its name, and so seems to keep its objects.
+func movedApplication(_ context.Context, c *comparison, p pair) []Hazard {
+	var deleted []Object
+	for _, l := range c.losses[p.old] {
+		deleted = append(deleted, objectOf(l.object.identity))
+	}
+	if p.old.Name != p.current.Name || p.old.Namespace == p.current.Namespace || p.old.Parent == nil || len(deleted) == 0 {
+		return nil
+	}
+	return []Hazard{{
+		Place: placeOf(p.current), Objects: membersOf(deleted),
+		Message: fmt.Sprintf("the Application moves from the namespace %s to %s, so the old one is deleted, and with it %s", p.old.Namespace, p.current.Namespace, markup.FirstFew(durableFirst(deleted))),
+		Remedy:  "keep its namespace, or take off its cascade finalizer " + c.beforehand(),
+	}}
+}
+
 // reinstallation is relocation for a release that Flux uninstalls first, and so deletes even what keeps its name.
 func (c *comparison) reinstallation(p pair) []Hazard {
 	var deleted []Object

@@ -35,6 +35,8 @@ func (in *Installations) Of(s Seed) string {
 	var name string
 	switch origin := in.apartBy(s); origin {
 	case "":
+	case s.File:
+		name = nameOfFolder(strings.TrimSuffix(origin, path.Ext(origin)))
 	case s.Values:
 		name = strings.TrimSuffix(path.Base(s.Values), path.Ext(s.Values))
 		name = cmp.Or(strings.TrimLeft(strings.TrimPrefix(name, "values"), "-_."), name)
@@ -57,9 +59,11 @@ func nameOfFolder(dir string) string {
 // wholly follows a folder that is apart with all below it.
 const wholly = "/..."
 
-// apartBy returns the seed's origin, or else the nearest folder around it, that is set apart.
+// apartBy returns the seed's file or its origin, or else the nearest folder around it, that is set apart.
 func (in *Installations) apartBy(s Seed) string {
-	if in.apart[s.Origin()] {
+	if in.apart[s.File] && s.Values == "" {
+		return s.File
+	} else if in.apart[s.Origin()] {
 		return s.Origin()
 	}
 	for dir := path.Dir(s.File); dir != path.Dir(dir); dir = path.Dir(dir) {
@@ -78,10 +82,13 @@ func (in *Installations) IsApartByName(s Seed) bool {
 	return in.Of(s) != "" && in.apartBy(s) != s.Values
 }
 
-// SetApart gives the seed that goes an installation of its own. Seeds of one origin cannot be told apart.
+// SetApart gives the seed that goes an installation of its own. Beside the one that stays, that is of its file alone.
 func (in *Installations) SetApart(stays, goes Seed) {
 	origin := goes.Origin()
 	if stays.Origin() == origin {
+		if goes.File != stays.File && goes.Values == "" {
+			in.apart[goes.File] = true
+		}
 		return
 	}
 	// Where folders mirror each other, as dev/apps and prod/apps do, the Argo CD is that of all prod.

@@ -33,7 +33,7 @@ var isOfAppOrSet = regexp.MustCompile(`(?m)^(\{.*|\s*")?kind"?:\s*["']?Applicati
 var namesAppOrSet = regexp.MustCompile(`kind"?:\s*["']?Application(Set)?["']?\s*[,}\r\n#]`)
 
 // namesAppsChart finds a chart that makes Applications of its values, as the Argo project's argocd-apps does.
-var namesAppsChart = regexp.MustCompile(`\bname:\s*["']?[\w-]*(argo(-?cd)?-app(s|lication|set)|apps?-of-app)`)
+var namesAppsChart = regexp.MustCompile(`\bname:\s*["']?[\w-]*(argo(-?cd)?-app(s|lications?|sets?|licationsets?)|apps?-of-apps?)["']?\s*([,}\r\n#]|$)`)
 
 // search returns all in dir that may be a root, or may tell of Argo CD's clusters and settings.
 func (f *finder) search(ctx context.Context, dir string) ([]Seed, error) {

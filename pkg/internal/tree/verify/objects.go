@@ -70,7 +70,7 @@ func unstableRender(r *reporter, o object) {
 func faults(class schema.Class) onObject {
 	return func(r *reporter, o object) {
 		for i, fault := range o.faults {
-			if strings.HasPrefix(fault.Message, "is required") && o.onlyAnnotates() {
+			if strings.HasPrefix(fault.Message, "is required") && (o.onlyAnnotates() || o.amendsSystemWorkload()) {
 				fault.Refused, fault.Message = false, fault.Message+", unless the cluster has the object already"
 			}
 			if r.part = i + 1; fault.Class == class && fault.Refused == (r.row.Severity == Error) && !o.leavesToCluster(fault) {
@@ -85,6 +85,13 @@ func (o object) onlyAnnotates() bool {
 	const apiVersionKindAndMetadata = 3
 	return len(o.Annotations) > 0 && o.unit.Spec.IsApplication() && o.unit.Identify(o.Object).Namespace == "" &&
 		len(o.whole.Fields()) == apiVersionKindAndMetadata && !slices.ContainsFunc(o.faults, func(f schema.Fault) bool { return f.Class == schema.UnknownField })
+}
+
+// amendsSystemWorkload is true for one of the platform's own that has neither a selector nor containers.
+func (o object) amendsSystemWorkload() bool {
+	spec := yamldoc.Lookup(o.whole.Place.Node, "spec")
+	return o.unit.Spec.IsApplication() && o.Group() == "apps" && o.unit.Identify(o.Object).Namespace == "kube-system" &&
+		yamldoc.Lookup(spec, "selector") == nil && yamldoc.Lookup(spec, "template", "spec", "containers") == nil
 }
 
 // leavesToCluster is true for a fault of a partial object that the fields in the cluster may mend: one about what it does not set, or not wholly.

@@ -3,7 +3,9 @@ package verify
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -68,10 +70,29 @@ func sharedObjects(r *reporter) {
 				if first.Unit.Doubt != "" {
 					first, second = second, first
 				}
-				r.reportObject(second.Unit, second.Object(), fmt.Sprintf("%s belongs to %s too", identity, first.Unit.Name), "leave it to one of the two")
+				r.reportShared(first.Unit, second)
 			}
 		}
 	}
+}
+
+func (r *reporter) reportShared(first *model.Unit, second model.Use) {
+	unit, about := second.Unit, second.Object()
+	finding := Finding{Object: nameOf(unit, about), Remedy: "leave it to one of the two", mayChange: about.MayChange}
+	finding.Message = finding.Object + " belongs to " + first.Name + " too"
+	one, other := environmentOf(first), environmentOf(unit)
+	if r.tree.Checkout.Start.IsSearched && unit.Cluster == unit.HomeCluster && one != other && one != "" && other != "" {
+		finding.Severity, finding.Message = Warning, fmt.Sprintf("%s, unless %s and %s have an Argo CD each", finding.Message, one, other)
+		finding.Remedy, finding.cause = "if they do, check each by its --root; otherwise "+finding.Remedy, one+" "+other
+	}
+	r.addAt(unit, r.objectPlace(object{Object: about, unit: unit}, ""), finding)
+}
+
+var environment = regexp.MustCompile(`\b(dev|development|test|testing|qa|uat|sandbox|stage|staging|stg|preprod|prod|production|prd)\b`)
+
+// environmentOf returns the one that the file of a unit's root is named after, or "".
+func environmentOf(unit *model.Unit) string {
+	return environment.FindString(strings.ReplaceAll(unit.Lineage()[0].File, "_", "-"))
 }
 
 // isWholeWorkload is true for one that needs no other to create it, and so is no amendment.

@@ -26,6 +26,9 @@ const (
 	unusedAcceptance = "unused-acceptance"
 )
 
+// DuplicateName is the rule for two units of one name.
+const DuplicateName = "duplicate-name"
+
 // Rules returns all rules, in the order in which findings of one cluster and severity are listed.
 func Rules() []Rule {
 	const all, argoCD = model.AnyUnit, model.Applications
@@ -44,10 +47,11 @@ func Rules() []Rule {
 		// What a unit declares.
 		row("unknown-field", Warning, argoCD, onUnit(misspeltFields), "An Application has a misspelt or misplaced field."),
 		row("invalid-object", Error, argoCD, onUnit(invalidMetadata), "The API server will refuse the metadata of a root, or of a generated Application."),
-		row("duplicate-name", Error, all, onUnit(duplicateName), "Two Applications or releases share a name."),
+		row(DuplicateName, Error, all, onUnit(duplicateName), "Two Applications or releases share a name."),
 		row("long-name", Error, all, onUnit(longName), "A name is over 63 characters."),
 		row("destination", Error, all, onUnit(badDestination), "A destination has both a server and a name, or neither, or an invalid namespace."),
 		row("placeholder-repo", Error, all, onUnit(placeholderRepo), "The bundle was made without `--repo`."),
+		row("placeholder-repo", Warning, argoCD, nil, "The `repoURL` of a root is a template for another tool."),
 		row("ref-with-path", Error, argoCD, onUnit(refWithPath), "A `ref` source has a `path`, which deploys files by accident."),
 		row("ref-with-path", Warning, argoCD, nil, "A `ref` source has the `path` of its value files, and so deploys the manifests beside them."),
 		row("sync-options", Warning, argoCD, onUnit(misspeltSyncOptions), "An Application has a misspelt sync option."),
@@ -106,13 +110,14 @@ func Rules() []Rule {
 		row("misspelt-application", Error, argoCD, onTree(misspeltApplications), "An Application or an ApplicationSet has a misspelt kind or `apiVersion`."),
 		row("invalid-object", Error, argoCD, rootSetFaults(schema.Invalid), "The API server will refuse an ApplicationSet among the roots."),
 		row("unknown-field", Warning, argoCD, rootSetFaults(schema.UnknownField), "An ApplicationSet among the roots has a misspelt or misplaced field."),
-		row("duplicate-name", Warning, argoCD, onTree(namesakes), "Two Applications share a name, and are taken to be for [two Argo CDs](repositories.md#several-argo-cds)."),
+		row(DuplicateName, Warning, argoCD, onTree(namesakes), "Two Applications share a name, and are taken to be for [two Argo CDs](repositories.md#several-argo-cds)."),
 		row("empty-action", Warning, all, onTree(emptyActions), "A template of the repository has an action such as `{{ .password }}` that is meant for another program, and Helm prints nothing for it."),
 		row("unknown-value", Error, all, nil, "A value that you wrote is unknown to its chart, and at most two edits from one that the chart has. A name of up to four letters is allowed one edit."),
 		row("unknown-value", Warning, all, onTree(unknownValues), "A value has no default in its chart, is not in the chart's schema, and no template can read it. "+
 			"Not reported are keys that start with `x-` or hold a YAML anchor, and anything below a value that a template uses whole, as with `toYaml`."),
 		row("stale-subchart", Error, all, onTree(staleSubcharts), "A subchart in `charts/` has another version than `Chart.yaml` or `Chart.lock` asks for."),
 		row("shared-object", Error, all, onTree(sharedObjects), "Two Applications or releases own one object on one cluster. Argo CD and Flux can share an equal CRD, and Helm only one in a chart's `crds/`."),
+		row("shared-object", Warning, argoCD, nil, "Two Applications own one object, unless their roots are for two environments with an Argo CD each."),
 		row("shared-object", Warning, model.Releases, onUnit(overwrittenCRDs), "A chart's `crds/` overwrite a different CRD of another release."),
 		row("unlisted-file", Warning, all, onTree(unlistedManifests), "A manifest lies beside a kustomization that does not name it, even in a comment."),
 		row("unmatched-path", Warning, argoCD, onTree(idlePaths), "A path of a Git generator matches nothing, or one in the template of an ApplicationSet that cannot be expanded does not exist."),

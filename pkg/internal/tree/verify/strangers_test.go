@@ -2,6 +2,7 @@ package verify_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -215,4 +216,18 @@ func TestMistakesBehindAnotherPart(t *testing.T) {
 
 	twice := pod("env: [{name: A}, {name: A}], volumeMounts: [{name: none, mountPath: /a}]")
 	assert.Len(t, findings(t, withRoot("syncPolicy: {syncOptions: [ServerSideApply=true]}", treetest.Files{"m/a.yaml": twice}).Walk(t)), 2)
+}
+
+func TestWhatOnlyAPersonCanTellIsAWarning(t *testing.T) {
+	t.Parallel()
+	rootsOf := func(one, other string) treetest.Files {
+		return treetest.Files{one + "/a.yaml": treetest.App{Name: "a", Path: "m"}.YAML(), other + "/a.yaml": treetest.App{Name: "b", Path: "m"}.YAML(), "m/a.yaml": treetest.ConfigMap("a")}
+	}
+	assert.Equal(t, []string{"warning shared-object"}, findings(t, rootsOf("uat", "prod").Walk(t)))
+	assert.Equal(t, []string{"error shared-object"}, findings(t, rootsOf("infra", "teams").Walk(t)))
+
+	for namespace, want := range map[string]string{"kube-system": "warning invalid-object", "shop": "error invalid-object"} {
+		amendment := treetest.Object("apps/v1", "Deployment", "coredns, namespace: "+namespace, "spec: {replicas: 2}")
+		assert.Equal(t, []string{want}, slices.Compact(findings(t, withRoot("", treetest.Files{"m/a.yaml": amendment}).Walk(t))))
+	}
 }

@@ -17,7 +17,11 @@ import (
 )
 
 func duplicateName(r *reporter, unit *model.Unit) {
-	if first := unit.DuplicateOf; first != nil {
+	if first := unit.DuplicateOf; first != nil && first.File == unit.File && first.Parent != unit.Parent && first.Parent != nil && unit.Parent != nil {
+		r.addAt(unit, r.unitPlace(unit, "metadata.name"), Finding{
+			Message: "both " + first.Parent.Name + " and " + unit.Parent.Name + " create it", Remedy: "leave it to one of the two", cause: first.Parent.Name + " " + unit.Parent.Name,
+		})
+	} else if first != nil {
 		r.reportSpec(unit, "metadata.name", "the Application in "+r.tree.Checkout.Display(first.File)+" has this name too", "rename or remove one")
 	}
 }
@@ -50,7 +54,11 @@ func badDestination(r *reporter, unit *model.Unit) {
 func placeholderRepo(r *reporter, unit *model.Unit) {
 	for i, source := range unit.Spec.Sources {
 		if strings.Contains(source.RepoURL, "YOUR-ORG/YOUR-REPO") || strings.Contains(source.RepoURL, "{{") || source.RepoURL == "" {
-			r.reportSpec(unit, sourceField(unit, i, "repoURL"), fmt.Sprintf("%q is no real repository", source.RepoURL), "run aicr bundle with --repo")
+			finding := Finding{Message: fmt.Sprintf("%q is no real repository", source.RepoURL), Remedy: "write the repository's URL; a bundle takes it from --repo"}
+			if unit.Parent == nil && unit.Set == nil && strings.Contains(source.RepoURL, "{{") {
+				finding.Severity, finding.Message = Warning, finding.Message+", unless another tool fills it in"
+			}
+			r.addAt(unit, r.unitPlace(unit, sourceField(unit, i, "repoURL")), finding)
 		}
 	}
 }

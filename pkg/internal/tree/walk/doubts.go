@@ -8,11 +8,11 @@ import (
 
 // A search finds all that could be applied by hand. This file tells which of that may never be.
 
-// doubtSamples is for what follows from an example or a test.
+// doubtSamples is for what follows from an example, a test or an archive.
 func (d *descent) doubtSamples(found survey) {
 	for _, n := range found.nodes {
 		if start := d.checkout.Start; start.IsSearched && found.seeds[n.seed].IsSample(start.Paths) && len(d.checkout.Bundles) == 0 {
-			n.Doubt = "it lies among examples or tests, so perhaps nothing deploys it"
+			n.Doubt = "it lies among examples, tests or retired files, so perhaps nothing deploys it"
 		}
 	}
 }

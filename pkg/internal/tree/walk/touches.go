@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
@@ -64,6 +65,9 @@ func reach(files fs.FS, names []string) map[string]string {
 	return sums
 }
 
+// isPluginsInput finds the files of the tools that plugins most often run.
+var isPluginsInput = regexp.MustCompile(`(^|/)helmfile[^/]*(/[^/]+)?$|\.(gotmpl|jsonnet|libsonnet|cue|sh)$`)
+
 // referencesOf returns the paths that a file may have a tool read, from the file's folder.
 func referencesOf(files fs.FS, name string, data []byte) []string {
 	if base := path.Base(name); kustomize.IsKustomization(base) || base == helmchart.MetadataFile {
@@ -71,7 +75,7 @@ func referencesOf(files fs.FS, name string, data []byte) []string {
 		return append(kustomize.UpwardPaths(data), ".")
 	} else if target, err := fs.ReadLink(files, name); err == nil {
 		return []string{target}
-	} else if upward := kustomize.UpwardPaths(data); len(upward) > 0 && kustomize.HoldsPlugin(data) {
+	} else if upward := kustomize.UpwardPaths(data); len(upward) > 0 && (kustomize.HoldsPlugin(data) || isPluginsInput.MatchString(name)) {
 		return upward
 	}
 	return nil
