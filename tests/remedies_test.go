@@ -43,7 +43,7 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
 			object("v1", "ConfigMap", "unhooked, annotations: {"+pick("helm.sh/hook: pre-install", "")+"}", "")),
 		chart("renamed", job("name: last, annotations: {helm.sh/hook: pre-delete}", "")+object("v1", "Service", "kept", "")),
 		chart("unfit", object("v1", "Namespace", "strict, labels: {pod-security.kubernetes.io/enforce: baseline}", "")+
-			object("v1", "Pod", "open, namespace: strict, annotations: {helm.sh/hok: a}", "spec: {hostPID: true, serviceAccountName: late, containers: [{name: c, image: A B, envFrom: [{configMapRef: {name: stayng}}]}]}")+
+			object("v1", "Pod", "open, namespace: strict, annotations: {helm.sh/hok: a}", "spec: {hostPID: true, priorityClassName: none, serviceAccountName: late, containers: [{name: c, image: A B, envFrom: [{configMapRef: {name: stayng}}]}]}")+
 			object("v1", "ConfigMap", "dropped, annotations: {helm.sh/hook: pre-instal}", "")+object("v1", "ConfigMap", "staying, namespace: strict", "")+object("v1", "ServiceAccount", "late, namespace: strict, annotations: {helm.sh/hook: post-install}", "")+
 			object("v1", "Service", "a", nodePort)+object("v1", "Service", "b", nodePort)+object("rbac.authorization.k8s.io/v1", "Role", "r", "rules: [{apiGroups: [''], resources: [pod], verbs: [get]}]")),
 		chart("gpus", object("nvidia.com/v1", "ClusterPolicy", "p", "spec: {driver: {version: "+pick("a", "b")+"} }")),
@@ -55,7 +55,9 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
 			"late.yaml":                    object("v1", "ConfigMap", "late", "") + job("name: wrapped", pick("", "completions: 2, ")) + pick(leaving, ""),
 			"stored.yaml":                  widgetCRD("{type: object}") + "\nstatus: {storedVersions: [v0]}\n",
 			"moving.yaml":                  object("v1", "Service", "moving", ""), "staying.yaml": object("v1", "ConfigMap", "staying", ""),
-			"recipe.yaml": `componentRefs:
+			"cluster.yaml": "{kind: ClusterSnapshot, formatVersion: 1, version: v1.34.3, pools: [{count: 1, taints: [{key: a, effect: NoSchedule}]}]}",
+			"recipe.yaml": `constraints: [{name: K8s.server.version, value: ">= 1.35"}]
+componentRefs:
   - {name: faulty, namespace: shop, path: faulty, allowSecrets: true, overrides: {unknown: 1}}
   - {name: changing, namespace: shop, path: changing, rawPreManifestFiles: [staying.yaml` + pick("", ", moving.yaml") + `]}
   - {name: late, namespace: shop, rawManifestFiles: [late.yaml` + pick(", moving.yaml", "") + `]}
@@ -99,6 +101,7 @@ func TestEachRemedyFitsItsDeployer(t *testing.T) {
 	}
 	_, charts := serveCharts(t, gated("1.0.0", "old"), gated("2.0.0", "new"), gated("8.8.8", "none"))
 	// No bundle has two units of one name or a kustomization of its own, a change of deployer must speak of both, and only Flux and Terraform uninstall.
+	// The images here are of no loopback registry, and the remedy for one is the same for all.
 	for deployer, c := range map[string]struct{ foreign, borrowed, cannotArise, alsoArises string }{
 		"helm":             {ofRoots + ofArgoCD + `|flux|push|earlier commit`, "", "bad-path hook repeated-key", ""},
 		"helmfile":         {ofRoots + ofArgoCD + `|flux|push|earlier commit|deploy\.sh`, "", "bad-path hook repeated-key", ""},
@@ -107,7 +110,7 @@ func TestEachRemedyFitsItsDeployer(t *testing.T) {
 	} {
 		t.Run(deployer, func(t *testing.T) {
 			t.Parallel()
-			w, seen := newWorkspace(t, nil), strings.Fields("duplicate-name manual unlisted-file "+c.cannotArise)
+			w, seen := newWorkspace(t, nil), strings.Fields("duplicate-name manual unlisted-file missing-image "+c.cannotArise)
 			hold := func(args ...string) {
 				var report struct {
 					Findings, Hazards []struct{ Rule, Name, Remedy string }
@@ -129,6 +132,7 @@ func TestEachRemedyFitsItsDeployer(t *testing.T) {
 			w.runGit("add .", "commit -qm before")
 			hold("verify", "out", "--allowed-registry=registry.example.com")
 			hold("verify", "out", "--crds=stored.yaml")
+			hold("verify", "out", "--snapshot=cluster.yaml")
 			w.write(troubledFiles(t, true, charts))
 			w.exits(0, bundle...)
 			hold("check", "out", "--base=HEAD")

@@ -11,14 +11,16 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/check"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/images"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
 )
 
 // checking holds the flags of check.
 type checking struct {
 	comparing
-	registries []string
-	format     *string
+	registries   []string
+	checksImages bool
+	format       *string
 }
 
 func newCheck() *cobra.Command {
@@ -40,7 +42,7 @@ that is not accepted. Otherwise it exits 3 if a changed Application could not be
 		RunE: c.run,
 	}
 	c.addFlags(command)
-	addAllowedRegistry(command, &c.registries)
+	addImageFlags(command, &c.registries, &c.checksImages)
 	c.format = addFormat(command, "", "text", "markdown", "github", "json")
 	return command
 }
@@ -59,6 +61,11 @@ func (c *checking) run(command *cobra.Command, args []string) error {
 	return c.withChanges(command, args, options.Acceptances, func(changes walk.Changes, comparison *diff.Report) error {
 		c.file.noteUnjudged(args[0], changes.After)
 		options.Freshness = freshness()
+		if c.checksImages {
+			if options.LackingImages, err = images.Lacking(command.Context(), c.fetcher.Registries(), changes.After, changes.Before); err != nil {
+				return err
+			}
+		}
 		report := check.Judge(command.Context(), check.Change{Before: changes.Before, After: changes.After, Touches: changes.Touches, Comparison: comparison}, options)
 		if err := cmp.Or(command.Context().Err(), c.print(command, args[0], report)); err != nil {
 			return err

@@ -105,7 +105,7 @@ func (c *comparing) recallBase(command *cobra.Command, dir string) (pastDir stri
 	if c.file.typed["kube-version"] == nil && cluster.CheckVersion(past.KubeVersion) == nil {
 		c.options.PastVersion = past.KubeVersion
 	}
-	if c.file.typed["helm-version"] == nil {
+	if c.file.typed["helm-version"] == nil && past.HelmVersion+string(c.options.Render.Helm) != "" {
 		c.options.PastHelm = helmchart.Helm3
 		_ = (*helmVersion)(&c.options.PastHelm).Set(past.HelmVersion) // anything else leaves the default
 	}

@@ -28,7 +28,7 @@ Exit codes:
 	}
 	root.SetFlagErrorFunc(explainFlagError)
 	addGroup(root, "Make a bundle", newInit(), newRecipe(), newBundle(), newExplain(), newSchema())
-	addGroup(root, "Check before you push", newCheck(), newVerify(), newDiff(), newInspect(), newRender(), newImages())
+	addGroup(root, "Check before you push", newCheck(), newVerify(), newDiff(), newSnapshot(), newInspect(), newRender(), newImages())
 	addGroup(root, "Deploy and keep it running", newStatus(), newOutdated(), newUpdate(), newMirror())
 	for _, command := range root.Commands() {
 		run := command.RunE

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apiclient"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -18,7 +19,7 @@ import (
 
 type statusFlags struct {
 	fetch   fetch.Options
-	access  status.Access
+	access  apiclient.Access
 	cluster string
 	wait    bool
 	timeout time.Duration
@@ -56,8 +57,7 @@ has. Exits 1 when one is not, and 3 when the cluster cannot be reached or forbid
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&s.access.Kubeconfig, "kubeconfig", "", "the kubeconfig `FILE`, in place of $KUBECONFIG and ~/.kube/config")
-	flags.StringVar(&s.access.Context, "context", "", "the kubeconfig's context, by `NAME`")
+	addAccess(command, &s.access)
 	flags.BoolVar(&s.wait, "wait", false, "follow the roll-out until all is done")
 	flags.DurationVar(&s.timeout, "timeout", 0, "with --wait, give up after this `DURATION`, such as 45m")
 	addFolderSettings(command, lastArgument)
@@ -65,6 +65,11 @@ has. Exits 1 when one is not, and 3 when the cluster cannot be reached or forbid
 	addRegistryFlags(flags, &s.fetch)
 	format = addFormat(command, "", "text", "json")
 	return command
+}
+
+func addAccess(command *cobra.Command, access *apiclient.Access) {
+	command.Flags().StringVar(&access.Kubeconfig, "kubeconfig", "", "the kubeconfig `FILE`, in place of $KUBECONFIG and ~/.kube/config")
+	command.Flags().StringVar(&access.Context, "context", "", "the kubeconfig's context, by `NAME`")
 }
 
 func (s statusFlags) open(command *cobra.Command, argument string) (bundle *status.Bundle, err error) {
@@ -110,10 +115,11 @@ func (s statusFlags) report(command *cobra.Command, dir string) (status.Report, 
 	if err != nil {
 		return status.Report{}, err
 	}
-	cluster, err := status.Connect(s.access)
+	client, err := apiclient.Connect(s.access)
 	if err != nil {
 		return status.Report{}, err
 	}
+	cluster := &status.Cluster{Cluster: client}
 	if !s.wait {
 		return status.Check(command.Context(), bundle, cluster)
 	}

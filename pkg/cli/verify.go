@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/images"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/verify"
@@ -15,7 +16,7 @@ import (
 
 func newVerify() *cobra.Command {
 	w := walking{options: walk.Options{WithRest: true, Render: render.Options{Twice: true}}}
-	var strict, full bool
+	var strict, full, checksImages bool
 	var registries []string
 	var acceptFile string
 	var format *string
@@ -30,7 +31,7 @@ checked as the API server would check it. What cannot be checked is a warning.
 Exits 1 on an error, and with --strict on a warning too. Otherwise it exits 3 if something that
 could have been fetched was not, unless that is accepted.`,
 		Example: `  aicr verify bundle
-  aicr verify bundle --kube-version 1.33 --crds cluster-crds --accept accepted.yaml
+  aicr verify bundle --snapshot cluster.yaml --check-images --accept accepted.yaml
   aicr verify . --root bootstrap/root.yaml --strict --format github`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -46,6 +47,11 @@ could have been fetched was not, unless that is accepted.`,
 				w.file.noteUnjudged(args[0], tree)
 				options.Freshness = freshness()
 				options.Freshness.AllowsUnsaved = true
+				if checksImages {
+					if options.LackingImages, err = images.Lacking(command.Context(), w.fetcher.Registries(), tree, nil); err != nil {
+						return err
+					}
+				}
 				report := verify.Run(command.Context(), tree, options)
 				switch *format {
 				case "json":
@@ -67,13 +73,14 @@ could have been fetched was not, unless that is accepted.`,
 	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on a warning too")
 	command.Flags().BoolVar(&full, "full", false, "list every cause, however long the report gets")
 	addAccept(command, &acceptFile)
-	addAllowedRegistry(command, &registries)
+	addImageFlags(command, &registries, &checksImages)
 	format = addFormat(command, "", "text", "json", "github")
 	w.addFlags(command, lastArgument)
 	return command
 }
 
-func addAllowedRegistry(command *cobra.Command, prefixes *[]string) {
+func addImageFlags(command *cobra.Command, prefixes *[]string, checksImages *bool) {
+	command.Flags().BoolVar(checksImages, "check-images", false, "ask the registries whether the images exist")
 	command.Flags().StringArrayVar(prefixes, "allowed-registry", nil, "allow only the images whose name starts with `PREFIX`")
 }
 

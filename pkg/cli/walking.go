@@ -16,10 +16,12 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/snapshot"
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -35,12 +37,14 @@ aicr.yaml is about, and that file has the flags for it.`
 
 // walking holds the flags of the commands that render a folder.
 type walking struct {
-	file        *settingsFile
-	roots, crds []string
-	clusters    string
-	fetch       fetch.Options
-	options     walk.Options
-	timeout     time.Duration
+	file               *settingsFile
+	roots, crds        []string
+	clusters, snapshot string
+	fetch              fetch.Options
+	options            walk.Options
+	timeout            time.Duration
+	// fetcher is open while with runs.
+	fetcher *fetch.Client
 }
 
 // addFlags is for a command that has its RunE. folderIn finds DIR among its arguments.
@@ -50,7 +54,8 @@ func (w *walking) addFlags(command *cobra.Command, folderIn func(args []string) 
 	addCluster(command, &w.options.OnlyCluster)
 	flags.StringArrayVar(&w.roots, "root", nil, "start at the file, folder, kustomization or chart at `PATH` instead of searching for root Applications")
 	flags.StringVar(&w.clusters, "clusters", "", "let ApplicationSets see the clusters in `FILE` too: cluster Secrets, or what argocd cluster list -o yaml prints")
-	flags.StringVar(&w.options.Cluster.Version, "kube-version", helmchart.DefaultKubeVersion, "the cluster's Kubernetes `VERSION`")
+	flags.Var(&once{target: &w.snapshot}, "snapshot", "start from the cluster that aicr snapshot has recorded in `FILE`")
+	flags.StringVar(&w.options.Cluster.Version, "kube-version", "", "the cluster's Kubernetes `VERSION` (default the snapshot's, or "+helmchart.DefaultKubeVersion+")")
 	flags.StringSliceVar(&w.options.Cluster.APIs, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and those of the CRDs that DIR installs")
 	flags.StringArrayVar(&w.crds, "crds", nil, "assume that every cluster has the CRDs in this file or `DIR`")
 	addHelmVersion(command, &w.options.Render.Helm)
@@ -66,7 +71,10 @@ func addCluster(command *cobra.Command, name *string) {
 // with runs use with a walker, and the folders that the arguments name.
 func (w *walking) with(command *cobra.Command, arguments []string, use func(walker *walk.Walker, dirs []string) error) error {
 	var problems problem.List
-	problems.CollectAt(problem.Flag("kube-version"), cluster.CheckVersion(w.options.Cluster.Version))
+	if command.Flags().Changed("kube-version") {
+		problems.CollectAt(problem.Flag("kube-version"), cluster.CheckVersion(w.options.Cluster.Version))
+	}
+	problems.CollectAt(problem.Flag("snapshot"), w.loadSnapshot())
 	crds, err := w.loadCRDs(command.Context())
 	problems.Collect(err)
 	w.options.Cluster, w.options.OverridesSites = w.options.Cluster.With(crds), w.file.typed["kube-version"] != nil
@@ -93,11 +101,23 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 	var open func(dirs []string) error
 	open = func(dirs []string) error {
 		if len(dirs) == len(arguments) {
+			w.fetcher = fetcher
 			return use(walk.New(fetcher, w.options), dirs)
 		}
 		return withFolder(command, fetcher, arguments[len(dirs)], func(dir, _ string) error { return open(append(dirs, dir)) })
 	}
 	return open(nil)
+}
+
+func (w *walking) loadSnapshot() error {
+	if w.options.ReadsSnapshots = true; w.snapshot == "" {
+		return nil
+	}
+	file, err := input.Load(w.snapshot, nil)
+	if err == nil {
+		w.options.Snapshot, err = new(snapshot.Reader).Read(file.Name, file.Text)
+	}
+	return err
 }
 
 func (w *walking) loadCRDs(ctx context.Context) ([]*manifest.Outline, error) {

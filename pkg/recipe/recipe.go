@@ -29,7 +29,7 @@ const (
 )
 
 // Recipe is a set of components and their order. The fields that are YAML nodes
-// are AICR's, and have no effect on a bundle but for the profile in Metadata.
+// are AICR's, and have no effect on what a bundle deploys but for the profile in Metadata.
 type Recipe struct {
 	Kind            string             `yaml:"kind" examples:"RecipeResult"`
 	APIVersion      string             `yaml:"apiVersion,omitempty" examples:"aicr.nvidia.com/v1alpha1" doc:"aicr.nvidia.com/v1alpha1, or for the meaning that AICR has since 1.0, a version of aicr.run."`

@@ -68,7 +68,7 @@ func bundle(cluster build.Cluster, added deploy.Output, maker Maker, made record
 		page.Title, page.Steps = "Cluster "+cluster.Cluster.Name, maker.Steps("../..")
 	}
 	made.Deployer, made.Inputs, made.Pins, made.Relocation = maker.Name, cluster.Plan.Inputs.Sums(), cluster.Pins.Used(), cluster.Relocation
-	made.OwnValues, made.Upgrades = cluster.Plan.OwnValues(), cluster.Upgrades
+	made.OwnValues, made.Upgrades, made.Constraints = cluster.Plan.OwnValues(), cluster.Upgrades, cluster.Plan.Constraints()
 	provenance, err := made.Encode(cluster.Marker)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func siteTop(asked *plan.Plan, added deploy.Output, maker Maker, settings []reco
 	for _, cluster := range asked.Clusters {
 		entry := cluster.Entry
 		page.Clusters = append(page.Clusters, readme.Cluster{Dir: cluster.Dir, Destination: entry.Destination.In("").Cluster()})
-		made.Clusters = append(made.Clusters, record.Cluster{Name: entry.Name, Destination: entry.Destination, KubeVersion: entry.KubeVersion})
+		made.Clusters = append(made.Clusters, record.Cluster{Name: entry.Name, Destination: entry.Destination, KubeVersion: entry.KubeVersion, Snapshot: asked.Site.InRepository(entry.Snapshot)})
 	}
 	provenance, err := made.Encode(yamldoc.Marker(asked.Site.Name()))
 	return withTopFiles(added.Files, page, provenance), err

@@ -15,10 +15,12 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/scheduling"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/site"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/constraint"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/upgrades"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 	"github.com/aicr-bundler/aicr/pkg/recipe"
 )
 
@@ -154,4 +156,14 @@ func checkReleases(components []*Component) error {
 		owners[key] = c.Name
 	}
 	return problems.Err()
+}
+
+// Constraints returns those of the recipe.
+func (c *Cluster) Constraints() (all []constraint.Constraint) {
+	for _, item := range yamldoc.Items(c.Recipe.Constraints) {
+		if name := yamldoc.Scalar(item, "name"); name != "" {
+			all = append(all, constraint.Constraint{Name: name, Value: yamldoc.Scalar(item, "value")})
+		}
+	}
+	return all
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/image"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // Images says where a cluster pulls from. Without Mirrors it is empty.
@@ -45,10 +44,10 @@ func (c *Cluster) nodeOS(known quirks.Images) []string {
 		return nil
 	}
 	system := c.Recipe.Criteria.Specific()["os"]
-	if _, isKnown := known.Systems[system]; isKnown && c.Recipe.Constraints != nil {
-		for _, constraint := range c.Recipe.Constraints.Content {
-			version := strings.TrimLeft(yamldoc.Scalar(constraint, "value"), "= ")
-			if yamldoc.Scalar(constraint, "name") == "OS.release.VERSION_ID" && version != "" && strings.Trim(version, "0123456789.") == "" {
+	if _, isKnown := known.Systems[system]; isKnown {
+		for _, constraint := range c.Constraints() {
+			version := strings.TrimLeft(constraint.Value, "= ")
+			if constraint.Name == "OS.release.VERSION_ID" && version != "" && strings.Trim(version, "0123456789.") == "" {
 				return []string{system + version}
 			}
 		}

@@ -10,6 +10,8 @@ type References struct {
 	// Needs are the objects that one names, and Provides those that it is, or that an operator makes of it.
 	Needs    []Reference `yaml:"needs"`
 	Provides []Reference `yaml:"provides"`
+	// Supplies say what operators add to a cluster that no object of theirs names.
+	Supplies []Supply `yaml:"supplies"`
 	// Mutators are the kinds that change objects on admission, with the path to the resources that they do it to. Anything there but a name stands for all.
 	Mutators map[string]string `yaml:"mutators"`
 	// Managed lists the starts of the annotations for which a controller adds keys to an object, or copies it to other namespaces.
@@ -49,6 +51,21 @@ type Reference struct {
 	Sole bool `yaml:"sole"`
 	// Anywhere is true if the other object's namespace cannot be told, or if a custom kind has none.
 	Anywhere bool `yaml:"anywhere"`
+}
+
+// Supply is what comes of an object. Its lists have patterns, in which * is any text without a slash.
+type Supply struct {
+	Of   Words     `yaml:"of"`
+	When Condition `yaml:"when"`
+	// Labels and Resources are added to nodes, and so are the labels at the paths LabelsAt. LiftedTaints are taken off.
+	Labels       Words  `yaml:"labels"`
+	LabelsAt     string `yaml:"labelsAt"`
+	Resources    Words  `yaml:"resources"`
+	LiftedTaints Words  `yaml:"liftedTaints"`
+	// Objects has names by kind. A lone * says only that some may come.
+	Objects map[string]Words `yaml:"objects"`
+	// AddsNodes is true if a cluster that knows the kind makes nodes to suit its Pods.
+	AddsNodes bool `yaml:"addsNodes"`
 }
 
 // Milestone is a state that a deployer waits for an object to reach.

@@ -19,6 +19,9 @@ needs:
   - {of: PersistentVolumeClaim, at: spec, kind: PersistentVolume, name: volumeName, until: ready}
   - {of: PersistentVolume, at: spec.claimRef, kind: PersistentVolumeClaim}
   - {of: Ingress.networking.k8s.io, at: spec.defaultBackend.service spec.rules.*.http.paths.*.backend.service, kind: Service, keys: port.name port.number, unless: {port.name: [use-annotation]}}
+  - {of: Ingress.networking.k8s.io, at: spec, kind: IngressClass.networking.k8s.io, name: ingressClassName, unless: {ingressClassName: [gce, gce-internal]}}
+  - {of: ResourceClaim.resource.k8s.io, at: spec.devices.requests.* spec.devices.requests.*.exactly, kind: DeviceClass.resource.k8s.io, name: deviceClassName}
+  - {of: ResourceClaimTemplate.resource.k8s.io, at: spec.spec.devices.requests.* spec.spec.devices.requests.*.exactly, kind: DeviceClass.resource.k8s.io, name: deviceClassName}
   - {of: MutatingWebhookConfiguration.admissionregistration.k8s.io ValidatingWebhookConfiguration.admissionregistration.k8s.io, at: webhooks.*.clientConfig.service, kind: Service, keys: port, defaultKey: "443"}
   - {of: APIService.apiregistration.k8s.io, at: spec.service, kind: Service, keys: port, defaultKey: "443", until: healthy}
   - {of: RoleBinding.rbac.authorization.k8s.io ClusterRoleBinding.rbac.authorization.k8s.io, at: subjects.*, kind: ServiceAccount, when: {kind: [ServiceAccount]}}
@@ -65,6 +68,28 @@ provides:
   - {of: ExternalSecret.external-secrets.io, kind: Secret, name: spec.target.name metadata.name, keys: spec.data.*.secretKey, moreKeys: spec.dataFrom spec.target.template, unless: {spec.target.creationPolicy: [None, Owner, ""]}}
   - {of: SealedSecret.bitnami.com, kind: Secret, name: metadata.name, keys: spec.encryptedData spec.template.data}
   - {of: Certificate.cert-manager.io, kind: Secret, name: spec.secretName}
+
+supplies:
+  - of: ClusterPolicy.nvidia.com
+    labels: nvidia.com/*
+    resources: nvidia.com/gpu nvidia.com/gpu.shared nvidia.com/mig-* nvidia.com/[A-Z]*
+    objects: {RuntimeClass.node.k8s.io: nvidia nvidia-cdi nvidia-legacy}
+  - {of: NicClusterPolicy.mellanox.com SriovNetworkNodePolicy.sriovnetwork.openshift.io, labels: network.nvidia.com/*, resources: rdma/* nvidia.com/* openshift.io/*}
+  - {of: DaemonSet.apps, when: {spec.template.spec.volumes.*.hostPath.path: ["*/device-plugins*", "*/kubelet", "*/kubelet/"]}, resources: "*/*"}
+  - {of: DaemonSet.apps, when: {metadata.name: ["*node-feature-discovery*", "*nfd*"]}, labels: feature.node.kubernetes.io/* *.feature.node.kubernetes.io/*}
+  - {of: DaemonSet.apps, when: {metadata.name: ["*gpu-feature-discovery*"]}, labels: nvidia.com/*}
+  # The driver's plugin has the kubelet label its node.
+  - {of: CSIDriver.storage.k8s.io, labels: topology.*/*}
+  - {of: NodeFeatureDiscovery.nfd.openshift.io NodeFeatureDiscovery.nfd.kubernetes.io, labels: feature.node.kubernetes.io/*}
+  - {of: NodeFeatureRule.nfd.k8s-sigs.io NodeFeatureRule.nfd.openshift.io, labelsAt: spec.rules.*.labels}
+  - {of: Node, labelsAt: metadata.labels}
+  - {of: DeviceClass.resource.k8s.io, when: {spec.extendedResourceName: ["?*"]}, resources: "*/*"}
+  - {of: Skyhook.skyhook.nvidia.com NodeWright.nodewright.nvidia.com, labels: skyhook.nvidia.com/* nodewright.nvidia.com/*, liftedTaints: skyhook.nvidia.com skyhook.nvidia.com/* nodewright.nvidia.com nodewright.nvidia.com/*}
+  - {of: NodePool.karpenter.sh Provisioner.karpenter.sh, addsNodes: true}
+  - of: >-
+      Subscription.operators.coreos.com ClusterExtension.olm.operatorframework.io ConstraintTemplate.templates.gatekeeper.sh HelmRelease.helm.toolkit.fluxcd.io HelmChart.helm.cattle.io
+      Provider.pkg.crossplane.io Configuration.pkg.crossplane.io CompositeResourceDefinition.apiextensions.crossplane.io ResourceGraphDefinition.kro.run
+    objects: {CustomResourceDefinition.apiextensions.k8s.io: "*", StorageClass.storage.k8s.io: "*", RuntimeClass.node.k8s.io: "*", IngressClass.networking.k8s.io: "*"}
 
 managed:
   - cert-manager.io/allow-direct-injection

@@ -5,6 +5,7 @@ package site
 import (
 	"context"
 	"fmt"
+	"path"
 	"path/filepath"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
@@ -16,6 +17,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -61,6 +63,7 @@ type Cluster struct {
 	Profile      string                   `yaml:"profile" doc:"name=value, for the profile that the overlays declare."`
 	Destination  application.Target       `yaml:"destination" required:"true" doc:"The cluster, as Argo CD knows it."`
 	KubeVersion  string                   `yaml:"kubeVersion" doc:"The cluster's Kubernetes version, for which it is checked."`
+	Snapshot     string                   `yaml:"snapshot" doc:"What aicr snapshot has written of the cluster, against which it is checked."`
 	PinsFile     string                   `yaml:"pins" doc:"A pins file, which wins over the site's. Clusters that share one make a ring."`
 	Versions     map[string]string        `yaml:"versions" doc:"Versions by component, which win over all pins."`
 	Values       map[string]*values.Value `yaml:"values" doc:"Values by component, which win over all others."`
@@ -124,6 +127,16 @@ func (s *Site) Resolve(name string) string {
 	return filepath.Join(filepath.Dir(s.Place.File), filepath.FromSlash(name))
 }
 
+// InRepository returns the path of such a file from the top of the site's clone or, if there is none, from the site's folder.
+// It is empty if name is, or if the file lies outside that.
+func (s *Site) InRepository(name string) string {
+	_, dir, _ := git.Locate(filepath.Dir(s.Place.File))
+	if within := path.Join(dir, filepath.ToSlash(name)); name != "" && !filepath.IsAbs(name) && filepath.IsLocal(within) {
+		return within
+	}
+	return ""
+}
+
 // checkPlaces keeps a committed site file, which may be a stranger's, from naming a file outside its clone.
 func (s *Site) checkPlaces() error {
 	var problems problem.List
@@ -175,6 +188,9 @@ func (s *Site) checkClusters(problems *problem.List) {
 
 		if c.KubeVersion != "" {
 			problems.CollectAt(c.Place.At("kubeVersion"), cluster.CheckVersion(c.KubeVersion))
+		}
+		if c.Snapshot != "" && s.InRepository(c.Snapshot) == "" {
+			problems.Add(c.Place.At("snapshot"), "the snapshot lies outside the repository", "move it in, and give its path from the site file's folder")
 		}
 		if !c.HasOneOrigin() {
 			problems.Add(c.Place.Position(), "the cluster "+c.Name+" needs exactly one of recipe, criteria and overlay", "keep one")

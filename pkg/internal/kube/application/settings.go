@@ -3,6 +3,7 @@ package application
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -20,6 +21,12 @@ func IsSettings(kind, name string) bool { return kind == "ConfigMap" && name == 
 // Settings is the part of that ConfigMap that is read from JSON.
 type Settings struct {
 	Data map[string]string `json:"data"`
+}
+
+// IsReadKey reports whether aicr reads a key of that ConfigMap. None of those holds a secret.
+func IsReadKey(key string) bool {
+	return strings.HasPrefix(key, "resource.customizations.health.") ||
+		slices.Contains([]string{"resource.customizations", "resource.exclusions", "resource.inclusions", "kustomize.buildOptions", "globalProjects"}, key)
 }
 
 // HealthCheck returns the script for a kind, under either key that Argo CD reads.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/snapshot"
 )
 
 // Cluster is a value: With returns a new one. The zero value knows only what Kubernetes itself brings.
@@ -18,6 +19,8 @@ type Cluster struct {
 	Version string
 	// APIs are served beyond the built-in ones and those of the CRDs, as group/version or group/version/Kind.
 	APIs []string
+	// Snapshot is what it was seen to have, or nil. Its CRDs count among the cluster's.
+	Snapshot *snapshot.Snapshot
 
 	crds map[groupKind]*manifest.Outline
 }
@@ -43,17 +46,43 @@ func (c Cluster) With(objects []*manifest.Outline) Cluster {
 	return c
 }
 
+// Over returns the cluster of a snapshot, which may be nil, with what c states in place of what that has.
+func (c Cluster) Over(seen *snapshot.Snapshot) Cluster {
+	if seen == nil {
+		return c
+	}
+	all := Cluster{Version: cmp.Or(c.Version, seen.Version), APIs: c.APIs, Snapshot: seen}.With(seen.Of(snapshot.CRDKind))
+	maps.Copy(all.crds, c.crds)
+	return all
+}
+
+// HasCRDs reports whether any is known.
+func (c Cluster) HasCRDs() bool { return len(c.crds) > 0 }
+
+// Lists reports whether the cluster is said, or was seen, to serve a kind. It does not go by the CRDs or the version.
+func (c Cluster) Lists(apiVersion, kind string) bool {
+	return slices.Contains(c.APIs, apiVersion) || slices.Contains(c.APIs, apiVersion+"/"+kind) || c.Snapshot.Serves(apiVersion, kind)
+}
+
 // CRD returns the definition of a kind, or nil.
 func (c Cluster) CRD(group, kind string) *manifest.Outline { return c.crds[groupKind{group, kind}] }
 
-// Capabilities returns APIs and those of the CRDs, which is what a chart is told of beyond the built-in ones.
+// Capabilities returns APIs, those of the CRDs and those of the snapshot, which is what a chart is told of beyond the built-in ones.
 func (c Cluster) Capabilities() []string {
 	var served []string
 	for _, crd := range c.crds {
 		served = append(served, crd.Defines.APIs...)
 	}
+	if c.Snapshot != nil {
+		for api, kinds := range c.Snapshot.APIs {
+			served = append(served, api)
+			for _, kind := range kinds {
+				served = append(served, api+"/"+kind)
+			}
+		}
+	}
 	slices.Sort(served)
-	return slices.Concat(c.APIs, served)
+	return slices.Concat(c.APIs, slices.Compact(served))
 }
 
 // Scope reports whether a kind is cluster-scoped, and whether that is known: it is not for a custom resource without its CRD.
@@ -72,7 +101,7 @@ func (c Cluster) Scope(group, kind string) (isClusterScoped, isKnown bool) {
 	}, kind), true
 }
 
-// Has reports whether an object is known to be there. The namespace of one that is cluster-scoped is empty.
+// Has reports whether every cluster has an object. The namespace of one that is cluster-scoped is empty.
 func (Cluster) Has(kind, namespace, name string) bool {
 	switch kind {
 	case "Namespace":

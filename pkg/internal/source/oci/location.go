@@ -104,6 +104,16 @@ func held(ctx context.Context, network Network, target content.Resolver, name, w
 	return digest, err
 }
 
+// Has asks a repository, which is host/path, for the head of the manifest that has a tag or a digest.
+func Has(ctx context.Context, network Network, repository, reference string) (bool, error) {
+	asked, err := network.Repository(repository)
+	if err != nil {
+		return false, err
+	}
+	digest, err := held(ctx, network, asked, reference, repository)
+	return digest != "", err
+}
+
 // checkUnmoved refuses a name that another writer has taken or moved since it held before, unless to wanted.
 func checkUnmoved(ctx context.Context, network Network, target content.Resolver, name, what, before, wanted string) error {
 	now, err := held(ctx, network, target, name, what)

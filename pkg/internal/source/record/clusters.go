@@ -12,6 +12,8 @@ type Cluster struct {
 	Name        string             `yaml:"name"`
 	Destination application.Target `yaml:"destination,flow"`
 	KubeVersion string             `yaml:"kubeVersion,omitempty"`
+	// Snapshot is a path from the top of the repository.
+	Snapshot string `yaml:"snapshot,omitempty"`
 }
 
 // Clusters returns those of the site in dir. Any other folder has none, and so has a site whose record is damaged.

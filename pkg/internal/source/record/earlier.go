@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/constraint"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/upgrades"
@@ -27,10 +28,11 @@ type Earlier struct {
 	// Settings is nil if the record is of a release that kept none.
 	Settings []Setting
 	// Inputs are hashes by name.
-	Inputs    map[string]string
-	Images    []Image
-	OwnValues []string
-	Upgrades  []upgrades.Records
+	Inputs      map[string]string
+	Images      []Image
+	OwnValues   []string
+	Upgrades    []upgrades.Records
+	Constraints []constraint.Constraint
 	// These, like Settings, are those of both sides if the record has a merge conflict.
 	Pins, Catalogues []fetch.Pin
 	// PinsLost is set if the record is damaged or gone, and may have had pins.
@@ -82,7 +84,7 @@ func ReadEarlierIn(files fs.FS, dir string, lenient bool) (Earlier, error) {
 	isDamaged := err != nil || ((ours.Kind != kind || (!hasConflict && len(ours.Pins) == 0)) && differsFromListed(files, text))
 	earlier := Earlier{
 		Deployer: ours.Deployer, Settings: append(ours.Settings, theirs.Settings...), Inputs: map[string]string{}, Images: ours.Images, OwnValues: ours.OwnValues,
-		Pins: slices.Concat(ours.Pins, theirs.Pins), Catalogues: slices.Concat(ours.Catalogues, theirs.Catalogues), Upgrades: ours.Upgrades, PinsLost: isDamaged,
+		Pins: slices.Concat(ours.Pins, theirs.Pins), Catalogues: slices.Concat(ours.Catalogues, theirs.Catalogues), Upgrades: ours.Upgrades, Constraints: ours.Constraints, PinsLost: isDamaged,
 	}
 	for _, i := range ours.Inputs {
 		earlier.Inputs[i.Name] = i.SHA256

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/constraint"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/upgrades"
@@ -34,25 +35,27 @@ type Provenance struct {
 	Clusters []Cluster
 	Pins     []fetch.Pin
 	// Catalogues are the pins of the Git sources under --data.
-	Catalogues []fetch.Pin
-	Upgrades   []upgrades.Records
-	Relocation Relocation
+	Catalogues  []fetch.Pin
+	Upgrades    []upgrades.Records
+	Constraints []constraint.Constraint
+	Relocation  Relocation
 	// OwnValues are, as component:path, the keys that the user's files add to those of a catalogue.
 	OwnValues []string
 }
 
 // provenance is the file's form.
 type provenance struct {
-	Kind          string             `yaml:"kind"`
-	FormatVersion int                `yaml:"formatVersion"`
-	Deployer      string             `yaml:"deployer"`
-	Settings      []Setting          `yaml:"settings"`
-	Inputs        []input            `yaml:"inputs"`
-	Clusters      []Cluster          `yaml:"clusters,omitempty"`
-	Pins          []fetch.Pin        `yaml:"pins,omitempty"`
-	Catalogues    []fetch.Pin        `yaml:"catalogues,omitempty"`
-	Upgrades      []upgrades.Records `yaml:"upgrades,omitempty"`
-	OwnValues     []string           `yaml:"ownValues,omitempty"`
+	Kind          string                  `yaml:"kind"`
+	FormatVersion int                     `yaml:"formatVersion"`
+	Deployer      string                  `yaml:"deployer"`
+	Settings      []Setting               `yaml:"settings"`
+	Inputs        []input                 `yaml:"inputs"`
+	Clusters      []Cluster               `yaml:"clusters,omitempty"`
+	Pins          []fetch.Pin             `yaml:"pins,omitempty"`
+	Catalogues    []fetch.Pin             `yaml:"catalogues,omitempty"`
+	Upgrades      []upgrades.Records      `yaml:"upgrades,omitempty"`
+	Constraints   []constraint.Constraint `yaml:"constraints,omitempty"`
+	OwnValues     []string                `yaml:"ownValues,omitempty"`
 	Relocation    `yaml:",inline"`
 }
 
@@ -64,7 +67,7 @@ type input struct {
 // Encode returns a provenance.yaml.
 func (p Provenance) Encode(marker string) ([]byte, error) {
 	out := provenance{Kind: kind, FormatVersion: formatVersion, Deployer: p.Deployer, Settings: p.Settings, Clusters: p.Clusters, Pins: p.Pins, Relocation: p.Relocation}
-	out.OwnValues, out.Catalogues, out.Upgrades = p.OwnValues, p.Catalogues, p.Upgrades
+	out.OwnValues, out.Catalogues, out.Upgrades, out.Constraints = p.OwnValues, p.Catalogues, p.Upgrades, p.Constraints
 	for _, name := range slices.Sorted(maps.Keys(p.Inputs)) {
 		out.Inputs = append(out.Inputs, input{Name: name, SHA256: p.Inputs[name]})
 	}

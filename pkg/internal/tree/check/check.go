@@ -57,7 +57,7 @@ func Judge(ctx context.Context, change Change, options verify.Options) Report {
 	all := slices.Concat(found.Findings, found.Accepted)
 	fresh := all
 	if len(all) > 0 && len(change.Before.Units) > 0 {
-		options.Freshness, options.Acceptances, options.Like = verify.Freshness{}, accept.List{}, all
+		options.Freshness, options.Acceptances, options.Like, options.LackingImages = verify.Freshness{}, accept.List{}, all, nil
 		fresh = unmatched(all, verify.Run(ctx, change.Before, options).Findings, change.After)
 	}
 	report.Known = len(all) - len(fresh)

@@ -26,6 +26,9 @@ type Listing struct {
 	// Images are sorted by cluster and image.
 	Images []Use    `json:"images"`
 	Unread []Unread `json:"unread,omitempty"`
+
+	// uses are the fields that name the images.
+	uses []model.ImageUse
 }
 
 // Use is one image on one cluster.
@@ -65,7 +68,7 @@ func Find(tree *model.Tree, nodeOS []string) (Listing, error) {
 		mentions[uses[0].Object().Digest] = found
 	})
 	for _, unit := range tree.Units {
-		for _, object := range unit.Objects {
+		for i, object := range unit.Objects {
 			if !object.IsApplied() || unit.Scope != model.Wanted {
 				continue
 			}
@@ -81,6 +84,7 @@ func Find(tree *model.Tree, nodeOS []string) (Listing, error) {
 				for _, name := range names {
 					key := [2]string{unit.Cluster, name}
 					users[key] = append(users[key], unit.Name)
+					listing.uses = append(listing.uses, model.ImageUse{Use: model.Use{Unit: unit, Index: i}, Field: mention.Field, Image: name})
 				}
 			}
 		}

@@ -10,9 +10,9 @@ import (
 
 // Index finds what the tree puts on one cluster. Its lists are in the order of the tree. It is safe for concurrent use.
 type Index struct {
-	// Known is the cluster once the tree's CRDs are installed.
-	Known cluster.Cluster
-	Units []*Unit
+	// Given is the cluster before the tree is deployed, and Known once the tree's CRDs are installed.
+	Given, Known cluster.Cluster
+	Units        []*Unit
 
 	definers   map[[2]string][]Use
 	byIdentity func() map[Identity][]Use
@@ -30,7 +30,7 @@ func (x *Index) complete(given cluster.Cluster) {
 			crds, x.definers[kind] = append(crds, object.Outline), append(x.definers[kind], use)
 		}
 	}
-	x.Known = given.With(crds)
+	x.Given, x.Known = given, given.With(crds)
 	x.byIdentity = groupedBy(x, func(use Use) Identity { return use.Unit.Identify(use.Object()) })
 	x.byKind = groupedBy(x, func(use Use) [2]string { return [2]string{use.Object().Group(), use.Object().Kind} })
 }

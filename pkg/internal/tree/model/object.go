@@ -45,6 +45,15 @@ type Use struct {
 // Object returns the one that is used.
 func (u Use) Object() Object { return u.Unit.Objects[u.Index] }
 
+// ImageUse is a field of an object that names an image.
+type ImageUse struct {
+	Use
+	Field, Image string
+	// IsThere is true if its registry has it. Err is why that is not known.
+	IsThere bool
+	Err     error
+}
+
 // Identity tells objects apart, across clusters.
 type Identity struct {
 	Cluster, Group, Kind, Namespace, Name string

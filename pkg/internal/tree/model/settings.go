@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/snapshot"
 )
 
 // ArgoCD tells apart the Argo CDs that may run a tree's units. It is a key for what follows from Tree.SettingsOf.
@@ -23,7 +24,7 @@ func (u *Unit) homes() (homes []string) {
 	return slices.Compact(homes)
 }
 
-// SettingsOf returns the argocd-cm of a unit's Argo CD, which is sure if the tree deploys it to one of the homes on that Argo CD's cluster.
+// SettingsOf returns the argocd-cm of a unit's Argo CD, which is sure if the tree deploys it to one of the homes on that Argo CD's cluster, or a snapshot has it.
 // One in the usual namespace or in none may be another's, and one that only lies beside the roots may be an example.
 func (t *Tree) SettingsOf(unit *Unit) (settings []Object, isSure bool) {
 	deployed, beside := map[string][]Object{}, map[string][]Object{}
@@ -40,6 +41,9 @@ func (t *Tree) SettingsOf(unit *Unit) (settings []Object, isSure bool) {
 			return found, true
 		}
 	}
+	if seen := SettingsIn(t.GivenTo(unit.HomeCluster).Snapshot, unit.homes()...); seen != nil {
+		return []Object{*seen}, true
+	}
 	for _, configMap := range settingsAmong(t.RootObjects[unit.Installation]) {
 		beside[configMap.Namespace] = append(beside[configMap.Namespace], configMap)
 	}
@@ -49,6 +53,15 @@ func (t *Tree) SettingsOf(unit *Unit) (settings []Object, isSure bool) {
 		}
 	}
 	return nil, false
+}
+
+// SettingsIn returns the argocd-cm of a snapshot's Argo CD, or nil.
+func SettingsIn(seen *snapshot.Snapshot, homes ...string) *Object {
+	argoCD, _ := seen.ArgoCDIn(homes...)
+	if found := seen.Find("ConfigMap", argoCD.Namespace, application.SettingsName); found != nil {
+		return &Object{Outline: found, File: seen.File}
+	}
+	return nil
 }
 
 func settingsAmong(objects []Object) (found []Object) {

@@ -3,8 +3,6 @@
 package model
 
 import (
-	"cmp"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
@@ -34,8 +32,9 @@ type Tree struct {
 	Assumptions []string
 	// Given is what every cluster is known to have before the tree is deployed.
 	Given cluster.Cluster
-	// KubeVersions are by cluster. One that has none takes that of Given.
-	KubeVersions map[string]string
+	// Particular takes the place of Given for the clusters that it has. MissingSnapshots has, by cluster, the file that its site names in vain.
+	Particular       map[string]cluster.Cluster
+	MissingSnapshots map[string]string
 	// IsPartial is true if only some clusters were to be rendered.
 	IsPartial bool
 	// Rest, if any, has loose units for folders that no unit renders. Only verify looks at it.
@@ -92,12 +91,19 @@ func Seal(tree Tree) *Tree {
 		unit.Index.Units = append(unit.Index.Units, unit)
 	}
 	for name, index := range indexes {
-		given := tree.Given
-		given.Version = cmp.Or(tree.KubeVersions[name], given.Version)
+		given := tree.GivenTo(name)
 		index.complete(given)
 		index.Known = index.Known.With(prevailingCRDs(index, given))
 	}
 	return &tree
+}
+
+// GivenTo returns what a cluster is known to have before the tree is deployed.
+func (t *Tree) GivenTo(name string) cluster.Cluster {
+	if own, has := t.Particular[name]; has {
+		return own
+	}
+	return t.Given
 }
 
 // prevailingCRDs returns, for the CRDs that their release leaves alone, those that the cluster has from elsewhere.

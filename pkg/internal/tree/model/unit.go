@@ -222,6 +222,12 @@ func (u *Unit) MayChange() bool {
 	return u != nil && ((u.Definition != nil && u.Definition.MayChange) || (u.Set != nil && u.Set.MayChange) || u.Parent.MayChange())
 }
 
+// RefreshesOnRetry reports whether an Application uses retry.refresh, which an older Argo CD lacks.
+func (u *Unit) RefreshesOnRetry() bool {
+	policy, _ := u.Spec.ArgoCD()
+	return policy.Sync.Retry != nil && policy.Sync.Retry.Refresh
+}
+
 // IsHeld reports whether a site has put off the unit's changes.
 func (u *Unit) IsHeld() bool { return u.Annotation(application.HeldAnnotation) == "true" }
 

@@ -44,7 +44,7 @@ func In(trees ...*model.Tree) Set {
 		}
 	}
 	each(set.add)
-	hasSettings := false
+	hasSettings := set.addSeenGlobals(trees)
 	each(func(installation string, object model.Object) {
 		if application.IsSettings(object.Kind, object.Name) {
 			hasSettings = true

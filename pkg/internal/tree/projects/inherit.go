@@ -26,6 +26,19 @@ func overStock(spec application.ProjectSpec) application.ProjectSpec {
 	return spec
 }
 
+// addSeenGlobals is addGlobals for the argocd-cm of a snapshot. It reports whether there is one.
+func (s Set) addSeenGlobals(trees []*model.Tree) bool {
+	for _, tree := range trees {
+		for _, unit := range tree.Units {
+			if seen := model.SettingsIn(tree.GivenTo(unit.HomeCluster).Snapshot, unit.Namespace); seen != nil {
+				s.addGlobals(unit.Installation, *seen)
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // addGlobals gives projects what they inherit by the globalProjects of an argocd-cm.
 func (s Set) addGlobals(installation string, configMap model.Object) {
 	var settings application.Settings

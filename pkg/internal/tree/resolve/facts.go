@@ -34,6 +34,8 @@ func (f Facts) Served(apis []string) []string {
 type Settings struct {
 	// MayBeHidden is true if part of the tree, which may hold argocd-cm, could not be read.
 	MayBeHidden bool
+	// MayBePatched is true if only a part of argocd-cm may be known.
+	MayBePatched bool
 
 	isKnown      bool
 	buildOptions string
@@ -51,9 +53,9 @@ func (s Settings) With(configMap *manifest.Outline) Settings {
 
 func (s Settings) has(option string) bool { return strings.Contains(s.buildOptions, option) }
 
-func (s Settings) forbids(option string) bool { return s.isKnown && !s.has(option) }
+func (s Settings) forbids(option string) bool { return s.isKnown && !s.MayBePatched && !s.has(option) }
 
-func (s Settings) mayAllowAnything() bool { return !s.isKnown && s.MayBeHidden }
+func (s Settings) mayAllowAnything() bool { return s.MayBePatched || (!s.isKnown && s.MayBeHidden) }
 
 func isRestriction(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "security; file")

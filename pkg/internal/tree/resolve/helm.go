@@ -143,7 +143,9 @@ func (l *lookup) helmInput(ctx context.Context, chart *loadedChart, at checkout.
 		input.dir = at.Dir
 	}
 	if len(release.APIVersions) == 0 {
-		release.APIVersions = l.session.apis
+		if release.APIVersions = l.unit.APIs; len(l.unit.APIs) == 0 {
+			release.APIVersions = l.session.apis
+		}
 		input.questions = slices.Concat(chart.asks, helmchart.AskedAPIs(values.JSON)) // a value may go through tpl
 		l.out.Asks = append(l.out.Asks, input.questions...)
 	}

@@ -65,8 +65,9 @@ type Unit struct {
 	// File defines it, and Depth counts its ancestors.
 	File  string
 	Depth int
-	// KubeVersion is that of its cluster, if that has one of its own.
+	// KubeVersion and APIs are those of its cluster, if that has its own.
 	KubeVersion string
+	APIs        []string
 }
 
 // lookup is the resolving of one source.

@@ -13,23 +13,59 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/admission"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/placement"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/snapshot"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/workload"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
-// rule is one of the tree's own, with the step that puts it in force.
-type rule[Spec any] struct {
+// origin is where a rule comes from: a step of the tree or, if that has no unit, the snapshot.
+type origin struct {
 	step
+	name string
+	// mayGo is true for one of the snapshot that the roll-out may take away.
+	mayGo bool
+}
+
+func originOf(s step) origin { return origin{step: s, name: s.identity().String()} }
+
+func seenIn(index *model.Index, object *manifest.Outline) origin {
+	return origin{name: model.Identity{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}.String(), mayGo: formerOwner(index, object) != nil}
+}
+
+// isInForce is true if the rule is sure to be there when a step is taken.
+func (o order) isInForce(rule origin, s step) bool {
+	if rule.Unit == nil {
+		return !rule.mayGo
+	}
+	return o.precedes(rule.step, s)
+}
+
+// onlySeen returns the objects of a kind that a cluster's snapshot has, and the tree does not replace.
+func onlySeen(index *model.Index, group, kind string) []*manifest.Outline {
+	identity := model.Identity{Cluster: index.Units[0].Cluster, Group: group, Kind: kind}
+	return slices.DeleteFunc(slices.Clone(index.Given.Snapshot.Of(kindOf(identity))), func(object *manifest.Outline) bool {
+		identity.Namespace, identity.Name = object.Namespace, object.Name
+		return len(index.Find(identity)) > 0
+	})
+}
+
+type rule[Spec any] struct {
+	origin
 	spec Spec
 }
 
 // namespaceRules are those of one namespace.
 type namespaceRules struct {
 	object *corev1.Namespace
-	// enforcer is the step that sets its level of Pod Security. Its unit is nil if none does.
-	enforcer step
-	ranges   []rule[corev1.LimitRangeSpec]
-	quotas   []quota
+	// enforcer sets its level of Pod Security. It has no name if there is none.
+	enforcer origin
+	// isKnown is true if the tree or the snapshot has its labels.
+	isKnown bool
+	ranges  []rule[corev1.LimitRangeSpec]
+	quotas  []quota
 }
 
 // quota has what the lasting Pods so far take of it. Once they have taken too much, each further workload is judged alone.
@@ -55,7 +91,7 @@ func (q *quota) charge(s step, pods workload.Pods, pod *corev1.Pod) (refusal str
 	return refusal
 }
 
-// gate holds objects against the tree's own rules.
+// gate holds objects against the rules of the tree and the snapshot.
 type gate struct {
 	*rollout
 	namespaces map[model.Identity]*namespaceRules
@@ -64,23 +100,23 @@ type gate struct {
 	mutated  map[string][]string
 	// defaultPriority has each cluster's PriorityClass with globalDefault.
 	defaultPriority map[string]string
+	nodes           *parallel.Memo[*snapshot.Snapshot, placement.Nodes]
 }
 
 func (r *rollout) admit(ctx context.Context) {
-	g := gate{rollout: r, namespaces: map[model.Identity]*namespaceRules{}, bindings: r.bindings(), mutated: map[string][]string{}, defaultPriority: map[string]string{}}
+	g := gate{
+		rollout: r, namespaces: map[model.Identity]*namespaceRules{}, bindings: r.bindings(), mutated: map[string][]string{}, defaultPriority: map[string]string{},
+		nodes: new(parallel.Memo[*snapshot.Snapshot, placement.Nodes]),
+	}
+	for index := range r.snapshots {
+		for _, object := range slices.Concat(onlySeen(index, "", "LimitRange"), onlySeen(index, "", "ResourceQuota"), onlySeen(index, schedulingv1.GroupName, "PriorityClass")) {
+			g.addRule(seenIn(index, object), index, object.Namespace, object)
+		}
+	}
 	for s := range r.steps {
-		switch object := s.Object(); object.GroupKind() {
-		case "LimitRange":
-			rules := g.rulesOf(s.namespace())
-			rules.ranges = append(rules.ranges, rule[corev1.LimitRangeSpec]{s, decoded[corev1.LimitRange](object.Outline).Spec})
-		case "ResourceQuota":
-			rules := g.rulesOf(s.namespace())
-			rules.quotas = append(rules.quotas, quota{rule: rule[corev1.ResourceQuotaSpec]{s, decoded[corev1.ResourceQuota](object.Outline).Spec}})
-		case "PriorityClass.scheduling.k8s.io":
-			if decoded[schedulingv1.PriorityClass](object.Outline).GlobalDefault {
-				g.defaultPriority[s.Unit.Cluster] = object.Name
-			}
-		default:
+		if object := s.Object(); slices.Contains([]string{"LimitRange", "ResourceQuota", "PriorityClass.scheduling.k8s.io"}, object.GroupKind()) {
+			g.addRule(originOf(s), s.Unit.Index, s.namespace().Name, object.Outline)
+		} else {
 			g.mutated[s.Unit.Cluster] = append(g.mutated[s.Unit.Cluster], r.mutatedBy(object)...)
 		}
 	}
@@ -95,6 +131,33 @@ func (r *rollout) admit(ctx context.Context) {
 		}
 		for _, pods := range r.facts.of(s).pods {
 			g.admitPods(ctx, s, pods)
+		}
+	}
+}
+
+// snapshots yields the index of each cluster in scope that has one.
+func (r *rollout) snapshots(yield func(*model.Index) bool) {
+	isYielded := map[*model.Index]bool{}
+	for _, unit := range r.tree.InScope() {
+		if index := unit.Index; index.Given.Snapshot != nil && !isYielded[index] {
+			if isYielded[index] = true; !yield(index) {
+				return
+			}
+		}
+	}
+}
+
+func (g gate) addRule(from origin, index *model.Index, namespace string, object *manifest.Outline) {
+	switch object.Kind {
+	case "LimitRange":
+		rules := g.rulesOf(index, namespace)
+		rules.ranges = append(rules.ranges, rule[corev1.LimitRangeSpec]{from, decoded[corev1.LimitRange](object).Spec})
+	case "ResourceQuota":
+		rules := g.rulesOf(index, namespace)
+		rules.quotas = append(rules.quotas, quota{rule: rule[corev1.ResourceQuotaSpec]{from, decoded[corev1.ResourceQuota](object).Spec}})
+	default:
+		if decoded[schedulingv1.PriorityClass](object).GlobalDefault {
+			g.defaultPriority[index.Units[0].Cluster] = object.Name
 		}
 	}
 }
@@ -118,20 +181,31 @@ func (g gate) mayBeMended(cluster, resource string) bool {
 	return g.unseen[cluster] || slices.Contains(g.mutated[cluster], resource) || slices.Contains(g.mutated[cluster], anyResource)
 }
 
-// rulesOf starts a namespace's with the labels that the tree gives it.
-func (g gate) rulesOf(namespace model.Identity) *namespaceRules {
+// rulesOf starts a namespace's with the labels that it has, and those that the tree gives it.
+func (g gate) rulesOf(index *model.Index, name string) *namespaceRules {
+	namespace := namespaceOn(index.Units[0].Cluster, name)
 	if rules := g.namespaces[namespace]; rules != nil {
 		return rules
 	}
 	rules := &namespaceRules{object: new(corev1.Namespace)}
 	rules.object.Name, rules.object.Labels = namespace.Name, map[string]string{corev1.LabelMetadataName: namespace.Name}
+	if seen := index.Given.Snapshot.Find("Namespace", "", name); seen != nil {
+		maps.Copy(rules.object.Labels, decoded[corev1.Namespace](seen).Labels)
+		if rules.isKnown = true; rules.object.Labels[admission.EnforceLabel] != "" {
+			// Whoever has set a label takes it off once it no longer has it.
+			rules.enforcer = origin{name: name, mayGo: snapshot.OwnerOf(seen) != "" && len(g.providers[namespace]) > 0}
+		}
+	}
 	for _, p := range g.providers[namespace] {
+		rules.isKnown = true
 		labels := p.Unit.Spec.NamespaceMetadata.Labels
 		if p.Index >= 0 {
 			labels = decoded[corev1.Namespace](p.Object().Outline).Labels
 		}
 		if level := labels[admission.EnforceLabel]; level != "" && level != rules.object.Labels[admission.EnforceLabel] {
-			rules.enforcer = p.step
+			rules.enforcer = origin{step: p.step, name: name}
+		} else if level != "" {
+			rules.enforcer.mayGo = false
 		}
 		maps.Copy(rules.object.Labels, labels)
 	}
@@ -141,12 +215,12 @@ func (g gate) rulesOf(namespace model.Identity) *namespaceRules {
 
 // admitPods takes the plugins in the server's order.
 func (g gate) admitPods(ctx context.Context, s step, pods workload.Pods) {
-	cluster, rules := s.Unit.Cluster, g.rulesOf(s.namespace())
-	if rules.enforcer.Unit == nil && len(rules.ranges)+len(rules.quotas)+len(g.bindings[cluster]) == 0 {
+	cluster, rules := s.Unit.Cluster, g.rulesOf(s.Unit.Index, s.namespace().Name)
+	if rules.enforcer.name == "" && s.Unit.Index.Given.Snapshot == nil && len(rules.ranges)+len(rules.quotas)+len(g.bindings[cluster]) == 0 {
 		return
 	}
 	pod, isSure := pods.Pod(), pods.Count > 0 && !pods.MayNotStart && s.phase != 0 && !g.mayBeMended(cluster, "pods")
-	refuse := func(by step, name string, isSure bool, reason string) {
+	refuse := func(by origin, name string, isSure bool, reason string) {
 		if reason != "" {
 			g.report(g.refusal(s, pods.Field.String(), by, isSure, " makes Pods that "+name, reason))
 		}
@@ -161,9 +235,9 @@ func (g gate) admitPods(ctx context.Context, s step, pods workload.Pods) {
 		}
 	}
 	for _, limits := range rules.ranges {
-		refuse(limits.step, limits.identity().String(), isSure, admission.Limits(limits.spec, pod))
+		refuse(limits.origin, limits.name, isSure, admission.Limits(limits.spec, pod))
 	}
-	if labels := rules.object.Labels; rules.enforcer.Unit != nil {
+	if labels := rules.object.Labels; rules.enforcer.name != "" {
 		name := fmt.Sprintf("the Pod Security level %s of the namespace %s", labels[admission.EnforceLabel], rules.object.Name)
 		refuse(rules.enforcer, name, isSure, admission.PodSecurity(labels, s.Unit.Index.Known.Minor(), pod))
 	}
@@ -171,18 +245,22 @@ func (g gate) admitPods(ctx context.Context, s step, pods workload.Pods) {
 		g.validate(ctx, s, requestForPod(s, pod, rules.object), isSure)
 	}
 	for i, q := range rules.quotas {
-		refuse(q.step, q.identity().String(), isSure, rules.quotas[i].charge(s, pods, early))
+		refuse(q.origin, q.name, isSure, rules.quotas[i].charge(s, pods, early))
 	}
+	g.place(s, pods, pod)
 }
 
 // refusal has proof only if the rule is in force by the time of the step. Otherwise the object gets in once, and not again.
-func (g gate) refusal(s step, field string, by step, isSure bool, subject, reason string) Obstacle {
-	isInForce, when := g.order.precedes(by, s), ""
-	if !isInForce {
-		when = " once it is in force"
+func (g gate) refusal(s step, field string, by origin, isSure bool, subject, reason string) Obstacle {
+	isInForce, whence, where, when := g.order.isInForce(by, s), "the cluster has", "the cluster", " unless the roll-out takes it away"
+	if by.Unit != nil {
+		whence, where, when = "comes with "+by.Unit.Name, by.Unit.Name, " once it is in force"
+	}
+	if isInForce {
+		when = ""
 	}
 	return Obstacle{
-		Cause: NotAdmitted, IsProven: isSure && isInForce, Use: s.Use, Field: field, Remedy: "change the object, or the rule in " + by.Unit.Name,
-		Message: fmt.Sprintf("%s, which comes with %s, refuses%s: %s", subject, by.Unit.Name, when, reason),
+		Cause: NotAdmitted, IsProven: isSure && isInForce, Use: s.Use, Field: field, Remedy: "change the object, or the rule in " + where,
+		Message: fmt.Sprintf("%s, which %s, refuses%s: %s", subject, whence, when, reason),
 	}
 }

@@ -25,6 +25,7 @@ type Facts struct {
 	// needs and provides have the table's rows by the kind that has them, and isNeeded the kinds that anything may need.
 	needs, provides map[string][]quirks.Reference
 	isNeeded        map[string]bool
+	supplies        map[string][]quirks.Supply
 
 	mutex    sync.Mutex
 	byDigest map[string]objectFacts
@@ -38,6 +39,9 @@ type objectFacts struct {
 	labels map[string]string
 	// isManaged is true if a controller adds keys to it, or copies it.
 	isManaged bool
+	supplies  []quirks.Supply
+	// classlessClaim is the path of a claim that leaves its class to the cluster, or empty.
+	classlessClaim string
 }
 
 // startsPods is false for a workload that starts none when it is applied, and true for an object that is no workload.
@@ -65,7 +69,12 @@ type reference struct {
 func NewFacts(table quirks.References) *Facts {
 	f := &Facts{
 		table: table, needs: byKind(table.Needs), provides: byKind(table.Provides), byDigest: map[string]objectFacts{},
-		isNeeded: map[string]bool{"Namespace": true, "AppProject.argoproj.io": true},
+		isNeeded: map[string]bool{"Namespace": true, "AppProject.argoproj.io": true}, supplies: map[string][]quirks.Supply{},
+	}
+	for _, row := range table.Supplies {
+		for _, kind := range row.Of {
+			f.supplies[kind] = append(f.supplies[kind], row)
+		}
 	}
 	for _, row := range table.Needs {
 		f.isNeeded[row.Kind] = true
@@ -86,7 +95,7 @@ func byKind(rows []quirks.Reference) map[string][]quirks.Reference {
 // Add reads an object that makes the given Pods. It is safe for concurrent use.
 func (f *Facts) Add(outline *manifest.Outline, object manifest.Object, pods []workload.Pods) {
 	kind, facts := outline.GroupKind(), objectFacts{pods: pods}
-	if len(pods)+len(f.needs[kind])+len(f.provides[kind]) == 0 {
+	if len(pods)+len(f.needs[kind])+len(f.provides[kind])+len(f.supplies[kind]) == 0 {
 		return
 	}
 	whole := object.Fields()
@@ -100,6 +109,7 @@ func (f *Facts) Add(outline *manifest.Outline, object manifest.Object, pods []wo
 			facts.needs = slices.Concat(facts.needs, referencesAt(whole, at, f.needs["Container"]), subPaths(at, container, p.Template.Spec.Volumes))
 		}
 	}
+	facts.supplies, facts.classlessClaim = suppliesOf(whole, f.supplies[kind]), classlessClaim(kind, whole)
 	facts.isManaged = f.isManaged(outline)
 	if facts.isManaged {
 		for i := range facts.provides {
@@ -113,6 +123,20 @@ func (f *Facts) Add(outline *manifest.Outline, object manifest.Object, pods []wo
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.byDigest[outline.Digest] = facts
+}
+
+func suppliesOf(whole fields.Object, rows []quirks.Supply) (found []quirks.Supply) {
+	for _, row := range rows {
+		for _, at := range quirks.Matches(whole, nil, row.LabelsAt) {
+			if labels, _ := whole.At(at).(map[string]any); row.LabelsAt != "" {
+				row.Labels = slices.Concat(row.Labels, slices.Sorted(maps.Keys(labels)))
+			}
+		}
+		if quirks.Holds(row.When, nil, whole, nil) {
+			found = append(found, row)
+		}
+	}
+	return found
 }
 
 func (f *Facts) isManaged(object *manifest.Outline) bool {

@@ -23,6 +23,9 @@ func (r *rollout) meetNeeds(needs []need) {
 			continue
 		}
 		providers := r.providers[n.target]
+		if len(providers) == 0 && r.reportAbsent(n) {
+			continue
+		}
 		evidence.explain(n, providers)
 		if len(providers) == 0 || n.written.until == "" {
 			continue

@@ -14,6 +14,8 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/snapshot"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/workload"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -27,11 +29,13 @@ type need struct {
 	says string
 	// mayNotWait is true if only the cluster can tell whether the stage waits.
 	mayNotWait bool
+	// isVital is true if the user cannot work without it, whether or not anything waits. mayNotStart is true if the user may never be put to work.
+	isVital, mayNotStart bool
 }
 
 // toBeAdmitted returns a need without which a step cannot be taken at all.
 func toBeAdmitted(user step, target model.Identity, says string) need {
-	return need{user: user, target: target, written: reference{until: quirks.Admitted}, says: says}
+	return need{user: user, target: target, written: reference{until: quirks.Admitted}, says: says, isVital: true}
 }
 
 // needs returns those of all units in scope: what the table finds in objects, and what follows from where and what they are.
@@ -51,12 +55,12 @@ func (r *rollout) needs(ctx context.Context) (all []need) {
 		}
 	}
 	return slices.DeleteFunc(all, func(n need) bool {
-		return presumed[n.target] || presumed[byHand(n.target)] || n.user.Unit.Index.Known.Has(n.target.Kind, n.target.Namespace, n.target.Name)
+		return presumed[n.target] || presumed[byHand(n.target)] || r.isOnCluster(n)
 	})
 }
 
 // presumed returns what someone else is taken to provide: what is applied by hand beside the roots, the projects of
-// the roots, the namespace of Argo CD, and that of a unit which does not create its own.
+// the roots, the namespace of Argo CD, and that of a unit which does not create its own, unless a snapshot tells.
 func (r *rollout) presumed() map[model.Identity]bool {
 	presumed := map[model.Identity]bool{}
 	for _, objects := range r.tree.RootObjects {
@@ -68,7 +72,7 @@ func (r *rollout) presumed() map[model.Identity]bool {
 		}
 	}
 	for _, unit := range r.tree.Units {
-		if !unit.Spec.Policy.CreatesNamespace() {
+		if !unit.Spec.Policy.CreatesNamespace() && !unit.Index.Given.Snapshot.Knows("Namespace") {
 			presumed[namespaceOn(unit.Cluster, unit.Spec.Destination.Namespace)] = true
 		}
 		if unit.Spec.IsApplication() {
@@ -115,10 +119,7 @@ func (r *rollout) ofKind(s step) []need {
 	object, unit := s.Object(), s.Unit
 	api := apiOn(unit, object.APIVersion+"/"+object.Kind)
 	isArgoCDs := unit.Spec.IsApplication() && unit.Cluster == unit.HomeCluster && (declared.DefinesUnits(object.Outline) || object.IsArgo("AppProject"))
-	isAmong := func(apis []string) bool {
-		return slices.Contains(apis, api.Name) || slices.Contains(apis, object.APIVersion)
-	}
-	isGiven := isArgoCDs || r.tree.Given.CRD(object.Group(), object.Kind) != nil || isAmong(r.tree.Given.APIs)
+	isGiven := isArgoCDs || unit.Index.Given.CRD(object.Group(), object.Kind) != nil || unit.Index.Given.Lists(object.APIVersion, object.Kind)
 	if s.phase == 0 || !manifest.IsCustom(object.Group()) || isGiven ||
 		slices.ContainsFunc(unit.Index.Defining(object.Group(), object.Kind), func(crd model.Use) bool { return crd.Unit == unit }) {
 		return nil
@@ -127,19 +128,21 @@ func (r *rollout) ofKind(s step) []need {
 		s.stage = 0
 	}
 	// A chart that asks may leave the object out, and ofCharts has tried that only if the CRD is known not to come first.
-	if _, when := r.earliest(r.providers[api], s); when == unordered && isAmong(unit.Asks) {
+	if _, when := r.earliest(r.providers[api], s); when == unordered && (slices.Contains(unit.Asks, api.Name) || slices.Contains(unit.Asks, object.APIVersion)) {
 		return nil
 	}
 	return []need{toBeAdmitted(s, api, " needs the CRD of its kind")}
 }
 
-// ofNamespace leaves alone a unit that does not create its own namespace, since someone else must provide those.
+// ofNamespace leaves alone a unit that does not create its own namespace, since someone else must provide those, unless a snapshot tells whether they have.
 func (r *rollout) ofNamespace(s step) []need {
 	namespace, object := s.namespace(), s.Object()
 	if _, isKnown := s.Unit.Index.Known.Scope(object.Group(), object.Kind); !isKnown && strings.HasPrefix(object.Kind, "Cluster") {
 		return nil // by its name it has none
 	}
-	if s.phase == 0 || !s.Unit.Spec.Policy.CreatesNamespace() || namespace.Name == s.Unit.Spec.Destination.Namespace || r.unseen[s.Unit.Cluster] {
+	creates, isOwn := s.Unit.Spec.Policy.CreatesNamespace(), namespace.Name == s.Unit.Spec.Destination.Namespace
+	isSeen := s.Unit.Index.Given.Snapshot.Knows("Namespace") && s.identity().Namespace != ""
+	if s.phase == 0 || (creates && isOwn) || (!isSeen && (!creates || r.unseen[s.Unit.Cluster])) {
 		return nil
 	}
 	return []need{toBeAdmitted(s, namespace, " needs the namespace "+namespace.Name)}
@@ -149,7 +152,8 @@ func (r *rollout) ofReferences(s step) (all []need) {
 	facts := r.facts.of(s)
 	for _, ref := range facts.needs {
 		n := need{user: s, target: placed(ref, s), written: ref, mayNotWait: ref.until == quirks.Healthy || ref.mayBeUnused || r.order.hasOwnHealthCheck(s)}
-		n.says = " needs " + n.target.String()
+		n.says, n.isVital = " needs "+n.target.String(), ref.until != "" || strings.HasSuffix(n.target.Kind, "Class")
+		n.mayNotStart = s.phase == 0 || !facts.startsPods() || slices.ContainsFunc(facts.pods, func(pods workload.Pods) bool { return pods.MayNotStart })
 		for _, pods := range facts.pods {
 			n.mayNotWait = n.mayNotWait || s.mayPassWithout(pods)
 		}
@@ -175,7 +179,7 @@ func (r *rollout) ofClaim(s step) []need {
 	claim := decoded[corev1.PersistentVolumeClaim](s.Object().Outline).Spec
 	for _, use := range s.Unit.Index.OfKind(storagev1.GroupName, "StorageClass") {
 		class := use.Object()
-		isDefault := class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true"
+		isDefault := snapshot.IsDefaultClass(class.Outline)
 		if (claim.StorageClassName == nil && isDefault) || ptr.Deref(claim.StorageClassName, "") == class.Name {
 			if mode := decoded[storagev1.StorageClass](class.Outline).VolumeBindingMode; claim.VolumeName == "" && ptr.Deref(mode, "") == storagev1.VolumeBindingWaitForFirstConsumer {
 				return []need{{

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/admission"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/update"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -28,29 +29,40 @@ const policyKind = "ValidatingAdmissionPolicy"
 type binding struct {
 	rule[registrationv1.ValidatingAdmissionPolicyBindingSpec]
 	policy rule[admission.Policy]
+	index  *model.Index
 }
 
 // bindings returns those of each cluster. A policy that many clusters have is compiled once.
 func (r *rollout) bindings() map[string][]binding {
 	all := map[string][]binding{}
 	var compiled parallel.Memo[string, admission.Policy]
+	add := func(from origin, index *model.Index, written *manifest.Outline) {
+		b, cluster := binding{index: index}, index.Units[0].Cluster
+		b.origin, b.spec = from, decoded[registrationv1.ValidatingAdmissionPolicyBinding](written).Spec
+		identity := model.Identity{Cluster: cluster, Group: registrationv1.GroupName, Kind: policyKind, Name: b.spec.PolicyName}
+		own := lookUp(index, identity)
+		if own == nil || !slices.Contains(b.spec.ValidationActions, registrationv1.Deny) {
+			return
+		} else if uses := index.Find(identity); len(uses) > 0 {
+			b.policy.origin = originOf(r.order.steps[uses[0].Unit][uses[0].Index])
+		} else {
+			b.policy.origin = seenIn(index, own)
+		}
+		var err error
+		if b.policy.spec, err = compiled.Do(own.Digest, func() (admission.Policy, error) {
+			return admission.Compile(decoded[registrationv1.ValidatingAdmissionPolicy](own).Spec)
+		}); err == nil && b.policy.spec.Spec.MatchConstraints != nil {
+			all[cluster] = append(all[cluster], b)
+		}
+	}
+	for index := range r.snapshots {
+		for _, written := range onlySeen(index, registrationv1.GroupName, policyKind+"Binding") {
+			add(seenIn(index, written), index, written)
+		}
+	}
 	for s := range r.steps {
-		if s.Object().GroupKind() != policyKind+"Binding."+registrationv1.GroupName {
-			continue
-		}
-		spec := decoded[registrationv1.ValidatingAdmissionPolicyBinding](s.Object().Outline).Spec
-		policies := s.Unit.Index.Find(model.Identity{Cluster: s.Unit.Cluster, Group: registrationv1.GroupName, Kind: policyKind, Name: spec.PolicyName})
-		if len(policies) == 0 || !slices.Contains(spec.ValidationActions, registrationv1.Deny) {
-			continue
-		}
-		own := r.order.steps[policies[0].Unit][policies[0].Index]
-		policy, err := compiled.Do(own.Object().Digest, func() (admission.Policy, error) {
-			return admission.Compile(decoded[registrationv1.ValidatingAdmissionPolicy](own.Object().Outline).Spec)
-		})
-		if err == nil && policy.Spec.MatchConstraints != nil {
-			b := binding{policy: rule[admission.Policy]{own, policy}}
-			b.step, b.spec = s, spec
-			all[s.Unit.Cluster] = append(all[s.Unit.Cluster], b)
+		if s.Object().GroupKind() == policyKind+"Binding."+registrationv1.GroupName {
+			add(originOf(s), s.Unit.Index, s.Object().Outline)
 		}
 	}
 	return all
@@ -58,7 +70,7 @@ func (r *rollout) bindings() map[string][]binding {
 
 // validate holds a request against each policy that is bound to it. No policy is about policies.
 func (g gate) validate(ctx context.Context, s step, request admission.Request, isSure bool) {
-	request.IsNamespaceKnown = len(g.providers[s.namespace()]) > 0
+	request.IsNamespaceKnown = g.rulesOf(s.Unit.Index, s.namespace().Name).isKnown
 	for _, b := range g.bindings[s.Unit.Cluster] {
 		policy := b.policy.spec
 		if strings.HasPrefix(request.Kind.Kind, policyKind) || !request.Matches(policy.Spec.MatchConstraints) || !request.Matches(b.spec.MatchResources) {
@@ -69,24 +81,26 @@ func (g gate) validate(ctx context.Context, s step, request admission.Request, i
 		if isKnown {
 			reason, isKnown = policy.Validate(ctx, request, params)
 		}
-		name, subject := b.policy.identity(), " is an object that "
+		subject := " is an object that "
 		if request.Kind.Kind != s.Object().Kind {
 			subject = " makes Pods that "
 		}
 		if !isKnown {
-			g.reportUndecided(b)
+			g.reportUndecided(s, b)
 		} else if reason != "" {
-			isSure := isSure && s.phase != 0 && g.order.precedes(b.policy.step, s) && (request.IsNamespaceKnown || !b.selectsNamespaces()) && !g.mayBeMended(s.Unit.Cluster, request.Resource)
-			g.report(g.refusal(s, "", b.step, isSure, subject+name.String(), reason))
+			isSure := isSure && s.phase != 0 && g.order.isInForce(b.policy.origin, s) && (request.IsNamespaceKnown || !b.selectsNamespaces()) && !g.mayBeMended(s.Unit.Cluster, request.Resource)
+			g.report(g.refusal(s, "", b.origin, isSure, subject+b.policy.name, reason))
 		}
 	}
 }
 
-func (g gate) reportUndecided(b binding) {
-	g.reportOnce(b.policy.identity(), Obstacle{
-		Cause: Undecided, Use: b.policy.Use, Remedy: "try it with kubectl apply --dry-run=server, and accept this",
-		Message: " is not checked against all that it matches, since it asks for what only the cluster knows",
-	})
+func (g gate) reportUndecided(s step, b binding) {
+	const reason = ", since it asks for what only the cluster knows"
+	found := Obstacle{Cause: Undecided, Use: b.policy.Use, Message: " is not checked against all that it matches" + reason, Remedy: "try it with kubectl apply --dry-run=server, and accept this"}
+	if b.policy.Unit == nil {
+		found.Use, found.Message = startOf(s.Unit).Use, " is not wholly checked against "+b.policy.name+reason
+	}
+	g.reportOnce(model.Identity{Name: b.policy.name}, found)
 }
 
 func (b binding) selectsNamespaces() bool {
@@ -102,11 +116,11 @@ func (b binding) params(request admission.Request) (params runtime.Object, isKno
 	if kind == nil || ref == nil {
 		return nil, true
 	}
-	wanted := model.Identity{Cluster: b.Unit.Cluster, Group: schema.FromAPIVersionAndKind(kind.APIVersion, kind.Kind).Group, Kind: kind.Kind, Name: ref.Name}
-	if isClusterScoped, _ := b.Unit.Index.Known.Scope(wanted.Group, wanted.Kind); !isClusterScoped {
+	wanted := model.Identity{Cluster: b.index.Units[0].Cluster, Group: schema.FromAPIVersionAndKind(kind.APIVersion, kind.Kind).Group, Kind: kind.Kind, Name: ref.Name}
+	if isClusterScoped, _ := b.index.Known.Scope(wanted.Group, wanted.Kind); !isClusterScoped {
 		wanted.Namespace = cmp.Or(ref.Namespace, cmp.Or(request.Namespace, new(corev1.Namespace)).Name)
 	}
-	if found := b.Unit.Index.Find(wanted); len(found) > 0 {
+	if found := b.index.Find(wanted); len(found) > 0 {
 		return stored(found[0]), true
 	}
 	return nil, false
@@ -121,7 +135,7 @@ func (g gate) requestFor(s step) admission.Request {
 	guess, _ := meta.UnsafeGuessKindToResource(request.Kind)
 	request.Resource = guess.Resource
 	if s.identity().Namespace != "" {
-		request.Namespace = g.rulesOf(s.namespace()).object
+		request.Namespace = g.rulesOf(s.Unit.Index, s.namespace().Name).object
 	}
 	if crd := s.Unit.Index.Known.CRD(object.Group(), object.Kind); crd != nil {
 		request.Resource, _, _ = strings.Cut(crd.Name, ".")

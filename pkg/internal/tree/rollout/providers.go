@@ -42,6 +42,9 @@ func (r *rollout) addProviders(unit *model.Unit) {
 				r.makeAlone(s, made)
 			}
 		}
+		for _, supply := range facts.supplies {
+			r.suppliers[unit.Cluster] = append(r.suppliers[unit.Cluster], supplier{s, supply})
+		}
 		isInTable := slices.ContainsFunc(facts.provides, func(made reference) bool { return made.target.Kind == object.Kind })
 		if r.facts.isNeeded[kind] && !isInTable {
 			r.provide(s, s.identity(), nil)

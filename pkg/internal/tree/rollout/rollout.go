@@ -2,12 +2,14 @@
 //
 // It lays out the steps in each deployer's order (steps.go), reads in the table of config/quirks what each object names
 // (facts.go), lists what each step needs and provides (needs.go, providers.go), and holds the two against each
-// other (late.go). A cluster starts with what cluster.Cluster knows it to have.
+// other (late.go). A cluster starts with what cluster.Cluster knows it to have. With a snapshot, what
+// is in neither is missing (absent.go), and each Pod that is admitted (admission.go) must find a node (nodes.go).
 package rollout
 
 import (
 	"context"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -24,12 +26,17 @@ const (
 	MissingNamespace
 	// Dangling is for two ends that do not meet.
 	Dangling
-	// NotAdmitted is for what the tree's own rules refuse, and Undecided for what only the cluster can hold against them.
+	// NotAdmitted is for what the rules of the tree or the snapshot refuse, and Undecided for what only the cluster can hold against them.
 	NotAdmitted
 	Undecided
 	SharedNodePort
 	// SharedProduct is for two objects of which an operator would make the same one.
 	SharedProduct
+	// UnknownKind and Absent are for what the cluster is known to lack too: a CRD, and anything else.
+	UnknownKind
+	Absent
+	// Unplaced is for Pods that no node takes.
+	Unplaced
 )
 
 // Obstacle is one thing in the way.
@@ -56,6 +63,9 @@ type rollout struct {
 	operated map[model.Identity]bool
 	// unseen has the clusters of such units.
 	unseen map[string]bool
+	// suppliers are by cluster.
+	suppliers map[string][]supplier
+	creators  parallel.Memo[creation, *model.Unit]
 
 	found []Obstacle
 	told  map[telling]bool
@@ -73,12 +83,13 @@ type telling struct {
 func Play(ctx context.Context, tree *model.Tree, facts *Facts) []Obstacle {
 	r := &rollout{
 		tree: tree, facts: facts, order: orderOf(tree), providers: map[model.Identity][]provider{}, makers: map[model.Identity]model.Identity{},
-		operated: map[model.Identity]bool{}, unseen: map[string]bool{}, told: map[telling]bool{},
+		operated: map[model.Identity]bool{}, unseen: map[string]bool{}, suppliers: map[string][]supplier{}, told: map[telling]bool{},
 	}
 	for _, unit := range tree.Units {
 		r.addProviders(unit)
 	}
 	r.meetNeeds(r.needs(ctx))
+	r.findClasslessClaims()
 	r.findProjects()
 	r.connectServices()
 	r.admit(ctx)

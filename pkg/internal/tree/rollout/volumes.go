@@ -84,3 +84,21 @@ func contentOf(volume corev1.VolumeSource) (listed []string, wholes []reference)
 	}
 	return listed, wholes
 }
+
+// classlessClaim returns the path of the first claim that names neither a class nor a volume, or "".
+func classlessClaim(kind string, whole fields.Object) string {
+	claims := whole.Matches(nil, "spec.volumeClaimTemplates.*")
+	if kind == claimKind {
+		claims = []fields.Path{nil}
+	} else if kind != "StatefulSet.apps" {
+		return ""
+	}
+	for _, at := range claims {
+		spec := at.Child("spec")
+		if whole.At(spec.Child("storageClassName")) == nil && whole.At(spec.Child("volumeName")) == nil &&
+			whole.At(at.Child("metadata").Child("annotations").Child(corev1.BetaStorageClassAnnotation)) == nil {
+			return spec.String()
+		}
+	}
+	return ""
+}

@@ -21,7 +21,7 @@ import (
 
 var (
 	// isSpecimen finds paths that say that nobody applies them. A folder test or demo further down is more often an environment.
-	isSpecimen = regexp.MustCompile(`(?i)^(test|demos?|docs?)/|(^|/)_*(archived?|deprecated|retired|tests|test-?data|e2e|fixtures?|examples?|samples?|templates?|skeleton|scaffold)_*/|(^|[/._-])(example|sample|template|tmpl|tpl)\.[^/]+$`)
+	isSpecimen = regexp.MustCompile(`(?i)^(test|demos?|docs?)/|(^|/)_*(archived?|deprecated|retired|unused|not[-_]used|tests|test-?data|e2e|fixtures?|examples?|samples?|templates?|skeleton|scaffold)_*/|(^|[/._-])(example|sample|template|tmpl|tpl)\.[^/]+$`)
 	// hasLogic finds a line of a template that is no YAML.
 	hasLogic    = regexp.MustCompile(`(?m)^\s*(\{\{|\{%|<%)`)
 	missingFile = regexp.MustCompile(`open (\S+): (?:file does not exist|Git ignores it)`)

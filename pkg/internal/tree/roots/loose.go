@@ -97,7 +97,7 @@ func (f *finder) loose(ctx context.Context, others []Seed, isWanted func(file st
 	plain := map[string][]string{}
 	for _, name := range names {
 		if declared.IsManifest(name) && path.Ext(name) != ".jsonnet" && ownerAbove(owners, name) == "" && !isIncluded[name] && !isSample(name) &&
-			!strings.Contains("/"+name, "/.") && isWanted(name) && holdsObjects(f.textOf(name)) {
+			!strings.Contains("/"+name, "/.") && isWanted(name) && holdsObjects(f.textOf(name)) && !isForTool.Match(f.textOf(name)) {
 			plain[path.Dir(name)] = append(plain[path.Dir(name)], name)
 		}
 	}
@@ -115,6 +115,9 @@ func (f *finder) loose(ctx context.Context, others []Seed, isWanted func(file st
 	})
 	return nameLoose(slices.DeleteFunc(slices.Concat(grown...), func(s Seed) bool { return len(s.Objects) == 0 && s.IsWhole() })), nil
 }
+
+// isForTool finds the settings of programs that make clusters, which only look like manifests.
+var isForTool = regexp.MustCompile(`(?m)^apiVersion: *["']?(kind\.x-k8s\.io|k3d\.io|eksctl\.io|kubeadm\.k8s\.io|k0sctl\.k0sproject\.io|skaffold|\w+\.config\.k8s\.io)/`)
 
 func isSample(name string) bool {
 	return isSpecimen.MatchString(name) || strings.Contains(strings.ToLower(name), "example")

@@ -55,7 +55,7 @@ func TestFoldersThatMirrorEachOtherAreOneInstallationEach(t *testing.T) {
 	installations := roots.NewInstallations()
 	installations.SetApart(roots.Seed{File: "dev/apps/a.yaml"}, roots.Seed{File: "prod/apps/a.yaml"})
 	installations.SetApart(roots.Seed{File: "same/a.yaml"}, roots.Seed{File: "same/b.yaml"})
-	for file, want := range map[string]string{"dev/apps/a.yaml": "", "prod/apps/a.yaml": "prod", "prod/infra/b.yaml": "prod", "same/b.yaml": ""} {
+	for file, want := range map[string]string{"dev/apps/a.yaml": "", "prod/apps/a.yaml": "prod", "prod/infra/b.yaml": "prod", "same/a.yaml": "", "same/b.yaml": "same-b"} {
 		assert.Equal(t, want, installations.Of(roots.Seed{File: file}), file)
 	}
 }

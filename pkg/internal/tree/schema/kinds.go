@@ -124,6 +124,8 @@ func (r *review) goType() reflect.Type {
 	case !apis[i].has(minor):
 		r.unserved(true, fmt.Sprintf("%s lost this kind in Kubernetes 1.%d", object.APIVersion, apis[i].until))
 		return nil
+	case r.lacksKind:
+		r.unserved(true, "the cluster does not serve this kind in "+object.APIVersion)
 	case apis[i].isOptIn():
 		r.unserved(false, object.APIVersion+" is off unless the cluster turns it on")
 	}

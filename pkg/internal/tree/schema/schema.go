@@ -61,6 +61,8 @@ type server struct {
 	minor int
 	// listsVersion and listsKind are set if the cluster is said to serve the object's group/version, or its group/version/Kind.
 	listsVersion, listsKind bool
+	// lacksKind is set if a snapshot shows that it does not.
+	lacksKind bool
 }
 
 // isNewer reports whether the server may know what the linked types do not.
@@ -95,10 +97,13 @@ func (c *Checker) review(request Request) *review {
 	c.prepare.Do(func() {
 		c.kinds, c.rules, c.histories, c.argo = newCatalog(), allRules(), fieldHistories(), argoParts()
 	})
-	object, listed := request.Object, request.Cluster.APIs
+	object, listed, seen := request.Object, request.Cluster.APIs, request.Cluster.Snapshot
+	// A snapshot tells nothing of the version that a flag puts in place of its own.
+	isOfSnapshot := seen != nil && request.Cluster.Minor() == cluster.Cluster{Version: seen.Version}.Minor()
 	return &review{Checker: c, Request: request, server: server{
 		minor:        request.Cluster.Minor(),
-		listsVersion: slices.Contains(listed, object.APIVersion), listsKind: slices.Contains(listed, object.APIVersion+"/"+object.Kind),
+		listsVersion: slices.Contains(listed, object.APIVersion), listsKind: slices.Contains(listed, object.APIVersion+"/"+object.Kind) || (isOfSnapshot && seen.Serves(object.APIVersion, object.Kind)),
+		lacksKind: isOfSnapshot && seen.KnowsAPI(object.APIVersion) && !seen.Serves(object.APIVersion, object.Kind),
 	}}
 }
 

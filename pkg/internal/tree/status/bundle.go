@@ -90,7 +90,7 @@ func readHealthScript(tree *model.Tree) (string, error) {
 	if err != nil {
 		return "", problem.New(problem.Position{File: file}, err.Error(), "write the bundle again")
 	}
-	return healthScript(patch), nil
+	return patch.OwnHealthCheck(), nil
 }
 
 func (b *Bundle) namespaces() []string {

@@ -27,7 +27,7 @@ func (n *node) diagnose(ctx context.Context, cluster *Cluster) Stuck {
 }
 
 func (n *node) cause(ctx context.Context, cluster *Cluster) Stuck {
-	applyRoot := cluster.kubectl("") + " apply -f " + markup.Shell(n.bundle.file(application.RootFile))
+	applyRoot := cluster.Kubectl("") + " apply -f " + markup.Shell(n.bundle.file(application.RootFile))
 	switch {
 	case n.parent == nil && n.live == nil:
 		return Stuck{Cause: "the cluster has no such Application in the namespace " + n.namespace, Next: applyRoot}

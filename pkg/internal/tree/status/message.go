@@ -61,5 +61,5 @@ func (c *Cluster) describe(o Object) string {
 	if strings.Contains(o.Group, ".") {
 		kind += "." + o.Group
 	}
-	return c.kubectl(o.Namespace) + " describe " + markup.Shell(kind) + " " + markup.Shell(o.Name)
+	return c.Kubectl(o.Namespace) + " describe " + markup.Shell(kind) + " " + markup.Shell(o.Name)
 }

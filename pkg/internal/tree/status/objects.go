@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apiclient"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -76,7 +78,7 @@ func (c *Cluster) examine(ctx context.Context, app *liveApp) (finding, error) {
 func (c *Cluster) examineObject(ctx context.Context, r resource, appNamespace string) (finding, error) {
 	apiVersion, name := path.Join(r.Group, r.Version), builtIn(r.Object)
 	if r.mayHaveConditions() {
-		served, err := get[metav1.APIResourceList](ctx, c, apiPath(apiVersion, "", "", ""), nil)
+		served, err := apiclient.Get[metav1.APIResourceList](ctx, c.Cluster, apiclient.Path(apiVersion, "", "", ""), nil)
 		i := slices.IndexFunc(served.APIResources, func(a metav1.APIResource) bool { return a.Kind == r.Kind && !strings.Contains(a.Name, "/") })
 		if i < 0 {
 			return finding{}, err
@@ -86,7 +88,7 @@ func (c *Cluster) examineObject(ctx context.Context, r resource, appNamespace st
 	if name == "" {
 		return finding{}, nil
 	}
-	raw, err := get[json.RawMessage](ctx, c, apiPath(apiVersion, r.Namespace, name, r.Name), nil)
+	raw, err := apiclient.Get[json.RawMessage](ctx, c.Cluster, apiclient.Path(apiVersion, r.Namespace, name, r.Name), nil)
 	if err != nil {
 		return finding{}, err
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apiclient"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -95,7 +97,7 @@ func reasonsOf(container corev1.ContainerStatus, ended *corev1.ContainerStateTer
 // lastWarning returns an object's newest event if that is a warning. Events only
 // add to a finding, so those that cannot be read are passed over.
 func (c *Cluster) lastWarning(ctx context.Context, of metav1.ObjectMeta) finding {
-	events, _ := list[corev1.Event](ctx, c, apiPath("v1", of.Namespace, "events", ""), url.Values{"fieldSelector": {"involvedObject.uid=" + string(of.UID)}})
+	events, _ := apiclient.List[corev1.Event](ctx, c.Cluster, apiclient.Path("v1", of.Namespace, "events", ""), url.Values{"fieldSelector": {"involvedObject.uid=" + string(of.UID)}})
 	if len(events) == 0 {
 		return finding{}
 	}

@@ -87,14 +87,14 @@ func look(ctx context.Context, bundle *Bundle, cluster *Cluster, setup setupChec
 	live, err := cluster.applications(ctx, bundle.namespaces())
 	lacksArgoCD := apierrors.IsNotFound(err)
 	if err != nil && !lacksArgoCD {
-		return Report{}, cluster.explain(err)
+		return Report{}, cluster.Explain(err, "applications.argoproj.io")
 	}
 	roots := match(bundle, live)
 	report := Report{Done: true, Commit: bundle.commit.id, Stuck: []Stuck{}, Warnings: append([]string{}, bundle.warnings...)}
 	report.add(roots, 0)
 	if lacksArgoCD {
 		report.Stuck = append(report.Stuck, Stuck{
-			Application: roots[0].name, Cause: "the cluster at " + cluster.server + " has no Argo CD", Next: "name the cluster that runs Argo CD with --context",
+			Application: roots[0].name, Cause: "the cluster at " + cluster.Server + " has no Argo CD", Next: "name the cluster that runs Argo CD with --context",
 		})
 		return report, nil
 	}

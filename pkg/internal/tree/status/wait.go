@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apiclient"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
@@ -99,12 +99,12 @@ func (w watch) follow(ctx context.Context, report Report) (_ Report, err error) 
 			report.Warnings = append(report.Warnings, fmt.Sprintf("this is the state of %s ago, since the last look had no answer yet", time.Since(seen).Round(time.Second)))
 			return report, err
 		}
-		if !isRefusal(err) {
+		if !apiclient.IsRefusal(err) {
 			firstRefused = time.Now()
 		}
 		if err = nextErr; err == nil {
 			report, seen = next, time.Now()
-		} else if isRefusal(err) && time.Since(firstRefused) >= longestRefusal {
+		} else if apiclient.IsRefusal(err) && time.Since(firstRefused) >= longestRefusal {
 			break
 		}
 	}
@@ -125,15 +125,11 @@ func (w watch) poll(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
-func isRefusal(err error) bool {
-	return apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || errors.Is(err, errLogin)
-}
-
 func news(report Report, err error) []string {
 	switch {
-	case errors.Is(err, errLogin):
+	case errors.Is(err, apiclient.ErrLogin):
 		return []string{fmt.Sprintf("the login fails; trying again for %s", longestRefusal)}
-	case isRefusal(err):
+	case apiclient.IsRefusal(err):
 		return []string{fmt.Sprintf("the cluster refuses the read; trying again for %s", longestRefusal)}
 	case err != nil:
 		return []string{"the cluster does not answer; trying again"}

@@ -7,6 +7,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apiclient"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -46,7 +48,7 @@ func TestHowAWaitEnds(t *testing.T) {
 					<-ctx.Done()
 				}
 				return Report{Done: answer == 'D'}, map[byte]error{
-					'1': apierrors.NewUnauthorized("Unauthorized"), 'L': errLogin, 'O': errors.New("outage"), 'S': ctx.Err(),
+					'1': apierrors.NewUnauthorized("Unauthorized"), 'L': apiclient.ErrLogin, 'O': errors.New("outage"), 'S': ctx.Err(),
 					'3': &apierrors.StatusError{ErrStatus: metav1.Status{Reason: metav1.StatusReasonForbidden, Message: "Forbidden"}},
 				}[answer]
 			}}.run(t.Context())

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/apiclient"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -84,7 +86,7 @@ func (c *Cluster) examineWorkload(ctx context.Context, kind string, w workload) 
 	if err != nil || w.Spec.Selector == nil {
 		return progress
 	}
-	pods, err := list[pod](ctx, c, apiPath("v1", w.Metadata.Namespace, "pods", ""), url.Values{"labelSelector": {selector.String()}})
+	pods, err := apiclient.List[pod](ctx, c.Cluster, apiclient.Path("v1", w.Metadata.Namespace, "pods", ""), url.Values{"labelSelector": {selector.String()}})
 	if err != nil {
 		progress.cause += "; not checked: its Pods (" + err.Error() + ")"
 		return progress
@@ -110,7 +112,7 @@ func (c *Cluster) examineWorkload(ctx context.Context, kind string, w workload) 
 func (c *Cluster) examineOwned(ctx context.Context, owner types.UID, namespace string) finding {
 	for _, kind := range []string{"DaemonSet", "StatefulSet", "Deployment"} {
 		// The resource's own complaint stands if these cannot be read.
-		workloads, _ := list[workload](ctx, c, apiPath("apps/v1", namespace, builtIn(Object{Group: "apps", Kind: kind}), ""), nil)
+		workloads, _ := apiclient.List[workload](ctx, c.Cluster, apiclient.Path("apps/v1", namespace, builtIn(Object{Group: "apps", Kind: kind}), ""), nil)
 		for _, w := range workloads {
 			if !slices.ContainsFunc(w.Metadata.OwnerReferences, func(r metav1.OwnerReference) bool { return r.UID == owner }) {
 				continue

@@ -115,7 +115,7 @@ func droppedStoredVersions(r *reporter, o object) {
 	if o.Defines == nil || o.unit.Leaves(o.Object) {
 		return
 	}
-	live := r.tree.Given.CRD(o.Defines.Group, o.Defines.Kind)
+	live := o.unit.Index.Given.CRD(o.Defines.Group, o.Defines.Kind)
 	if live == nil {
 		return
 	}

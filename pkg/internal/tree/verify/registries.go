@@ -1,7 +1,9 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,4 +40,33 @@ func unreadImages(r *reporter, o object) {
 				"find out which image this comes to in the cluster")
 		}
 	}
+}
+
+var ofContainer = regexp.MustCompile(`[cC]ontainers\[\d+\]\.image$`)
+
+// lackingImages has proof only for a container. What an operator is told of, it may never pull.
+func lackingImages(r *reporter) {
+	for _, use := range r.options.LackingImages {
+		o := object{Object: use.Object(), unit: use.Unit}
+		name := nameOf(o.unit, o.Object)
+		finding := Finding{
+			Object: name, Field: use.Field, mayChange: o.MayChange,
+			Message: name + " has the image " + use.Image + ", which its registry does not have", Remedy: "correct the name or the tag, or push the image first",
+		}
+		if use.Err != nil {
+			reason, remedy := problem.Split(use.Err)
+			ref, _ := image.Parse(use.Image)
+			finding.Rule, finding.Severity, finding.Unfetched, finding.cause = NotChecked, Warning, true, ref.Registry+reason
+			finding.Message, finding.Remedy = "not checked: whether the image "+use.Image+" exists: "+reason, cmp.Or(remedy, "run again")
+		} else if !ofContainer.MatchString(use.Field) && !isTurnedOn(o, use.Field) {
+			finding.Severity, finding.Message = Warning, finding.Message+"; it fails once something runs that"
+		}
+		r.addAt(o.unit, r.objectPlace(o, use.Field), finding)
+	}
+}
+
+// isTurnedOn is true for the image of a part of a custom resource that says it is enabled.
+func isTurnedOn(o object, field string) bool {
+	whole := o.Whole().Fields()
+	return whole.Get(field+".enabled") == true || whole.Get(strings.TrimSuffix(field, ".image")+".enabled") == true
 }

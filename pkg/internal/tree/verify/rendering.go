@@ -97,8 +97,24 @@ func rendersNothing(r *reporter, unit *model.Unit) {
 	finding := Finding{Message: "it renders no object, yet Argo CD will show it Synced and Healthy", Remedy: "check its path and values, remove it, or set automated.allowEmpty"}
 	if isEmptyOnPurpose(unit) {
 		finding.Severity = Warning
+	} else if api := unknownAPIOf(unit); api != "" {
+		finding.Severity, finding.Message = Warning, finding.Message+", unless the cluster has "+api+", which its chart asks for"
 	}
 	r.add(unit, "", finding)
+}
+
+// unknownAPIOf returns an API that a unit's chart asks for, and that its cluster may have although nothing shows it.
+func unknownAPIOf(unit *model.Unit) string {
+	for _, chart := range unit.Charts {
+		for _, name := range chart.Files.Paths() {
+			for _, api := range helmchart.AskedAPIs(chart.Files[name].Data) {
+				if unit.Index.Given.Snapshot == nil && api != helmchart.AnyAPI && !slices.Contains(unit.Index.Known.Capabilities(), api) {
+					return api
+				}
+			}
+		}
+	}
+	return ""
 }
 
 var describesOnly = regexp.MustCompile(`(^|/)(Chart\.yaml|(values|secrets)[^/]*|README[^/]*|\.helmignore|kustomization\.ya?ml)$`)
@@ -113,7 +129,8 @@ func isEmptyOnPurpose(unit *model.Unit) bool {
 }
 
 func onlyHooks(r *reporter, unit *model.Unit) {
-	if len(unit.Objects) > 0 && unit.IsEmpty() {
+	isSkipped := func(o model.Object) bool { return o.Annotations["argocd.argoproj.io/hook"] == "Skip" }
+	if unit.IsEmpty() && slices.ContainsFunc(unit.Objects, func(o model.Object) bool { return !isSkipped(o) }) {
 		r.report(unit, "", "it renders only hooks, which never start a sync", "remove the hook annotations, or add an object that is no hook")
 	}
 }

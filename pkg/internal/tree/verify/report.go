@@ -49,6 +49,9 @@ type Coverage struct {
 	// ObjectsNotChecked have no schema at hand, and KindsNotChecked counts them by Kind.group.
 	ObjectsNotChecked int            `json:"objectsNotChecked"`
 	KindsNotChecked   map[string]int `json:"kindsNotChecked"`
+	// ConstraintsNotChecked are those of the recipes that nothing answers, and UnknownOfCluster is what the snapshots lack.
+	ConstraintsNotChecked []string `json:"constraintsNotChecked,omitempty"`
+	UnknownOfCluster      []string `json:"unknownOfCluster,omitempty"`
 }
 
 // Finding is one breach of a rule.

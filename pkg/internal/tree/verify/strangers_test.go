@@ -2,7 +2,6 @@ package verify_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -228,6 +227,17 @@ func TestWhatOnlyAPersonCanTellIsAWarning(t *testing.T) {
 
 	for namespace, want := range map[string]string{"kube-system": "warning invalid-object", "shop": "error invalid-object"} {
 		amendment := treetest.Object("apps/v1", "Deployment", "coredns, namespace: "+namespace, "spec: {replicas: 2}")
-		assert.Equal(t, []string{want}, slices.Compact(findings(t, withRoot("", treetest.Files{"m/a.yaml": amendment}).Walk(t))))
+		assert.Equal(t, []string{want + " spec.selector", want + " spec.template.spec.containers"}, findings(t, withRoot("", treetest.Files{"m/a.yaml": amendment}).Walk(t)))
 	}
+}
+
+func TestWhatIsOnlyAssumedProvesNothing(t *testing.T) {
+	t.Parallel()
+	set := treetest.Object("argoproj.io/v1alpha1", "ApplicationSet", "s, namespace: argocd", "spec: {generators: [{clusters: {}}], template: {metadata: {name: a}, "+
+		"spec: {project: default, destination: {server: '{{server}}'}, source: {repoURL: '"+treetest.Repo+"', path: 'm/{{name}}'}}}}")
+	assert.Equal(t, []string{"warning bad-path"}, findings(t, treetest.Files{"set.yaml": set, "m/east/a.yaml": treetest.ConfigMap("a")}.Walk(t)))
+
+	gated := treetest.Chart("m", `{{ if .Capabilities.APIVersions.Has "example.com/v1" }}`+"\n"+treetest.ConfigMap("a")+"{{ end }}")
+	assert.Equal(t, []string{"warning renders-nothing"}, findings(t, withRoot("", gated).Walk(t)))
+	assert.Empty(t, findings(t, withRoot("", treetest.Files{"m/a.yaml": treetest.ConfigMap("a, annotations: {argocd.argoproj.io/hook: Skip}")}).Walk(t)))
 }

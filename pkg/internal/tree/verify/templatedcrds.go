@@ -28,7 +28,7 @@ func templatedCRDs(r *reporter, unit *model.Unit) {
 			Object: name, Message: fmt.Sprintf("the CRD of %s is among the chart's templates, and Helm looks up the kind before it applies that, so a first install fails", name),
 			Remedy: "move the CRD to the chart's crds/, or turn it off in the values and install it from an earlier component; if the cluster has it, pass it with --crds",
 		}
-		if r.tree.Given.CRD(o.Group(), o.Kind) != nil {
+		if unit.Index.Given.CRD(o.Group(), o.Kind) != nil {
 			finding.Message = fmt.Sprintf("the cluster does not serve %s yet, and Helm looks up %s before it applies the CRD among the chart's templates", o.APIVersion, name)
 			finding.Remedy = "deploy the new CRD first, and move the resource to that version in a second change"
 		}
@@ -45,14 +45,14 @@ func (r *reporter) lacksKind(unit *model.Unit, object model.Object) bool {
 	if !slices.ContainsFunc(definers, func(crd model.Use) bool { return crd.Unit == unit }) {
 		return false
 	}
-	given := r.tree.Given.Capabilities()
+	given := unit.Index.Given
 	isInTime := func(crd model.Use) bool {
 		if crd.Unit != unit {
 			return !r.tree.ComesAfter(crd.Unit, unit)
 		}
 		return !apply.NeedsKindBefore(object.Subject(), crd.Object().Subject())
 	}
-	return !slices.ContainsFunc(definers, isInTime) && !slices.Contains(given, object.APIVersion+"/"+object.Kind) && !slices.Contains(r.tree.Given.APIs, object.APIVersion)
+	return !slices.ContainsFunc(definers, isInTime) && !slices.Contains(given.Capabilities(), object.APIVersion+"/"+object.Kind) && !given.Lists(object.APIVersion, object.Kind)
 }
 
 // atFirstInstall picks the objects that a chart is known to render before the cluster has the CRDs of its templates.
@@ -72,7 +72,7 @@ func (r *reporter) atFirstInstall(unit *model.Unit) func(model.Object) bool {
 
 // apisBefore returns those that the cluster is sure to have when a release's templates are first rendered.
 func (r *reporter) apisBefore(unit *model.Unit) []string {
-	apis := r.tree.Given.Capabilities()
+	apis := unit.Index.Given.Capabilities()
 	for _, use := range unit.Index.OfKind("apiextensions.k8s.io", "CustomResourceDefinition") {
 		if crd := use.Object(); r.tree.ComesAfter(unit, use.Unit) || (use.Unit == unit && crd.Phases == apply.CRDs) {
 			apis = append(apis, crd.Defines.APIs...)

@@ -30,7 +30,9 @@ type Options struct {
 	IsPart bool
 	// AllowedRegistries, if any, are the only prefixes that images may have.
 	AllowedRegistries []string
-	Freshness         Freshness
+	// LackingImages are those that their registries were asked for in vain.
+	LackingImages []model.ImageUse
+	Freshness     Freshness
 	// Like, if set, spares the work that cannot give a finding like one of these. The report then lacks others.
 	Like []Finding
 	// Memory, if it is shared between runs, keeps them from judging anything twice.
@@ -63,6 +65,7 @@ type verifier struct {
 	spelling   apply.Spelling
 	resources  func() cluster.Resources
 	watched    func() []string
+	demands    func() []demand
 	// snags are by digest.
 	snags parallel.Memo[string, manifest.Snags]
 
@@ -86,7 +89,7 @@ func find(ctx context.Context, tree *model.Tree, options Options) ([]Finding, Co
 		ctx: ctx, options: options, tree: tree, schemas: &options.Memory.schemas, places: map[*model.Unit]int{},
 		files: sync.OnceValue(func() []recordedFile { return recordedFiles(tree) }), fileOwners: fileOwners(tree),
 		spelling: apply.NewSpelling(), resources: sync.OnceValue(cluster.BuiltInResources),
-		watched: sync.OnceValue(func() []string { return watchedNamespaces(tree) }),
+		watched: sync.OnceValue(func() []string { return watchedNamespaces(tree) }), demands: sync.OnceValue(func() []demand { return demandsOf(tree) }),
 	}
 	v.references, _ = quirks.LoadReferences() // it is built in, and a test reads it
 	for i, unit := range tree.Units {
@@ -111,6 +114,8 @@ func find(ctx context.Context, tree *model.Tree, options Options) ([]Finding, Co
 	for i := range found {
 		findings[i] = found[i].Finding
 	}
+	findings = withoutMisspeltKinds(findings)
+	examined.coverage.ConstraintsNotChecked, examined.coverage.UnknownOfCluster = v.openQuestions()
 	return findings, examined.coverage
 }
 

@@ -30,7 +30,7 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	ctx, release := worker.Together(ctx)
 	defer release()
 	shared := following()
-	newer, err := w.start(ctx, current, shared)
+	newer, err := w.startNewest(ctx, current, shared)
 	if err != nil {
 		return Changes{}, err
 	}
@@ -88,7 +88,7 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	}
 	return Changes{Before: past.tree, After: present.tree, Touches: touches(past, present), Skewed: func(ctx context.Context, old *model.Unit) model.Rendering {
 		return newer.resolver.Render(ctx, newer.resolver.Resolve(ctx, nodes[old].subject()), nodes[old].facts).Rendering
-	}}, narrow(newer.options.OnlyCluster, past, present)
+	}}, cmp.Or(narrow(newer.options.OnlyCluster, past, present), checkOneCluster(present.tree, newer.options.Snapshot))
 }
 
 func hasLoose(seeds []roots.Seed) bool {

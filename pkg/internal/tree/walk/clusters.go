@@ -76,15 +76,17 @@ type directory struct {
 	servers, names map[string]string
 	// labels say what each server is called, alike on both sides of a comparison: by a name, if an Application uses one.
 	labels map[string]string
-	// siteNames and kubeVersions are by that label, for the clusters of a site. isSiteName has the values of the first.
-	siteNames, kubeVersions map[string]string
-	isSiteName              map[string]bool
+	// siteNames and stated are by that label, for the clusters of a site. isSiteName has the values of the first.
+	siteNames map[string]string
+	// stated has only the version and the snapshot.
+	stated     map[string]record.Cluster
+	isSiteName map[string]bool
 }
 
 func (d *descent) directory(installation string) directory {
 	known := directory{
 		servers: map[string]string{}, names: map[string]string{}, labels: map[string]string{},
-		siteNames: map[string]string{}, kubeVersions: map[string]string{}, isSiteName: map[string]bool{},
+		siteNames: map[string]string{}, stated: map[string]record.Cluster{}, isSiteName: map[string]bool{},
 	}
 	for _, side := range d.sides {
 		for _, cluster := range side.registered(installation) {
@@ -105,22 +107,27 @@ func (d *descent) directory(installation string) directory {
 	}
 	known.labels[application.InCluster] = inCluster
 	for _, side := range d.sides {
-		known.addSite(side.sites[installation], side == d.known, side == d.sides[0] && d.options.PastVersion == "")
+		known.addSite(side.sites[installation], side == d.known, side == d.sides[0], side == d.sides[0] && d.options.PastVersion == "")
 	}
 	return known
 }
 
 // addSite keeps the names that a newer side has given. That side lends its versions to a base that
 // states none at all, since to state a version for the first time changes no cluster.
-func (known directory) addSite(clusters []record.Cluster, isOwnSide, lendsVersions bool) {
+func (known directory) addSite(clusters []record.Cluster, isOwnSide, isNewest, lendsVersions bool) {
 	for _, cluster := range clusters {
 		_, label := known.find(cluster.Destination.In(""))
 		if known.siteNames[label] == "" && !known.isSiteName[cluster.Name] {
 			known.siteNames[label], known.isSiteName[cluster.Name] = cluster.Name, true
 		}
+		stated := known.stated[label]
 		if cluster.KubeVersion != "" && (isOwnSide || lendsVersions) {
-			known.kubeVersions[label] = cluster.KubeVersion
+			stated.KubeVersion = cluster.KubeVersion
 		}
+		if isNewest {
+			stated.Snapshot = cluster.Snapshot
+		}
+		known.stated[label] = stated
 	}
 }
 
@@ -145,7 +152,7 @@ type placement struct {
 	registered application.Target
 	// label is what reports call the cluster, and home what they call that of its Argo CD.
 	label, home string
-	kubeVersion string
+	prior       prior
 	isWanted    bool
 }
 
@@ -159,13 +166,10 @@ func (d *descent) place(directories map[string]directory, installation string, t
 	registered, label := known.find(to)
 	at := placement{
 		registered: registered, label: qualified(known.called(label), installation), home: qualified(known.called(inCluster), installation),
-		kubeVersion: d.options.Cluster.Version,
-	}
-	if own := known.kubeVersions[label]; own != "" && !d.options.OverridesSites {
-		at.kubeVersion = own
 	}
 	name := d.options.OnlyCluster
 	at.isWanted = name == "" || name == at.label || name == known.called(label) || (!known.isSiteName[name] && (name == label || name == registered.Server))
+	at.prior = d.priorOf(known.stated[label], at.isWanted)
 	return at
 }
 
@@ -181,6 +185,6 @@ func (d *descent) isMisplaced(found survey) bool {
 	directories := map[string]directory{}
 	return slices.ContainsFunc(found.nodes, func(n *node) bool {
 		at := d.place(directories, n.Installation, n.Spec.Destination)
-		return at.registered != n.Registered || at.label != n.Cluster || at.kubeVersion != n.kubeVersion
+		return at.registered != n.Registered || at.label != n.Cluster || at.prior != n.prior
 	})
 }

@@ -73,7 +73,8 @@ func (p *pass) admitted(seed int, siblings []*node) []*node {
 			n.Name += "@" + n.Installation
 		}
 		at := p.descent.place(p.directories, n.Installation, n.Spec.Destination)
-		n.Registered, n.Cluster, n.HomeCluster, n.kubeVersion, n.isWanted = at.registered, at.label, at.home, at.kubeVersion, at.isWanted
+		n.Registered, n.Cluster, n.HomeCluster, n.prior, n.isWanted = at.registered, at.label, at.home, at.prior, at.isWanted
+		n.given = p.descent.given(n.prior)
 		return !n.isStandIn && !p.admit(n)
 	})
 	slices.SortStableFunc(siblings, func(a, b *node) int { return cmp.Or(a.Wave-b.Wave, cmp.Compare(a.Name, b.Name)) })

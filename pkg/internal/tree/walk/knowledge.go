@@ -10,6 +10,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/roots"
 )
 
 // knowledge is what earlier passes over the tree have shown. It only grows, so the passes come to an end.
@@ -61,9 +62,13 @@ func (k *knowledge) learn(found survey) (gainsClusters bool) {
 	for _, installation := range slices.Sorted(maps.Keys(found.rootObjects)) {
 		hasSets = k.note(installation, found.rootObjects[installation]) || hasSets
 	}
+	// Several that lie about are patches, of which there may be more in other forms.
+	holders := slices.DeleteFunc(slices.Clone(found.seeds), func(seed roots.Seed) bool { return !holdsSettings(seed.Objects) })
+	k.settings.MayBePatched = k.settings.MayBePatched || slices.ContainsFunc(holders, func(seed roots.Seed) bool { return !seed.IsWhole() || (len(holders) > 1 && !seed.IsRoot()) })
 	for _, n := range found.nodes {
 		k.destinations[n.Spec.Destination.Name] = true
 		hasSets = k.note(n.Installation, n.Objects) || hasSets
+		k.settings.MayBePatched = k.settings.MayBePatched || (n.HasGaps && holdsSettings(n.Objects))
 		k.settings.MayBeHidden = k.settings.MayBeHidden || slices.ContainsFunc(n.NotChecked, resolve.MayHideSettings)
 		if k.apis[n.Cluster] == nil {
 			k.apis[n.Cluster] = map[string]bool{}
@@ -76,6 +81,10 @@ func (k *knowledge) learn(found survey) (gainsClusters bool) {
 		}
 	}
 	return hasSets && !reflect.DeepEqual(k.clusters, clusters)
+}
+
+func holdsSettings(objects []model.Object) bool {
+	return slices.ContainsFunc(objects, func(o model.Object) bool { return application.IsSettings(o.Kind, o.Name) })
 }
 
 func (k *knowledge) note(installation string, objects []model.Object) (hasSets bool) {

@@ -95,7 +95,10 @@ func (p *pass) descend(ctx context.Context, tops []*node) error {
 	return nil
 }
 
-type planKey struct{ name, instance, spec, file, kubeVersion string }
+type planKey struct {
+	name, instance, spec, file string
+	prior                      prior
+}
 
 func (p *pass) visit(ctx context.Context, n *node) {
 	d := p.descent
@@ -111,14 +114,14 @@ func (p *pass) visit(ctx context.Context, n *node) {
 		return
 	}
 	subject := n.subject()
-	plan, _ := d.plans.Do(planKey{n.Spec.Name, subject.Instance, n.Spec.Digest, n.File, n.kubeVersion}, func() (resolve.Plan, error) { return d.resolver.Resolve(ctx, subject), nil })
+	plan, _ := d.plans.Do(planKey{n.Spec.Name, subject.Instance, n.Spec.Digest, n.File, n.prior}, func() (resolve.Plan, error) { return d.resolver.Resolve(ctx, subject), nil })
 	var outcome resolve.Outcome
 	if n.IsListed = effort == follow && plan.IsLeaf(); n.IsListed {
 		outcome = plan.Unrendered()
 	} else {
 		n.facts = d.known.about(n.Cluster)
 		if outcome = d.resolver.Render(ctx, plan, n.facts); plan.TakesValues {
-			outcome.Rendering, n.Doubt = p.found.seeds[n.seed].Excuse(outcome.Rendering), p.found.seeds[n.seed].Doubt()
+			outcome.Rendering, n.Doubt = p.found.seeds[n.seed].Excuse(outcome.Rendering), cmp.Or(n.Doubt, p.found.seeds[n.seed].Doubt())
 		}
 		n.HasGaps, n.Asks, n.RenderWithout = !outcome.IsWhole(), n.facts.Served(outcome.Asks), renderWithout(d.resolver, plan, n.facts)
 	}

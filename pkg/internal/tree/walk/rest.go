@@ -44,7 +44,10 @@ func (d *descent) rest(ctx context.Context, found survey, differs func(file stri
 	if len(seeds) == 0 {
 		return nil, err
 	}
-	rest := model.Tree{Checkout: d.checkout, Given: d.options.Cluster, IsRenderedTwice: true}
+	// Nothing tells on which cluster these folders land, or beside what.
+	given := d.options.Cluster
+	given.Version = given.Over(d.options.Snapshot).Version
+	rest := model.Tree{Checkout: d.checkout, Given: given, IsRenderedTwice: true}
 	for _, seed := range seeds {
 		unit := looseNode(seed).Unit
 		unit.Name, unit.Cluster, unit.Doubt = seed.LooseName, seed.LooseName, "no Application leads here, so perhaps nothing deploys it"

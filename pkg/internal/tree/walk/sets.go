@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
@@ -63,6 +65,9 @@ func (p *pass) generate(ctx context.Context, parent *node, installation string, 
 	for _, definition := range expanded.Objects {
 		n := p.ofApplication(parent, definition)
 		n.Set, n.Wave = &set, waveOf(set)
+		if expanded.AssumesOneCluster && strings.Contains(fmt.Sprint(pathsOf(n.Spec.Sources)), inCluster) {
+			n.Doubt = "its cluster may have another name than " + inCluster + ", which --clusters would tell"
+		}
 		nodes = append(nodes, n)
 	}
 	holder := parent
@@ -78,4 +83,11 @@ func (p *pass) generate(ctx context.Context, parent *node, installation string, 
 		holder.FailedSets = append(holder.FailedSets, set.Name)
 	}
 	return nodes
+}
+
+func pathsOf(sources []declared.Source) (paths []string) {
+	for _, source := range sources {
+		paths = append(append(paths, source.Path), source.ValueFiles()...)
+	}
+	return paths
 }

@@ -22,9 +22,10 @@ type node struct {
 	seed int
 	// A stand-in is there only to say what is unknown.
 	isStandIn bool
-	// kubeVersion is that of its cluster, and isWanted is false if the user has asked for another.
-	kubeVersion string
-	isWanted    bool
+	// These are about its cluster. isWanted is false if the user has asked for another.
+	prior    prior
+	given    given
+	isWanted bool
 	// isApartByName is true if its installation is one of a folder, rather than of a value file.
 	isApartByName bool
 	// facts are those that it was rendered with. The other fields are as in resolve.Outcome.
@@ -60,7 +61,7 @@ func (n *node) statesNoNamespace() bool {
 // subject puts the namespace in front of the instance's name, unless that is Argo CD's own. Argo CD is taken to run where the root is.
 func (n *node) subject() resolve.Unit {
 	lineage := n.Lineage()
-	subject := resolve.Unit{Spec: n.Spec, Instance: n.Spec.Name, File: n.File, Depth: len(lineage) - 1, KubeVersion: n.kubeVersion}
+	subject := resolve.Unit{Spec: n.Spec, Instance: n.Spec.Name, File: n.File, Depth: len(lineage) - 1, KubeVersion: cmp.Or(n.given.Version, helmchart.DefaultKubeVersion), APIs: n.given.apis}
 	if n.Namespace != application.UsualNamespace && n.Namespace != lineage[0].Namespace {
 		subject.Instance = n.Namespace + "_" + n.Spec.Name
 	}

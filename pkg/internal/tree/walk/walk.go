@@ -9,6 +9,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/snapshot"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
@@ -24,6 +25,9 @@ import (
 type Options struct {
 	// Cluster is what every cluster is known to have.
 	Cluster cluster.Cluster
+	// Snapshot, if any, is that of the wanted cluster, and lies beneath Cluster. ReadsSnapshots has those read that a site names.
+	Snapshot       *snapshot.Snapshot
+	ReadsSnapshots bool
 	// Clusters are registered with Argo CD, beside those of the tree's own Secrets. Nil means unknown.
 	Clusters []appset.Cluster
 	Render   render.Options
@@ -49,6 +53,9 @@ type Options struct {
 type Walker struct {
 	// present is for the files of today, and past for those of an earlier commit.
 	present, past setting
+	fetcher       *fetch.Client
+	// snapshots are those that the sites of today name.
+	snapshots map[string]*snapshot.Snapshot
 	// specs are by the digest of their Application.
 	specs parallel.Memo[string, declared.Unit]
 }
@@ -61,14 +68,20 @@ type setting struct {
 
 // New returns a walker that gets upstream charts and other repositories from fetcher.
 func New(fetcher *fetch.Client, options Options) *Walker {
-	present := setting{options, resolve.NewSession(fetcher, render.New(options.Render), options.Cluster)}
+	w := &Walker{fetcher: fetcher}
+	w.configure(options)
+	return w
+}
+
+func (w *Walker) configure(options Options) {
+	present := setting{options, resolve.NewSession(w.fetcher, render.New(options.Render), options.Cluster.Over(options.Snapshot))}
 	past := present
 	past.options.Cluster.Version = cmp.Or(options.PastVersion, options.Cluster.Version)
 	if options.PastHelm != "" && options.PastHelm != cmp.Or(options.Render.Helm, helmchart.Helm3) {
 		past.options.Render.Helm = options.PastHelm
-		past.session = resolve.NewSession(fetcher, render.New(past.options.Render), options.Cluster)
+		past.session = resolve.NewSession(w.fetcher, render.New(past.options.Render), options.Cluster.Over(options.Snapshot))
 	}
-	return &Walker{present: present, past: past}
+	w.present, w.past = present, past
 }
 
 // Walk fails only if it finds no root or lacks a wanted cluster, is cancelled, or must stop a render. What goes wrong in
@@ -76,7 +89,7 @@ func New(fetcher *fetch.Client, options Options) *Walker {
 func (w *Walker) Walk(ctx context.Context, files *checkout.Checkout) (*model.Tree, error) {
 	ctx, release := worker.Together(ctx)
 	defer release()
-	d, err := w.start(ctx, files, focusOn(w.present.options))
+	d, err := w.startNewest(ctx, files, focusOn(w.present.options))
 	if err != nil {
 		return nil, err
 	}
@@ -99,6 +112,8 @@ type descent struct {
 	// dropsLoose is true if only one of those has loose seeds.
 	dropsLoose bool
 
+	snapshots  map[string]*snapshot.Snapshot
+	givens     parallel.Memo[prior, given]
 	plans      parallel.Memo[planKey, resolve.Plan]
 	expansions parallel.Memo[expansionKey, resolve.Expansion]
 }
@@ -108,7 +123,9 @@ func (w *Walker) start(ctx context.Context, files *checkout.Checkout, focus focu
 	if d.sides = []*knowledge{d.known}; files.IsPast {
 		d.setting = w.past
 	}
-	return d, d.findSeeds(ctx)
+	err := d.findSeeds(ctx)
+	d.takeIn(w.snapshots)
+	return d, err
 }
 
 func (d *descent) findSeeds(ctx context.Context) (err error) {
@@ -131,7 +148,7 @@ func (d *descent) whole(ctx context.Context) (*model.Tree, error) {
 	tree := d.tree(last)
 	d.doubtLeftovers(last)
 	tree.Rest, err = d.rest(ctx, last, nil)
-	return tree, cmp.Or(err, narrow(d.options.OnlyCluster, side{tree, last}))
+	return tree, cmp.Or(err, narrow(d.options.OnlyCluster, side{tree, last}), checkOneCluster(tree, d.options.Snapshot))
 }
 
 // settle returns the last pass. If that has not settled, it says so.
@@ -170,9 +187,16 @@ func (d *descent) settle(ctx context.Context) (survey, error) {
 }
 
 func (d *descent) tree(last survey) *model.Tree {
-	versions := map[string]string{}
+	particular, missing := map[string]cluster.Cluster{}, map[string]string{}
 	for _, n := range last.nodes {
-		versions[n.Cluster] = n.kubeVersion
+		if particular[n.Cluster] = n.given.Cluster; n.prior.missing != "" {
+			missing[n.Cluster] = n.prior.missing
+		}
+	}
+	for _, n := range last.nodes {
+		if _, isKnown := particular[n.HomeCluster]; !isKnown && n.Installation == "" {
+			particular[n.HomeCluster] = d.given(prior{seen: d.ofHome()}).Cluster
+		}
 	}
 	forgotten := map[string]string{}
 	for _, left := range last.leftOut {
@@ -187,7 +211,7 @@ func (d *descent) tree(last survey) *model.Tree {
 	}
 	return model.Seal(model.Tree{
 		LeftOut: forgotten, IdlePaths: last.idlePaths,
-		KubeVersions: versions, IsPartial: d.focus.abroad != renderFully,
+		Particular: particular, MissingSnapshots: missing, IsPartial: d.focus.abroad != renderFully,
 		Checkout: d.checkout, Units: last.units(), RootObjects: last.rootObjects, RootFiles: last.rootFiles,
 		Namesakes: namesakes(last.nodes), Assumptions: assumptions, Given: d.options.Cluster, IsRenderedTwice: d.options.Render.Twice,
 	})

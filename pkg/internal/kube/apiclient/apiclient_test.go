@@ -1,4 +1,4 @@
-package status
+package apiclient
 
 import (
 	"context"
@@ -37,7 +37,7 @@ func TestALoginDoesNotCountAgainstTheServer(t *testing.T) {
 	cluster := behindLogin(t, "sleep 1.1", time.Second, func(w http.ResponseWriter, r *http.Request) {
 		assert.NoError(t, json.NewEncoder(w).Encode(r.Header.Get("Authorization")))
 	})
-	sent, err := get[string](t.Context(), cluster, "/", nil)
+	sent, err := Get[string](t.Context(), cluster, "/", nil)
 	require.NoError(t, err)
 	assert.Equal(t, "Bearer t", sent)
 }
@@ -48,7 +48,7 @@ func TestALoginDoesNotOutlastItsContext(t *testing.T) {
 	cluster := behindLogin(t, fmt.Sprintf("while [ -d '%s' ]; do sleep 0.1; done", t.TempDir()), time.Hour, http.NotFound)
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	_, err := get[string](ctx, cluster, "/", nil)
+	_, err := Get[string](ctx, cluster, "/", nil)
 	assert.ErrorIs(t, err, context.DeadlineExceeded)
 }
 
@@ -61,8 +61,8 @@ func TestASilentServerIsGivenUp(t *testing.T) {
 		<-r.Context().Done()
 	})
 	for _, at := range []string{"/silent", "/stalled"} {
-		_, err := get[string](t.Context(), cluster, at, nil)
-		assert.ErrorContains(t, cluster.explain(err), "cannot reach the cluster at "+cluster.server+": no answer within 100ms")
+		_, err := Get[string](t.Context(), cluster, at, nil)
+		assert.ErrorContains(t, cluster.Explain(err, "nodes"), "cannot reach the cluster at "+cluster.Server+": no answer within 100ms")
 	}
 }
 
@@ -70,10 +70,10 @@ func TestAFailedLoginIsNoOutage(t *testing.T) {
 	t.Parallel()
 	for _, line := range []string{"exit 1", "echo hunter2; exit", `echo '{"status": {"token": "hunter2"}}'; exit 1`} {
 		cluster := behindLogin(t, line, time.Hour, http.NotFound)
-		_, err := get[string](t.Context(), cluster, "/", nil)
-		err = cluster.explain(err)
+		_, err := Get[string](t.Context(), cluster, "/", nil)
+		err = cluster.Explain(err, "nodes")
 		require.ErrorContains(t, err, "fix: log in again", line)
 		assert.NotContains(t, err.Error(), "hunter2")
-		assert.True(t, isRefusal(err), line)
+		assert.True(t, IsRefusal(err), line)
 	}
 }
