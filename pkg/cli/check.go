@@ -17,7 +17,7 @@ import (
 
 // checking holds the flags of check.
 type checking struct {
-	comparing
+	*comparing
 	registries   []string
 	checksImages bool
 	format       *string

@@ -12,7 +12,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/config/settings"
 	"github.com/aicr-bundler/aicr/pkg/internal/deployers"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
-	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
@@ -22,6 +21,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/walk"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // comparing holds the flags that diff and check share.
@@ -31,8 +31,8 @@ type comparing struct {
 	layout                            diff.Layout
 }
 
-func newComparing() comparing {
-	return comparing{walking: walking{options: walk.Options{Render: render.Options{Twice: true, KeepNodes: true}}}}
+func newComparing() *comparing {
+	return &comparing{walking: walking{options: walk.Options{Render: render.Options{Twice: true, KeepNodes: true}}}}
 }
 
 func (c *comparing) addFlags(command *cobra.Command) {
@@ -92,22 +92,19 @@ func (c *comparing) withChanges(command *cobra.Command, args []string, acceptanc
 	})
 }
 
-// recallBase has the base rendered with the versions of its own settings, wherever no flag is typed.
+// recallBase has the base rendered with the versions and the snapshot of its own settings, wherever no flag is typed.
 // If they name another bundle, and dir had none then, it returns that one's folder.
 func (c *comparing) recallBase(command *cobra.Command, dir string) (pastDir string) {
-	if c.base == "" || !c.file.isRead {
+	if c.base == "" {
 		return ""
 	}
-	past, found := settings.At(command.Context(), c.base, c.file.path())
-	if !found {
+	var past settings.Past
+	var found bool
+	if c.file.isRead {
+		past, found = settings.At(command.Context(), c.base, c.file.path())
+	}
+	if c.options.Past = c.pastOptions(command.Context(), past, found); !found {
 		return ""
-	}
-	if c.file.typed["kube-version"] == nil && cluster.CheckVersion(past.KubeVersion) == nil {
-		c.options.PastVersion = past.KubeVersion
-	}
-	if c.file.typed["helm-version"] == nil && past.HelmVersion+string(c.options.Render.Helm) != "" {
-		c.options.PastHelm = helmchart.Helm3
-		_ = (*helmVersion)(&c.options.PastHelm).Set(past.HelmVersion) // anything else leaves the default
 	}
 	heldBundle := func(folder string) bool {
 		_, err := git.Committed(command.Context(), c.base, filepath.Join(folder, record.ProvenanceFile))
@@ -121,6 +118,29 @@ func (c *comparing) recallBase(command *cobra.Command, dir string) (pastDir stri
 		tell(command, "note", []string{"the base's " + c.file.path() + " is about " + past.Folder + ", and only " + dir + " is compared; name that folder to check it too"})
 	}
 	return ""
+}
+
+// pastOptions borrows from today what the base does not state, unless the base has a snapshot that tells.
+func (c *comparing) pastOptions(ctx context.Context, stated settings.Past, hasSettings bool) *walk.Past {
+	past := &walk.Past{Version: c.options.Cluster.Version, Helm: c.options.Render.Helm}
+	if c.file.typed["snapshot"] != nil || stated.Snapshot == "" {
+		stated.Snapshot = c.snapshot
+	}
+	if text, err := git.Committed(ctx, c.base, stated.Snapshot); stated.Snapshot != "" && err == nil {
+		past.Snapshot, _ = c.snapshots.Read(stated.Snapshot, yamldoc.Normalize(text)) // the change may be the one that mends it
+	}
+	if hasSettings && c.file.typed["kube-version"] == nil {
+		if past.StatesVersion = cluster.CheckVersion(stated.KubeVersion) == nil; past.StatesVersion {
+			past.Version = stated.KubeVersion
+		} else if past.Snapshot != nil {
+			past.Version = ""
+		}
+	}
+	if hasSettings && c.file.typed["helm-version"] == nil {
+		past.Helm = ""
+		_ = (*helmVersion)(&past.Helm).Set(stated.HelmVersion) // anything else leaves the default
+	}
+	return past
 }
 
 func (c *comparing) openOld(ctx context.Context, dir string) (*checkout.Checkout, error) {

@@ -18,7 +18,7 @@ import (
 
 // diffing holds the flags of diff.
 type diffing struct {
-	comparing
+	*comparing
 	format *string
 	failOn []string
 }

@@ -22,7 +22,8 @@ func TestEveryFlagHasItsPlaceInTheSettingsFile(t *testing.T) {
 				flags = append(flags, flag.Name)
 			}
 			_, isRefused := settings.Instead(flag.Name)
-			assert.False(t, isRefused, "--%s exists, and is still listed as lacking", flag.Name)
+			// AICR's --snapshot is a flag of recipe, and another thing than that of the checks.
+			assert.False(t, isRefused && (section != settings.Check || flag.Name != "snapshot"), "--%s exists, and is still listed as lacking", flag.Name)
 		})
 		assert.ElementsMatch(t, section.Flags(), flags, "each flag of aicr %s needs a row in the settings package's table", section)
 	}

@@ -43,6 +43,7 @@ type walking struct {
 	fetch              fetch.Options
 	options            walk.Options
 	timeout            time.Duration
+	snapshots          snapshot.Reader
 	// fetcher is open while with runs.
 	fetcher *fetch.Client
 }
@@ -110,12 +111,13 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 }
 
 func (w *walking) loadSnapshot() error {
-	if w.options.ReadsSnapshots = true; w.snapshot == "" {
+	w.options.ReadsSnapshots, w.options.SnapshotOverridesSites = true, w.file.typed["snapshot"] != nil
+	if w.snapshot == "" {
 		return nil
 	}
 	file, err := input.Load(w.snapshot, nil)
 	if err == nil {
-		w.options.Snapshot, err = new(snapshot.Reader).Read(file.Name, file.Text)
+		w.options.Snapshot, err = w.snapshots.Read(file.Name, file.Text)
 	}
 	return err
 }

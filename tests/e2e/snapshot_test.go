@@ -77,7 +77,7 @@ func drawWorkload(random *rand.Rand, name string) (namespace, deployment string)
 	pod := "affinity: {" + affinity + "}, " +
 		maybe(3, "nodeSelector: {"+one("pool: web", "pool: web", "pool: h100", "pool: h100", "pool: db", "pool: gpus", "kubernetes.io/os: linux", "disk: ssd", "kubernetes.io/hostname: "+one("h100-1", "web-3", "gone"))+"}") +
 		maybe(2, "tolerations: ["+one("{operator: Exists}", "{key: nvidia.com/gpu, operator: Exists}", "{key: nvidia.com/gpu, value: 'true'}", "{key: dedicated, value: db}", "{key: dedicated, value: db, effect: NoSchedule}")+"]") +
-		maybe(12, "topologySpreadConstraints: [{"+own+"maxSkew: 20, whenUnsatisfiable: "+one("DoNotSchedule", "ScheduleAnyway")+", topologyKey: "+one("zone", "rack")+"}]") +
+		maybe(8, "topologySpreadConstraints: [{"+own+"maxSkew: "+one("1", "2", "20")+", whenUnsatisfiable: "+one("DoNotSchedule", "ScheduleAnyway")+", topologyKey: "+one("zone", "rack")+"}]") +
 		maybe(4, "serviceAccountName: "+one("runner", "runner", "default", "runer")) + maybe(8, "priorityClassName: "+one("high", "high", "urgent")) +
 		maybe(8, "runtimeClassName: "+one("gpu", "gpu", "heavy", "nvidia")) + maybe(15, "hostPID: true") + maybe(50, "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]")
 	container := "image: web:" + one("v1", "v1", "v1", "latest") + ", " + maybe(15, "ports: [{containerPort: 80, hostPort: 80}]") +

@@ -62,7 +62,7 @@ type Supply struct {
 	LabelsAt     string `yaml:"labelsAt"`
 	Resources    Words  `yaml:"resources"`
 	LiftedTaints Words  `yaml:"liftedTaints"`
-	// Objects has names by kind. A lone * says only that some may come.
+	// Objects has whole names by kind. A * says only that some may come.
 	Objects map[string]Words `yaml:"objects"`
 	// AddsNodes is true if a cluster that knows the kind makes nodes to suit its Pods.
 	AddsNodes bool `yaml:"addsNodes"`

@@ -52,6 +52,10 @@ needs:
   - {of: Certificate.cert-manager.io, at: spec.issuerRef, kind: Issuer.cert-manager.io, when: {kind: [Issuer, ""], group: [cert-manager.io, ""]}, until: healthy}
   - {of: Certificate.cert-manager.io, at: spec.issuerRef, kind: ClusterIssuer.cert-manager.io, when: {kind: [ClusterIssuer], group: [cert-manager.io, ""]}, anywhere: true, until: healthy}
   - {of: ClusterPolicy.nvidia.com, at: spec.dcgmExporter.config spec.devicePlugin.config spec.migManager.config spec.driver.kernelModuleConfig spec.driver.certConfig, kind: ConfigMap, anywhere: true}
+  - {of: &monitoring Prometheus.monitoring.coreos.com Alertmanager.monitoring.coreos.com, at: spec.storage.volumeClaimTemplate.spec, kind: StorageClass.storage.k8s.io, name: storageClassName}
+  - {of: *monitoring, at: spec, kind: PriorityClass.scheduling.k8s.io, name: priorityClassName}
+  - {of: Cluster.postgresql.cnpg.io, at: spec.storage spec.walStorage, kind: StorageClass.storage.k8s.io, name: storageClass}
+  - {of: ClusterPolicy.nvidia.com, at: spec.daemonsets, kind: PriorityClass.scheduling.k8s.io, name: priorityClassName}
   - {of: ClusterPolicy.nvidia.com, at: spec.driver.repoConfig spec.driver.licensingConfig, kind: ConfigMap, name: configMapName, anywhere: true}
 
 provides:
@@ -74,8 +78,10 @@ supplies:
     labels: nvidia.com/*
     resources: nvidia.com/gpu nvidia.com/gpu.shared nvidia.com/mig-* nvidia.com/[A-Z]*
     objects: {RuntimeClass.node.k8s.io: nvidia nvidia-cdi nvidia-legacy}
-  - {of: NicClusterPolicy.mellanox.com SriovNetworkNodePolicy.sriovnetwork.openshift.io, labels: network.nvidia.com/*, resources: rdma/* nvidia.com/* openshift.io/*}
-  - {of: DaemonSet.apps, when: {spec.template.spec.volumes.*.hostPath.path: ["*/device-plugins*", "*/kubelet", "*/kubelet/"]}, resources: "*/*"}
+  - {of: NicClusterPolicy.mellanox.com SriovNetworkNodePolicy.sriovnetwork.openshift.io, labels: network.nvidia.com/*, resources: ["rdma/*", "nvidia.com/[^g]*", "openshift.io/*"]}
+  # A device plugin may bring any resource, but only one for GPUs brings those that start with nv.
+  - {of: DaemonSet.apps, when: &plugin {spec.template.spec.volumes.*.hostPath.path: ["*/device-plugins*"]}, resources: ["[^n]*/*", "n[^v]*/*"]}
+  - {of: DaemonSet.apps, when: {<<: *plugin, metadata.name: ["*nvidia*", "*nvdp*", "*gpu*", "*hami*", "*sriov*"]}, resources: nvidia.com/*}
   - {of: DaemonSet.apps, when: {metadata.name: ["*node-feature-discovery*", "*nfd*"]}, labels: feature.node.kubernetes.io/* *.feature.node.kubernetes.io/*}
   - {of: DaemonSet.apps, when: {metadata.name: ["*gpu-feature-discovery*"]}, labels: nvidia.com/*}
   # The driver's plugin has the kubelet label its node.

@@ -19,7 +19,7 @@ func Instead(flag string) (remedy string, isAICRs bool) {
 		{"chart-name fleet-", "use --deployer argocd or helm"},
 		{"flux-oci-source-name", "commit the bundle to Git, where --deployer flux has Flux read it"},
 		{"terraform-", "use --deployer argocd-terraform, which writes a module without a provider block"},
-		{"s criteria c", "give the criteria with --service, --accelerator, --intent, --os and --platform, or in a settings file with --config"},
+		{"snapshot s criteria c", "give the criteria with --service, --accelerator, --intent, --os and --platform, or in a settings file with --config"},
 		{"criteria-strict", "leave it out: --data alone decides which values a criterion can have"},
 		{"require-evidence artifacts inherit-from", "resolve the recipe with AICR, and pass it to aicr bundle --recipe"},
 		{"slurm-accounting-mode runtime-inventory gke-tcpxo-interfaces", "pass a recipe that AICR resolved with it to aicr bundle --recipe, or set the values with --set"},

@@ -14,7 +14,7 @@ type Past struct {
 	// Folder is what it was about, if that lies in its clone.
 	Folder string
 	// These are as they were written, and may be empty or invalid.
-	KubeVersion, HelmVersion string
+	KubeVersion, HelmVersion, Snapshot string
 }
 
 // At returns what the settings file at name said at a commit, as far as that can be read. It is not found if the commit lacks the file.
@@ -31,6 +31,8 @@ func At(ctx context.Context, commit, name string) (past Past, found bool) {
 		switch s.Flag() {
 		case "kube-version":
 			past.KubeVersion = s.Value
+		case "snapshot":
+			past.Snapshot = s.Value
 		case "helm-version":
 			past.HelmVersion = s.Value
 		}

@@ -130,7 +130,7 @@ func table() []row {
 		{key: "check.helmVersion", flag: "helm-version", alsoIn: inBundle},
 		{key: "check.helmBinary", flag: "helm-binary"},
 
-		{key: "recipe.input.snapshot", flag: "s", shape: lacking},
+		{key: "recipe.input.snapshot", flag: "snapshot", shape: lacking},
 		{key: "recipe.criteriaStrict", flag: "criteria-strict", shape: lacking},
 		{key: "recipe.requireEvidence", flag: "require-evidence", shape: lacking},
 		{key: "recipe.artifacts", flag: "artifacts", shape: lacking},

@@ -11,6 +11,9 @@ import (
 
 // This file holds what a bundle needs of the Argo CD that runs it.
 
+// LacksSources is true before Argo CD 2.6.
+func LacksSources(argoCD *semver.Version) bool { return argoCD.LessThan(semver.New(2, 6, 0, "0", "")) }
+
 // LacksRetryRefresh is true before Argo CD 3.2.
 func LacksRetryRefresh(argoCD *semver.Version) bool {
 	return argoCD.LessThan(semver.New(3, 2, 0, "0", ""))

@@ -45,6 +45,7 @@ func (c Constraint) Judge(given cluster.Cluster) Verdict {
 		pools = given.Snapshot.Pools
 	}
 	verdict.IsKnown = len(pools) > 0
+	var others []string
 	for _, pool := range pools {
 		switch has, holds, isKnown := c.judgePool(pool); {
 		case !isKnown:
@@ -54,7 +55,8 @@ func (c Constraint) Judge(given cluster.Cluster) Verdict {
 		case !holds && verdict.IsSure:
 			verdict.IsKnown, verdict.Breach = true, "a pool with GPUs has "+has
 		case !holds:
-			verdict.IsKnown, verdict.Breach = true, "no node meets that, and one has "+has
+			others = append(others, has)
+			verdict.IsKnown, verdict.Breach = true, "the nodes have only "+strings.Join(slices.Compact(slices.Sorted(slices.Values(others))), ", ")
 		}
 	}
 	return verdict

@@ -35,7 +35,7 @@ func TestAConstraintOnNodesIsAboutThoseWithGPUs(t *testing.T) {
 	assert.Equal(t, holds, judge("NodeTopology.gpu-nodes.label", "!other", system, gpu))
 	assert.Equal(t, Verdict{true, "a pool with GPUs has no label other", true}, judge("NodeTopology.gpu-nodes.label", "other=true", gpu))
 	assert.Equal(t, Verdict{true, "a pool with GPUs has Ubuntu 22.04.5 LTS", true}, judge("OS.release.VERSION_ID", "24.04", system, gpu))
-	assert.Equal(t, Verdict{true, "no node meets that, and one has Amazon Linux 2023.6", false}, judge("OS.release.ID", "ubuntu", system))
+	assert.Equal(t, Verdict{true, "the nodes have only Amazon Linux 2023.6", false}, judge("OS.release.ID", "ubuntu", system))
 	assert.False(t, judge("OS.release.ID", "ubuntu", unnamed).IsKnown)
 	assert.False(t, judge("GPU.smi.driver", "580", gpu).IsKnown)
 }

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/snapshot"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 )
 
@@ -23,6 +24,8 @@ type Nodes struct {
 	coming Coming
 	// present has the labels and the resources that any node has.
 	present map[string]bool
+	// isSlip finds a misspelt label or resource, which no operator brings.
+	isSlip func(name string) bool
 	// toleratesResources is true if the API server lets a Pod tolerate the taint that is named after a resource it asks for.
 	toleratesResources bool
 }
@@ -60,6 +63,15 @@ func NodesOf(seen *snapshot.Snapshot) Nodes {
 			n.groups = append(n.groups, g)
 		}
 	}
+	known := append(slices.Sorted(maps.Keys(n.present)), "nvidia.com/gpu")
+	slips, answers := problem.NewSlips(known...), new(parallel.Memo[string, bool])
+	n.isSlip = func(name string) bool {
+		isSlip, _ := answers.Do(name, func() (bool, error) {
+			_, isSlip := slips.Meant(name)
+			return isSlip && !slices.Contains(known, name), nil
+		})
+		return isSlip
+	}
 	return n
 }
 
@@ -79,7 +91,7 @@ func (n Nodes) isOpen(g group, key string) bool {
 	if value, has := g.labels[key]; has {
 		return value == snapshot.AnyValue
 	}
-	return (g.isDeclared && ofKubernetes.MatchString(key)) || ((g.isDeclared || !n.present[key]) && matchesAny(n.coming.Labels, key))
+	return (g.isDeclared && ofKubernetes.MatchString(key)) || ((g.isDeclared || !n.present[key]) && matchesAny(n.coming.Labels, key) && !n.isSlip(key))
 }
 
 // isBounded is false for a resource of which the nodes may have any amount.
@@ -88,12 +100,7 @@ func (n Nodes) isBounded(g group, resource corev1.ResourceName) bool {
 	if _, has := g.allocatable[resource]; has || !strings.Contains(name, "/") {
 		return has || (strings.HasPrefix(name, corev1.ResourceHugePagesPrefix) && !g.isDeclared)
 	}
-	if (n.present[name] && !g.isDeclared) || !matchesAny(n.coming.Resources, name) {
-		return true
-	}
-	// A plugin that may bring any resource does not bring a misspelt one.
-	meant, isSlip := problem.NewSlips(slices.Concat(n.coming.Resources, slices.Sorted(maps.Keys(n.present)))...).Meant(name)
-	return isSlip && meant != name && !slices.Contains(n.coming.Resources, name) && !strings.Contains(meant, "*")
+	return (n.present[name] && !g.isDeclared) || !matchesAny(n.coming.Resources, name) || n.isSlip(name)
 }
 
 func matchesAny(patterns []string, name string) bool {

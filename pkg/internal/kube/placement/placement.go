@@ -33,6 +33,8 @@ type Refusal struct {
 	Reason string
 	// IsForRoom is true if each Pod fits a node, and all of them together do not fit the nodes that there are.
 	IsForRoom bool
+	// IsIdle is true for a DaemonSet that seems meant for some nodes, and makes no Pod.
+	IsIdle bool
 }
 
 // obstacle is why some nodes do not take a Pod. The higher its stage, the closer they came.
@@ -53,25 +55,40 @@ func (n Nodes) Place(demand Demand) Refusal {
 		return Refusal{} // the scheduler never sees it
 	}
 	requests := resourcehelper.PodRequests(demand.Pod, resourcehelper.PodResourcesOptions{})
-	var fitting []group
-	refused := map[obstacle]int64{}
+	var fitting, selected []group
+	refused, tooSmall := map[obstacle]int64{}, map[obstacle]int64{}
 	for _, g := range n.groups {
-		found := cmp.Or(n.selection(g, demand.Pod), n.taints(g, demand.Pod, requests), n.resources(g, requests))
+		found := n.selection(g, demand.Pod)
+		if found.stage == 0 {
+			selected, found = append(selected, g), cmp.Or(n.taints(g, demand.Pod, requests), n.resources(g, requests))
+		}
 		if found.stage == 0 {
 			fitting = append(fitting, g)
-		} else if !demand.IsPerNode || (found.stage == atResources && !g.isDeclared) {
-			refused[found] += max(g.count, 1)
+		} else if refused[found] += max(g.count, 1); found.stage == atResources && !g.isDeclared {
+			tooSmall[found] = refused[found]
 		}
 	}
 	switch {
-	case demand.IsPerNode && len(refused) > 0:
-		return Refusal{Reason: "some of its nodes do not take: " + word(refused)}
-	case demand.IsPerNode:
+	case demand.IsPerNode && len(tooSmall) > 0:
+		return Refusal{Reason: "some of its nodes do not take: " + word(tooSmall)}
+	case demand.IsPerNode && (len(fitting) > 0 || !n.isMeantForAPool(demand.Pod, selected)):
 		return Refusal{}
 	case len(fitting) == 0:
-		return Refusal{Reason: "no node takes: " + word(refused)}
+		return Refusal{Reason: "no node takes: " + word(refused), IsIdle: demand.IsPerNode}
 	}
-	return cmp.Or(n.keptApart(demand, fitting), n.crowded(demand, requests, fitting))
+	return cmp.Or(n.keptApart(demand, fitting), n.unevenlySpread(demand, fitting, selected), n.crowded(demand, requests, fitting))
+}
+
+// isMeantForAPool is true if a Pod selects nodes by a label of the user's own, which the nodes have with another value or beside a taint.
+// A DaemonSet for hardware or a system that the cluster lacks is no mistake.
+func (n Nodes) isMeantForAPool(pod *corev1.Pod, selected []group) bool {
+	for key, value := range pod.Spec.NodeSelector {
+		hasValue := slices.ContainsFunc(n.groups, func(g group) bool { return g.labels[key] == value })
+		if n.present[key] && !ofKubernetes.MatchString(key) && !matchesAny(n.coming.Labels, key) && (!hasValue || len(selected) > 0) {
+			return true
+		}
+	}
+	return false
 }
 
 func word(refused map[obstacle]int64) string {

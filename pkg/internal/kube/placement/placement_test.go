@@ -35,6 +35,9 @@ func TestWhyPodsStayPending(t *testing.T) {
 	apart := func(key string) string {
 		return "affinity: {podAntiAffinity: {" + required + "[{labelSelector: {matchLabels: {app: a}}, topologyKey: " + key + "}]}}, "
 	}
+	spread := func(key, more string) string {
+		return "topologySpreadConstraints: [{labelSelector: {matchLabels: {app: a}}, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, topologyKey: " + key + ", " + more + "}]"
+	}
 	near := func(expression string) string {
 		return "affinity: {nodeAffinity: {" + required + "{nodeSelectorTerms: [{matchExpressions: [" + expression + "]}]}}}"
 	}
@@ -56,6 +59,10 @@ func TestWhyPodsStayPending(t *testing.T) {
 		{22, tolerant + apart("kubernetes.io/hostname"), "", ""},
 		{21, apart("kubernetes.io/hostname"), "", "do not all find a node: their anti-affinity allows one for each kubernetes.io/hostname, which makes 20 of 21"},
 		{2, apart("zone"), "", "do not all find a node: their anti-affinity allows one for each zone, which makes 1 of 2"},
+		{2, spread("pool", ""), "", "do not all find a node: their spread over pool counts a place that takes none, and so allows 1 of 2"},
+		{2, spread("pool", "nodeTaintsPolicy: Honor"), "", ""},
+		{2, tolerant + spread("pool", ""), "", ""},
+		{3, tolerant + spread("pool", "minDomains: 3"), "", "do not all find a node: their spread over pool counts a place that takes none, and so allows 2 of 3"},
 		{2, apart("rack"), "", ""},
 	} {
 		assert.Equal(t, c.want, nodes(t, pools).Place(demand(t, c.count, c.spec, c.requests)).Reason, c)
@@ -64,7 +71,10 @@ func TestWhyPodsStayPending(t *testing.T) {
 
 func TestADaemonSetNeedsNoNodeButMustFitItsOwn(t *testing.T) {
 	t.Parallel()
-	for spec, want := range map[string]string{"nodeSelector: {pool: none}": "", "": "some of its nodes do not take: 20 nodes with insufficient cpu (4, where a Pod asks for 5)"} {
+	for spec, want := range map[string]string{
+		"nodeSelector: {hardware: none}": "", "nodeSelector: {pool: gpus}": "no node takes: 22 nodes without the label pool=gpus of the nodeSelector",
+		"": "some of its nodes do not take: 20 nodes with insufficient cpu (4, where a Pod asks for 5)",
+	} {
 		perNode := demand(t, 1, spec, "cpu: 5")
 		perNode.IsPerNode = true
 		assert.Equal(t, want, nodes(t, pools).Place(perNode).Reason)

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 )
 
 const unlimited = math.MaxInt32
@@ -38,6 +39,21 @@ func (n Nodes) keptApart(demand Demand, fitting []group) Refusal {
 		}
 	}
 	return refusal
+}
+
+// unevenlySpread finds more replicas than a spread allows while one of its places takes none.
+func (n Nodes) unevenlySpread(demand Demand, fitting, selected []group) Refusal {
+	for _, spread := range demand.Pod.Spec.TopologySpreadConstraints {
+		places, counted := n.places(fitting, spread.TopologyKey), n.places(selected, spread.TopologyKey)
+		if ptr.Deref(spread.NodeTaintsPolicy, "") == corev1.NodeInclusionPolicyHonor || counted == unlimited {
+			counted = places
+		}
+		isBound := spread.WhenUnsatisfiable == corev1.DoNotSchedule && selectsItself(corev1.PodAffinityTerm{LabelSelector: spread.LabelSelector}, demand.Pod)
+		if most := places * int64(spread.MaxSkew); isBound && places < max(counted, int64(ptr.Deref(spread.MinDomains, 0))) && most < demand.Count {
+			return Refusal{Reason: fmt.Sprintf("do not all find a node: their spread over %s counts a place that takes none, and so allows %d of %d", spread.TopologyKey, most, demand.Count)}
+		}
+	}
+	return Refusal{}
 }
 
 func selectsItself(term corev1.PodAffinityTerm, pod *corev1.Pod) bool {

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
@@ -65,9 +67,12 @@ func Recall(name string, text []byte) (Earlier, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return Earlier{}, nil
 	}
-	first := documentsOf(text)[0]
-	header, err := readHeader(name, first)
-	declared := []byte(ownComment.ReplaceAllString(declaredLines.FindString(first.text+"\n"), ""))
+	documents := documentsOf(text)
+	header, err := readHeader(name, documents)
+	if err != nil {
+		return Earlier{}, err
+	}
+	declared := []byte(ownComment.ReplaceAllString(declaredLines.FindString(documents[0].text+"\n"), ""))
 	if len(declared) == 0 && len(header.DeclaredPools) > 0 { // the file has been put into another style
 		declared, err = kubeyaml.Marshal(map[string][]Pool{declaredKey: header.DeclaredPools})
 	} else if len(declared) > 0 {
@@ -102,7 +107,8 @@ func documentsOf(text []byte) (documents []document) {
 }
 
 // readHeader quotes nothing of a file that is no snapshot, since a stranger may have named it.
-func readHeader(name string, first document) (header Header, err error) {
+func readHeader(name string, documents []document) (header Header, err error) {
+	first := documents[0]
 	if !hasKind.MatchString(first.text) {
 		return header, problem.New(problem.Position{File: name}, "is no snapshot of a cluster", "name a file that aicr snapshot has written, or a new one for it to write")
 	}
@@ -113,13 +119,25 @@ func readHeader(name string, first document) (header Header, err error) {
 		return header, problem.New(place.At("formatVersion"), fmt.Sprintf("the format version is %q, and this aicr reads %d", found, formatVersion), "upgrade aicr")
 	}
 	var problems problem.List
+	keys := strings.Fields("kind formatVersion version unknown apis pools volumeClasses argoCDs " + declaredKey)
+	for key := range yamldoc.Entries(place.Node) {
+		if !slices.Contains(keys, key.Value) {
+			problems.Add(place.At(key.Value), fmt.Sprintf("unknown field %q", key.Value), problem.Suggest(key.Value, keys))
+		}
+	}
+	for _, later := range documents[1:] {
+		if at := strings.Index("\n"+later.text, "\ndeclared"); at >= 0 {
+			line := later.linesBefore + 1 + strings.Count(later.text[:at], "\n")
+			problems.Add(problem.Position{File: name, Line: line}, "pools are declared in the middle of an object", "move them to the top of the file")
+		}
+	}
 	for i, item := range yamldoc.Items(place.Node, declaredKey) {
 		problems.Collect(checkDeclared(place.Field(declaredKey).Item(i), item))
 	}
 	if err := kubeyaml.UnmarshalStrict([]byte(first.text), &header); err != nil && len(problems) == 0 {
-		problems.Add(place.Position(), "cannot be read: "+err.Error(), "undo the edit, or delete the file and "+takeAgain)
+		problems.Add(place.Position(), "cannot be read: "+err.Error(), "undo the edit")
 	} else if _, invalid := utilversion.ParseGeneric(header.Version); invalid != nil && err == nil {
-		problems.Add(place.At("version"), "this is no version of Kubernetes", "delete the file, and "+takeAgain)
+		problems.Add(place.At("version"), "this is no version of Kubernetes", "write it like v1.34.2")
 	}
 	return header, problems.Err()
 }
@@ -131,6 +149,9 @@ func checkDeclared(at yamldoc.Place, item *yaml.Node) error {
 	if err = cmp.Or(err, kubeyaml.UnmarshalStrict(text, &pool)); err != nil {
 		return problem.New(at.Position(), "this is no pool: "+regexp.MustCompile(`^.*json: |^.*JSON: `).ReplaceAllString(err.Error(), ""), example)
 	}
+	if pool.Count <= 0 && yamldoc.Lookup(item, "count") != nil {
+		return problem.New(at.At("count"), "the count is the most nodes that the pool can have", "write a number from 1 on, or leave it out for no limit")
+	}
 	for i, taint := range pool.Taints {
 		if effects := []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}; taint.Key == "" || !slices.Contains(effects, taint.Effect) {
 			return problem.New(at.AtItem("taints", i), "a taint needs a key, and the effect NoSchedule, PreferNoSchedule or NoExecute", example)
@@ -138,6 +159,9 @@ func checkDeclared(at yamldoc.Place, item *yaml.Node) error {
 	}
 	return nil
 }
+
+// IsOne tells the text of a snapshot from manifests.
+func IsOne(text []byte) bool { return bytes.Contains(text, []byte(kind)) && hasKind.Match(text) }
 
 // Reader parses once what many snapshots have in common, which is most of their CRDs. The zero value is ready, and safe for concurrent use.
 type Reader struct {
@@ -147,7 +171,7 @@ type Reader struct {
 // Read takes the text of a file.
 func (r *Reader) Read(name string, text []byte) (*Snapshot, error) {
 	documents := documentsOf(text)
-	header, err := readHeader(name, documents[0])
+	header, err := readHeader(name, documents)
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +186,7 @@ func (r *Reader) Read(name string, text []byte) (*Snapshot, error) {
 		}
 		return nil
 	})...)
-	s := &Snapshot{Header: header, File: name, objects: map[string][]*manifest.Outline{}, byName: map[[3]string]*manifest.Outline{}}
+	s := &Snapshot{Header: header, File: name, digest: filetree.Sum(text), objects: map[string][]*manifest.Outline{}, byName: map[[3]string]*manifest.Outline{}}
 	for _, object := range slices.Concat(parsed...) {
 		kind := object.GroupKind()
 		s.objects[kind], s.byName[[3]string{kind, object.Namespace, object.Name}] = append(s.objects[kind], object), object

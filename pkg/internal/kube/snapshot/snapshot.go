@@ -17,6 +17,7 @@ type Snapshot struct {
 	// File is where it was read from.
 	File string
 
+	digest string
 	// objects are by their kind, which is written as Kind.group.
 	objects map[string][]*manifest.Outline
 	byName  map[[3]string]*manifest.Outline
@@ -67,6 +68,14 @@ type ArgoCD struct {
 func (a ArgoCD) Release() *semver.Version {
 	version, _ := semver.NewVersion(a.Version) // nil if it is none
 	return version
+}
+
+// Digest is equal for snapshots of equal text, and empty for none.
+func (s *Snapshot) Digest() string {
+	if s == nil {
+		return ""
+	}
+	return s.digest
 }
 
 // Knows reports whether the snapshot has every object of a kind, which is written as Kind.group.

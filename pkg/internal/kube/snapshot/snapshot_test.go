@@ -118,7 +118,8 @@ func TestABadFileIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"other: text": "cluster.yaml: is no snapshot", strings.Replace(header, "1\n", "2\n", 1): `cluster.yaml:3: the format version is "2"`,
 		header + "declaredPools: [{lables: {a: b}}]": `cluster.yaml:5: this is no pool: unknown field "lables"`, header + "declaredPools: [{taints: [{key: a}]}]": "a taint needs",
-		header + "---\nkind: [": "cluster.yaml:6: the object that starts here is damaged", header + "pols: []": "cannot be read",
+		header + "---\nkind: [": "cluster.yaml:6: the object that starts here is damaged", header + "declaredPool: []": `did you mean "declaredPools"?`,
+		header + "---\nkind: Namespace\ndeclaredPools: []": "cluster.yaml:7: pools are declared in the middle", header + "declaredPools: [{count: 0}]": "the count is the most",
 	} {
 		_, err := new(Reader).Read("cluster.yaml", []byte(text))
 		assert.ErrorContains(t, err, want)

@@ -104,6 +104,9 @@ func list[T any](ctx context.Context, t *taking, kind, namespace string, query u
 	versions := slices.DeleteFunc(append([]string{t.preferred[parsed.Group]}, slices.Sorted(maps.Keys(t.APIs))...), func(api string) bool {
 		return schema.FromAPIVersionAndKind(api, "").Group != parsed.Group || !slices.Contains(t.APIs[api], parsed.Kind)
 	})
+	if len(versions) == 0 && slices.ContainsFunc(t.Unknown, func(api string) bool { return api == "v1" || strings.HasPrefix(api, parsed.Group+"/") }) {
+		t.Unknown = append(t.Unknown, kind)
+	}
 	t.mutex.Unlock()
 	if len(versions) == 0 {
 		return nil, nil
@@ -171,8 +174,10 @@ func (t *taking) takeArgoCDs(ctx context.Context) error {
 			continue
 		}
 		argoCD := ArgoCD{Namespace: object.GetNamespace()}
-		if version := t.client.ArgoCDVersion(ctx, argoCD.Namespace); version != nil {
+		if version, err := t.client.ArgoCDVersion(ctx, argoCD.Namespace); version != nil {
 			argoCD.Version = version.Original()
+		} else if err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+			return t.client.Explain(err, "statefulsets.apps")
 		}
 		apps, err := list[struct {
 			Spec struct{ Destination application.Destination }

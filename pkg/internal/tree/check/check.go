@@ -43,6 +43,7 @@ type Report struct {
 	Accepted int `json:"acceptedFindings"`
 	// Unchecked names the changed Applications that could not be checked.
 	Unchecked []string `json:"unchecked"`
+	verify.Unanswered
 	// The comparison's NotCompared has only what the change touches.
 	diff.Report
 }
@@ -52,7 +53,7 @@ func Judge(ctx context.Context, change Change, options verify.Options) Report {
 	acceptances := options.Acceptances
 	options.Memory = new(verify.Memory)
 	found := verify.Run(ctx, change.After, options)
-	report := Report{Report: *change.Comparison, Findings: []verify.Finding{}}
+	report := Report{Report: *change.Comparison, Findings: []verify.Finding{}, Unanswered: found.Unanswered}
 	report.noteGaps(change, acceptances)
 	all := slices.Concat(found.Findings, found.Accepted)
 	fresh := all

@@ -77,7 +77,7 @@ func (r Report) verdict() string {
 	return strings.TrimSuffix("Check "+string(r.Verdict)+": "+strings.Join(reasons, ", "), ": ")
 }
 
-// leftOut counts the findings that are not listed.
+// leftOut counts the findings that are not listed, and names what nothing answers.
 func (r Report) leftOut() string {
 	var parts []string
 	if r.Known > 0 {
@@ -86,10 +86,14 @@ func (r Report) leftOut() string {
 	if r.Accepted > 0 {
 		parts = append(parts, markup.Count(r.Accepted, "accepted finding"))
 	}
-	if len(parts) == 0 {
-		return ""
+	var sentences []string
+	if len(parts) > 0 {
+		sentences = append(sentences, "Not listed: "+strings.Join(parts, ", and ")+".")
 	}
-	return "Not listed: " + strings.Join(parts, ", and ") + "."
+	if lines := r.Lines(); len(lines) > 0 {
+		sentences = append(sentences, "Not checked: "+strings.Join(lines, "; ")+".")
+	}
+	return strings.Join(sentences, " ")
 }
 
 // distinctFindings has one for each cause.

@@ -80,6 +80,7 @@ func Find(tree *model.Tree, nodeOS []string) (Listing, error) {
 				names, doubt := complete(mention, systems)
 				if doubt != "" {
 					listing.Unread = append(listing.Unread, Unread{Application: unit.Name, Object: unit.Identify(object).String(), Field: mention.Field, Text: mention.Image, Reason: doubt})
+					listing.uses = append(listing.uses, model.ImageUse{Use: model.Use{Unit: unit, Index: i}, Field: mention.Field, Image: mention.Image, Doubt: doubt})
 				}
 				for _, name := range names {
 					key := [2]string{unit.Cluster, name}

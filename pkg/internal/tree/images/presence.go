@@ -33,8 +33,8 @@ func Lacking(ctx context.Context, network oci.Network, tree, base *model.Tree) (
 	parallel.Limited(parallel.Downloads*2, len(uses), func(i int) error {
 		use := &uses[i]
 		ref, isValid := image.Parse(use.Image)
-		if !isValid { // another rule tells of that
-			use.IsThere = true
+		if !isValid || use.Doubt != "" {
+			use.IsThere = use.Doubt == "" // another rule tells of what is no reference
 			return nil
 		}
 		ask := func() (bool, error) {

@@ -49,6 +49,8 @@ func (u Use) Object() Object { return u.Unit.Objects[u.Index] }
 type ImageUse struct {
 	Use
 	Field, Image string
+	// Doubt, if set, says why Image is not all that will be pulled, so that no registry is asked.
+	Doubt string
 	// IsThere is true if its registry has it. Err is why that is not known.
 	IsThere bool
 	Err     error

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ func (r *rollout) reportAbsent(n need) bool {
 	seen, cause := index.Given.Snapshot, Absent
 	remedy := "deploy it first; if the cluster has it by now, run aicr snapshot again"
 	switch {
-	case n.user.Index < 0 && kind != "Namespace", n.target.Name == "":
+	case n.user.Index < 0 && kind != "Namespace", n.target.Name == "", len(index.Find(n.target)) > 0: // the last is a hook of a later event
 		return false
 	case kind == apiKind:
 		object := n.user.Object()
@@ -63,12 +62,20 @@ func (r *rollout) reportAbsent(n need) bool {
 	case !seen.Knows(kind) || kind == "ConfigMap" || kind == "PersistentVolume" || !n.isVital:
 		return false
 	default:
-		if near, isNear := problem.Nearest(n.target.Name, r.namesBeside(n)); isNear {
+		near, _ := r.nearest.Do(n.target, func() (string, error) {
+			near, _ := problem.Nearest(n.target.Name, r.namesBeside(n))
+			return near, nil
+		})
+		if near != "" {
 			remedy = `did you mean "` + near + `"? Otherwise ` + remedy
 		}
 	}
-	doubt, isSure := r.mayYetCome(n, kind)
-	if !isSure {
+	if from, isKnown := r.supplierOf(n, kind); isKnown {
+		if w := (wait{n, provider{step: from}}); n.written.until != "" && r.order.timing(from, n.user) == late {
+			r.reportLate(w, late)
+		}
+	} else {
+		doubt := r.mayYetCome(n, kind)
 		r.reportOnce(n.target, n.obstacle(cause, doubt == "" && !n.mayNotStart, ", which neither the repository nor the cluster has"+doubt, remedy))
 	}
 	return true
@@ -90,22 +97,29 @@ func (r *rollout) namesBeside(n need) (names []string) {
 	return names
 }
 
-// mayYetCome words what could create an object that is absent. It is sure if an operator is known to.
-func (r *rollout) mayYetCome(n need, kind string) (doubt string, isSure bool) {
+// supplierOf returns the step for which an operator is known to create what is needed.
+func (r *rollout) supplierOf(n need, kind string) (step, bool) {
+	for _, s := range r.suppliers[n.user.Unit.Cluster] {
+		if slices.Contains(s.Objects[kind], n.target.Name) {
+			return s.step, true
+		}
+	}
+	return step{}, false
+}
+
+// mayYetCome words what could create an object that is absent, or returns "".
+func (r *rollout) mayYetCome(n need, kind string) (doubt string) {
 	unit, seen := n.user.Unit, n.user.Unit.Index.Given.Snapshot
 	for _, s := range r.suppliers[unit.Cluster] {
-		for _, pattern := range s.Objects[kind] {
-			if matches, _ := path.Match(pattern, n.target.Name); matches && pattern != "*" {
-				return "", true
-			} else if pattern == "*" {
-				doubt = ", unless " + s.identity().String() + " brings it"
-			}
+		if slices.Contains(s.Objects[kind], "*") {
+			doubt = ", unless " + s.identity().String() + " brings it"
 		}
 	}
 	if leaving := seen.Find(kind, n.target.Namespace, n.target.Name); leaving != nil {
-		return " once " + formerOwner(unit.Index, leaving).Name + " has deleted it", false
+		return " once " + formerOwner(unit.Index, leaving).Name + " has deleted it"
 	}
-	switch creator := r.newCreator(unit.Index, kind); {
+	creators := r.newCreators(unit.Index, kind)
+	switch creator := slices.IndexFunc(creators, func(other *model.Unit) bool { return !r.tree.ComesAfter(other, unit) }); {
 	case doubt != "":
 	case seen == nil:
 		doubt = ", as far as --crds shows"
@@ -113,15 +127,17 @@ func (r *rollout) mayYetCome(n need, kind string) (doubt string, isSure bool) {
 		doubt = ", unless a part that was not checked creates it"
 	case n.target.Namespace != "" && r.operated[namespaceOn(unit.Cluster, n.target.Namespace)]:
 		doubt = ", unless an operator creates it"
-	case creator != nil:
-		doubt = ", unless " + creator.Name + " creates it when it runs"
+	case kind == "IngressClass.networking.k8s.io":
+		doubt = ", though some controllers go by the name alone"
+	case creator >= 0:
+		doubt = ", unless " + creators[creator].Name + " creates it when it runs"
 	}
-	return doubt, false
+	return doubt
 }
 
-// newCreator returns a unit that is allowed to create objects of a kind, and has not yet run. What the others create is in the snapshot.
-func (r *rollout) newCreator(index *model.Index, kind string) *model.Unit {
-	creator, _ := r.creators.Do(creation{index, kind}, func() (*model.Unit, error) {
+// newCreators returns the units that are allowed to create objects of a kind, and have not yet run. What the others create is in the snapshot.
+func (r *rollout) newCreators(index *model.Index, kind string) []*model.Unit {
+	creators, _ := r.creators.Do(creation{index, kind}, func() (found []*model.Unit, _ error) {
 		resource, _ := meta.UnsafeGuessKindToResource(schema.ParseGroupKind(kind).WithVersion(""))
 		has := func(list []string, wanted string) bool {
 			return slices.Contains(list, wanted) || slices.Contains(list, "*")
@@ -131,17 +147,17 @@ func (r *rollout) newCreator(index *model.Index, kind string) *model.Unit {
 		}
 		for _, role := range index.OfKind(rbacv1.GroupName, "ClusterRole") {
 			if isNew(role.Unit) && slices.ContainsFunc(decoded[rbacv1.ClusterRole](role.Object().Outline).Rules, creates) {
-				return role.Unit, nil
+				found = append(found, role.Unit)
 			}
 		}
 		for _, binding := range index.OfKind(rbacv1.GroupName, "ClusterRoleBinding") {
 			if isNew(binding.Unit) && decoded[rbacv1.ClusterRoleBinding](binding.Object().Outline).RoleRef.Name == "cluster-admin" {
-				return binding.Unit, nil
+				found = append(found, binding.Unit)
 			}
 		}
-		return nil, nil //nolint:nilnil // there is none
+		return found, nil
 	})
-	return creator
+	return creators
 }
 
 type creation struct {
@@ -171,7 +187,7 @@ func (r *rollout) findClasslessClaims() {
 		}
 		if !slices.ContainsFunc(classes, snapshot.IsDefaultClass) {
 			n := need{user: s, says: " has a claim without storageClassName", written: reference{field: field}}
-			doubt, _ := r.mayYetCome(n, kind)
+			doubt := r.mayYetCome(n, kind)
 			// A claim that is bound already has the class that was the default then.
 			isProven := doubt == "" && r.facts.of(s).startsPods() && (len(seen.VolumeClasses) == 0 || seen.Find("Namespace", "", s.namespace().Name) == nil)
 			r.report(n.obstacle(Absent, isProven, ", and the cluster has no default StorageClass", "name a class, or make one the default"))

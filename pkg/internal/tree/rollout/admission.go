@@ -127,7 +127,9 @@ func (r *rollout) admit(ctx context.Context) {
 		}
 		isJudged[s.identity()] = true
 		if len(g.bindings[s.Unit.Cluster]) > 0 {
-			g.validate(ctx, s, g.requestFor(s), true)
+			// A policy is asked about a creation, and what the cluster has is only updated.
+			identity := s.identity()
+			g.validate(ctx, s, g.requestFor(s), s.Unit.Index.Given.Snapshot.Find(kindOf(identity), identity.Namespace, identity.Name) == nil)
 		}
 		for _, pods := range r.facts.of(s).pods {
 			g.admitPods(ctx, s, pods)

@@ -48,7 +48,14 @@ func (g gate) place(s step, pods workload.Pods, pod *corev1.Pod) {
 	if !seen.Knows("Node") || g.nodesOf(seen).IsEmpty() || (pods.Count == 0 && kind != "CronJob") {
 		return
 	}
-	pod = withRuntimeClass(pod.DeepCopy(), unit)
+	pod = pod.DeepCopy()
+	if conflict := addRuntimeClass(pod, unit); conflict != "" {
+		g.report(Obstacle{
+			Cause: NotAdmitted, IsProven: pods.Count > 0 && !pods.MayNotStart && s.phase != 0, Use: s.Use, Field: pods.Field.String(),
+			Message: " makes Pods whose RuntimeClass selects another value of " + conflict, Remedy: "take that label out of the nodeSelector",
+		})
+		return
+	}
 	pod.Namespace = s.namespace().Name
 	demand := placement.Demand{Pod: pod, Count: max(pods.Count, 1), IsPerNode: kind == "DaemonSet"}
 	nodes, later := g.nodesOf(seen), []supplier{}
@@ -94,23 +101,26 @@ func (g gate) doubtOfNodes(s step, refusal placement.Refusal) string {
 	switch namespace := index.Given.Snapshot.Find("Namespace", "", s.namespace().Name); {
 	case refusal.IsForRoom:
 		return "; an autoscaler may add nodes"
+	case refusal.IsIdle:
+		return "; so it is healthy, and runs nowhere"
 	case g.unseen[cluster]:
 		return "; a part that was not checked may change that"
+	// A webhook that is just for Pods adds containers and volumes. It takes a policy engine to move them.
 	case slices.Contains(g.mutated[cluster], anyResource) || (namespace != nil && namespace.Annotations[snapshot.DefaultTolerationsAnnotation] != ""):
 		return "; the cluster may change the Pods first"
 	}
 	return ""
 }
 
-// withRuntimeClass adds to a Pod what admission takes from its class.
-func withRuntimeClass(pod *corev1.Pod, unit *model.Unit) *corev1.Pod {
+// addRuntimeClass adds to a Pod what admission takes from its class. It returns a label on which the two disagree, or "".
+func addRuntimeClass(pod *corev1.Pod, unit *model.Unit) (conflict string) {
 	if pod.Spec.RuntimeClassName == nil {
-		return pod
+		return ""
 	}
 	identity := model.Identity{Cluster: unit.Cluster, Group: nodev1.GroupName, Kind: "RuntimeClass", Name: *pod.Spec.RuntimeClassName}
 	written := lookUp(unit.Index, identity)
 	if written == nil {
-		return pod
+		return ""
 	}
 	class := decoded[nodev1.RuntimeClass](written)
 	if class.Overhead != nil {
@@ -120,9 +130,14 @@ func withRuntimeClass(pod *corev1.Pod, unit *model.Unit) *corev1.Pod {
 		selector := map[string]string{}
 		maps.Copy(selector, pod.Spec.NodeSelector)
 		maps.Copy(selector, class.Scheduling.NodeSelector)
+		for _, key := range slices.Sorted(maps.Keys(pod.Spec.NodeSelector)) {
+			if selector[key] != pod.Spec.NodeSelector[key] {
+				return key
+			}
+		}
 		pod.Spec.NodeSelector, pod.Spec.Tolerations = selector, append(pod.Spec.Tolerations, class.Scheduling.Tolerations...)
 	}
-	return pod
+	return ""
 }
 
 // lookUp returns an object of the tree, or else of the snapshot, or nil.

@@ -65,7 +65,9 @@ type rollout struct {
 	unseen map[string]bool
 	// suppliers are by cluster.
 	suppliers map[string][]supplier
-	creators  parallel.Memo[creation, *model.Unit]
+	creators  parallel.Memo[creation, []*model.Unit]
+	// nearest has, for what is absent, the name that may have been meant.
+	nearest parallel.Memo[model.Identity, string]
 
 	found []Obstacle
 	told  map[telling]bool

@@ -43,7 +43,8 @@ func TestWhatNeitherTheTreeNorTheClusterHas(t *testing.T) {
 		{core("Namespace", "far", ""), core("ConfigMap", "c, namespace: far", ""), ""},
 		{"", deployment("web", "runtimeClassName: nvidia", ""), "!web needs RuntimeClass nvidia" + nowhere},
 		{"", deployment("web", "runtimeClassName: nvidia", "") + policy, ""},
-		{"", treetest.Object("networking.k8s.io/v1", "Ingress", "i", "spec: {ingressClassName: nginx}"), "!i needs IngressClass nginx" + nowhere},
+		{"", treetest.Object("networking.k8s.io/v1", "Ingress", "i", "spec: {ingressClassName: nginx}"), "i needs IngressClass nginx" + nowhere + ", though some controllers go by the name alone"},
+		{"", core("ServiceAccount", "a, annotations: {helm.sh/hook: post-delete}", "") + job("prune", "helm.sh/hook: post-delete", "serviceAccountName: a"), ""},
 		{"", novel, "!it needs the CRD of its kind" + nowhere},
 		{"", novel + operator, "it needs the CRD of its kind" + nowhere + ", unless u0 creates it when it runs"},
 		{core("ServiceAccount", "operator, namespace: shop", ""), novel + operator, "!it needs the CRD of its kind" + nowhere},
@@ -87,5 +88,11 @@ func TestGPUsMustComeBeforeThePodsThatAskForThem(t *testing.T) {
 	assert.Equal(t, "!"+lacking, onCluster(t, known, user))
 	assert.Empty(t, onCluster(t, known, operator, user))
 	assert.Equal(t, "!"+lacking+"; what they lack comes with u1, in a later wave", onCluster(t, known, user, operator))
+	plugin := func(name string) string {
+		return treetest.Object("apps/v1", "DaemonSet", name, "spec: {"+template("volumes: [{name: v, hostPath: {path: /var/lib/kubelet/device-plugins}}]", "")+"}")
+	}
+	assert.Empty(t, onCluster(t, "", plugin("nvidia-device-plugin"), user))
+	assert.Equal(t, "!"+lacking, onCluster(t, "", plugin("efa"), user))
+	assert.Equal(t, "!web needs RuntimeClass nvidia, which comes with u1, in a later wave", onCluster(t, known, deployment("web", "runtimeClassName: nvidia", ""), operator))
 	assert.Equal(t, lacking+"; a NodePool.karpenter.sh may add such a node", onCluster(t, crdOf("NodePool", "karpenter.sh"), user))
 }

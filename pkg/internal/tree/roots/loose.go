@@ -15,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/snapshot"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/resolve"
@@ -97,7 +98,7 @@ func (f *finder) loose(ctx context.Context, others []Seed, isWanted func(file st
 	plain := map[string][]string{}
 	for _, name := range names {
 		if declared.IsManifest(name) && path.Ext(name) != ".jsonnet" && ownerAbove(owners, name) == "" && !isIncluded[name] && !isSample(name) &&
-			!strings.Contains("/"+name, "/.") && isWanted(name) && holdsObjects(f.textOf(name)) && !isForTool.Match(f.textOf(name)) {
+			!strings.Contains("/"+name, "/.") && isWanted(name) && holdsObjects(f.textOf(name)) && !isForTool.Match(f.textOf(name)) && !snapshot.IsOne(f.textOf(name)) {
 			plain[path.Dir(name)] = append(plain[path.Dir(name)], name)
 		}
 	}

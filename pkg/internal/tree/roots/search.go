@@ -18,6 +18,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/snapshot"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/appset"
@@ -62,7 +63,7 @@ func (f *finder) search(ctx context.Context, dir string) ([]Seed, error) {
 			}
 		case path.Base(name) == helmchart.MetadataFile && namesAppsChart.Match(data):
 			charts[path.Dir(name)] = true
-		case !resolve.MentionsArgo(data) && !bytes.Contains(data, []byte("repoURL")):
+		case (!resolve.MentionsArgo(data) && !bytes.Contains(data, []byte("repoURL"))) || snapshot.IsOne(data):
 		case checkout.IsValuesOfChart(f.checkout.FS, name):
 			charts[path.Dir(name)] = charts[path.Dir(name)] || namesAppOrSet.Match(data)
 		case isTemplate && filetree.Exists(f.checkout.FS, path.Join(chart, helmchart.MetadataFile)):

@@ -11,7 +11,7 @@ import (
 // argocd-server states the version, and the API server does not lead there.
 func checkVersion(ctx context.Context, cluster *Cluster, namespace string, live liveApps) string {
 	const tooOld = "Argo CD is too old for the bundle, which needs 3.2 for retry.refresh: "
-	version := cluster.ArgoCDVersion(ctx, namespace)
+	version, _ := cluster.ArgoCDVersion(ctx, namespace) // there are other signs
 	if version != nil && application.LacksRetryRefresh(version) {
 		return tooOld + "its controller is " + version.Original()
 	}

@@ -49,8 +49,8 @@ func unmetConstraints(r *reporter) {
 	}
 }
 
-// openQuestions returns what only more knowledge of the clusters could answer.
-func (v *verifier) openQuestions() (constraints, kinds []string) {
+func (v *verifier) unanswered() Unanswered {
+	var constraints, kinds []string
 	for _, d := range v.demands() {
 		if !d.IsKnown {
 			constraints = append(constraints, d.String())
@@ -63,7 +63,7 @@ func (v *verifier) openQuestions() (constraints, kinds []string) {
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(constraints))), slices.Compact(slices.Sorted(slices.Values(kinds)))
+	return Unanswered{slices.Compact(slices.Sorted(slices.Values(constraints))), slices.Compact(slices.Sorted(slices.Values(kinds)))}
 }
 
 // withoutMisspeltKinds drops the search for a CRD where the schema has told that a built-in kind was meant.
@@ -82,7 +82,7 @@ func missingSnapshots(r *reporter) {
 		units := r.tree.InScope()
 		if i := slices.IndexFunc(units, func(unit *model.Unit) bool { return unit.Cluster == cluster }); i >= 0 {
 			r.add(units[i], "", Finding{
-				Message: "not checked: what the cluster has, since its snapshot " + r.tree.MissingSnapshots[cluster] + " is not there", Unfetched: true,
+				Message: "not checked: what the cluster has, since its snapshot " + r.tree.MissingSnapshots[cluster] + " is not in the repository", Unfetched: true,
 				Remedy: "write it with aicr snapshot, and commit it",
 			})
 		}
@@ -99,16 +99,24 @@ func unfitArgoCD(r *reporter, root *model.Unit) {
 		r.add(root, "", Finding{Severity: severity, Message: message, Remedy: remedy})
 	}
 	argoCD, isSeen := seen.ArgoCDIn(root.Namespace)
-	if !isSeen {
-		if slices.ContainsFunc(root.Index.Units, func(unit *model.Unit) bool { return len(unit.Children) == 0 }) {
-			say(Warning, "the cluster has no Argo CD", "install it, and run aicr snapshot again")
-		}
+	isAtHome := slices.ContainsFunc(root.Index.Units, func(unit *model.Unit) bool { return len(unit.Children) == 0 })
+	isInUse := slices.ContainsFunc(r.tree.Units, func(unit *model.Unit) bool {
+		return unit.Cluster != unit.HomeCluster && slices.Contains(argoCD.Clusters, cmp.Or(unit.Spec.Destination.Name, unit.Spec.Destination.Server))
+	})
+	refreshes := slices.ContainsFunc(r.tree.Units, (*model.Unit).RefreshesOnRetry)
+	switch release := argoCD.Release(); {
+	case !isAtHome && !isInUse:
+		return // the snapshot may be of the cluster that gets the workloads, with an Argo CD of its own
+	case !isSeen:
+		say(Warning, "the cluster has no Argo CD", "install it, and run aicr snapshot again")
 		return
-	}
-	if release := argoCD.Release(); slices.ContainsFunc(r.tree.Units, (*model.Unit).RefreshesOnRetry) && release == nil {
+	case release == nil && refreshes:
 		r.add(root, "", Finding{Rule: NotChecked, Severity: Warning, Message: "not checked: whether Argo CD is 3.2 or later, since its image does not tell", Remedy: "see that it is, and accept this"})
-	} else if release != nil && application.LacksRetryRefresh(release) && slices.ContainsFunc(r.tree.Units, (*model.Unit).RefreshesOnRetry) {
+	case release == nil:
+	case refreshes && application.LacksRetryRefresh(release):
 		say(Error, "the cluster has Argo CD "+argoCD.Version+", and the bundle needs 3.2 for retry.refresh", "upgrade Argo CD")
+	case application.LacksSources(release) && slices.ContainsFunc(r.tree.Units, func(unit *model.Unit) bool { return len(unit.Spec.Sources) > 1 }):
+		say(Error, "the cluster has Argo CD "+argoCD.Version+", and the bundle needs 2.6 for Applications with several sources", "upgrade Argo CD")
 	}
 	var have, want application.Settings
 	patch := path.Join(path.Dir(root.File), application.HealthPatchFile)

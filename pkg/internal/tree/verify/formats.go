@@ -72,11 +72,8 @@ func (r Report) summary() string {
 	if kinds := slices.Sorted(maps.Keys(r.KindsNotChecked)); len(kinds) > 0 {
 		out.WriteString(markup.Wrap("  ", "no schema for "+markup.Printable(markup.Abridged(kinds, 12))+"; --snapshot or --crds adds CRDs"))
 	}
-	if len(r.ConstraintsNotChecked) > 0 {
-		out.WriteString(markup.Wrap("  ", "not checked: the recipe's "+markup.Printable(markup.Abridged(r.ConstraintsNotChecked, 12))+"; --snapshot answers for the version and the nodes"))
-	}
-	if len(r.UnknownOfCluster) > 0 {
-		out.WriteString(markup.Wrap("  ", "not checked: what depends on "+markup.Printable(markup.Abridged(r.UnknownOfCluster, 12))+", which the snapshot lacks"))
+	for _, line := range r.Lines() {
+		out.WriteString(markup.Wrap("  ", "not checked: "+line))
 	}
 	fmt.Fprintf(&out, "%s: %s, %s", markup.Count(r.Applications, "Application"), markup.Count(r.Errors, "error"), markup.Count(r.Warnings, "warning"))
 	if len(r.Accepted) > 0 {

@@ -53,12 +53,17 @@ func lackingImages(r *reporter) {
 			Object: name, Field: use.Field, mayChange: o.MayChange,
 			Message: name + " has the image " + use.Image + ", which its registry does not have", Remedy: "correct the name or the tag, or push the image first",
 		}
-		if use.Err != nil {
+		switch {
+		case use.Doubt != "":
+			reason, _, _ := strings.Cut(use.Doubt, "; pass")
+			finding.Rule, finding.Severity, finding.cause = NotChecked, Warning, reason
+			finding.Message, finding.Remedy = "not checked: whether the image "+use.Image+" exists, since "+reason, "find out which image this comes to in the cluster"
+		case use.Err != nil:
 			reason, remedy := problem.Split(use.Err)
 			ref, _ := image.Parse(use.Image)
 			finding.Rule, finding.Severity, finding.Unfetched, finding.cause = NotChecked, Warning, true, ref.Registry+reason
 			finding.Message, finding.Remedy = "not checked: whether the image "+use.Image+" exists: "+reason, cmp.Or(remedy, "run again")
-		} else if !ofContainer.MatchString(use.Field) && !isTurnedOn(o, use.Field) {
+		case !ofContainer.MatchString(use.Field) && !isTurnedOn(o, use.Field):
 			finding.Severity, finding.Message = Warning, finding.Message+"; it fails once something runs that"
 		}
 		r.addAt(o.unit, r.objectPlace(o, use.Field), finding)

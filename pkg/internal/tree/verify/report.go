@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -49,9 +50,25 @@ type Coverage struct {
 	// ObjectsNotChecked have no schema at hand, and KindsNotChecked counts them by Kind.group.
 	ObjectsNotChecked int            `json:"objectsNotChecked"`
 	KindsNotChecked   map[string]int `json:"kindsNotChecked"`
-	// ConstraintsNotChecked are those of the recipes that nothing answers, and UnknownOfCluster is what the snapshots lack.
-	ConstraintsNotChecked []string `json:"constraintsNotChecked,omitempty"`
-	UnknownOfCluster      []string `json:"unknownOfCluster,omitempty"`
+	Unanswered
+}
+
+// Unanswered is what only more knowledge of the clusters could check.
+type Unanswered struct {
+	// Constraints are those of the recipes, and Kinds those that a snapshot lacks.
+	Constraints []string `json:"constraintsNotChecked,omitempty"`
+	Kinds       []string `json:"unknownOfCluster,omitempty"`
+}
+
+// Lines words each list that is not empty.
+func (u Unanswered) Lines() (lines []string) {
+	if len(u.Constraints) > 0 {
+		lines = append(lines, "the recipe's constraints "+markup.Printable(markup.Abridged(u.Constraints, 12))+", which no snapshot answers")
+	}
+	if len(u.Kinds) > 0 {
+		lines = append(lines, "what depends on "+markup.Printable(markup.Abridged(u.Kinds, 12))+", which a snapshot lacks")
+	}
+	return lines
 }
 
 // Finding is one breach of a rule.

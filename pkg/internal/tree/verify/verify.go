@@ -115,7 +115,7 @@ func find(ctx context.Context, tree *model.Tree, options Options) ([]Finding, Co
 		findings[i] = found[i].Finding
 	}
 	findings = withoutMisspeltKinds(findings)
-	examined.coverage.ConstraintsNotChecked, examined.coverage.UnknownOfCluster = v.openQuestions()
+	examined.coverage.Unanswered = v.unanswered()
 	return findings, examined.coverage
 }
 

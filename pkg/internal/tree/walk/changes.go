@@ -30,14 +30,14 @@ func (w *Walker) WalkChanges(ctx context.Context, old, current *checkout.Checkou
 	ctx, release := worker.Together(ctx)
 	defer release()
 	shared := following()
-	newer, err := w.startNewest(ctx, current, shared)
+	newer, err := w.start(ctx, current, shared, nil)
 	if err != nil {
 		return Changes{}, err
 	}
 	if old.Start.LacksRoot {
-		old = roots.WithMoved(ctx, w.past.session, old, current, newer.seeds)
+		old = roots.WithMoved(ctx, w.settingFor(old).session, old, current, newer.seeds)
 	}
-	older, err := w.start(ctx, old, shared)
+	older, err := w.start(ctx, old, shared, newer.snapshots)
 	if err == nil && hasLoose(older.seeds) != hasLoose(newer.seeds) {
 		// What one side's Applications deploy cannot be held against what the other only guesses.
 		err = cmp.Or(older.dropLoose(), newer.dropLoose())

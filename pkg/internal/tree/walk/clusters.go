@@ -107,9 +107,13 @@ func (d *descent) directory(installation string) directory {
 	}
 	known.labels[application.InCluster] = inCluster
 	for _, side := range d.sides {
-		known.addSite(side.sites[installation], side == d.known, side == d.sides[0], side == d.sides[0] && d.options.PastVersion == "")
+		known.addSite(side.sites[installation], side == d.known, side == d.sides[0], side == d.sides[0] && !d.statesPastVersion())
 	}
 	return known
+}
+
+func (d *descent) statesPastVersion() bool {
+	return d.options.Past != nil && d.options.Past.StatesVersion
 }
 
 // addSite keeps the names that a newer side has given. That side lends its versions to a base that
@@ -124,7 +128,7 @@ func (known directory) addSite(clusters []record.Cluster, isOwnSide, isNewest, l
 		if cluster.KubeVersion != "" && (isOwnSide || lendsVersions) {
 			stated.KubeVersion = cluster.KubeVersion
 		}
-		if isNewest {
+		if cluster.Snapshot != "" && (isOwnSide || isNewest) {
 			stated.Snapshot = cluster.Snapshot
 		}
 		known.stated[label] = stated

@@ -55,7 +55,7 @@ func (s survey) rules() (projects map[string][]string, settings []string) {
 
 // digest identifies all that decides what the unit deploys, given its cluster's APIs.
 func (n *node) digest() string {
-	text := fmt.Appendln(nil, n.Namespace, n.Name, n.Spec.Digest, cmp.Or(n.given.Version, helmchart.DefaultKubeVersion), n.chartKeys, n.Remarks())
+	text := fmt.Appendln(nil, n.Namespace, n.Name, n.Spec.Digest, cmp.Or(n.given.Version, helmchart.DefaultKubeVersion), n.given.Snapshot.Digest(), n.chartKeys, n.Remarks())
 	for _, object := range n.Objects {
 		if n.IsLoose || n.Spec.Sources[object.Source].Chart == "" {
 			text = append(text, object.Digest...)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/snapshot"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -63,7 +64,7 @@ func (w *Walker) unitsBefore(ctx context.Context, old *checkout.Checkout, step g
 	for _, unit := range wanted {
 		names = append(names, unit.Name)
 	}
-	d, err := w.start(ctx, files, focusOn(Options{Only: names}))
+	d, err := w.start(ctx, files, focusOn(Options{Only: names}), map[string]*snapshot.Snapshot{})
 	if err != nil {
 		return nil, errors.Is(err, roots.ErrNone) && !files.Start.LacksRoot // a named root may have lain elsewhere
 	}

@@ -1,14 +1,15 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
@@ -16,10 +17,11 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/markup"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
-	"github.com/aicr-bundler/aicr/pkg/internal/source/input"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // prior is all that decides what a cluster is known to have before the tree is deployed.
@@ -30,14 +32,14 @@ type prior struct {
 	missing string
 }
 
-// priorOf weighs what is said of a cluster: a typed flag wins over its site, and that over the options.
+// priorOf weighs what is said of a cluster: a typed flag wins over its site, and that over the settings.
 func (d *descent) priorOf(inSite record.Cluster, isWanted bool) prior {
 	options := d.options
 	p := prior{version: options.Cluster.Version}
 	if isWanted {
 		p.seen = options.Snapshot
 	}
-	if own, isNamed := d.snapshots[inSite.Snapshot]; isNamed && (p.seen == nil || options.OnlyCluster == "") {
+	if own, isNamed := d.snapshots[inSite.Snapshot]; isNamed && (p.seen == nil || !options.SnapshotOverridesSites) {
 		if p.seen = own; own == nil {
 			p.missing = inSite.Snapshot
 		} else if !options.OverridesSites {
@@ -72,53 +74,62 @@ func (d *descent) ofHome() *snapshot.Snapshot {
 	return d.place(map[string]directory{}, "", application.Destination{Server: application.InCluster}).prior.seen
 }
 
-// startNewest is start for the only checkout, or the newer of two. Its snapshots hold for both, and may call for another Helm.
-func (w *Walker) startNewest(ctx context.Context, files *checkout.Checkout, focus focus) (*descent, error) {
-	d, err := w.start(ctx, files, focus)
-	if err != nil || !w.present.options.ReadsSnapshots {
-		return d, err
-	} else if w.snapshots, err = d.readSnapshots(ctx); err != nil {
-		return d, err
+// takeInSnapshots has a descent go by those that its sites name, and by what the one of Argo CD's own cluster says of that.
+// Where it has none of its own, it borrows that of the newer side, since to take a first snapshot changes no cluster.
+func (w *Walker) takeInSnapshots(ctx context.Context, d *descent, newer map[string]*snapshot.Snapshot) error {
+	if !d.options.ReadsSnapshots {
+		return nil
 	}
-	d.takeIn(w.snapshots)
-	argoCD, isSeen := d.ofHome().ArgoCDIn(application.UsualNamespace)
-	if options := w.present.options; isSeen && options.Render.Helm == "" && !d.checkout.Tool.RunsHelm && argoCD.Release() != nil && application.RendersWithHelm4(argoCD.Release()) {
-		options.Render.Helm = helmchart.Helm4
-		w.configure(options)
-		return w.start(ctx, files, focus)
-	}
-	return d, nil
-}
-
-// readSnapshots returns those that the sites name, by their path in the repository. One that is missing is nil.
-func (d *descent) readSnapshots(ctx context.Context) (map[string]*snapshot.Snapshot, error) {
-	all := map[string]*snapshot.Snapshot{}
+	var names []string
 	for _, clusters := range d.known.sites {
 		for _, c := range clusters {
-			all[c.Snapshot] = nil
+			names = append(names, c.Snapshot)
 		}
 	}
-	delete(all, "")
-	names, read := slices.Sorted(maps.Keys(all)), make([]*snapshot.Snapshot, len(all))
-	var reader snapshot.Reader
-	errs := parallel.Each(len(names), func(i int) error {
-		fromDir, _ := filepath.Rel(d.checkout.Base, names[i]) // one that is absolute is refused below
-		name := filepath.Join(d.checkout.Dir, fromDir)
-		if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) || !filepath.IsLocal(names[i]) {
-			return nil
-		} else if err := input.CheckInClone(ctx, filepath.Join(d.checkout.Dir, record.ProvenanceFile), name, "move it into the repository"); err != nil {
-			return err
-		}
-		file, err := input.Load(name, nil)
-		if err == nil {
-			read[i], err = reader.Read(file.Name, file.Text)
-		}
+	names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return name == "" })
+	read := make([]*snapshot.Snapshot, len(names))
+	err := problem.Join(parallel.Each(len(names), func(i int) (err error) {
+		read[i], err = w.readSnapshot(d.checkout, names[i])
 		return err
-	})
-	for i, name := range names {
-		all[name] = read[i]
+	})...)
+	if err != nil && newer == nil { // the change may be the one that mends it
+		return err
 	}
-	return all, problem.Join(errs...)
+	d.snapshots = map[string]*snapshot.Snapshot{}
+	maps.Copy(d.snapshots, newer)
+	for i, name := range names {
+		d.snapshots[name] = cmp.Or(read[i], newer[name])
+	}
+	seen := d.ofHome()
+	if settings := model.SettingsIn(seen, application.UsualNamespace); settings != nil {
+		d.known.settings = d.known.settings.With(settings.Outline)
+	}
+	argoCD, _ := seen.ArgoCDIn(application.UsualNamespace)
+	if d.options.Render.Helm == "" && !d.checkout.Tool.RunsHelm && argoCD.Release() != nil && application.RendersWithHelm4(argoCD.Release()) {
+		d.options.Render.Helm = helmchart.Helm4
+		d.session = w.sessionFor(helmchart.Helm4)
+		return d.findSeeds(ctx)
+	}
+	return nil
+}
+
+// readSnapshot takes a path in the repository. It returns nil if no commit would have a file there.
+func (w *Walker) readSnapshot(files *checkout.Checkout, name string) (*snapshot.Snapshot, error) {
+	repository := files.FS
+	if _, _, inClone := git.Locate(files.Dir); !inClone {
+		top, _ := filepath.Rel(files.Base, ".") // both are relative
+		repository = filetree.Confined(filepath.Join(files.Dir, top))
+	}
+	text, err := yamldoc.ReadFile(repository, name)
+	if errors.Is(err, git.ErrIgnored) || errors.Is(err, fs.ErrNotExist) {
+		return nil, nil //nolint:nilnil // verify says that it is missing
+	} else if err == nil {
+		text, err = yamldoc.Text(name, text)
+	}
+	if err != nil {
+		return nil, problem.At(problem.Position{File: name}, err)
+	}
+	return w.snapshots.Read(name, text)
 }
 
 // checkOneCluster refuses to hold the workloads of several clusters against the snapshot of one.
@@ -134,12 +145,4 @@ func checkOneCluster(tree *model.Tree, seen *snapshot.Snapshot) error {
 	}
 	return problem.New(problem.Flag("snapshot"), "is of one cluster, and the folder deploys to several: "+markup.FirstFew(slices.Sorted(maps.Keys(clusters))),
 		"name its cluster with --cluster; in a site, give each cluster its own snapshot")
-}
-
-// takeIn has the descent go by the snapshots of the sites, and by the settings that the snapshot of Argo CD's cluster has.
-func (d *descent) takeIn(ofSites map[string]*snapshot.Snapshot) {
-	d.snapshots = ofSites
-	if seen := model.SettingsIn(d.ofHome(), application.UsualNamespace); seen != nil {
-		d.known.settings = d.known.settings.With(seen.Outline)
-	}
 }

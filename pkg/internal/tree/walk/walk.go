@@ -35,11 +35,10 @@ type Options struct {
 	Only []string
 	// OnlyCluster, if set, names the one that is wanted: as reports call it, or by its destination.
 	OnlyCluster string
-	// OverridesSites lets the version of Cluster win over those that a site gives its clusters.
-	OverridesSites bool
-	// PastVersion and PastHelm, if set, take the place of that version and of Render's Helm for an earlier commit.
-	PastVersion string
-	PastHelm    helmchart.Helm
+	// OverridesSites lets the version of Cluster win over those that a site gives its clusters, and SnapshotOverridesSites the snapshot.
+	OverridesSites, SnapshotOverridesSites bool
+	// Past, if set, is for an earlier commit.
+	Past *Past
 	// PlainOnly renders no chart, and nothing from beyond the checkout. The other units are only listed.
 	PlainOnly bool
 	// WithRest asks for Tree.Rest.
@@ -49,15 +48,23 @@ type Options struct {
 	Progress func(done, found int)
 }
 
+// Past takes the place of the options of the same names.
+type Past struct {
+	Version  string
+	Helm     helmchart.Helm
+	Snapshot *snapshot.Snapshot
+	// StatesVersion is false if Version is only borrowed from today.
+	StatesVersion bool
+}
+
 // Walker walks trees, and does the work they have in common once.
 type Walker struct {
-	// present is for the files of today, and past for those of an earlier commit.
-	present, past setting
-	fetcher       *fetch.Client
-	// snapshots are those that the sites of today name.
-	snapshots map[string]*snapshot.Snapshot
+	fetcher  *fetch.Client
+	options  Options
+	sessions parallel.Memo[helmchart.Helm, *resolve.Session]
 	// specs are by the digest of their Application.
-	specs parallel.Memo[string, declared.Unit]
+	specs     parallel.Memo[string, declared.Unit]
+	snapshots snapshot.Reader
 }
 
 // setting is all that a checkout is read under.
@@ -68,20 +75,25 @@ type setting struct {
 
 // New returns a walker that gets upstream charts and other repositories from fetcher.
 func New(fetcher *fetch.Client, options Options) *Walker {
-	w := &Walker{fetcher: fetcher}
-	w.configure(options)
-	return w
+	return &Walker{fetcher: fetcher, options: options}
 }
 
-func (w *Walker) configure(options Options) {
-	present := setting{options, resolve.NewSession(w.fetcher, render.New(options.Render), options.Cluster.Over(options.Snapshot))}
-	past := present
-	past.options.Cluster.Version = cmp.Or(options.PastVersion, options.Cluster.Version)
-	if options.PastHelm != "" && options.PastHelm != cmp.Or(options.Render.Helm, helmchart.Helm3) {
-		past.options.Render.Helm = options.PastHelm
-		past.session = resolve.NewSession(w.fetcher, render.New(past.options.Render), options.Cluster.Over(options.Snapshot))
+// settingFor differs between the files of today and those of an earlier commit.
+func (w *Walker) settingFor(files *checkout.Checkout) setting {
+	options := w.options
+	if files.IsPast && options.Past != nil {
+		options.Cluster.Version, options.Render.Helm, options.Snapshot = options.Past.Version, options.Past.Helm, cmp.Or(options.Past.Snapshot, options.Snapshot)
 	}
-	w.present, w.past = present, past
+	return setting{options, w.sessionFor(options.Render.Helm)}
+}
+
+func (w *Walker) sessionFor(helm helmchart.Helm) *resolve.Session {
+	options := w.options.Render
+	options.Helm = cmp.Or(helm, helmchart.Helm3)
+	session, _ := w.sessions.Do(options.Helm, func() (*resolve.Session, error) {
+		return resolve.NewSession(w.fetcher, render.New(options), w.options.Cluster.Over(w.options.Snapshot)), nil
+	})
+	return session
 }
 
 // Walk fails only if it finds no root or lacks a wanted cluster, is cancelled, or must stop a render. What goes wrong in
@@ -89,7 +101,7 @@ func (w *Walker) configure(options Options) {
 func (w *Walker) Walk(ctx context.Context, files *checkout.Checkout) (*model.Tree, error) {
 	ctx, release := worker.Together(ctx)
 	defer release()
-	d, err := w.startNewest(ctx, files, focusOn(w.present.options))
+	d, err := w.start(ctx, files, focusOn(w.options), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -118,14 +130,14 @@ type descent struct {
 	expansions parallel.Memo[expansionKey, resolve.Expansion]
 }
 
-func (w *Walker) start(ctx context.Context, files *checkout.Checkout, focus focus) (*descent, error) {
-	d := &descent{setting: w.present, specs: &w.specs, checkout: files, installations: roots.NewInstallations(), focus: focus, known: newKnowledge(w.present.options.Clusters)}
-	if d.sides = []*knowledge{d.known}; files.IsPast {
-		d.setting = w.past
+// start takes, for the older of two checkouts, the snapshots of the newer.
+func (w *Walker) start(ctx context.Context, files *checkout.Checkout, focus focus, newer map[string]*snapshot.Snapshot) (*descent, error) {
+	d := &descent{setting: w.settingFor(files), specs: &w.specs, checkout: files, installations: roots.NewInstallations(), focus: focus, known: newKnowledge(w.options.Clusters)}
+	d.sides = []*knowledge{d.known}
+	if err := d.findSeeds(ctx); err != nil {
+		return d, err
 	}
-	err := d.findSeeds(ctx)
-	d.takeIn(w.snapshots)
-	return d, err
+	return d, w.takeInSnapshots(ctx, d, newer)
 }
 
 func (d *descent) findSeeds(ctx context.Context) (err error) {
