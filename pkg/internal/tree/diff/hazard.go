@@ -23,32 +23,32 @@ type Rule struct {
 func Rules() []Rule {
 	const all, argoCD = model.AnyUnit, model.Applications
 	return []Rule{
-		{"immutable", "An update breaks a rule of the object's CRD on what may change.", all, onChange(brokenTransitions)},
+		{"immutable", "An update makes a change that the object's CRD forbids.", all, onChange(brokenTransitions)},
 		{"immutable", "The API server will [refuse the update](../accuracy.md#diff) of a built-in object.", all, onChange(refusedUpdate)},
-		{"recreate", "`Force=true` has a workload, a Service or a volume deleted and created again.", argoCD, onChange(forcedUpdate)},
-		{"recreate", "Objects move to another Application or release, and the former deletes them.", all, onUnit(handovers)},
+		{"recreate", "`Force=true` makes Argo CD delete a workload, a Service or a volume and create it again.", argoCD, onChange(forcedUpdate)},
+		{"recreate", "Objects move to another Application or release, and the one that they leave deletes them.", all, onUnit(handovers)},
 		{"recreate", "An ApplicationSet is renamed or gets a second definition, so its Applications are deleted with cascade and created again.", argoCD, onAll(regenerated)},
-		{"recreate", "A cluster, a namespace or a release's name changes, so the objects that are placed or named by it are created anew. " +
-			"Flux uninstalls the release first, and does so for another chart name too.", all, onPair(relocation)},
-		{"recreate", "An Application moves to another namespace, so the old one is deleted with cascade.", argoCD, onPair(movedApplication)},
-		{"crd", "A CRD leaves Git.", all, onChange(lostCRD)},
+		{"recreate", "The destination cluster, the namespace or the release name changes, so the objects whose place or name depends on it are created anew. " +
+			"Flux uninstalls the release first, and also does so when the chart's name changes.", all, onPair(relocation)},
+		{"recreate", "An Application moves to another namespace, so the old Application is deleted with cascade.", argoCD, onPair(movedApplication)},
+		{"crd", "A CRD is removed from Git.", all, onChange(lostCRD)},
 		{"crd", "A release deletes a CRD, and so all objects of its kind.", model.Releases, onUnit(deletedCRDs)},
-		{"crd", "An object needs a change in a chart's `crds/`, which its component leaves alone.", model.Releases, onChange(staleCRD)},
+		{"crd", "An object needs a change to a CRD in a chart's `crds/`, but that chart's component is set not to upgrade those CRDs.", model.Releases, onChange(staleCRD)},
 		{"crd", "A CRD stops serving a version, or drops a field that an object sets.", all, onChange(narrowedCRD)},
 		{"namespace", "A Namespace is deleted, with all that is in it.", all, onUnit(deletedNamespaces)},
 		{"project", "An AppProject is deleted while an Application still names it.", argoCD, onChange(lostProject)},
-		{"data", "A claim or a volume [is deleted](diff.md#what-gets-deleted), and its reclaim policy is not known to be `Retain`.", all, onUnit(lostData)},
+		{"data", "A PersistentVolumeClaim or a PersistentVolume [is deleted](diff.md#what-gets-deleted), and its reclaim policy is not known to be `Retain`.", all, onUnit(lostData)},
 		{"hook", "An Application or a release is deleted or renamed, which runs its delete hooks, with or without cascade.", all, onUnit(deleteHooks)},
 		{"orphan", "An old Application stays in Argo CD, and claims objects that another now deploys.", argoCD, onAll(orphans)},
-		{"orphan", "With Helm or helmfile, a release is renamed or an object moves to another, while the old release [still owns the object](diff.md#moving-objects-between-releases).", model.Releases, onUnit(ownedByOldRelease)},
-		{"orphan", "With Helm or helmfile, a hook or an object of `crds/` becomes an ordinary object, which the release does not own.", model.Releases, onUnit(ownedByNoRelease)},
-		{disruptionHazard, "An operator will [disturb running jobs](disruption.md), or will do nothing until someone restarts a Pod.", all, onChange(disrupted)},
-		{"upgrade", "The catalogue's [records](updating.md#upgrade-records) call an upgrade manual or blocked, or say that it cannot be undone.", all, onAll(recordedUpgrades)},
+		{"orphan", "With Helm or helmfile, a release is renamed or an object moves to another release, while the old release [still owns the object](diff.md#moving-objects-between-releases).", model.Releases, onUnit(ownedByOldRelease)},
+		{"orphan", "With Helm or helmfile, a hook or an object from `crds/` becomes an ordinary object of the release, but the release does not own the copy in the cluster.", model.Releases, onUnit(ownedByNoRelease)},
+		{disruptionHazard, "An operator will [disturb running jobs](disruption.md), or will not act on the change until someone restarts a Pod.", all, onChange(disrupted)},
+		{"upgrade", "The component catalogue's [records](updating.md#upgrade-records) mark an upgrade as manual or blocked, or say that it cannot be undone.", all, onAll(recordedUpgrades)},
 		{"upgrade", "A chart that has CRDs goes back to an older version.", all, onPair(downgrade)},
 		{"version-skew", "A chart and its values [change in one commit](upgrades.md#without-ordered-upgrades), and the old chart with the new values would remove objects or fail.", argoCD, onPair(versionSkew)},
-		{"manual", "A root Application changes, and nothing in the tree applies it, so someone must apply it again.", argoCD, onPair(unappliedRoot)},
-		{"manual", "An ApplicationSet changes, and nothing in the tree applies it.", argoCD, onAll(unappliedSets)},
-		{"manual", "The deployer changes, so someone must take the old one out and start the new one.", all, onAll(changedDeployer)},
+		{"manual", "A root Application changes, and nothing in the repository applies it, so someone must apply it again by hand.", argoCD, onPair(unappliedRoot)},
+		{"manual", "An ApplicationSet changes, and nothing in the repository applies it.", argoCD, onAll(unappliedSets)},
+		{"manual", "The deployer changes, so someone must remove the old one and start the new one.", all, onAll(changedDeployer)},
 	}
 }
 
