@@ -44,11 +44,14 @@ func manual(t *testing.T) fixture.Files {
 // chart hosts through a loopback proxy to a loopback repository of stand-ins.
 func impersonate(t *testing.T) []string {
 	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux takes trusted certificates from SSL_CERT_FILE")
+	}
 	repository := &fixture.Repository{}
 	for name, version := range map[string]string{"cert-manager": "v1.17.2", "gpu-operator": "v25.10.1", "network-operator": "25.1.0"} {
-		files := fixture.Files{"templates/cm.yaml": configMap(name, "values: {{ toJson .Values | quote }}")}
+		files := fixture.Files{"templates/cm.yaml": configMap(name, `values: {{ omit .Values "driver" | toJson | quote }}`)}
 		if name == "gpu-operator" {
-			files["values.yaml"] = "driver: {upgradePolicy: {autoUpgrade: true}}"
+			files["values.yaml"] = "driver: {repository: nvcr.io/nvidia, image: driver, upgradePolicy: {autoUpgrade: true}}"
 			files["templates/policy.yaml"] = "{apiVersion: nvidia.com/v1, kind: ClusterPolicy, metadata: {name: cluster-policy}, spec: {driver: {{ toJson .Values.driver }}}}"
 			files["crds/policy.yaml"] = fixture.CRD("nvidia.com", "v1", "ClusterPolicy", "clusterpolicies")
 		}
@@ -85,9 +88,6 @@ func impersonate(t *testing.T) []string {
 // before them, and print whatever text block follows one directly.
 func TestCommandsInTheDocsWork(t *testing.T) {
 	t.Parallel()
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux takes trusted certificates from SSL_CERT_FILE")
-	}
 	network := impersonate(t)
 	for name, page := range manual(t) {
 		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?").FindAllStringSubmatch(page, -1)
@@ -124,19 +124,15 @@ func TestCommandsInTheDocsWork(t *testing.T) {
 
 func TestTheReadmeQuotesWhatCheckPrints(t *testing.T) {
 	t.Parallel()
-	site := fixture.Read(t, filepath.Join(fixture.Root(), "docs", "examples", "site"))
-	w := newWorkspace(t, site)
+	w := newWorkspace(t, fixture.Read(t, filepath.Join(fixture.Root(), "docs", "examples", "fleet")))
+	w.env = append(w.env, impersonate(t)...)
 	w.exits(0, "bundle", "--site", "site.yaml", "-o", "gitops", "--save-config")
 	fixture.Commit(t, w.dir, nil)
-	const daemonSet = "types/charts/gpu-agent/templates/daemonset.yaml"
-	w.write(fixture.Files{
-		"site.yaml": strings.Replace(site["site.yaml"], "{version:", "{verison:", 1), //nolint:misspell // the slip that check is to find
-		daemonSet:   strings.ReplaceAll(site[daemonSet], "app: ", "app: new-"),
-	})
+	w.write(fixture.Files{"early.yaml": `values: {gpu-operator: {driver: {version: "590.48.01"}}}`})
 	w.exits(0, "bundle")
-	quoted := regexp.MustCompile(`(?s)\$ aicr check [^\n]*\n(.+?)\$ aicr status`).FindStringSubmatch(manual(t)["README.md"])
+	quoted := regexp.MustCompile("(?s)\\$ aicr check [^\n]*\n(.+?)```").FindStringSubmatch(manual(t)["README.md"])
 	require.NotNil(t, quoted)
-	assert.Subset(t, strings.Split(w.exits(1, "check", "--base", "HEAD").stdout, "\n"), strings.Split(quoted[1], "\n"))
+	assert.Contains(t, w.exits(1, "check", "--base", "HEAD").stdout, quoted[1])
 }
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {

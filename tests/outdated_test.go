@@ -51,15 +51,15 @@ func TestOutdatedReadsIndexesRegistriesAndTags(t *testing.T) {
 	t.Parallel()
 	repository, mirrors := publishedSources(t)
 	w := newWorkspace(t, fixture.Files{"recipe.yaml": outdatedRecipe, "aicr.yaml": "spec: {bundle: {input: {recipe: recipe.yaml}, deployment: {deployer: argocd}}}"})
-	assert.Equal(t, `COMPONENT  VERSION       PATCH          MINOR         MAJOR   PINNED AT
+	assert.Equal(t, `COMPONENT  VERSION       PATCH          MINOR         MAJOR   SET AT
 web        1.2.3         1.2.10         1.10.1        v2.0.0  recipe.yaml:2
 db         4.0.0-rc.1    4.0.0-rc.2     4.1.0-beta.1  -       recipe.yaml:3
 queue      1.0.0         1.0.1+build.2  -             -       recipe.yaml:4
 addon      addon/v0.1.0  -              addon/v0.2.0  -       recipe.yaml:5
 edge       nightly       ?              ?             ?       recipe.yaml:6
 
-edge nightly is not checked: the pin is not a version
-5 pins: 4 outdated, 0 current, 1 not checked.
+edge nightly is not checked: the tag is not a version number
+5 versions: 4 outdated, 0 current, 1 not checked.
 `, w.exits(1, append([]string{"outdated"}, mirrors...)...).stdout)
 	assert.Equal(t, []string{"/index.yaml"}, repository.Requests())
 

@@ -77,10 +77,10 @@ func TestUpdateChoosesOrRefuses(t *testing.T) {
 		"web -r recipe.yaml --patch --minor": "error: --to, --patch and --minor cannot be combined\n  fix: give one of them\n",
 		"wep -r recipe.yaml":                 "error: unknown component \"wep\"\n  fix: did you mean \"web\"?\n",
 		"local -r bare.yaml --data data":     "error: local comes from local files, which have no version\n  fix: change the files\n",
-		"web -r bare.yaml --data data": "error: data/registry.yaml:2: web is pinned in --data, which update leaves alone\n" +
+		"web -r bare.yaml --data data": "error: data/registry.yaml:2: web has its version in --data, which update leaves alone\n" +
 			"  fix: override it: give the component `version: 2.0.0` at bare.yaml:2\n",
-		"web -r shared.yaml --patch": "error: shared.yaml:2: web shares this pin with db, which would move to 1.2.4 too\n" +
-			"  fix: name both, with a version that both have, or give each a pin of its own\n",
+		"web -r shared.yaml --patch": "error: shared.yaml:2: web shares this version with db, which would move to 1.2.4 too\n" +
+			"  fix: name both, with a version that both have, or give each a version of its own\n",
 	} {
 		assert.Equal(t, want, run(2, "update "+args).stderr)
 	}
@@ -191,14 +191,14 @@ clusters:
 	}
 	step("web --cluster canary --minor", "site.yaml", "# first\n", "# first\n    versions: {web: 1.3.0}\n")
 	step("web --cluster canary", "site.yaml", "web: 1.3.0", "web: 2.0.0")
-	assert.Equal(t, `COMPONENT  VERSION  PATCH  MINOR  MAJOR  PINNED AT      CLUSTERS
+	assert.Equal(t, `COMPONENT  VERSION  PATCH  MINOR  MAJOR  SET AT         CLUSTERS
 web        2.0.0    -      -      -      site.yaml:4    canary
 web        1.2.4    -      1.3.0  2.0.0  ring.yaml:1    early-a,early-b
 web        1.2.3    1.2.4  1.3.0  2.0.0  pins.yaml:1    prod
 db         1.2.3    1.2.4  -      -      recipe.yaml:3  canary,early-a,prod
 db         1.2.3    1.2.4  -      -      site.yaml:13   early-b
 
-5 pins: 4 outdated, 1 current, 0 not checked.
+5 versions: 4 outdated, 1 current, 0 not checked.
 `, run(1, "outdated --site site.yaml").stdout)
 	step("web --patch", "pins.yaml", "1.2.3", "1.2.4")
 	step("web --minor --cluster early-a,early-b", "ring.yaml", "1.2.4", "1.3.0")

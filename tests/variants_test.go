@@ -116,6 +116,13 @@ func TestLimitsGiveAClearRefusal(t *testing.T) {
 			assert.Equal(t, "error: "+want, first)
 		})
 	}
-	w := newWorkspace(t, fixture.Files{"recipe.yaml": "componentRefs: [" + strings.Repeat("{name: a},", 10_001) + "]"})
+	recipe := []string{"componentRefs:"}
+	for i := range 1001 {
+		recipe = append(recipe, fmt.Sprintf("- {name: c%d, namespace: a, source: 'https://charts.example.com', version: 1.0.0}", i))
+	}
+	w := newWorkspace(t, fixture.Files{"recipe.yaml": strings.Join(recipe, "\n")})
+	assert.Contains(t, w.exits(2, bundleArgs("--argocd-ordered-upgrades")...).stderr, "the bundle has 1001 Applications, and the limit for ordered upgrades is 1000")
+	assert.NoDirExists(t, w.path("bundle"))
+	w.write(fixture.Files{"recipe.yaml": "componentRefs: [" + strings.Repeat("{name: a},", 10_001) + "]"})
 	assert.Equal(t, "error: recipe.yaml:1: 10001 components are more than the limit of 10000\n  fix: split the recipe\n", w.exits(2, bundleArgs()...).stderr)
 }

@@ -120,7 +120,7 @@ func TestMissingDependenciesComeAtTheLockedVersions(t *testing.T) {
 		"chart/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\n" + list("1.x"),
 	})
 	fixture.Files{".config/helm/repositories.yaml": "repositories: [{name: stable, url: '" + url + "'}]"}.Write(t, w.home)
-	assert.Equal(t, "error: recipe.yaml:1: the chart's dependency db is not pinned: \"1.x\" is a range, and no Chart.lock settles it\n"+
+	assert.Equal(t, "error: recipe.yaml:1: the chart's dependency db has no exact version: \"1.x\" is a range, and no Chart.lock settles it\n"+
 		"  fix: run helm dependency update in the chart, and keep its Chart.lock\n", errorsOf(w.exits(2, bundleArgs("--plain-http")...)))
 
 	require.NoError(t, os.RemoveAll(filepath.Join(w.home, "cache")))

@@ -77,7 +77,7 @@ Exits 1 if --check finds the bundle out of date.`,
 	flags.BoolVar(&options.VendorCharts, "vendor-charts", false, "copy each Helm chart into the bundle")
 	flags.BoolVar(&options.UpdatePins, "update-pins", false, "accept a chart or Git revision whose digest differs from its pin in provenance.yaml")
 	addImageMirror(command, options)
-	addHelmVersion(command, &b.helm)
+	addHelmVersion(command, &b.helm, "3")
 	addRenderTimeout(flags, &options.RenderTimeout)
 	addFetchFlags(flags, &options.Fetch)
 	return command

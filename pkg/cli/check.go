@@ -60,7 +60,7 @@ func (c *checking) run(command *cobra.Command, args []string) error {
 	defer freshness()
 	return c.withChanges(command, args, options.Acceptances, func(changes walk.Changes, comparison *diff.Report) error {
 		c.file.noteUnjudged(args[0], changes.After)
-		options.Freshness = freshness()
+		options.Freshness, options.Store = freshness(), c.options.Render.Store
 		if c.checksImages {
 			if options.LackingImages, err = images.Lacking(command.Context(), c.fetcher.Registries(), changes.After, changes.Before); err != nil {
 				return err
@@ -74,11 +74,7 @@ func (c *checking) run(command *cobra.Command, args []string) error {
 		case check.Failed:
 			return errNo
 		case check.Incomplete:
-			what := somethingUnfetched
-			if len(report.Unchecked) > 0 {
-				what = markup.FirstFew(report.Unchecked) + " changed, and could not be checked"
-			}
-			return incompleteResult(what)
+			return whyIncomplete(report)
 		case check.Passed:
 		}
 		return nil
@@ -99,6 +95,17 @@ func (c *checking) print(command *cobra.Command, dir string, report check.Report
 }
 
 const somethingUnfetched = "something that could have been fetched was not"
+
+func whyIncomplete(report check.Report) error {
+	switch {
+	case len(report.Unchecked) == 0:
+		return incompleteResult(somethingUnfetched)
+	case len(report.Clashes) == len(report.Unchecked):
+		return problem.Advise(errors.New("the result is incomplete: "+markup.FirstFew(report.Clashes)+" has the name of another Application, which is safe only under another Argo CD"),
+			"rename it, or accept the rule duplicate-name for it with --accept")
+	}
+	return incompleteResult(markup.FirstFew(report.Unchecked) + " changed, and could not be checked")
+}
 
 func incompleteResult(what string) error {
 	return problem.Advise(errors.New("the result is incomplete: "+what), "remove the cause, or accept the rule not-checked for that Application with --accept")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/diff"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -19,13 +20,17 @@ import (
 
 const findingsIntroduction = `# Findings and hazards
 
-This page is generated from the rules by ` + "`make docs`" + `. The last column names the deployers for which a rule holds: all five,
-or some of Argo CD, Terraform (` + "`argocd-terraform`" + `), Helm, helmfile and Flux. A name may stand for several causes, one on each line.
-A rule of Argo CD's also holds for an Application that another deployer's release creates.
+Look up here the name that a report shows in brackets. The tables say what each name means, and the
+[examples](#examples-of-findings) show one message of each with its fix. The quickstart explains the [terms](quickstart.md#terms).
+
+A name may stand for several causes, one on each line. The last column names the deployers for which a rule holds: all five,
+or some of Argo CD, Terraform (` + "`argocd-terraform`" + `), Helm, helmfile and Flux. A rule for Argo CD also holds for an Application that
+another deployer's release creates. ` + "`make docs`" + ` generates this page from the rules.
 `
 
 // findingsPage has a line for each name and set of deployers, with the meanings of all its rules.
-func findingsPage() string {
+func findingsPage(t *testing.T) string {
+	t.Helper()
 	type line struct {
 		name     string
 		audience model.Audience
@@ -52,15 +57,31 @@ func findingsPage() string {
 			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", at.name, strings.Join(sections[title][at], "<br>"), at.audience)
 		}
 	}
+	text, err := os.ReadFile("testdata/findings.yaml")
+	require.NoError(t, err)
+	var examples map[string]map[string][2]string
+	require.NoError(t, yaml.Unmarshal(text, &examples))
+	for i, names := range [][]line{slices.AppendSeq(slices.Collect(maps.Keys(sections[titles[0]])), maps.Keys(sections[titles[1]])), slices.Collect(maps.Keys(sections[titles[2]]))} {
+		kind, shown := []string{"findings", "hazards"}[i], map[string]bool{}
+		for _, at := range names {
+			shown[at.name] = true
+		}
+		require.Equal(t, slices.Sorted(maps.Keys(shown)), slices.Sorted(maps.Keys(examples[kind])), "each name has an example in testdata/findings.yaml")
+		fmt.Fprintf(&page, "\n## Examples of %s\n\n```text\n", kind)
+		for _, name := range slices.Sorted(maps.Keys(shown)) {
+			fmt.Fprintf(&page, "[%s] %s\n  fix: %s\n", name, examples[kind][name][0], examples[kind][name][1])
+		}
+		page.WriteString("```\n")
+	}
 	return page.String()
 }
 
 func TestFindingsPage(t *testing.T) {
 	const file = "../../docs/user/findings.md"
 	if os.Getenv("UPDATE") != "" {
-		require.NoError(t, os.WriteFile(file, []byte(findingsPage()), 0o644))
+		require.NoError(t, os.WriteFile(file, []byte(findingsPage(t)), 0o644))
 	}
 	written, err := os.ReadFile(file)
 	require.NoError(t, err)
-	assert.Equal(t, findingsPage(), string(written), "run make docs")
+	assert.Equal(t, findingsPage(t), string(written), "run make docs")
 }

@@ -23,8 +23,8 @@ func (h *helmVersion) Set(text string) error {
 	return nil
 }
 
-func addHelmVersion(command *cobra.Command, target *helmchart.Helm) {
+func addHelmVersion(command *cobra.Command, target *helmchart.Helm, fallback string) {
 	command.Flags().Var((*helmVersion)(target), "helm-version", fmt.Sprintf(
-		"render charts with this built-in Helm `VERSION`: 3 is %s, as in Argo CD 3.3 and 3.4, and 4 is %s, as in Argo CD 3.5 (default 3, or what the Argo CD of a snapshot has)", helmchart.Helm3Release, helmchart.Helm4Release))
+		"render charts with this built-in Helm `VERSION`: 3 is %s, as in Argo CD 3.3 and 3.4, and 4 is %s, as in Argo CD 3.5 (default %s)", helmchart.Helm3Release, helmchart.Helm4Release, fallback))
 	complete(command, "helm-version", cobra.FixedCompletions([]string{string(helmchart.Helm3), string(helmchart.Helm4)}, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -24,18 +24,35 @@ type flagGroup struct {
 	flags *pflag.FlagSet
 }
 
+// These sections are hidden by some commands.
+const (
+	valueFlags      = "Values"
+	schedulingFlags = "Scheduling and storage"
+)
+
+// hideFlags takes sections out of a command's help. It still accepts their flags, so that it can be given the arguments of aicr bundle.
+func hideFlags(command *cobra.Command, titles ...string) {
+	for _, group := range groupFlags(command) {
+		group.flags.VisitAll(func(flag *pflag.Flag) { command.Flag(flag.Name).Hidden = slices.Contains(titles, group.title) })
+	}
+}
+
 // groupFlags returns the sections of a command's help, its own flags first.
 func groupFlags(command *cobra.Command) []flagGroup {
 	var rest []*pflag.Flag
-	command.Flags().VisitAll(func(flag *pflag.Flag) { rest = append(rest, flag) })
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			rest = append(rest, flag)
+		}
+	})
 	var groups []flagGroup
 	for _, section := range []struct{ title, patterns string }{
 		{"Criteria", "service accelerator intent os platform nodes overlay"},
-		{"Input", "config recipe site cluster data profile"},
-		{"Values", "values set set-* unset"},
-		{"Scheduling and storage", "*-node-* workload-* nodes *storage-class runtime-metrics-*"},
+		{"Input", "config recipe site cluster data profile overrides"},
+		{valueFlags, "values set set-* unset"},
+		{schedulingFlags, "*-node-* workload-* nodes *storage-class runtime-metrics-*"},
 		{"Git, Argo CD and Flux", "repo revision repo-path app-name argocd-* flux-*"},
-		{"Rendering", "root clusters kube-version api-versions crds helm-version helm-binary render-timeout"},
+		{"Rendering", "root clusters snapshot kube-version api-versions crds helm-version helm-binary render-timeout"},
 		{"Fetching", "offline chart-mirror plain-http ca-file"},
 	} {
 		belongs := func(flag *pflag.Flag) bool {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,6 +16,10 @@ func TestAFlagStandsInTheSectionOfItsJob(t *testing.T) {
 		{"recipe", "platform", "Criteria"},
 		{"mirror", "platform", "Flags"},
 		{"inspect", "offline", "Fetching"},
+		{"update", "set", "Values"},
+		{"update", "nodes", ""},
+		{"outdated", "set", ""},
+		{"explain", "storage-class", ""},
 	} {
 		command, _, err := newRoot().Find([]string{c.command})
 		require.NoError(t, err)
@@ -24,6 +29,7 @@ func TestAFlagStandsInTheSectionOfItsJob(t *testing.T) {
 				sections = append(sections, group.title)
 			}
 		}
-		assert.Equal(t, []string{c.section}, sections, "%s --%s", c.command, c.flag)
+		assert.NotNil(t, command.Flag(c.flag), "a flag that the help leaves out still works")
+		assert.Equal(t, c.section, strings.Join(sections, ", "), "%s --%s", c.command, c.flag)
 	}
 }

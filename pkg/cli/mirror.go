@@ -59,7 +59,7 @@ One image that fails stops no other. Exits 3 if any did, and lists them all.`,
 	flags := command.Flags()
 	flags.Var(layoutFlag{&mirroring.To}, "to", "write to `oci-layout:PATH` instead of the mirror")
 	flags.Var(layoutFlag{&mirroring.From}, "from", "read from `oci-layout:PATH` instead of the sources")
-	flags.StringSliceVar(&mirroring.Platforms, "platform", nil, "copy only this `OS/ARCH` of each index that no digest pins (default all)")
+	flags.StringSliceVar(&mirroring.Platforms, "platform", nil, "copy only this `OS/ARCH` of each index that is not named by its digest (default all)")
 	addNodeOS(flags, &nodeOS)
 	flags.BoolVar(&mirroring.Force, "force", false, "move tags that hold other bytes, even if they lose platforms")
 	flags.BoolVar(&mirroring.DryRun, "dry-run", false, "write nothing, and print what would be copied, with sizes")

@@ -21,10 +21,10 @@ func newOutdated() *cobra.Command {
 	var format *string
 	command := &cobra.Command{
 		Use:   "outdated [--config FILE | --recipe FILE | --site FILE]",
-		Short: "List each pinned version beside the newer ones",
+		Short: "List each version in use beside the newer ones",
 		Long: `List the version of each chart and Git source beside the newest patch, minor and major
 version above it, what the catalogue says of each move, and the file and line that have
-the version. It takes the inputs of aicr bundle.
+the version. It takes the inputs of aicr bundle, and leaves out the components that they disable.
 
 Exits 1 if something is newer, and 3 if a source cannot be read; the others are still listed.`,
 		Example: `  aicr outdated
@@ -53,12 +53,13 @@ Exits 1 if something is newer, and 3 if a source cannot be read; the others are 
 	addInputFlags(command, &input)
 	format = addFormat(command, "", "text", "json")
 	addFetchFlags(command.Flags(), &sources)
+	hideFlags(command, valueFlags, schedulingFlags)
 	return command
 }
 
 func describePins(pins []upkeep.Pinned) string {
 	if len(pins) == 0 {
-		return "Nothing is pinned: every enabled component comes from local files.\n"
+		return "No version to check: every enabled component comes from local files.\n"
 	}
 	lines := map[string]int{}
 	for _, pin := range pins {
@@ -76,7 +77,7 @@ func describePins(pins []upkeep.Pinned) string {
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	row("CLUSTERS", "COMPONENT", "VERSION", "PATCH", "MINOR", "MAJOR", "PINNED AT")
+	row("CLUSTERS", "COMPONENT", "VERSION", "PATCH", "MINOR", "MAJOR", "SET AT")
 	var old, unknown int
 	var reasons strings.Builder
 	for _, pin := range pins {
@@ -97,6 +98,6 @@ func describePins(pins []upkeep.Pinned) string {
 		row(strings.Join(pin.Clusters, ","), pin.Component, pin.Version, judged(pin.Patch), judged(pin.Minor), judged(pin.Major), at.String())
 	}
 	_ = table.Flush() // a strings.Builder takes everything
-	fmt.Fprintf(&out, "\n%s%s: %d outdated, %d current, %d not checked.\n", &reasons, markup.Count(len(pins), "pin"), old, len(pins)-old-unknown, unknown)
+	fmt.Fprintf(&out, "\n%s%s: %d outdated, %d current, %d not checked.\n", &reasons, markup.Count(len(pins), "version"), old, len(pins)-old-unknown, unknown)
 	return out.String()
 }

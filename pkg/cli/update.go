@@ -28,13 +28,14 @@ func newUpdate() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "update COMPONENT... [--to VERSION | --patch | --minor]",
 		Short: "Move a component to another version",
-		Long: `Change a component's version, by default to the newest, in the file that pins it. A version
+		Long: `Change a component's version, by default to the newest, in the file that sets it. A version
 that no longer knows one of your values, or refuses them, is taken only if --to names it.
 The name catalogue stands for a Git source under --data. It takes the inputs of aicr bundle.
 Run that command afterwards.
 
-Exits 2 for such a version, for a move that the catalogue blocks, if the source lacks the version, if the pin is in --data, or if
-the file is edited meanwhile, and 3 if a source cannot be read. Nothing is written then.`,
+Exits 2 if the version loses a value, is blocked by the catalogue, is not in the source or is
+set in --data, or if the file is edited meanwhile. Exits 3 if a source cannot be read.
+Nothing is written then.`,
 		Example: `  aicr update cert-manager gpu-operator --patch
   aicr update gpu-operator --site site.yaml --cluster canary --to v25.10.1`,
 		Args: cobra.MinimumNArgs(1),
@@ -58,8 +59,9 @@ the file is edited meanwhile, and 3 if a source cannot be read. Nothing is writt
 		file.name = cmp.Or(file.name, settingsFor(cmp.Or(input.Recipe, input.Site)))
 	}
 	addFetchFlags(flags, &sources)
-	addHelmVersion(command, &helm)
+	addHelmVersion(command, &helm, "3")
 	addRenderTimeout(flags, &renderTimeout)
+	hideFlags(command, schedulingFlags)
 	command.ValidArgsFunction = file.completing(func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return input.Components(), cobra.ShellCompDirectiveNoFileComp
 	})

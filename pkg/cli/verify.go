@@ -45,7 +45,7 @@ could have been fetched was not, unless that is accepted.`,
 			defer freshness()
 			return w.withTree(command, args[0], func(tree *model.Tree) error {
 				w.file.noteUnjudged(args[0], tree)
-				options.Freshness = freshness()
+				options.Freshness, options.Store = freshness(), w.options.Render.Store
 				options.Freshness.AllowsUnsaved = true
 				if checksImages {
 					if options.LackingImages, err = images.Lacking(command.Context(), w.fetcher.Registries(), tree, nil); err != nil {

@@ -59,7 +59,7 @@ func (w *walking) addFlags(command *cobra.Command, folderIn func(args []string) 
 	flags.StringVar(&w.options.Cluster.Version, "kube-version", "", "the cluster's Kubernetes `VERSION` (default the snapshot's, or "+helmchart.DefaultKubeVersion+")")
 	flags.StringSliceVar(&w.options.Cluster.APIs, "api-versions", nil, "`APIS` that the cluster has beyond the built-in ones and those of the CRDs that DIR installs")
 	flags.StringArrayVar(&w.crds, "crds", nil, "assume that every cluster has the CRDs in this file or `DIR`")
-	addHelmVersion(command, &w.options.Render.Helm)
+	addHelmVersion(command, &w.options.Render.Helm, "3, or what the snapshot's Argo CD has")
 	flags.StringVar(&w.options.Render.HelmBinary, "helm-binary", "", "render charts with this Helm `PROGRAM` instead of a built-in one")
 	addRenderTimeout(flags, &w.timeout)
 	addFetchFlags(flags, &w.fetch)
@@ -93,7 +93,9 @@ func (w *walking) with(command *cobra.Command, arguments []string, use func(walk
 	if problems.Collect(fetch.Check(w.fetch)); len(problems) > 0 {
 		return problems.Err()
 	}
-	if w.options.Render.HelmBinary == "" && len(w.options.Only) == 0 {
+	store := fetch.OpenStore()
+	defer store.Close()
+	if w.options.Render.Store = store; w.options.Render.HelmBinary == "" && len(w.options.Only) == 0 && store.IsEmpty() {
 		helmchart.Expect(command.Context(), 2)
 	}
 	fetcher := fetch.New(w.fetch)

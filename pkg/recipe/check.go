@@ -68,7 +68,7 @@ func (c *checker) repositoryChart() {
 		c.add("chart", fmt.Sprintf("%q is not the name of a chart", c.Chart), "give the bare name; the rest of its address belongs in source")
 	}
 	if c.Version == "" {
-		c.add("version", c.Name+" is not pinned: it has no version", "set version to an exact one, such as 1.2.3")
+		c.add("version", c.Name+" has no version", "set version to an exact one, such as 1.2.3")
 	} else {
 		c.collect("version", helmchart.CheckExact(c.Name, c.Version, address.IsOCI(c.Source)))
 	}
@@ -83,9 +83,9 @@ func (c *checker) git() {
 	c.collect("path", naming.CheckRepositoryPath(c.Path))
 	switch {
 	case c.Tag == "":
-		c.add("tag", c.Name+" is not pinned: it has no tag", "set tag to a Git tag or commit")
+		c.add("tag", c.Name+" has no tag", "set tag to a Git tag or commit")
 	case c.Tag == "HEAD" || strings.HasSuffix(c.Tag, ".x"):
-		c.add("tag", fmt.Sprintf("%s is not pinned: %q moves", c.Name, c.Tag), "set tag to a Git tag or commit")
+		c.add("tag", fmt.Sprintf("%s follows %q, which moves", c.Name, c.Tag), "set tag to a Git tag or commit")
 	default:
 		c.collect("tag", naming.CheckRevision(c.Tag))
 	}

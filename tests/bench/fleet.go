@@ -21,13 +21,17 @@ func (b bench) fleetRows(ctx context.Context, s stack) ([]row, error) {
 	var rows []row
 	for _, work := range []struct{ name, script string }{
 		{"`diff --base`, one value changed", `"$0" diff "$@" --base HEAD; test $? = 1`},
+		{"`check`, one value changed", `"$0" check "$@" --base HEAD; test $? -le 1`},
 		{"`render` one Application", `"$0" render "$@" c0-gpu-operator`},
 		{"`verify`", `"$0" verify "$@"; test $? -le 1`},
 	} {
 		on := func(site string) []string {
 			return slices.Concat([]string{"sh", "-c", work.script, b.aicr, site}, s.mirrors)
 		}
-		rows = append(rows, row{"fleet of 100: " + work.name, "a site of one", on(hundred), [][]string{on(one)}, runs})
+		rows = append(rows, row{"fleet of 100: " + work.name, "a site of one", on(hundred), [][]string{on(one)}, runs, nil})
+		if strings.HasPrefix(work.name, "`check`") {
+			rows = append(rows, row{"fleet of 100: the same `check` again", "the first", on(hundred), [][]string{on(hundred)}, runs, [][]string{on(hundred)}})
+		}
 	}
 	gate, gateErr := b.checkRow(ctx, s)
 	return append(rows, gate), errors.Join(err, gateErr)
@@ -47,7 +51,7 @@ func (b bench) checkRow(ctx context.Context, s stack) (row, error) {
 		// With empty settings, verify does not make the bundle a second time.
 		{b.aicr, "verify", bundle, "--config", os.DevNull},
 		{b.aicr, "diff", bundle, "--config", os.DevNull, "--base", "HEAD", "--fail-on", "any"},
-	}, runs}, err
+	}, runs, nil}, err
 }
 
 func git(repository string, args ...string) []string {

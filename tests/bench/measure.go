@@ -28,13 +28,15 @@ type row struct {
 	command             []string
 	yardstick           [][]string
 	runs                int
+	// earlier runs untimed before command, and leaves it its cache.
+	earlier [][]string
 }
 
 // measure takes turns between the two sides, so that both meet the same machine.
 func (b bench) measure(ctx context.Context, r row) (string, error) {
 	var ours, theirs []time.Duration
 	for range r.runs {
-		took, err := b.timeFresh(ctx, r.command)
+		took, err := b.timeAfter(ctx, r.earlier, r.command)
 		if err != nil {
 			return "", err
 		}
@@ -46,7 +48,7 @@ func (b bench) measure(ctx context.Context, r row) (string, error) {
 	}
 	// A child's own rusage would include this process, from which it is forked.
 	record := filepath.Join(b.dir, "memory")
-	if _, err := b.timeFresh(ctx, slices.Concat([]string{"time", "-f", "%M", "-o", record}, r.command)); err != nil {
+	if _, err := b.timeAfter(ctx, r.earlier, slices.Concat([]string{"time", "-f", "%M", "-o", record}, r.command)); err != nil {
 		return "", fmt.Errorf("measuring memory, which needs GNU time: %w", err)
 	}
 	text, err := os.ReadFile(record)
@@ -68,6 +70,11 @@ func median(times []time.Duration) time.Duration {
 // timeFresh runs commands in a new folder that is also their home, so output and caches start empty.
 // The folders stay until the end: removing thousands of files slows the file system for the next run.
 func (b bench) timeFresh(ctx context.Context, commands ...[]string) (time.Duration, error) {
+	return b.timeAfter(ctx, nil, commands...)
+}
+
+// timeAfter is timeFresh in a folder where other commands have run.
+func (b bench) timeAfter(ctx context.Context, earlier [][]string, commands ...[]string) (time.Duration, error) {
 	dir, err := os.MkdirTemp(b.dir, "run-")
 	if err != nil {
 		return 0, err
@@ -76,7 +83,10 @@ func (b bench) timeFresh(ctx context.Context, commands ...[]string) (time.Durati
 		b.reset()
 	}
 	start := time.Now()
-	for _, args := range commands {
+	for i, args := range slices.Concat(earlier, commands) {
+		if i == len(earlier) {
+			start = time.Now()
+		}
 		var stderr bytes.Buffer
 		command := exec.CommandContext(ctx, args[0], args[1:]...)
 		command.Dir, command.Env, command.Stderr = dir, []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH")}, &stderr

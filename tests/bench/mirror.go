@@ -15,8 +15,8 @@ import (
 	"github.com/aicr-bundler/aicr/tests/internal/tools"
 )
 
-// mirrorRow copies a dozen images, each with a base layer of 4 MB in common and three layers of
-// 1 MB of its own, to a registry that is empty for each run. Its servers end with the process.
+// mirrorRow copies a dozen images, each with a layer of 4 MB and three of
+// 1 MB that no other has, to a registry that is empty for each run. Its servers end with the process.
 func (b bench) mirrorRow(ctx context.Context) (r row, reset func(), err error) {
 	crane, err := tools.Crane().Path(ctx)
 	if err != nil {
@@ -35,10 +35,10 @@ func (b bench) mirrorRow(ctx context.Context) (r row, reset func(), err error) {
 		name: "mirror 12 images", yardstickName: "`crane copy` loop", runs: 5,
 		command: []string{b.aicr, "mirror", bundle, "--plain-http"},
 	}
-	base, pod := random(4), "apiVersion: v1\nkind: Pod\nmetadata: {name: all}\nspec:\n  containers:\n"
+	pod := "apiVersion: v1\nkind: Pod\nmetadata: {name: all}\nspec:\n  containers:\n"
 	for i := range 12 {
 		name := fmt.Sprintf("/app%d:v1", i)
-		if _, err := (fixture.Image{Layers: [][]byte{base, random(1), random(1), random(1)}}).Push(ctx, source+name); err != nil {
+		if _, err := (fixture.Image{Layers: [][]byte{random(4), random(1), random(1), random(1)}}).Push(ctx, source+name); err != nil {
 			return r, nil, err
 		}
 		pod += fmt.Sprintf("  - {name: app%d, image: %q}\n", i, source+name)

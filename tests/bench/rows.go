@@ -35,13 +35,18 @@ func (b bench) rows(ctx context.Context) ([]row, error) {
 	if _, err := b.timeFresh(ctx, slices.Concat(vendor, []string{"-o", vendored})); err != nil {
 		return nil, err
 	}
+	edited := filepath.Join(b.dir, "edited")
+	if _, err := b.timeFresh(ctx, slices.Concat(vendor, []string{"-o", edited, "--set", "gpu-operator:driver.version=581.0.1"})); err != nil {
+		return nil, err
+	}
+	render, verify := []string{b.aicr, "render", vendored}, []string{b.aicr, "verify", vendored}
 	var errs []error
 	write := func(name, text string) string {
 		errs = append(errs, os.WriteFile(filepath.Join(b.dir, name), []byte(text), 0o644))
 		return filepath.Join(b.dir, name)
 	}
-	components := func(count int) []string {
-		return b.bundle("-r", write(fmt.Sprint(count, ".yaml"), manyComponents(count)))
+	components := func(count int, differ bool) []string {
+		return b.bundle("-r", write(fmt.Sprint(count, differ, ".yaml"), manyComponents(count, differ)))
 	}
 	clusters := func(count int, projects bool, more ...string) []string {
 		file := write(fmt.Sprint("site-", count, projects, ".yaml"), training.site(count, projects))
@@ -50,34 +55,62 @@ func (b bench) rows(ctx context.Context) ([]row, error) {
 	chart, dynamo := b.charts[0], shared("recipes", "h100-eks-ubuntu-inference-dynamo.yaml")
 	oneChart := write("one.yaml", fmt.Sprintf("componentRefs: [{name: %s, namespace: a, source: '%s/big', version: %s}]", chart.Name, b.url, chart.Version))
 	rows := []row{
-		{"start (`aicr --version`)", "`helm version`", []string{b.aicr, "--version"}, version, often},
-		{"bundle h100-eks-ubuntu-inference-dynamo", "`helm version`", b.bundle("-r", dynamo), version, often},
-		{"dynamo without kgateway-crds", "`helm version`", b.bundle("-r", dynamo, "--set", "kgateway-crds:enabled=false"), version, often},
-		{"bundle 100 components", "`helm version`", components(100), version, often},
-		{"bundle 1,000 components", "`helm version`", components(1000), version, often},
-		{"bundle 10,000 components", "", components(10_000), nil, seldom},
-		{fmt.Sprintf("vendor %d charts, cold cache", len(training.pulls)), "`helm pull --untar` loop", vendor, training.pulls, often},
-		{"render that bundle", "`helm template` loop", []string{b.aicr, "render", vendored}, b.templateLoop(vendored), often},
-		{"verify that bundle", "`aicr render`", []string{b.aicr, "verify", vendored}, [][]string{{b.aicr, "render", vendored}}, often},
-		{"vendor one chart from a 50 MB index", "", b.bundle("-r", oneChart, "--vendor-charts"), nil, seldom},
-		{"site of 10 clusters", "", clusters(10, false), nil, seldom},
-		{"site of 100 clusters", "", clusters(100, false), nil, seldom},
-		{"site of 10 clusters with projects", "", clusters(10, true), nil, 1},
-		{"site of 100 clusters with projects", "", clusters(100, true), nil, 1},
-		{"site of 10 clusters, vendored", "", clusters(10, false, "--vendor-charts"), nil, 1},
-		{"site of 100 clusters, vendored", "", clusters(100, false, "--vendor-charts"), nil, 1},
-		{"site of 100 clusters, vendored, with projects", "", clusters(100, true, "--vendor-charts"), nil, 1},
+		{"start (`aicr --version`)", "`helm version`", []string{b.aicr, "--version"}, version, often, nil},
+		{"bundle h100-eks-ubuntu-inference-dynamo", "`helm version`", b.bundle("-r", dynamo), version, often, nil},
+		{"dynamo without kgateway-crds", "`helm version`", b.bundle("-r", dynamo, "--set", "kgateway-crds:enabled=false"), version, often, nil},
+		{"bundle 100 components", "`helm version`", components(100, false), version, often, nil},
+		{"bundle 1,000 components", "`helm version`", components(1000, false), version, often, nil},
+		{"bundle 1,000 components whose values all differ", "`helm version`", components(1000, true), version, often, nil},
+		{"bundle 10,000 components", "", components(10_000, false), nil, seldom, nil},
+		{fmt.Sprintf("vendor %d charts, cold cache", len(training.pulls)), "`helm pull --untar` loop", vendor, training.pulls, often, nil},
+		{"render that bundle", "`helm template` loop", render, b.templateLoop(vendored), often, nil},
+		{"render it a second time", "`helm template` loop", render, b.templateLoop(vendored), seldom, [][]string{render}},
+		{"render it a third time", "`helm template` loop", render, b.templateLoop(vendored), seldom, [][]string{render, render}},
+		{"verify that bundle", "`aicr render`", verify, [][]string{render}, often, nil},
+		{"verify it again, one value changed", "the first `verify`", []string{b.aicr, "verify", edited}, [][]string{verify}, seldom, [][]string{verify}},
+		{"vendor one chart from a 50 MB index", "", b.bundle("-r", oneChart, "--vendor-charts"), nil, seldom, nil},
+		{"site of 10 clusters", "", clusters(10, false), nil, seldom, nil},
+		{"site of 100 clusters", "", clusters(100, false), nil, seldom, nil},
+		{"site of 10 clusters with projects", "", clusters(10, true), nil, 1, nil},
+		{"site of 100 clusters with projects", "", clusters(100, true), nil, 1, nil},
+		{"site of 10 clusters, vendored", "", clusters(10, false, "--vendor-charts"), nil, 1, nil},
+		{"site of 100 clusters, vendored", "", clusters(100, false, "--vendor-charts"), nil, 1, nil},
+		{"site of 100 clusters, vendored, with projects", "", clusters(100, true, "--vendor-charts"), nil, 1, nil},
 	}
 	fleet, err := b.fleetRows(ctx, training)
-	return append(rows, fleet...), errors.Join(append(errs, err)...)
+	return slices.Concat(rows, fleet, b.otherRows(training, vendored)), errors.Join(append(errs, err)...)
 }
 
-func manyComponents(count int) string {
+// otherRows time the commands that have no row of their own, other than the two that need a cluster.
+func (b bench) otherRows(s stack, vendored string) (rows []row) {
+	const runs = 5
+	data, recipe := []string{"--data", shared("data")}, filepath.Join(b.dir, "gate", "recipe.yaml")
+	criteria := slices.Concat(data, strings.Fields("--service eks --accelerator h100 --os ubuntu --intent training"))
+	inputs := slices.Concat(data, s.mirrors, []string{"--set", strings.Join(s.missing, ":enabled=false,") + ":enabled=false"})
+	for _, args := range [][]string{
+		slices.Concat([]string{"init"}, criteria),
+		slices.Concat([]string{"recipe"}, criteria),
+		slices.Concat([]string{"explain", "gpu-operator:driver.version", "-r", recipe}, inputs),
+		slices.Concat([]string{"outdated", "-r", recipe}, inputs),
+		slices.Concat([]string{"update", "gpu-operator", "-r", recipe}, inputs),
+		{"inspect", vendored},
+		{"images", vendored},
+		{"schema", "recipe"},
+	} {
+		rows = append(rows, row{"`" + args[0] + "`", "`helm version`", append([]string{b.aicr}, args...), [][]string{{b.helm, "version"}}, runs, nil})
+	}
+	return rows
+}
+
+func manyComponents(count int, differ bool) string {
 	var recipe strings.Builder
 	recipe.WriteString("componentRefs:\n")
 	for i := range count {
 		fmt.Fprintf(&recipe, "  - name: c%d\n    namespace: n%[1]d\n    chart: gpu-operator\n    source: https://charts.example.com\n    version: v25.10.1\n"+
 			"    valuesFile: components/gpu-operator/values.yaml\n", i)
+		if differ {
+			fmt.Fprintf(&recipe, "    overrides: {driver: {version: '580.%d'}}\n", i)
+		}
 	}
 	return recipe.String()
 }

@@ -12,7 +12,7 @@ findings:
     - "the recipe needs K8s.server.version >= 1.32, but the cluster has 1.30"
     - "change the cluster, or take a recipe that is for it"
   dangling-reference:
-    - "Deployment shop/web needs ConfigMap shop/setings, which nothing creates, but web has the near name settings"
+    - "Deployment shop/web needs ConfigMap shop/setings, which nothing creates, but web has one with the similar name settings"
     - "did you mean \"settings\"?"
   destination:
     - "the destination needs a server or a name, and not both"
@@ -39,7 +39,7 @@ findings:
     - "checksums.txt lists it, but it is not there"
     - "run aicr bundle again"
   floating-version:
-    - "the version \"1.x\" can come to mean another"
+    - "the version \"1.x\" is not exact, so what it deploys can change without a commit"
     - "give an exact version, tag or commit"
   half-written:
     - "a run of aicr bundle was cut off"
@@ -52,9 +52,9 @@ findings:
     - "move it to the chart's templates, or copy it to preManifestFiles in a recipe"
   image-registry:
     - "Deployment shop/web: spec.template.spec.containers[0].image: nginx:1.27 is not in registry.example.com"
-    - "make the bundle with --image-mirror, or allow docker.io"
+    - "make the bundle with --image-mirror, or pass --allowed-registry docker.io"
   invalid-image:
-    - "Deployment shop/web has the image \"shop/Web:1.0\", which is no reference, so the kubelet will not start it"
+    - "Deployment shop/web has the image \"shop/Web:1.0\", which is not a valid image name, so the kubelet will not start it"
     - "write it as registry/name:tag, in lower case up to the tag, and with any digest as @sha256: and 64 digits"
   invalid-object:
     - "Service shop/web: spec.ports[0].port: is 80800, and must be from 1 to 65535"
@@ -72,13 +72,13 @@ findings:
     - "Deployment shop/web needs ServiceAccount shop/web, which comes only in Sync wave 1, after Sync wave 0, which waits for it"
     - "give what it needs a lower argocd.argoproj.io/sync-wave"
   long-name:
-    - "the name has 66 characters, and a tracking label holds 63"
+    - "the name has 66 characters, but the label with which Argo CD tracks objects holds at most 63"
     - "shorten it"
   lost-namespace-metadata:
     - "the Namespace shop is applied over managedNamespaceMetadata, so the label team is lost"
     - "set it on that Namespace, or keep the source from rendering one"
   missing-branch:
-    - "it follows the branch master, but the clone has none, and its origin has main"
+    - "it follows the branch master, which the clone does not have; its origin has main"
     - "push master, or follow main, with --revision for aicr bundle"
   missing-image:
     - "Deployment shop/web has the image registry.example.com/web:1.0, which its registry does not have"
@@ -112,7 +112,7 @@ findings:
     - "remove oci:// from repoURL, and keep chart"
   only-hooks:
     - "it renders only hooks, which never start a sync"
-    - "remove the hook annotations, or add an object that is no hook"
+    - "remove the hook annotations, or add an object that is not a hook"
   out-of-date:
     - "the bundle is out of date: aicr bundle would change 001-web/bundle-values.yaml, provenance.yaml, checksums.txt"
     - "run aicr bundle again, and commit the result"
@@ -123,7 +123,7 @@ findings:
     - "the release takes about 1205584 bytes of Helm's Secret, which holds 1048576 (1 MiB)"
     - "turn off large objects such as CRDs or dashboards in the values, and list them in manifestFiles or preManifestFiles instead; in a chart of your own, list files that no template reads in .helmignore, or move crds/ to a subchart"
   placeholder-repo:
-    - "\"https://github.com/YOUR-ORG/YOUR-REPO.git\" is no real repository"
+    - "\"https://github.com/YOUR-ORG/YOUR-REPO.git\" is a placeholder, not a real repository"
     - "write the repository's URL; a bundle takes it from --repo"
   project-forbids:
     - "the AppProject shop does not allow the namespace \"db\" of the cluster in-cluster"
@@ -147,7 +147,7 @@ findings:
     - "ConfigMap shop/settings belongs to db too"
     - "leave it to one of the two"
   skipped-file:
-    - "it has no kind, so Argo CD passes over it and prunes what it once held"
+    - "it has no kind, so Argo CD skips it and prunes what it once held"
     - "check the spelling of kind"
   stale-subchart:
     - "charts/db is db 1.0.0, but Chart.yaml asks for 2.0.0"
@@ -165,7 +165,7 @@ findings:
     - "the CRD of Database shop/db is among the chart's templates, and Helm looks up the kind before it applies that, so a first install fails"
     - "move the CRD to the chart's crds/, or turn it off in the values and install it from an earlier component; if the cluster has it, pass it with --crds"
   unknown-field:
-    - "Deployment shop/web: spec.replica: is no field here, and will be dropped"
+    - "Deployment shop/web: spec.replica: is not a known field here, and will be dropped"
     - "did you mean \"replicas\"?"
   unknown-hook:
     - "Job shop/migrate is a hook of the unknown phase \"Presync\", so it is never applied"
@@ -177,7 +177,7 @@ findings:
     - "the value file $vals/web.yaml needs a Git source with ref: vals"
     - "add that source, or correct the name"
   unknown-resource:
-    - "Role shop/web grants access to pod, which is no resource"
+    - "Role shop/web grants access to pod, which is not a known resource"
     - "did you mean \"pods\"?"
   unknown-value:
     - "the chart does not know the value \"replcas\""
@@ -186,16 +186,16 @@ findings:
     - "the kustomization that lists the files beside it does not list it, so it is never deployed"
     - "list it there, or delete it; to keep it aside, name it there in a comment"
   unmatched-path:
-    - "ApplicationSet teams looks for team/*, which matches nothing, so no Application comes of that"
+    - "ApplicationSet teams looks for team/*, which matches nothing, so it generates no Application from that path"
     - "did you mean \"teams/*\"?"
   unquoted:
-    - "ConfigMap shop/ports has the key data.9000 without quotes, which makes it no text, so Flux refuses it"
+    - "ConfigMap shop/ports has the key data.9000 without quotes, so it is not read as text, and Flux refuses it"
     - "put it in quotes, in the manifest, the template or the values that it is rendered from"
   unschedulable:
     - "Deployment shop/web makes Pods that no node takes: 3 nodes without the label pool=web of the nodeSelector"
     - "change what the Pods ask for; if the nodes come on demand, add them to declaredPools in cluster.yaml"
   unserved-api:
-    - "PodDisruptionBudget shop/web: apiVersion: policy/v1beta1 lost this kind in Kubernetes 1.25"
+    - "PodDisruptionBudget shop/web: apiVersion: policy/v1beta1 no longer serves this kind since Kubernetes 1.25"
     - "use policy/v1; if the cluster serves it, say so with --kube-version or --api-versions"
   unstable-render:
     - "ConfigMap shop/web differs from render to render, so it will keep going out of sync"

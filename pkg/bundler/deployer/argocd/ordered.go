@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"fmt"
 	"path"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
@@ -18,6 +19,9 @@ import (
 //   - health.lua trusts a child's status only once it is about that commit.
 //   - A running sync never leaves its commit. So health.lua fails the root's
 //     attempt after a minute's wait, and the next attempt takes the newest.
+
+// mostOrdered bounds a root. Kustomize's time grows with the square of its resources, and Argo CD pays it at each commit.
+const mostOrdered = 1000
 
 func handDownRevision() *application.Kustomize {
 	return &application.Kustomize{
@@ -49,21 +53,25 @@ type target struct {
 }
 
 // addKustomization also lists the hand-owned Applications, which a plain root
-// finds by its glob and this one would otherwise prune. It does not pin those.
+// finds by its glob and this one would otherwise prune. Those keep their own revision.
 func (g *Generated) addKustomization(settings Settings, bundle Bundle) error {
 	if len(g.Children) == 0 {
 		return problem.New(problem.Position{}, "there are no folders to put in order", "give the bundle one")
 	}
+	if len(g.Children) > mostOrdered {
+		return problem.New(problem.Flag("argocd-ordered-upgrades"), fmt.Sprintf("the bundle has %d Applications, and the limit for ordered upgrades is %d", len(g.Children), mostOrdered),
+			"split the recipe into several bundles, or turn ordered upgrades off")
+	}
 	first := g.Children[0].Metadata.Name
-	pin := replacement{Source: selector{Kind: "Application", Name: first, FieldPath: "metadata.annotations.[" + application.RevisionAnnotation + "]"}}
+	handDown := replacement{Source: selector{Kind: "Application", Name: first, FieldPath: "metadata.annotations.[" + application.RevisionAnnotation + "]"}}
 	var resources []string
 	for i, child := range g.Children {
 		resources = append(resources, path.Join(bundle.Folders[i].Dir, application.ChildFile))
-		pin.Targets = append(pin.Targets, target{Select: selector{Kind: "Application", Name: child.Metadata.Name}, FieldPaths: settings.revisionFields(child)})
+		handDown.Targets = append(handDown.Targets, target{Select: selector{Kind: "Application", Name: child.Metadata.Name}, FieldPaths: settings.revisionFields(child)})
 	}
 	text, err := yamldoc.Encode(bundle.Marker, kustomization{
 		APIVersion: "kustomize.config.k8s.io/v1beta1", Kind: "Kustomization",
-		Resources: append(resources, g.handOwned(bundle.Existing)...), Replacements: []replacement{pin},
+		Resources: append(resources, g.handOwned(bundle.Existing)...), Replacements: []replacement{handDown},
 	})
 	g.Files.Add(application.KustomizationFile, text)
 	return err

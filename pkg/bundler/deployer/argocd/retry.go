@@ -66,7 +66,7 @@ func (s Settings) checkRetry() error {
 	case limit != nil && *limit < -1:
 		problems.Add(at, "the limit is below -1", "give a number of retries, or -1 for no limit")
 	case limit != nil && *limit < 0 && s.OrderedUpgrades:
-		problems.Add(at, "with ordered upgrades a child retries the commit that it is pinned to, so without a limit it would never leave a bad one",
+		problems.Add(at, "with ordered upgrades a child retries the commit that the root gave it, so without a limit it would never leave a bad one",
 			"give a limit, or leave the flag out; the root retries without limit anyway")
 	}
 	if factor := s.SyncRetryBackoffFactor; factor != nil && *factor < 1 {

@@ -78,7 +78,7 @@ func (c component) needsFetch() bool {
 func (d *draft) prepare(ctx context.Context) error {
 	var problems problem.List
 	if d.Tag == "main" || d.Tag == "master" {
-		d.warnings = append(d.warnings, fmt.Sprintf("%s follows the branch %s, which moves; a tag or a commit would pin it", d.Name, d.Tag))
+		d.warnings = append(d.warnings, fmt.Sprintf("%s follows the branch %s, which moves; a tag or a commit would not", d.Name, d.Tag))
 	}
 	isSound := problems.Collect(d.Check())
 	resolved, err := d.cluster.Resolve(d.Component)

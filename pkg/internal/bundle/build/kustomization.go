@@ -48,7 +48,7 @@ func (c component) fetchKustomization(ctx context.Context, from remote, out *con
 func (c component) buildKustomization(ctx context.Context, dir input.Dir, out *content) error {
 	built, err := kustomize.Build(c.rendering(ctx), dir.FS, dir.Path, kustomize.Options{Patches: out.patches})
 	if base, ok := errors.AsType[*kustomize.RemoteError](err); ok {
-		return problem.New(c.Place.At("path"), base.Error(), "copy it into the tree, or make it a component with a source and a tag, so that it is pinned")
+		return problem.New(c.Place.At("path"), base.Error(), "copy it into the tree, or make it a component with a source and a tag, so that aicr records its digest")
 	} else if err != nil {
 		return problem.At(c.Place.At("path"), problem.Remedied(err, "mend it so that kustomize build "+dir.Name+" works; plugins and helmCharts are off"))
 	}

@@ -55,7 +55,7 @@ func (c *Component) setVersion(version string) (err error) {
 			c.Tag, c.Version = version, ""
 		}
 	default:
-		err = problem.New(problem.Position{}, c.Name+" comes from local files, which have no version to pin", "remove the pin")
+		err = problem.New(problem.Position{}, c.Name+" comes from local files, which have no version", "remove this version")
 	}
 	return err
 }

@@ -40,10 +40,10 @@ func (e *editor) edit(updated *Updated) error {
 			moved = append(moved, func() Move { return moveOf(group, overrides, line()) })
 			updated.note("%s no longer follows the catalogue's version, until you take it out of %s", first.Name, overrides)
 		case pin.InData:
-			problems.Add(pin.Place.Position(), first.Name+" is pinned in --data, which update leaves alone", e.override(first))
+			problems.Add(pin.Place.Position(), first.Name+" has its version in --data, which update leaves alone", e.override(first))
 		case len(others) > 0:
-			problems.Add(pin.Place.Position(), fmt.Sprintf("%s shares this pin with %s, which would move to %s too", first.Name, describe(others[0]), first.to),
-				"name both, with a version that both have, or give each a pin of its own")
+			problems.Add(pin.Place.Position(), fmt.Sprintf("%s shares this version with %s, which would move to %s too", first.Name, describe(others[0]), first.to),
+				"name both, with a version that both have, or give each a version of its own")
 		default:
 			line, err := e.files.replace(first.spot(), pin.Place.Node.Value, first.to)
 			problems.Collect(err)

@@ -90,7 +90,7 @@ func (f *files) replace(at spot, from, text string) (line func() int, err error)
 		now := follow(root, path)
 		return now != nil && now.Kind == yaml.ScalarNode && now.Value == text
 	}) {
-		return nil, problem.New(problem.Position{File: at.file, Line: at.line}, "the pin is not written as plain or quoted text", "write "+text+" there by hand")
+		return nil, problem.New(problem.Position{File: at.file, Line: at.line}, "the version is not written as plain or quoted text", "write "+text+" there by hand")
 	}
 	return func() int { return follow(edited.root, path).Line }, nil
 }

@@ -71,7 +71,7 @@ func Outdated(ctx context.Context, asked *plan.Plan, catalogues []Catalogue, cli
 // compare holds the version against what its source has, and returns the source's failure if that matters.
 func (p *Pinned) compare(found *listing) error {
 	if _, isVersion := parse(p.Version); !isVersion {
-		p.NotChecked = "the pin is not a version"
+		p.NotChecked = "the tag is not a version number"
 		return nil
 	} else if found.err != nil {
 		p.NotChecked, _ = problem.Split(found.err)

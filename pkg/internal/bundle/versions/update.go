@@ -128,7 +128,7 @@ func (u *Updated) find(asked *plan.Plan, name string, clustersAreNamed bool) ([]
 	}
 	for _, group := range pins {
 		pin := group[0].Pin()
-		u.note("%s stays at %s in %s, pinned at %s; --cluster moves it", group[0].Name, pin.Version, strings.Join(clusterNames(group), ", "), pin.Place.Position())
+		u.note("%s stays at %s in %s, set at %s; --cluster moves it", group[0].Name, pin.Version, strings.Join(clusterNames(group), ", "), pin.Place.Position())
 	}
 	return shared, nil
 }
@@ -169,7 +169,7 @@ func (g Goal) version(name, current string, at problem.Position, published []str
 	newer, isVersion := newerThan(current, published)
 	switch {
 	case !isVersion:
-		return "", problem.New(at, fmt.Sprintf("%s is pinned to %s, which is not a version", name, current), "name one with --to")
+		return "", problem.New(at, fmt.Sprintf("%s is at %s, which is not a version", name, current), "name one with --to")
 	case g.Patch:
 		return cmp.Or(newer.Patch, current), nil
 	case g.Minor:

@@ -33,7 +33,7 @@ type Entry struct {
 // List holds the entries of a file. The zero value accepts nothing.
 type List struct {
 	Entries []*Entry
-	// matchers are by rule or hazard, and by the Application if that is no pattern.
+	// matchers are by rule or hazard, and by the Application and the object where those are not patterns.
 	matchers map[Subject][]matcher
 }
 
@@ -68,7 +68,7 @@ func Load(name string, hazards []string) (List, error) {
 			problems.Add(at, "an acceptance needs a rule or a hazard, an application and a reason",
 				"write it like {rule: clear-secret, application: web, reason: only a test password}")
 		case slices.Contains(hazards, e.Rule):
-			problems.Add(at, e.Rule+" is a hazard, and no rule", "write hazard: "+e.Rule)
+			problems.Add(at, e.Rule+" is a hazard, not a rule", "write hazard: "+e.Rule)
 		case e.Hazard != "" && !slices.Contains(hazards, e.Hazard):
 			problems.Add(at, fmt.Sprintf("there is no hazard %q", e.Hazard), problem.Suggest(e.Hazard, hazards))
 		case e.Hazard != "" && e.Field != "":
@@ -85,6 +85,9 @@ func Of(entries ...Entry) List {
 		key := Subject{Rule: entry.Rule, Hazard: entry.Hazard}
 		if !strings.Contains(entry.Application, "*") {
 			key.Application = entry.Application
+		}
+		if !strings.Contains(entry.Object, "*") {
+			key.Object = entry.Object
 		}
 		list.Entries = append(list.Entries, &entry)
 		list.matchers[key] = append(list.matchers[key], matcher{&entry, pattern(entry.Application), pattern(entry.Object), pattern(entry.Field)})
@@ -109,10 +112,11 @@ type Ledger struct {
 // Ledger returns one in which no entry has been used.
 func (l List) Ledger() Ledger { return Ledger{l, map[*Entry]bool{}} }
 
-// Reason returns why a subject is accepted, or "". An entry that names its Application wins over a pattern.
+// Reason returns why a subject is accepted, or "". An entry that names its Application, and then its object, wins over a pattern.
 func (l Ledger) Reason(s Subject) (reason string) {
-	for _, name := range []string{"", s.Application} {
-		for _, m := range l.list.matchers[Subject{Rule: s.Rule, Hazard: s.Hazard, Application: name}] {
+	for _, key := range []Subject{{}, {Object: s.Object}, {Application: s.Application}, {Application: s.Application, Object: s.Object}} {
+		key.Rule, key.Hazard = s.Rule, s.Hazard
+		for _, m := range l.list.matchers[key] {
 			if m.application(s.Application) && m.object(s.Object) && m.field(s.Field) {
 				reason, l.used[m.entry] = m.entry.Reason, true
 			}

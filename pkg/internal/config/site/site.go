@@ -64,8 +64,8 @@ type Cluster struct {
 	Destination  application.Target       `yaml:"destination" required:"true" doc:"The cluster, as Argo CD knows it."`
 	KubeVersion  string                   `yaml:"kubeVersion" doc:"The cluster's Kubernetes version, for which it is checked."`
 	Snapshot     string                   `yaml:"snapshot" doc:"What aicr snapshot has written of the cluster, against which it is checked."`
-	PinsFile     string                   `yaml:"pins" doc:"A pins file, which wins over the site's. Clusters that share one make a ring."`
-	Versions     map[string]string        `yaml:"versions" doc:"Versions by component, which win over all pins."`
+	PinsFile     string                   `yaml:"pins" doc:"A versions file, which wins over the site's. Clusters that share one make a ring."`
+	Versions     map[string]string        `yaml:"versions" doc:"Versions by component, which win over all versions files."`
 	Values       map[string]*values.Value `yaml:"values" doc:"Values by component, which win over all others."`
 	Namespaces   map[string]string        `yaml:"namespaces" doc:"Namespaces by component, which win over the recipe's."`
 	Enable       []string                 `yaml:"enable" doc:"Components to turn on."`

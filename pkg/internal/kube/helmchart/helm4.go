@@ -72,7 +72,7 @@ func (helm4) prepare(files filetree.Tree, release Release) (*prepared, error) {
 	return p, nil
 }
 
-// trimLast drops the blanks after the last object that is no hook, which are the only ones that Helm 4
+// trimLast drops the blanks after the last object that is not a hook, which are the only ones that Helm 4
 // drops at a template's end. Finding that object parses them all, so it is done only where it can show.
 func trimLast(rendered map[string]string) {
 	canShow := false

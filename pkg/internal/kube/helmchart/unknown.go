@@ -19,6 +19,8 @@ type UnknownValue struct {
 	Path []string
 	// Nearest is the name in its place that was probably meant, if there is one.
 	Nearest string
+	// Elsewhere has the paths at another depth at which the chart's defaults have this very name.
+	Elsewhere []string
 }
 
 // IsMisspelt reports whether the name is so near to a known one that it can only be a slip: within two edits, whatever the case.
@@ -45,6 +47,8 @@ type Inputs struct {
 	subcharts map[string]*Inputs
 	// usage parses the templates, which is needed only for a value that has no default.
 	usage func() *usage
+	// paths has those of all defaults, by their last key.
+	paths func() map[string][][]string
 }
 
 // InputsOf reads a chart and its dependencies.
@@ -58,6 +62,7 @@ func InputsOf(files filetree.Tree) (*Inputs, error) {
 
 func inputsOf(loaded *chart.Chart) *Inputs {
 	in := &Inputs{chart: loaded, subcharts: map[string]*Inputs{}, usage: sync.OnceValue(func() *usage { return usageIn(loaded) })}
+	in.paths = sync.OnceValue(in.defaultPaths)
 	for _, subchart := range loaded.Dependencies() {
 		in.subcharts[subchart.Name()] = inputsOf(subchart)
 	}
@@ -89,12 +94,55 @@ func (in *Inputs) Unknown(values map[string]any) []UnknownValue {
 			}
 			nearest, _ := problem.Nearest(key, slices.Concat(in.defaultsAt(parent), in.usage().namesAt(parent)))
 			if (len(parent) == 0 || values[key] != nil) && (nearest != "" || !in.mayUse(path)) {
-				unknown = append(unknown, UnknownValue{Path: path, Nearest: nearest})
+				unknown = append(unknown, UnknownValue{Path: path, Nearest: nearest, Elsewhere: in.elsewhere(path)})
 			}
 		}
 	}
 	visit(nil, values)
 	return unknown
+}
+
+func (in *Inputs) defaultPaths() map[string][][]string {
+	paths := map[string][][]string{}
+	var visit func(parent []string)
+	visit = func(parent []string) {
+		for _, key := range slices.Compact(slices.Sorted(slices.Values(in.defaultsAt(parent)))) {
+			path := append(slices.Clip(parent), key)
+			paths[key] = append(paths[key], path)
+			visit(path)
+		}
+	}
+	visit(nil)
+	return paths
+}
+
+// elsewhere returns the nearest paths that end as path does, and only add levels to it or leave some out.
+// A name such as enabled is everywhere, so it returns none if they are many.
+func (in *Inputs) elsewhere(path []string) (found []string) {
+	const most = 3
+	byDistance := map[int][]string{}
+	for _, other := range in.paths()[path[len(path)-1]] {
+		if isSubsequence(path, other) || isSubsequence(other, path) {
+			distance := max(len(path)-len(other), len(other)-len(path))
+			byDistance[distance] = append(byDistance[distance], strings.Join(other, "."))
+		}
+	}
+	if len(byDistance) > 0 {
+		found = byDistance[slices.Min(slices.Collect(maps.Keys(byDistance)))]
+	}
+	if len(found) > most {
+		return nil
+	}
+	return found
+}
+
+func isSubsequence(part, whole []string) bool {
+	for _, key := range whole {
+		if len(part) > 0 && part[0] == key {
+			part = part[1:]
+		}
+	}
+	return len(part) == 0
 }
 
 // isShared is true for what Helm itself reads, or gives to every subchart.

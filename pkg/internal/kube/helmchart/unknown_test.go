@@ -68,3 +68,32 @@ func TestUnknownValues(t *testing.T) {
 		assert.Equal(t, c.want, strings.Join(got, ", "), "%s with %s", c.template, c.values)
 	}
 }
+
+func TestAValueAtTheWrongDepthIsToldItsPlace(t *testing.T) {
+	t.Parallel()
+	files := filetree.Tree{}
+	for name, text := range map[string]string{
+		"Chart.yaml":             "{apiVersion: v2, name: c, version: 1.0.0}",
+		"values.yaml":            "{debug: false, driver: {version: 1, manager: {version: 2, env: []}, on1: 1}, toolkit: {version: 3, on1: 1}, a: {on1: 1}, b: {on1: 1}}",
+		"charts/sub/Chart.yaml":  "{apiVersion: v2, name: sub, version: 1.0.0}",
+		"charts/sub/values.yaml": "size: 1",
+	} {
+		files.Add(name, []byte(text))
+	}
+	inputs, err := InputsOf(files)
+	require.NoError(t, err)
+	for text, want := range map[string][]string{
+		"driver: {env: []}":     {"driver.manager.env"},
+		"driver: {debug: true}": {"debug"},
+		"version: 1":            {"driver.version", "toolkit.version"},
+		"size: 2":               {"sub.size"},
+		"toolkit: {env: []}":    nil,
+		"on1: 2":                nil,
+	} {
+		var values map[string]any
+		require.NoError(t, yaml.Unmarshal([]byte(text), &values))
+		unknown := inputs.Unknown(values)
+		require.Len(t, unknown, 1, text)
+		assert.Equal(t, want, unknown[0].Elsewhere, text)
+	}
+}

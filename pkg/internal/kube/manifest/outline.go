@@ -65,6 +65,24 @@ func Outlines(objects []Object, keepNodes bool) []*Outline {
 	return outlines
 }
 
+// Saved is an outline as plain data.
+type Saved struct {
+	Fields Outline
+	Text   string
+}
+
+// Save is false for an object that has no text of its own, such as an item of a List.
+func (o *Outline) Save() (Saved, bool) { return Saved{*o, o.text}, o.text != "" }
+
+// Key is equal for saved outlines that are.
+func (s Saved) Key() string { return s.Fields.Digest + s.Fields.Position.String() }
+
+// Outline undoes Save.
+func (s Saved) Outline() *Outline {
+	s.Fields.text, s.Fields.node = s.Text, nil
+	return &s.Fields
+}
+
 // Whole returns the object with all its nodes, each on its line. If they were dropped, that costs a parse.
 func (o *Outline) Whole() Object {
 	whole := Object{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Place: yamldoc.Place{File: o.Position.File, Node: o.node}, text: o.text}

@@ -10,6 +10,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/stash"
 )
 
 // cache keeps archives under their SHA-256 in blobs/, and in refs/ which
@@ -25,6 +26,15 @@ func openCache() cache {
 		return cache{filepath.Join(dir, "aicr")}
 	}
 	return cache{}
+}
+
+// OpenStore returns the part of the cache that holds renders, or nil. GitHub Actions gets none: a workflow may upload the
+// whole cache, a render may hold Secrets, and each job starts on a new machine anyway.
+func OpenStore() *stash.Store {
+	if dir := openCache().dir; dir != "" && os.Getenv("GITHUB_ACTIONS") == "" {
+		return stash.Open(filepath.Join(dir, "renders"))
+	}
+	return nil
 }
 
 // cacheFor returns the cache that takes what ref gives. A repository on this machine has one of its own, since it may be

@@ -154,7 +154,7 @@ func (a assembly) dependency(ctx context.Context, d helmchart.Dependency, fsys f
 	}
 	// Without pins nothing is being written, and the newest match is what Argo CD would take.
 	if !d.Locked && a.pins != nil && !helmchart.IsExact(d.Version, address.IsOCI(source)) {
-		return nil, unusable(fmt.Sprintf("the chart's dependency %s is not pinned: %q is a range, and no Chart.lock settles it", d.Name, d.Version),
+		return nil, unusable(fmt.Sprintf("the chart's dependency %s has no exact version: %q is a range, and no Chart.lock settles it", d.Name, d.Version),
 			"run helm dependency update in the chart, and keep its Chart.lock")
 	}
 	return a.remote(ctx, Reference{Source: source, Chart: d.Name, Version: d.Version})

@@ -53,6 +53,6 @@ func (r Repository) CheckUsualBranch(ctx context.Context, url, revision string) 
 	if other == "" || other == branch {
 		return nil
 	}
-	return problem.New(problem.Position{}, fmt.Sprintf("follows the branch %s, but the clone has none, and its origin has %s", branch, other),
+	return problem.New(problem.Position{}, fmt.Sprintf("follows the branch %s, which the clone does not have; its origin has %s", branch, other),
 		fmt.Sprintf("push %s, or follow %s, with --revision for aicr bundle", branch, other))
 }

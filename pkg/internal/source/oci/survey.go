@@ -130,7 +130,7 @@ func (t *transfer) refuse(reason string) error {
 		tag = t.name + " in " + t.To
 	}
 	return problem.New(problem.Position{}, fmt.Sprintf("%s %s\n  there: %s\n  new:   %s", tag, reason, t.before, t.root.self.Digest),
-		"pin the image by its digest, or pass --force to move the tag, which each node that pulls it will then run")
+		"name the image by its digest, or pass --force to move the tag, which each node that pulls it will then run")
 }
 
 func (t *transfer) readFailure(err error) error {

@@ -43,6 +43,8 @@ type Report struct {
 	Accepted int `json:"acceptedFindings"`
 	// Unchecked names the changed Applications that could not be checked.
 	Unchecked []string `json:"unchecked"`
+	// Clashes are those among them whose only doubt is that they repeat a name.
+	Clashes []string `json:"-"`
 	verify.Unanswered
 	// The comparison's NotCompared has only what the change touches.
 	diff.Report
@@ -126,7 +128,7 @@ func (r *Report) noteClashes(change Change, acceptances accept.List) {
 		}) &&
 			acceptances.Ledger().Reason(accept.Subject{Rule: verify.NotChecked, Application: namesake.Unit.Name}) == ""
 		if isOpen && (isUnderOld(namesake.Unit) || isUnderOld(namesake.Other)) && !slices.Contains(r.Unchecked, namesake.Unit.Name) {
-			r.Unchecked = append(r.Unchecked, namesake.Unit.Name)
+			r.Unchecked, r.Clashes = append(r.Unchecked, namesake.Unit.Name), append(r.Clashes, namesake.Unit.Name)
 		}
 	}
 }

@@ -67,12 +67,14 @@ func chartVersions(unit *model.Unit) map[string][]string {
 	return versions
 }
 
+const releaseName = "release name"
+
 // relocation says which of the settings that place and name an Application's objects changes, if any.
 func (p pair) relocation() (setting, from, to string) {
 	for _, s := range [][3]string{
 		{"cluster", p.old.Cluster, p.current.Cluster},
 		{"namespace", p.old.Spec.Destination.Namespace, p.current.Spec.Destination.Namespace},
-		{"release name", cmp.Or(p.old.ReleaseName(), p.current.ReleaseName()), cmp.Or(p.current.ReleaseName(), p.old.ReleaseName())},
+		{releaseName, cmp.Or(p.old.ReleaseName(), p.current.ReleaseName()), cmp.Or(p.current.ReleaseName(), p.old.ReleaseName())},
 	} {
 		if s[1] != s[2] {
 			return s[0], s[1], s[2]

@@ -96,8 +96,16 @@ func relocation(_ context.Context, c *comparison, p pair) []Hazard {
 		Place:   placeOf(p.current),
 		Objects: membersOf(replaced),
 		Message: fmt.Sprintf("its %s changes from %s to %s, so its objects are created anew, and the old ones %s: %s", setting, from, to, fate, markup.FirstFew(durableFirst(replaced))),
-		Remedy:  "keep the " + setting + ", or plan for the interruption and copy the data of its volumes",
+		Remedy:  keep(setting, from) + ", or plan for the interruption and copy the data of its volumes",
 	}}
+}
+
+// keep words the first remedy for a relocation. A release's name mostly changes with another name, so it says what holds it.
+func keep(setting, old string) string {
+	if setting == releaseName {
+		return "set releaseName: " + old + " to keep the release name"
+	}
+	return "keep the " + setting
 }
 
 // movedApplication finds one that keeps its name, and so seems to keep its objects.
@@ -129,7 +137,7 @@ func (c *comparison) reinstallation(p pair) []Hazard {
 	return []Hazard{{
 		Place: placeOf(p.current), Objects: membersOf(deleted),
 		Message: fmt.Sprintf("its %s changes from %s to %s, so Flux uninstalls the release and installs it anew, which deletes %s", setting, from, to, markup.FirstFew(durableFirst(deleted))),
-		Remedy:  "keep the " + setting + ", or annotate what must stay with " + p.old.Spec.Policy.Protection() + " " + c.beforehand(),
+		Remedy:  keep(setting, from) + ", or annotate what must stay with " + p.old.Spec.Policy.Protection() + " " + c.beforehand(),
 	}}
 }
 

@@ -136,11 +136,11 @@ func (t *Tree) Tool() releases.Tool {
 // EachObject calls visit, from many goroutines, with each distinct object in scope, whole, and with all its uses.
 // So an object that a hundred clusters share is parsed once, and only a few are parsed at any time.
 func (t *Tree) EachObject(visit func(whole manifest.Object, uses []Use)) {
-	t.EachObjectOf(func(Use) bool { return true }, visit)
+	t.EachObjectOf(func(Use) bool { return true }, func(uses []Use) { visit(uses[0].Object().Whole(), uses) })
 }
 
-// EachObjectOf is EachObject for the uses that picks takes.
-func (t *Tree) EachObjectOf(picks func(Use) bool, visit func(whole manifest.Object, uses []Use)) {
+// EachObjectOf is EachObject for the uses that picks takes, and leaves it to visit whether to parse the object.
+func (t *Tree) EachObjectOf(picks func(Use) bool, visit func(uses []Use)) {
 	type written struct {
 		digest string
 		at     problem.Position
@@ -161,7 +161,7 @@ func (t *Tree) EachObjectOf(picks func(Use) bool, visit func(whole manifest.Obje
 		}
 	}
 	parallel.Each(len(distinct), func(i int) error {
-		visit(distinct[i][0].Object().Whole(), distinct[i])
+		visit(distinct[i])
 		return nil
 	})
 }

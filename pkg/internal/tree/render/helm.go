@@ -32,10 +32,13 @@ func (r *Renderer) ComparesHelms() bool {
 	return r.options.Twice && r.options.HelmBinary == "" && r.options.Helm != helmchart.Helm4
 }
 
-func (r *Renderer) chart(ctx context.Context, request Request) (Result, error) {
+func (r *Renderer) chart(ctx context.Context, key string, request Request) (Result, error) {
+	if result, isRecalled := r.recall(key, nil); isRecalled {
+		return result, nil
+	}
 	own := func() Attempt { return r.template(ctx, request, request.Helm, request.content.values) }
 	first := own()
-	if first.Err == nil && request.Twice && helmchart.ReadsClock(request.content.chart) {
+	if first.Err == nil && request.Twice && r.chanceIn(request).ReadsClock {
 		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	}
 	var result Result
@@ -50,6 +53,9 @@ func (r *Renderer) chart(ctx context.Context, request Request) (Result, error) {
 		first.Mark(own())
 	}
 	result.Objects, result.Dropped = first.Objects, first.Dropped
+	if first.Err == nil && r.options.Store != nil && r.isRepeatable(key, request, result) {
+		r.remember(key, result)
+	}
 	return result, first.Err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/stash"
 )
 
 // Options hold for a whole run.
@@ -21,6 +22,8 @@ type Options struct {
 	Twice bool
 	// KeepNodes spends memory so that no object has to be parsed again. It changes no answer.
 	KeepNodes bool
+	// Store, if set, keeps results for later runs. It changes no answer either.
+	Store *stash.Store
 }
 
 // Renderer is safe for concurrent use.
@@ -28,6 +31,8 @@ type Renderer struct {
 	options   Options
 	programs  parallel.Memo[string, helmchart.Helm]
 	documents parallel.Memo[string, []*manifest.Outline]
+	recalled  parallel.Memo[string, *manifest.Outline]
+	chances   parallel.Memo[string, helmchart.Chance]
 	// results are by key and repository.
 	results parallel.Memo[[2]string, Result]
 
@@ -75,7 +80,7 @@ func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) 
 	return r.results.Do([2]string{key, request.content.repository.ID}, func() (Result, error) {
 		switch request.Tool {
 		case Helm:
-			return r.chart(ctx, request)
+			return r.chart(ctx, key, request)
 		case Kustomize:
 			return r.recording(key, request, func(files fs.FS) (Result, error) { return r.build(ctx, request, files) })
 		case Jsonnet:
@@ -96,10 +101,16 @@ func (r *Renderer) recording(key string, request Request, run func(fs.FS) (Resul
 			return earlier.result, earlier.err
 		}
 	}
-	files := &recorder{FS: request.content.repository.FS, inputs: map[string]string{}}
-	result, err := run(files)
-	if result.Inputs = files.inputs; files.unseen != nil {
-		result.Objects, err = nil, files.unseen
+	var err error
+	result, isRecalled := r.recall(key, request.content.repository.FS)
+	if !isRecalled {
+		files := &recorder{FS: request.content.repository.FS, inputs: map[string]string{}}
+		result, err = run(files)
+		if result.Inputs = files.inputs; files.unseen != nil {
+			result.Objects, err = nil, files.unseen
+		} else if err == nil {
+			r.remember(key, result)
+		}
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

@@ -66,10 +66,10 @@ type Release struct {
 
 // content is what the digests stand for.
 type content struct {
-	chart      filetree.Tree
-	values     map[string]any
-	file       []byte
-	repository Repository
+	chart            filetree.Tree
+	values           map[string]any
+	valuesJSON, file []byte
+	repository       Repository
 	// helm4Err is why Helm 4 cannot read the values.
 	helm4Values map[string]any
 	helm4Err    error
@@ -138,7 +138,7 @@ func integersIn(value any) any {
 func (r *Renderer) Chart(ctx context.Context, files filetree.Tree, digest string, values Values, release Release) Request {
 	return Request{
 		Tool: Helm, Helm: r.Helm(ctx), Version: r.options.HelmBinary, Files: digest, Values: values.digest(), Release: release, Twice: r.options.Twice,
-		content: content{chart: files, values: values.Map},
+		content: content{chart: files, values: values.Map, valuesJSON: values.JSON},
 	}
 }
 

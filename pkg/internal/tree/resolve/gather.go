@@ -179,7 +179,7 @@ func (g *gatherer) noteRead(name string) {
 func (g *gatherer) fetch(ctx context.Context, remote kustomize.Remote, dir string) string {
 	name := gatheredMark + filetree.Sum([]byte(remote.URL + " " + remote.Revision))[:12]
 	if g.lookup.checkout.IsPartial {
-		g.record(notCheckedError("the remote base " + address.Redact(remote.URL) + ", which no pin holds"))
+		g.record(notCheckedError("the remote base " + address.Redact(remote.URL) + ", for which the bundle has no pin"))
 		return ""
 	}
 	if remote.Revision == "" {

@@ -117,7 +117,7 @@ func (e *evidence) signOf(n need) (sign, remedy string) {
 	near := n.target
 	if near.Name, _ = slips.Meant(n.target.Name); near.Name != "" {
 		if from := e.providers[near][0].Unit; e.order.componentOf(from) == component || near.Namespace == "" || !e.isNamed[naming{near, ""}] {
-			return from.Name + " has the near name " + near.Name, fmt.Sprintf("did you mean %q?", near.Name)
+			return from.Name + " has one with the similar name " + near.Name, fmt.Sprintf("did you mean %q?", near.Name)
 		}
 	}
 	isOperated := e.operated[namespaceOn(shelf.Cluster, cmp.Or(shelf.Namespace, n.user.namespace().Name))]

@@ -30,7 +30,7 @@ func TestEndsThatDoNotMeetAreToldOnlyWithEvidence(t *testing.T) {
 		reads("secretKeyRef: {name: login, key: a}"):                                                                                                                "",
 		reads("secretKeyRef: {name: login, key: a}") + core("Secret", "other", ""):                                                                                  "",
 		reads("secretKeyRef: {name: db-1, key: a}") + core("Secret", "db-2", ""):                                                                                    "",
-		reads("secretKeyRef: {name: logon, key: a}") + external(""):                                                                                                 "web needs Secret shop/logon" + never + "u0 has the near name login",
+		reads("secretKeyRef: {name: logon, key: a}") + external(""):                                                                                                 "web needs Secret shop/logon" + never + "u0 has one with the similar name login",
 		reads("secretKeyRef: {name: login, key: a}") + external("data: [{secretKey: b}]"):                                                                           "web needs Secret shop/login, which comes with u0 but lacks the key a",
 		reads("secretKeyRef: {name: login, key: a}") + external("data: [{secretKey: b}], dataFrom: [{}]"):                                                           "",
 		reads("secretKeyRef: {name: login, key: a}") + core("Secret", "login", ""):                                                                                  "",
@@ -57,7 +57,7 @@ func TestEndsThatDoNotMeetAreToldOnlyWithEvidence(t *testing.T) {
 		routeTo("front") + front:                         "",
 		routeTo("api.example.com") + front:               "",
 		routeTo("front.far.svc.cluster.local") + front:   "mesh needs Service far/front" + never + "u0 puts one of that name into the namespace shop",
-		routeTo("fronts.shop.svc.cluster.local") + front: "mesh needs Service shop/fronts" + never + "u0 has the near name front",
+		routeTo("fronts.shop.svc.cluster.local") + front: "mesh needs Service shop/fronts" + never + "u0 has one with the similar name front",
 
 		reads("configMapKeyRef: {name: other, key: colour}") + settings: "web needs ConfigMap shop/other" + never + "beside it is ConfigMap shop/settings, which nothing uses",
 		reads("configMapKeyRef: {name: other, key: size}") + settings:   "",
@@ -67,13 +67,13 @@ func TestEndsThatDoNotMeetAreToldOnlyWithEvidence(t *testing.T) {
 
 		treetest.Object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "hook", "webhooks: [{clientConfig: {service: {name: front, namespace: far}}}]") + front: "hook needs Service far/front" + never + "u0 puts one of that name into the namespace shop",
 
-		treetest.Object("apiregistration.k8s.io/v1", "APIService", "api", "spec: {service: {name: fronts, namespace: shop}}") + front: "api needs Service shop/fronts" + never + "u0 has the near name front",
+		treetest.Object("apiregistration.k8s.io/v1", "APIService", "api", "spec: {service: {name: fronts, namespace: shop}}") + front: "api needs Service shop/fronts" + never + "u0 has one with the similar name front",
 
 		treetest.Object("autoscaling/v2", "HorizontalPodAutoscaler", "scaler", "spec: {scaleTargetRef: {kind: Deployment, name: shop}}") + web: "scaler needs Deployment shop/shop" + never + "beside it is Deployment shop/web, which nothing uses",
 
-		external("secretStoreRef: {kind: ClusterSecretStore, name: valut}") + treetest.Object("external-secrets.io/v1", "ClusterSecretStore", "vault", ""): "login needs ClusterSecretStore valut" + never + "u0 has the near name vault",
+		external("secretStoreRef: {kind: ClusterSecretStore, name: valut}") + treetest.Object("external-secrets.io/v1", "ClusterSecretStore", "vault", ""): "login needs ClusterSecretStore valut" + never + "u0 has one with the similar name vault",
 
-		treetest.Object("nvidia.com/v1", "ClusterPolicy", "gpu", "spec: {dcgmExporter: {config: {name: setting}}}") + settings: "gpu needs ConfigMap setting" + never + "u0 has the near name settings",
+		treetest.Object("nvidia.com/v1", "ClusterPolicy", "gpu", "spec: {dcgmExporter: {config: {name: setting}}}") + settings: "gpu needs ConfigMap setting" + never + "u0 has one with the similar name settings",
 	} {
 		assert.Equal(t, want, play(t, inApplications(t, true, objects)), objects)
 	}
@@ -92,7 +92,7 @@ func TestEvidenceOfAnotherKindOrPort(t *testing.T) {
 		{external + treetest.Object("external-secrets.io/v1", "ClusterSecretStore", "vault", ""), "login needs SecretStore shop/vault" + never + "u0 has a ClusterSecretStore of that name"},
 		{scaler + deployment("web", "", ""), "scaler needs StatefulSet shop/web" + never + "u0 has a Deployment of that name"},
 		{webhook + core("Service", "front", "spec: {ports: [{port: 9443}]}"), "hook needs Service shop/front, which comes with u0 but lacks the port 443"},
-		{treetest.Object(rbac, "RoleBinding", "b", "roleRef: {kind: Role, name: raeder}") + treetest.Object(rbac, "Role", "reader", ""), "b needs Role shop/raeder" + never + "u0 has the near name reader"},
+		{treetest.Object(rbac, "RoleBinding", "b", "roleRef: {kind: Role, name: raeder}") + treetest.Object(rbac, "Role", "reader", ""), "b needs Role shop/raeder" + never + "u0 has one with the similar name reader"},
 		{mounts("configMap: {name: c, items: [{key: b, path: b.conf}]}"), "web mounts the subPath a.conf, which is not among the items of its volume"},
 		{mounts("configMap: {name: c, items: [{key: b, path: a.conf}]}"), ""},
 		{mounts("projected: {sources: [{configMap: {name: c}}]}"), "web needs ConfigMap shop/c, which comes with u0 but lacks the key a.conf"},

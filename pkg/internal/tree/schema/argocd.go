@@ -182,8 +182,8 @@ func (p at) unknownArgoField(name string, within argoField) {
 		remedy, isMistake = fmt.Sprintf("did you mean %q?", nearest), true
 	}
 	if isMistake && !within.isOpaque {
-		p.dropped("is no field here", remedy)
+		p.dropped("is not a known field here", remedy)
 	} else if isMistake && !strings.EqualFold(name, nearest) {
-		p.record(Fault{Class: UnknownField, Message: "is no field here, and will be ignored", Remedy: remedy})
+		p.record(Fault{Class: UnknownField, Message: "is not a known field here, and will be ignored", Remedy: remedy})
 	}
 }

@@ -122,7 +122,7 @@ func (r *review) goType() reflect.Type {
 		r.unserved(true, fmt.Sprintf("%s has this kind only from Kubernetes 1.%d on", object.APIVersion, apis[i].since))
 		return nil
 	case !apis[i].has(minor):
-		r.unserved(true, fmt.Sprintf("%s lost this kind in Kubernetes 1.%d", object.APIVersion, apis[i].until))
+		r.unserved(true, fmt.Sprintf("%s no longer serves this kind since Kubernetes 1.%d", object.APIVersion, apis[i].until))
 		return nil
 	case r.lacksKind:
 		r.unserved(true, "the cluster does not serve this kind in "+object.APIVersion)

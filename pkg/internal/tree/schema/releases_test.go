@@ -184,7 +184,7 @@ func TestEachReleaseGivesItsOwnAnswer(t *testing.T) {
 		{want: "EEEEEEEE", object: policy("DELETE", patch)},
 		{want: "EEEEEEEE", object: policy("CREATE", "jsonPatch: {expression: '[]'}")},
 		{want: "........", object: object("resource.k8s.io/v1", "DeviceClass", ""), listed: "resource.k8s.io/v1"},
-		{want: "EEEEEEEE", object: object("autoscaling/v2beta2", "HorizontalPodAutoscaler", ""), says: "lost this kind in Kubernetes 1.26"},
+		{want: "EEEEEEEE", object: object("autoscaling/v2beta2", "HorizontalPodAutoscaler", ""), says: "no longer serves this kind since Kubernetes 1.26"},
 		{want: "EEEEEwEE", object: object("scheduling.k8s.io/v1alpha2", "Workload", "")},
 		{want: "EEEEEEww", object: object("scheduling.k8s.io/v1alpha3", "Workload", "")},
 		{want: "wwwwwwEE", object: object("networking.k8s.io/v1beta1", "ServiceCIDR", "")},

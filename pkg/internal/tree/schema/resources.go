@@ -56,7 +56,7 @@ func resourceNames(isKnown func(core.ResourceName) bool) check {
 	return each(func(p at, list core.ResourceList) {
 		for name := range list {
 			p.key(string(name)).refuseIf(!strings.Contains(string(name), "/") && !isKnown(name),
-				"is no resource that Kubernetes has here; others need a domain, as in nvidia.com/gpu")
+				"is not a resource that Kubernetes has here; others need a domain, as in nvidia.com/gpu")
 		}
 	})
 }
@@ -106,7 +106,7 @@ func checkLimitRange(p at, item *core.LimitRangeItem) {
 	for i, lower := range ascending {
 		for name, least := range lower {
 			p := p.child(names[i]).key(string(name))
-			p.refuseIf(item.Type == core.LimitTypeContainer && !isStandardResource(name) && !strings.Contains(string(name), "/"), "is no resource of a container")
+			p.refuseIf(item.Type == core.LimitTypeContainer && !isStandardResource(name) && !strings.Contains(string(name), "/"), "is not a resource of a container")
 			for j := i + 1; j < len(ascending); j++ {
 				most, isSet := ascending[j][name]
 				p.refuseIf(isSet && least.Cmp(most) > 0, "cannot be over "+names[j])

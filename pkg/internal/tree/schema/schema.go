@@ -9,6 +9,7 @@
 package schema
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"sync"
@@ -19,6 +20,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/cluster"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/stash"
 )
 
 // Checker stands for the API servers of any number of clusters. It compiles a CRD when an object first
@@ -42,6 +44,10 @@ type Request struct {
 	CRD manifest.Object
 	// Digest and CRDDigest stand for those two among the verdicts. Without the first, the verdict is not remembered.
 	Digest, CRDDigest string
+	// Load, if set, returns Object and CRD, and is called only if the verdict is not remembered. Until then Object needs only its apiVersion and kind.
+	Load func() (object, crd manifest.Object)
+	// Store, if set, remembers the verdicts that cost most: those on CRDs and custom resources.
+	Store *stash.Store
 	// ServerSide is set for server-side apply, which refuses more.
 	ServerSide bool
 	// Cluster has the server's version, and the APIs that it serves whatever the version.
@@ -81,7 +87,11 @@ func (c *Checker) Check(request Request) Verdict {
 	if request.Digest == "" {
 		return r.run()
 	}
-	verdict, _ := c.verdicts.Do(question{request.Digest, request.CRDDigest, request.ServerSide, r.server}, func() (Verdict, error) { return r.run(), nil })
+	if request.CRDDigest == "" && request.Object.Kind != "CustomResourceDefinition" {
+		request.Store = nil
+	}
+	asked := question{request.Digest, request.CRDDigest, request.ServerSide, r.server}
+	verdict, _ := c.verdicts.Do(asked, func() (Verdict, error) { return stash.Do(request.Store, fmt.Sprint(asked), r.run), nil })
 	return verdict
 }
 
@@ -108,6 +118,9 @@ func (c *Checker) review(request Request) *review {
 }
 
 func (r *review) run() Verdict {
+	if r.Load != nil {
+		r.Object, r.CRD = r.Load()
+	}
 	if r.CRD.Place.Node == nil && r.kinds.claims(r.Object) {
 		r.checkBuiltIn()
 	} else {

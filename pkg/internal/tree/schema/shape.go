@@ -181,10 +181,10 @@ func (p at) unknownField(name string, known []string, mayBeNewer bool) {
 	if nearest, isSlip := slipFor(name, known); isSlip {
 		remedy = fmt.Sprintf("did you mean %q?", nearest)
 	} else if mayBeNewer {
-		p.record(Fault{Class: UnknownField, Message: fmt.Sprintf("is no field here in Kubernetes 1.%d, whose types aicr knows", linkedMinor), Remedy: remedy})
+		p.record(Fault{Class: UnknownField, Message: fmt.Sprintf("is not a known field here in Kubernetes 1.%d, whose types aicr knows", linkedMinor), Remedy: remedy})
 		return
 	}
-	p.dropped("is no field here", remedy)
+	p.dropped("is not a known field here", remedy)
 }
 
 // dropped records a field that client-side apply drops and server-side apply refuses.

@@ -1,21 +1,20 @@
 package verify
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
+	"github.com/aicr-bundler/aicr/pkg/internal/stash"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 func staleSubcharts(r *reporter) {
@@ -59,8 +58,23 @@ type unknownValue struct {
 	chart model.Chart
 }
 
+// unknownTo returns those of its values that a chart does not read.
+func (v *verifier) unknownTo(chart model.Chart) []helmchart.UnknownValue {
+	values, _ := json.Marshal(chart.Values) // it has been rendered with them
+	key := chart.Digest + filetree.Sum(values)
+	unknown, _ := v.options.Memory.unknown.Do(key, func() ([]helmchart.UnknownValue, error) {
+		return stash.Do(v.options.Store, key, func() []helmchart.UnknownValue {
+			inputs, err := v.options.Memory.inputs.Do(chart.Digest, func() (*helmchart.Inputs, error) { return helmchart.InputsOf(chart.Files) })
+			if err != nil {
+				return nil
+			}
+			return inputs.Unknown(chart.Values)
+		}), nil
+	})
+	return unknown
+}
+
 func unknownValues(r *reporter) {
-	known := &r.options.Memory.inputs
 	unknown := make([][]unknownValue, len(r.tree.Units))
 	parallel.Each(len(unknown), func(i int) error {
 		for _, chart := range r.tree.Units[i].Charts {
@@ -68,10 +82,8 @@ func unknownValues(r *reporter) {
 			if len(chart.Values) == 0 || r.tree.Units[i].HasGaps {
 				continue
 			}
-			if inputs, err := known.Do(chart.Digest, func() (*helmchart.Inputs, error) { return helmchart.InputsOf(chart.Files) }); err == nil {
-				for _, value := range inputs.Unknown(chart.Values) {
-					unknown[i] = append(unknown[i], unknownValue{value, chart})
-				}
+			for _, value := range r.unknownTo(chart) {
+				unknown[i] = append(unknown[i], unknownValue{value, chart})
 			}
 		}
 		return nil
@@ -88,7 +100,9 @@ func unknownValues(r *reporter) {
 
 func (r *reporter) reportValue(unit *model.Unit, value unknownValue, isShared bool) {
 	name, remedy := strings.Join(value.Path, "."), "check its name and its place against the chart's values.yaml"
-	if value.Nearest != "" {
+	if len(value.Elsewhere) > 0 && !value.IsMisspelt() {
+		remedy = "the chart has this name at another depth: move it to " + strings.Join(value.Elsewhere, " or ")
+	} else if value.Nearest != "" {
 		remedy = fmt.Sprintf("did you mean %q?", strings.TrimSuffix(name, value.Path[len(value.Path)-1])+value.Nearest)
 	}
 	finding := Finding{Field: name, Message: fmt.Sprintf("the chart does not know the value %q", name), Remedy: remedy}
@@ -104,29 +118,14 @@ func (r *reporter) holdsAnchors(unit *model.Unit, chart model.Chart, valuePath [
 	if strings.HasPrefix(valuePath[0], "x-") {
 		return true
 	}
-	var texts []string
+	var documents []*valuesDocument
 	for _, source := range unit.Spec.Sources {
 		if source.Helm != nil {
-			texts = append(texts, source.Helm.Values)
+			documents = append(documents, r.inlineValues(source.Helm.Values))
 		}
 	}
 	for _, name := range chart.ValueFiles {
-		text, _ := fs.ReadFile(r.tree.Checkout.FS, name) // what cannot be read has failed the render
-		texts = append(texts, string(text))
+		documents = append(documents, r.valuesFile(name))
 	}
-	return slices.ContainsFunc(texts, func(text string) bool { return isReferredTo(text, valuePath) })
-}
-
-// isReferredTo reports whether a document has an alias for the value at path, or for a part of it.
-func isReferredTo(text string, path []string) bool {
-	var document yaml.Node
-	if !strings.Contains(text, "&") || yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
-		return false
-	}
-	aliased, found := map[*yaml.Node]bool{}, false
-	yamldoc.Visit(&document, func(node *yaml.Node) { aliased[node.Alias] = true })
-	if value := yamldoc.Lookup(document.Content[0], path...); value != nil {
-		yamldoc.Visit(value, func(node *yaml.Node) { found = found || aliased[node] })
-	}
-	return found
+	return slices.ContainsFunc(documents, func(document *valuesDocument) bool { return document.refersTo(valuePath) })
 }

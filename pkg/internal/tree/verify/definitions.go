@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
@@ -38,8 +39,8 @@ func invalidMetadata(r *reporter, unit *model.Unit) {
 	if unit.Release != nil || (unit.Set == nil && (unit.Parent != nil || len(unit.NotChecked) > 0 || len(unit.Spec.Sources) == 0)) {
 		return
 	}
-	definition := object{Object: *unit.Definition, unit: unit, whole: unit.Definition.Whole()}
-	for _, fault := range r.schemas.Check(schema.Request{Object: definition.whole}).Faults {
+	definition := object{Object: *unit.Definition, unit: unit, whole: sync.OnceValue(unit.Definition.Whole)}
+	for _, fault := range r.schemas.Check(schema.Request{Object: definition.whole()}).Faults {
 		if fault.Refused {
 			r.reportFault(definition, fault)
 		}

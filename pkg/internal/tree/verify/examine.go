@@ -13,17 +13,24 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
 )
 
-// object is one use of an object, with all its nodes.
+// object is one use of an object, whose nodes are parsed when a rule first asks for them.
 type object struct {
 	model.Object
 	unit  *model.Unit
-	whole manifest.Object
+	whole func() manifest.Object
 	pods  []workload.Pods
-	// crd is zero unless the cluster is known to have one for the object's kind.
-	crd manifest.Object
 	// faults are those that the API server finds. images are looked for only if some registries are allowed.
 	faults []schema.Fault
 	images []image.Mention
+}
+
+// hasCRD is true if the cluster is known to have one for the object's kind.
+func (o object) hasCRD() bool { return o.unit.Index.Known.CRD(o.Group(), o.Kind) != nil }
+
+// crd returns that, or the zero object.
+func (o object) crd() manifest.Object {
+	crd, _ := o.unit.Index.CRD(o.Object)
+	return crd
 }
 
 // examination is what stays of the objects once their nodes are dropped.
@@ -42,10 +49,15 @@ func (v *verifier) examine(rows []*row) examination {
 	}
 	mayMatter := v.mayMatter()
 	var mutex sync.Mutex
-	v.tree.EachObjectOf(func(use model.Use) bool { return all.facts != nil || mayMatter(use) }, func(whole manifest.Object, uses []model.Use) {
-		first, pods := uses[0].Object(), workload.Of(whole)
-		if all.facts != nil {
-			all.facts.Add(first.Outline, whole, pods)
+	v.tree.EachObjectOf(func(use model.Use) bool { return all.facts != nil || mayMatter(use) }, func(uses []model.Use) {
+		first := uses[0].Object()
+		whole := sync.OnceValue(first.Whole)
+		var pods []workload.Pods
+		// CRDs are most of a tree's text, make no Pod and need nothing.
+		if first.Defines == nil {
+			if pods = workload.Of(whole()); all.facts != nil {
+				all.facts.Add(first.Outline, whole(), pods)
+			}
 		}
 		found, applied, withoutSchema := v.examineUses(rows, object{whole: whole, pods: pods}, slices.DeleteFunc(uses, func(use model.Use) bool { return !mayMatter(use) }))
 		mutex.Lock()
@@ -81,17 +93,22 @@ func (v *verifier) mayMatter() func(model.Use) bool {
 // examineUses completes o, which has what all uses share, for each of them.
 func (v *verifier) examineUses(rows []*row, o object, uses []model.Use) (found []placedFinding, applied, withoutSchema int) {
 	if len(v.options.AllowedRegistries) > 0 && len(uses) > 0 {
-		o.images = image.Finder(nil).In(o.whole)
+		o.images = image.Finder(nil).In(o.whole())
 	}
 	r := &reporter{verifier: v, found: &found}
 	for _, use := range uses {
 		if o.Object, o.unit = use.Object(), use.Unit; !o.IsApplied() {
 			continue
 		}
-		request := schema.Request{Object: o.whole, Digest: o.Digest, ServerSide: o.Method == update.ServerSide, Cluster: use.Unit.Index.Known}
-		request.CRD, request.CRDDigest = use.Unit.Index.CRD(o.Object)
+		request := schema.Request{
+			Object: manifest.Object{APIVersion: o.APIVersion, Kind: o.Kind}, Digest: o.Digest, ServerSide: o.Method == update.ServerSide, Cluster: use.Unit.Index.Known,
+			Load: func() (object, crd manifest.Object) { return o.whole(), o.crd() }, Store: v.options.Store,
+		}
+		if crd := request.Cluster.CRD(o.Group(), o.Kind); crd != nil {
+			request.CRDDigest = crd.Digest
+		}
 		verdict := v.schemas.Check(request)
-		if applied, o.crd, o.faults = applied+1, request.CRD, verdict.Faults; verdict.NoSchema {
+		if applied, o.faults = applied+1, verdict.Faults; verdict.NoSchema {
 			withoutSchema++
 		}
 		for _, row := range rows {

@@ -85,12 +85,12 @@ func overwrittenKeys(r *reporter, o object) {
 }
 
 func (v *verifier) snagsOf(o object) manifest.Snags {
-	found, _ := v.snags.Do(o.Digest, func() (manifest.Snags, error) { return o.whole.Snags(), nil })
+	found, _ := v.snags.Do(o.Digest, func() (manifest.Snags, error) { return o.whole().Snags(), nil })
 	return found
 }
 
 func bareKeys() onObject {
-	return snags(func(s manifest.Snags) []string { return s.BareKeys }, "key", "without quotes, which makes it no text, so Flux refuses it", "put it in quotes")
+	return snags(func(s manifest.Snags) []string { return s.BareKeys }, "key", "without quotes, so it is not read as text, and Flux refuses it", "put it in quotes")
 }
 
 func bareDates() onObject {

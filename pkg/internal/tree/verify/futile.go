@@ -32,7 +32,7 @@ func invalidImages(r *reporter, o object) {
 				// What stands before an @ may be a password, unless a digest follows.
 				name := digestSuffix.ReplaceAllString(container.Image, "")
 				shown := container.Image[strings.LastIndex(name, "@")+1:]
-				r.reportField(o, at.Child("image").String(), fmt.Sprintf(" has the image %q, which is no reference, so the kubelet will not start it", shown),
+				r.reportField(o, at.Child("image").String(), fmt.Sprintf(" has the image %q, which is not a valid image name, so the kubelet will not start it", shown),
 					"write it as registry/name:tag, in lower case up to the tag, and with any digest as @sha256: and 64 digits")
 			}
 		}
@@ -63,14 +63,14 @@ func misspeltResources(r *reporter, o object) {
 	if o.Group() != rbacv1.GroupName {
 		return
 	}
-	for i, rule := range yamldoc.Items(o.whole.Place.Node, "rules") {
+	for i, rule := range yamldoc.Items(o.whole().Place.Node, "rules") {
 		var groups []string
 		for _, group := range yamldoc.Items(rule, "apiGroups") {
 			groups = append(groups, group.Value)
 		}
 		for j, resource := range yamldoc.Items(rule, "resources") {
 			if meant, isSlip := r.resources().Meant(groups, resource.Value); isSlip {
-				r.reportField(o, fmt.Sprintf("rules[%d].resources[%d]", i, j), fmt.Sprintf(" grants access to %s, which is no resource", resource.Value), fmt.Sprintf("did you mean %q?", meant))
+				r.reportField(o, fmt.Sprintf("rules[%d].resources[%d]", i, j), fmt.Sprintf(" grants access to %s, which is not a known resource", resource.Value), fmt.Sprintf("did you mean %q?", meant))
 			}
 		}
 	}
@@ -78,7 +78,7 @@ func misspeltResources(r *reporter, o object) {
 
 // invalidCustomName has no proof, since the kind may be one of an aggregated API, which has its own rule for names.
 func invalidCustomName(r *reporter, o object) {
-	if !manifest.IsCustom(o.Group()) || o.crd.Place.Node != nil || o.Name == "" || len(validation.IsDNS1123Subdomain(o.Name)) == 0 || len(o.faults) > 0 {
+	if !manifest.IsCustom(o.Group()) || o.hasCRD() || o.Name == "" || len(validation.IsDNS1123Subdomain(o.Name)) == 0 || len(o.faults) > 0 {
 		return
 	}
 	group, version, _ := strings.Cut(o.APIVersion, "/")
@@ -119,7 +119,7 @@ func droppedStoredVersions(r *reporter, o object) {
 	if live == nil {
 		return
 	}
-	kept := yamldoc.Items(o.whole.Place.Node, "spec", "versions")
+	kept := yamldoc.Items(o.whole().Place.Node, "spec", "versions")
 	for _, stored := range yamldoc.Items(live.Whole().Place.Node, "status", "storedVersions") {
 		if !slices.ContainsFunc(kept, func(version *yaml.Node) bool { return yamldoc.Scalar(version, "name") == stored.Value }) {
 			r.reportField(o, "spec.versions", " drops the version "+stored.Value+", which the cluster has in status.storedVersions, so the API server refuses it",

@@ -17,11 +17,11 @@ import (
 )
 
 func oversized(r *reporter, o object) {
-	if o.Method != update.ClientSide || !o.whole.Oversized() {
+	if o.Method != update.ClientSide || !o.whole().Oversized() {
 		return
 	}
 	// That was an estimate from above. The copy stands beside the object's other annotations.
-	if text, _ := json.Marshal([]any{o.whole.Fields(), o.Annotations}); len(text) > manifest.MaxClientSideSize { // what cannot be written has failed the render
+	if text, _ := json.Marshal([]any{o.whole().Fields(), o.Annotations}); len(text) > manifest.MaxClientSideSize { // what cannot be written has failed the render
 		r.reportField(o, "", " is too large for client-side apply", "add "+application.ServerSideApply+" to the sync options (argocd.syncOptions in a recipe)")
 	}
 }
@@ -45,13 +45,13 @@ func unnamed(r *reporter, o object) {
 func (o object) isLastingJob() bool { return o.Kind == "Job" && o.Group() == "batch" && !o.IsHook }
 
 func replacedJob(r *reporter, o object) {
-	if o.isLastingJob() && o.Method == update.Replace && !o.IsForced && o.Name != "" && yamldoc.Lookup(o.whole.Place.Node, "spec", "selector") == nil {
+	if o.isLastingJob() && o.Method == update.Replace && !o.IsForced && o.Name != "" && yamldoc.Lookup(o.whole().Place.Node, "spec", "selector") == nil {
 		r.reportField(o, "", " has Replace=true, with which each sync after its creation fails", "add Force=true to its sync-options")
 	}
 }
 
 func expiringJob(r *reporter, o object) {
-	if o.isLastingJob() && yamldoc.Scalar(o.whole.Place.Node, "spec", "ttlSecondsAfterFinished") != "" {
+	if o.isLastingJob() && yamldoc.Scalar(o.whole().Place.Node, "spec", "ttlSecondsAfterFinished") != "" {
 		r.reportField(o, "", " deletes itself after its ttlSecondsAfterFinished, so Argo CD will find it missing and run it again",
 			"remove ttlSecondsAfterFinished, or make the Job a hook with argocd.argoproj.io/hook")
 	}
@@ -61,7 +61,7 @@ func unstableRender(r *reporter, o object) {
 	if o.Again == nil || o.IsHook {
 		return
 	}
-	if policy, _ := o.unit.Spec.ArgoCD(); policy.Drifts(r.ctx, o.unit.Placed(o.Object), o.whole.Fields(), o.Again.Whole().Fields()) {
+	if policy, _ := o.unit.Spec.ArgoCD(); policy.Drifts(r.ctx, o.unit.Placed(o.Object), o.whole().Fields(), o.Again.Whole().Fields()) {
 		r.reportField(o, "", " differs from render to render, so it will keep going out of sync", "set the value that the chart would otherwise generate, or add ignoreDifferences")
 	}
 }
@@ -84,12 +84,12 @@ func faults(class schema.Class) onObject {
 func (o object) onlyAnnotates() bool {
 	const apiVersionKindAndMetadata = 3
 	return len(o.Annotations) > 0 && o.unit.Spec.IsApplication() && o.unit.Identify(o.Object).Namespace == "" &&
-		len(o.whole.Fields()) == apiVersionKindAndMetadata && !slices.ContainsFunc(o.faults, func(f schema.Fault) bool { return f.Class == schema.UnknownField })
+		len(o.whole().Fields()) == apiVersionKindAndMetadata && !slices.ContainsFunc(o.faults, func(f schema.Fault) bool { return f.Class == schema.UnknownField })
 }
 
 // amendsSystemWorkload is true for one of the platform's own that has neither a selector nor containers.
 func (o object) amendsSystemWorkload() bool {
-	spec := yamldoc.Lookup(o.whole.Place.Node, "spec")
+	spec := yamldoc.Lookup(o.whole().Place.Node, "spec")
 	return o.unit.Spec.IsApplication() && o.Group() == "apps" && o.unit.Identify(o.Object).Namespace == "kube-system" &&
 		yamldoc.Lookup(spec, "selector") == nil && yamldoc.Lookup(spec, "template", "spec", "containers") == nil
 }
@@ -99,7 +99,7 @@ func (o object) leavesToCluster(fault schema.Fault) bool {
 	if !o.IsPartial || fault.Class != schema.Invalid {
 		return false
 	}
-	node, _ := manifest.Follow(o.whole.Place.Node, manifest.Steps(fault.Field))
+	node, _ := manifest.Follow(o.whole().Place.Node, manifest.Steps(fault.Field))
 	return node == nil || strings.HasPrefix(fault.Message, "is required") || strings.Contains(fault.Field+fault.Message, "selector") || strings.Contains(fault.Field, "volumeMounts")
 }
 
@@ -112,8 +112,8 @@ func (r *reporter) reportFault(o object, fault schema.Fault) {
 
 // refusedNulls gives an error only if the CRD is at hand, and else a warning.
 func refusedNulls(r *reporter, o object) {
-	isError := o.crd.Place.Node != nil
-	if o.Method != update.ServerSide || !manifest.IsCustom(o.Group()) || isError != (r.row.Severity == Error) {
+	isError := o.hasCRD()
+	if o.Method != update.ServerSide || !manifest.IsCustom(o.Group()) || isError != (r.row.Severity == Error) || !hasNull(o) {
 		return
 	}
 	outcome, remedy := ", which server-side apply refuses", "leave the value out instead of setting it to null"
@@ -122,12 +122,12 @@ func refusedNulls(r *reporter, o object) {
 	}
 	remedy += orClientSide(o.unit)
 	var schema *yaml.Node
-	for _, version := range yamldoc.Items(o.crd.Place.Node, "spec", "versions") {
+	for _, version := range yamldoc.Items(o.crd().Place.Node, "spec", "versions") {
 		if strings.HasSuffix(o.APIVersion, "/"+yamldoc.Scalar(version, "name")) {
 			schema = yamldoc.Lookup(version, "schema", "openAPIV3Schema")
 		}
 	}
-	for key, value := range yamldoc.Entries(o.whole.Place.Node) {
+	for key, value := range yamldoc.Entries(o.whole().Place.Node) {
 		if key.Value == "metadata" || key.Value == "status" {
 			continue
 		}
@@ -139,6 +139,9 @@ func refusedNulls(r *reporter, o object) {
 		}
 	}
 }
+
+// hasNull spares most objects the parse of their CRD.
+func hasNull(o object) bool { return len(nullsIn(o.whole().Place.Node, nil, "", "")) > 0 }
 
 // nullsIn returns the nulls in the field key of a value with the given schema.
 // Without a schema, every null counts.

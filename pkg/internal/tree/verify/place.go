@@ -161,8 +161,8 @@ func (v *verifier) hasLines(o model.Object) bool {
 
 // parsed returns the object with all its nodes, which costs a parse unless it is being examined.
 func (o object) parsed() manifest.Object {
-	if o.whole.Place.Node != nil {
-		return o.whole
+	if o.whole != nil {
+		return o.whole()
 	}
 	return o.Whole()
 }

@@ -28,7 +28,7 @@ func foreignImages(r *reporter, o object) {
 	for _, mention := range o.images {
 		if ref, isImage := image.Parse(mention.Image); isImage && !slices.ContainsFunc(allowed, ref.IsUnder) {
 			r.reportField(o, mention.Field, fmt.Sprintf(": %s: %s is not in %s", mention.Field, mention.Image, strings.Join(allowed, " or ")),
-				"make the bundle with --image-mirror, or allow "+ref.Registry)
+				"make the bundle with --image-mirror, or pass --allowed-registry "+ref.Registry)
 		}
 	}
 }

@@ -72,7 +72,7 @@ func otherFailure(r *reporter, unit *model.Unit, err error) {
 func skippedFiles(r *reporter, unit *model.Unit) {
 	for _, name := range unit.Skipped {
 		if len(r.misspellingsIn(name)) == 0 {
-			r.report(unit, name, "it has no kind, so Argo CD passes over it and prunes what it once held", "check the spelling of kind")
+			r.report(unit, name, "it has no kind, so Argo CD skips it and prunes what it once held", "check the spelling of kind")
 		}
 	}
 }
@@ -131,7 +131,7 @@ func isEmptyOnPurpose(unit *model.Unit) bool {
 func onlyHooks(r *reporter, unit *model.Unit) {
 	isSkipped := func(o model.Object) bool { return o.Annotations["argocd.argoproj.io/hook"] == "Skip" }
 	if unit.IsEmpty() && slices.ContainsFunc(unit.Objects, func(o model.Object) bool { return !isSkipped(o) }) {
-		r.report(unit, "", "it renders only hooks, which never start a sync", "remove the hook annotations, or add an object that is no hook")
+		r.report(unit, "", "it renders only hooks, which never start a sync", "remove the hook annotations, or add an object that is not a hook")
 	}
 }
 

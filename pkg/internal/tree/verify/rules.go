@@ -56,7 +56,7 @@ func Rules() []Rule {
 		row("ref-with-path", Warning, argoCD, nil, "A source with `ref` has a `path` to the folder of its values files, so Argo CD also deploys the manifests in that folder."),
 		row("sync-options", Warning, argoCD, onUnit(misspeltSyncOptions), "An Application has a misspelt sync option."),
 		row("unwatched-namespace", Warning, argoCD, onUnit(unwatchedNamespace), "An Application is created in a different namespace from its parent Application, and nothing shows that Argo CD [looks there](repositories.md#projects-and-namespaces)."),
-		row("floating-version", Warning, all, onUnit(floatingVersion), "A version is not pinned: it is a range, or a branch of another repository."),
+		row("floating-version", Warning, all, onUnit(floatingVersion), "A version is not exact: it is a range, or a branch of another repository."),
 
 		// What keeps it from rendering.
 		row("bad-path", Error, all, failure(model.ErrBadPath, "give a relative path to something that is committed in the repository"), "A path or a values file is missing, or is outside the repository."),

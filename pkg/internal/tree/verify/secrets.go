@@ -28,7 +28,7 @@ func clearSecret(r *reporter, o object) {
 
 // secretPlace is that of the first of the user's values that holds the data, or else that of its key.
 func (r *reporter) secretPlace(o object, field, key string) place {
-	text := yamldoc.Scalar(o.whole.Place.Node, field, key)
+	text := yamldoc.Scalar(o.whole().Place.Node, field, key)
 	decoded, _ := base64.StdEncoding.DecodeString(text) // stringData need not be base64
 	for _, chart := range o.unit.Charts {
 		var holders [][]string
@@ -52,7 +52,7 @@ func committedKey(o object) (string, string) {
 		return "", ""
 	}
 	for _, field := range []string{"stringData", "data"} {
-		for key, value := range yamldoc.Entries(yamldoc.Lookup(o.whole.Place.Node, field)) {
+		for key, value := range yamldoc.Entries(yamldoc.Lookup(o.whole().Place.Node, field)) {
 			if strings.TrimSpace(value.Value) == "" || yamldoc.IsNull(value) || len(validation.IsConfigMapKey(key.Value)) > 0 {
 				continue
 			}

@@ -37,7 +37,7 @@ func namesakes(r *reporter) {
 
 func longName(r *reporter, unit *model.Unit) {
 	if length := len(unit.Spec.Name); length > naming.MaxApplication && !unit.IsLoose {
-		r.reportSpec(unit, "metadata.name", fmt.Sprintf("the name has %d characters, and a tracking label holds %d", length, naming.MaxApplication), "shorten it")
+		r.reportSpec(unit, "metadata.name", fmt.Sprintf("the name has %d characters, but the label with which Argo CD tracks objects holds at most %d", length, naming.MaxApplication), "shorten it")
 	}
 }
 
@@ -54,7 +54,7 @@ func badDestination(r *reporter, unit *model.Unit) {
 func placeholderRepo(r *reporter, unit *model.Unit) {
 	for i, source := range unit.Spec.Sources {
 		if strings.Contains(source.RepoURL, "YOUR-ORG/YOUR-REPO") || strings.Contains(source.RepoURL, "{{") || source.RepoURL == "" {
-			finding := Finding{Message: fmt.Sprintf("%q is no real repository", source.RepoURL), Remedy: "write the repository's URL; a bundle takes it from --repo"}
+			finding := Finding{Message: fmt.Sprintf("%q is a placeholder, not a real repository", source.RepoURL), Remedy: "write the repository's URL; a bundle takes it from --repo"}
 			if unit.Parent == nil && unit.Set == nil && strings.Contains(source.RepoURL, "{{") {
 				finding.Severity, finding.Message = Warning, finding.Message+", unless another tool fills it in"
 			}
@@ -95,11 +95,11 @@ func floatingVersion(r *reporter, unit *model.Unit) {
 	const remedy = "give an exact version, tag or commit"
 	for i, source := range unit.Spec.Sources {
 		if r.isRange(source) {
-			r.reportSpec(unit, sourceField(unit, i, "targetRevision"), fmt.Sprintf("the version %q can come to mean another", source.TargetRevision), remedy)
+			r.reportSpec(unit, sourceField(unit, i, "targetRevision"), fmt.Sprintf("the version %q is not exact, so what it deploys can change without a commit", source.TargetRevision), remedy)
 		}
 	}
 	for _, branch := range unit.Branches {
-		r.reportSpec(unit, fieldNamedIn(unit, branch.Version), fmt.Sprintf("%q is a branch of %s, and can come to mean another commit", branch.Version, address.Redact(branch.Source)), remedy)
+		r.reportSpec(unit, fieldNamedIn(unit, branch.Version), fmt.Sprintf("%q is a branch of %s, and may point to another commit later", branch.Version, address.Redact(branch.Source)), remedy)
 	}
 }
 

@@ -92,7 +92,7 @@ var isAside = regexp.MustCompile(`(?i)^[._]|example|sample|template|tmpl|test|\b
 func idlePaths(r *reporter) {
 	for _, idle := range r.tree.IdlePaths {
 		name := "ApplicationSet " + idle.Set.Name
-		finding := Finding{Object: name, Message: fmt.Sprintf("%s looks for %s, which matches nothing, so no Application comes of that", name, idle.Path), Remedy: "correct the path, or remove it"}
+		finding := Finding{Object: name, Message: fmt.Sprintf("%s looks for %s, which matches nothing, so it generates no Application from that path", name, idle.Path), Remedy: "correct the path, or remove it"}
 		if idle.InTemplate {
 			finding.Message = fmt.Sprintf("%s has the path %s in its template, which the repository lacks", name, idle.Path)
 		}

@@ -3,7 +3,6 @@ package verify
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/values"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
-	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // valuePlace is where a value of one of a unit's charts is set, or else the unit's.
@@ -31,11 +29,7 @@ func (v *verifier) valuePlace(unit *model.Unit, chart model.Chart, keys []string
 		return at
 	}
 	for _, name := range slices.Backward(chart.ValueFiles) {
-		document, _ := v.valueFiles.Do(name, func() (*yaml.Node, error) {
-			text, err := fs.ReadFile(v.tree.Checkout.FS, name)
-			return firstDocument(text), err
-		}) // the chart has read it
-		if node, line := manifest.Follow(document, keys); node != nil {
+		if node, line := manifest.Follow(v.valuesFile(name).root, keys); node != nil {
 			return place{file: name, line: line}
 		}
 	}
@@ -57,7 +51,7 @@ func (v *verifier) inlinePlace(unit *model.Unit, keys []string) (place, bool) {
 			if fields.Object(source.Helm.ValuesObject).At(keys) != nil {
 				return v.unitPlace(unit, sourceField(unit, i, "helm.valuesObject["+strings.Join(keys, "][")+"]")), true
 			}
-		} else if node, line := manifest.Follow(firstDocument([]byte(source.Helm.Values)), keys); node != nil {
+		} else if node, line := manifest.Follow(v.inlineValues(source.Helm.Values).root, keys); node != nil {
 			field := sourceField(unit, i, "helm.values")
 			at := v.unitPlace(unit, field)
 			// Only a literal block that no template has changed has the lines of its text.
@@ -68,13 +62,6 @@ func (v *verifier) inlinePlace(unit *model.Unit, keys []string) (place, bool) {
 		}
 	}
 	return place{}, false
-}
-
-func firstDocument(text []byte) *yaml.Node {
-	if documents, _ := yamldoc.Parse("", yamldoc.Normalize(text), yamldoc.Lenient); len(documents) > 0 { // what Helm refuses has no value to find
-		return documents[0].Root
-	}
-	return nil
 }
 
 // eachValue visits all below a value, in no order.

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/aicr-bundler/aicr/pkg/internal/config/accept"
 	"github.com/aicr-bundler/aicr/pkg/internal/config/quirks"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
@@ -18,6 +16,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/stash"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/rollout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/schema"
@@ -37,6 +36,8 @@ type Options struct {
 	Like []Finding
 	// Memory, if it is shared between runs, keeps them from judging anything twice.
 	Memory *Memory
+	// Store, if set, does the same for later runs of the program.
+	Store *stash.Store
 }
 
 // Memory holds verdicts that depend on no tree. The zero value is empty.
@@ -44,6 +45,8 @@ type Memory struct {
 	schemas schema.Checker
 	// inputs are those of each chart, by its digest.
 	inputs parallel.Memo[string, *helmchart.Inputs]
+	// unknown is by that digest and that of the values.
+	unknown parallel.Memo[string, []helmchart.UnknownValue]
 }
 
 // verifier holds what rules have in common. Each piece is worked out once.
@@ -70,8 +73,8 @@ type verifier struct {
 	snags parallel.Memo[string, manifest.Snags]
 
 	// These are read only to place a finding.
-	sketches   parallel.Memo[sketchKey, []manifest.Object]
-	valueFiles parallel.Memo[string, *yaml.Node]
+	sketches               parallel.Memo[sketchKey, []manifest.Object]
+	valueFiles, valueTexts parallel.Memo[string, *valuesDocument]
 }
 
 // Run checks a tree against every rule.
