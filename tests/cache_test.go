@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -55,9 +56,9 @@ func choicesOfFiles() map[string][]string {
 
 func TestAWarmRunSaysWhatAColdOneDoes(t *testing.T) {
 	t.Parallel()
-	seed := rand.Uint64()
+	seed := uint64(time.Now().UnixNano())
 	t.Log("seed", seed)
-	random, choices := rand.New(rand.NewPCG(seed, 0)), choicesOfFiles()
+	random, choices := rand.New(rand.NewPCG(seed, 0)), choicesOfFiles() //nolint:gosec // it must repeat
 	names, warm := sortedKeys(choices), newWorkspace(t, nil)
 	set := func(name, text string) {
 		if warm.write(fixture.Files{name: text}); text == "" {

@@ -45,7 +45,7 @@ func (b bench) checkRow(ctx context.Context, s stack) (row, error) {
 	save := slices.Concat(b.bundle("-r", filepath.Join(repository, "recipe.yaml"), "--repo-path", "gpu", "-o", bundle, "--config", config, "--save-config",
 		"--set", strings.Join(s.missing, ":enabled=false,")+":enabled=false"), s.mirrors)
 	_, err := b.timeFresh(ctx, []string{"install", "-D", s.file, filepath.Join(repository, "recipe.yaml")}, git(repository, "init", "-q"), save,
-		git(repository, "add", "-A"), git(repository, "commit", "-qm", "bundle"), slices.Concat(save, []string{"--set", "gpu-operator:driver.version=581.0.1"}))
+		git(repository, "add", "-A"), git(repository, "commit", "-qm", "bundle"), slices.Concat(save, []string{"--set", "gpu-operator:operator.logging.level=debug"}))
 	return row{"`check`, one value changed", "`bundle --check`, `verify` and `diff`", []string{b.aicr, "check", "--config", config, "--base", "HEAD"}, [][]string{
 		{b.aicr, "bundle", "--config", config, "--check"},
 		// With empty settings, verify does not make the bundle a second time.

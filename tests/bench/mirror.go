@@ -35,17 +35,17 @@ func (b bench) mirrorRow(ctx context.Context) (r row, reset func(), err error) {
 		name: "mirror 12 images", yardstickName: "`crane copy` loop", runs: 5,
 		command: []string{b.aicr, "mirror", bundle, "--plain-http"},
 	}
-	pod := "apiVersion: v1\nkind: Pod\nmetadata: {name: all}\nspec:\n  containers:\n"
+	pod := []byte("apiVersion: v1\nkind: Pod\nmetadata: {name: all}\nspec:\n  containers:\n")
 	for i := range 12 {
 		name := fmt.Sprintf("/app%d:v1", i)
 		if _, err := (fixture.Image{Layers: [][]byte{random(4), random(1), random(1), random(1)}}).Push(ctx, source+name); err != nil {
 			return r, nil, err
 		}
-		pod += fmt.Sprintf("  - {name: app%d, image: %q}\n", i, source+name)
+		pod = fmt.Appendf(pod, "  - {name: app%d, image: %q}\n", i, source+name)
 		r.yardstick = append(r.yardstick, []string{crane, "copy", source + name, mirror + name})
 	}
 	recipe := filepath.Join(b.dir, "images.yaml")
-	for name, text := range map[string]string{recipe: "componentRefs: [{name: all, namespace: all, rawManifestFiles: [pod.yaml]}]", filepath.Join(b.dir, "pod.yaml"): pod} {
+	for name, text := range map[string]string{recipe: "componentRefs: [{name: all, namespace: all, rawManifestFiles: [pod.yaml]}]", filepath.Join(b.dir, "pod.yaml"): string(pod)} {
 		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
 			return r, nil, err
 		}
