@@ -1,11 +1,13 @@
 package tests
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -47,17 +49,25 @@ func choicesOfFiles() map[string][]string {
 			chartMap + "{{ .Capabilities.KubeVersion.Version }}", chartMap + "{{ .Capabilities.HelmVersion.Version }}",
 		},
 		"overlay/kustomization.yaml": {"resources: [../base]", "{resources: [../base], configMapGenerator: [{name: made, files: [data.txt]}]}", "resources: [../base, ../lost]"},
-		"overlay/data.txt":           {"one", "two", ""},
-		"base/kustomization.yaml":    {"resources: [pool.yaml]", "{resources: [pool.yaml], nameSuffix: -b}"},
-		"base/kustomization.yml":     {"", "", "resources: []"},
-		"base/pool.yaml":             {strings.Replace(pool, "name: a", "name: b", 1) + "3", pool + "8", "\n\n" + pool + "8", pool + "null"},
+		"web/templates/more.yaml": {
+			"", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: hook, annotations: {helm.sh/hook: preinstall}}",
+			strings.NewReplacer("argoproj.io", "argoproj.oi", "repoURL", "repoUrl").Replace(cachedApplication("child", "")),
+		},
+		"apps/net.yaml":           {cachedApplication("net", "")},
+		"net/main.jsonnet":        {"{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: import 'name.libsonnet'}}"},
+		"net/name.libsonnet":      {"'one'", "'two'", "'Not valid'"},
+		"overlay/data.txt":        {"one", "two", ""},
+		"base/kustomization.yaml": {"resources: [pool.yaml]", "{resources: [pool.yaml], nameSuffix: -b}"},
+		"base/kustomization.yml":  {"", "", "resources: []"},
+		"base/pool.yaml":          {strings.Replace(pool, "name: a", "name: b", 1) + "3", pool + "8", "\n\n" + pool + "8", pool + "null"},
 	}
 }
 
 func TestAWarmRunSaysWhatAColdOneDoes(t *testing.T) {
 	t.Parallel()
-	seed := uint64(time.Now().UnixNano())
-	t.Log("seed", seed)
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("AICR_TEST_SEED"), fmt.Sprint(time.Now().Unix())), 10, 64)
+	require.NoError(t, err)
+	t.Logf("repeat this with AICR_TEST_SEED=%d", seed)
 	random, choices := rand.New(rand.NewPCG(seed, 0)), choicesOfFiles() //nolint:gosec // it must repeat
 	names, warm := sortedKeys(choices), newWorkspace(t, nil)
 	set := func(name, text string) {
@@ -102,7 +112,9 @@ func chartThatPrints(action, values string) fixture.Files {
 
 func TestARenderThatDiffersEachTimeIsNotKept(t *testing.T) {
 	t.Parallel()
+	packed := fixture.NewChart(t, "sub", "1.0.0", fixture.Files{"templates/map.yaml": configMap("sub", "word: {{ uuidv4 }}")})
 	for name, files := range map[string]fixture.Files{
+		"packed subchart":  merged(chartThatPrints("1", ""), fixture.Files{"web/charts/sub-1.0.0.tgz": string(packed.Archive)}),
 		"random":           chartThatPrints("randAlphaNum 20", ""),
 		"random, in value": chartThatPrints("tpl .Values.word .", "word: '{{ uuidv4 }}'"),
 		"clock":            chartThatPrints("now", ""),
@@ -112,6 +124,9 @@ func TestARenderThatDiffersEachTimeIsNotKept(t *testing.T) {
 			seen[w.exits(0, "render", ".").stdout] = true
 		}
 		assert.Len(t, seen, 4, name)
+		for range 2 {
+			assert.Contains(t, w.exits(0, "verify", ".").stdout, "unstable-render", name)
+		}
 	}
 }
 

@@ -101,7 +101,7 @@ func whyIncomplete(report check.Report) error {
 	case len(report.Unchecked) == 0:
 		return incompleteResult(somethingUnfetched)
 	case len(report.Clashes) == len(report.Unchecked):
-		return problem.Advise(errors.New("the result is incomplete: "+markup.FirstFew(report.Clashes)+" has the name of another Application, which is safe only under another Argo CD"),
+		return problem.Advise(errors.New("the result is incomplete: a new Application takes the name of another, which is safe only under a second Argo CD: "+markup.FirstFew(report.Clashes)),
 			"rename it, or accept the rule duplicate-name for it with --accept")
 	}
 	return incompleteResult(markup.FirstFew(report.Unchecked) + " changed, and could not be checked")

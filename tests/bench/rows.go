@@ -65,7 +65,6 @@ func (b bench) rows(ctx context.Context) ([]row, error) {
 		{fmt.Sprintf("vendor %d charts, cold cache", len(training.pulls)), "`helm pull --untar` loop", vendor, training.pulls, often, nil},
 		{"render that bundle", "`helm template` loop", render, b.templateLoop(vendored), often, nil},
 		{"render it a second time", "`helm template` loop", render, b.templateLoop(vendored), seldom, [][]string{render}},
-		{"render it a third time", "`helm template` loop", render, b.templateLoop(vendored), seldom, [][]string{render, render}},
 		{"verify that bundle", "`aicr render`", verify, [][]string{render}, often, nil},
 		{"verify it again, one value changed", "the first `verify`", []string{b.aicr, "verify", edited}, [][]string{verify}, seldom, [][]string{verify}},
 		{"vendor one chart from a 50 MB index", "", b.bundle("-r", oneChart, "--vendor-charts"), nil, seldom, nil},

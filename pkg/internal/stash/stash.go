@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -36,6 +38,10 @@ type Store struct {
 func Open(dir string) *Store {
 	build, err := buildID()
 	if err != nil || os.MkdirAll(dir, 0o700) != nil || os.Chmod(dir, 0o700) != nil { //nolint:gosec // it is a folder
+		return nil
+	}
+	// Some file systems take any mode and keep none. Windows has no modes, and keeps the user's cache private itself.
+	if info, err := os.Stat(dir); err != nil || (info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows") {
 		return nil
 	}
 	return &Store{dir: dir, build: build, maxSize: MaxSize}
@@ -135,8 +141,9 @@ func (s *Store) Close() {
 	}
 	entries, _ := os.ReadDir(s.dir) // a later run trims what this one cannot list
 	var files []fs.FileInfo
+	ours := regexp.MustCompile(`^([0-9a-f]{64}|partial-\d+)$`)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
+		if info, err := entry.Info(); err == nil && ours.MatchString(entry.Name()) {
 			files = append(files, info)
 		}
 	}

@@ -93,7 +93,10 @@ func TestWhatWasUsedLongestAgoGoesFirst(t *testing.T) {
 	}
 	Put(s, "too large", strings.Repeat("x", 2*leastSize))
 	require.True(t, has(s, "0"))
+	foreign := filepath.Join(s.dir, "movie.mp4")
+	require.NoError(t, os.WriteFile(foreign, make([]byte, 5*leastSize), 0o600))
 	s.Close()
+	assert.FileExists(t, foreign)
 	var kept []string
 	for _, key := range []string{"0", "1", "2", "3", "4", "5", "too large"} {
 		if has(s, key) {

@@ -54,6 +54,9 @@ func WithTimeout(ctx context.Context, timeout time.Duration, progress io.Writer)
 	return context.WithValue(ctx, watchKey{}, w)
 }
 
+// Timeout returns how long each render under ctx may take.
+func Timeout(ctx context.Context) time.Duration { return watchOf(ctx).timeout }
+
 // For names the Application or component that the renders under ctx are for.
 func For(ctx context.Context, subject string) context.Context {
 	w := watchOf(ctx)

@@ -59,7 +59,7 @@ func (g *Generated) addKustomization(settings Settings, bundle Bundle) error {
 		return problem.New(problem.Position{}, "there are no folders to put in order", "give the bundle one")
 	}
 	if len(g.Children) > mostOrdered {
-		return problem.New(problem.Flag("argocd-ordered-upgrades"), fmt.Sprintf("the bundle has %d Applications, and the limit for ordered upgrades is %d", len(g.Children), mostOrdered),
+		return problem.New(problem.Position{}, fmt.Sprintf("the bundle has %d Applications, and the limit for ordered upgrades is %d", len(g.Children), mostOrdered),
 			"split the recipe into several bundles, or turn ordered upgrades off")
 	}
 	first := g.Children[0].Metadata.Name

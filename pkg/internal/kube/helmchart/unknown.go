@@ -2,6 +2,7 @@ package helmchart
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -69,6 +70,12 @@ func inputsOf(loaded *chart.Chart) *Inputs {
 	for _, dependency := range loaded.Metadata.Dependencies {
 		if subchart := in.subcharts[dependency.Name]; subchart != nil && dependency.Alias != "" {
 			in.subcharts[dependency.Alias] = subchart
+		}
+	}
+	// A subchart that is only used under aliases gets nothing under its own name.
+	for _, dependency := range loaded.Metadata.Dependencies {
+		if !slices.ContainsFunc(loaded.Metadata.Dependencies, func(d *chart.Dependency) bool { return cmp.Or(d.Alias, d.Name) == dependency.Name }) {
+			delete(in.subcharts, dependency.Name)
 		}
 	}
 	return in

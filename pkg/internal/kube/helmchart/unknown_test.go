@@ -73,7 +73,7 @@ func TestAValueAtTheWrongDepthIsToldItsPlace(t *testing.T) {
 	t.Parallel()
 	files := filetree.Tree{}
 	for name, text := range map[string]string{
-		"Chart.yaml":             "{apiVersion: v2, name: c, version: 1.0.0}",
+		"Chart.yaml":             "{apiVersion: v2, name: c, version: 1.0.0, dependencies: [{name: sub, alias: db}]}",
 		"values.yaml":            "{debug: false, driver: {version: 1, manager: {version: 2, env: []}, on1: 1}, toolkit: {version: 3, on1: 1}, a: {on1: 1}, b: {on1: 1}}",
 		"charts/sub/Chart.yaml":  "{apiVersion: v2, name: sub, version: 1.0.0}",
 		"charts/sub/values.yaml": "size: 1",
@@ -86,7 +86,7 @@ func TestAValueAtTheWrongDepthIsToldItsPlace(t *testing.T) {
 		"driver: {env: []}":     {"driver.manager.env"},
 		"driver: {debug: true}": {"debug"},
 		"version: 1":            {"driver.version", "toolkit.version"},
-		"size: 2":               {"sub.size"},
+		"size: 2":               {"db.size"},
 		"toolkit: {env: []}":    nil,
 		"on1: 2":                nil,
 	} {

@@ -58,6 +58,19 @@ func Check(ctx context.Context, files filetree.Tree, release Release) error {
 // Render is Check, and then returns the documents of "helm template
 // --include-crds", CRDs first and the rest by file name.
 func Render(ctx context.Context, files filetree.Tree, release Release) ([]Document, error) {
+	output, err := RenderWatched(ctx, files, release)
+	return output.Documents, err
+}
+
+// Output is that of one render.
+type Output struct {
+	Documents []Document
+	// HasDrawn is true if a template has asked for a random password, key or certificate.
+	HasDrawn bool
+}
+
+// RenderWatched is Render, and also tells what the templates did.
+func RenderWatched(ctx context.Context, files filetree.Tree, release Release) (Output, error) {
 	return request{files: files, Release: release.completed(ctx)}.ask(ctx)
 }
 
@@ -74,6 +87,7 @@ type request struct {
 // reply holds the documents, or one of the reasons why there are none.
 type reply struct {
 	documents        []Document
+	HasDrawn         bool
 	Violations       SchemaError
 	Failure          TemplateError
 	Unusable, Excess string
@@ -81,21 +95,21 @@ type reply struct {
 
 // ask is send. But where nobody has chosen a Helm, its error tells if Helm 4 would do.
 // A release that skips the schema is a trial, whose error nobody reads.
-func (r request) ask(ctx context.Context) ([]Document, error) {
-	documents, err := r.send(ctx)
+func (r request) ask(ctx context.Context) (Output, error) {
+	output, err := r.send(ctx)
 	if err == nil || r.Release.Helm != "" || r.Release.SkipSchema || errors.Is(err, worker.ErrStopped) {
-		return documents, err
+		return output, err
 	}
 	r.Release.Helm = Helm4
 	if _, otherErr := r.send(ctx); otherErr != nil {
-		return nil, err
+		return Output{}, err
 	}
-	return nil, fmt.Errorf("%w (only Helm 4 takes this chart: if you deploy with that, as Argo CD 3.5 does, pass --helm-version 4)", err)
+	return Output{}, fmt.Errorf("%w (only Helm 4 takes this chart: if you deploy with that, as Argo CD 3.5 does, pass --helm-version 4)", err)
 }
 
-func (r request) send(ctx context.Context) ([]Document, error) {
+func (r request) send(ctx context.Context) (Output, error) {
 	if err := checkName(r.Release.Name); err != nil {
-		return nil, err
+		return Output{}, err
 	}
 	var files []worker.Blob
 	for name, file := range r.files {
@@ -116,17 +130,17 @@ func (r request) send(ctx context.Context) ([]Document, error) {
 	})
 	switch {
 	case err != nil:
-		return nil, err
+		return Output{}, err
 	case got.Violations != nil:
-		return nil, got.Violations
+		return Output{}, got.Violations
 	case got.Failure != "":
-		return nil, got.Failure
+		return Output{}, got.Failure
 	case got.Unusable != "":
-		return nil, errors.New(got.Unusable)
+		return Output{}, errors.New(got.Unusable)
 	case got.Excess != "":
-		return nil, worker.Stopped(ctx, errors.New(got.Excess))
+		return Output{}, worker.Stopped(ctx, errors.New(got.Excess))
 	}
-	return got.documents, nil
+	return Output{got.documents, got.HasDrawn}, nil
 }
 
 func (r request) answer() reply {
@@ -139,7 +153,8 @@ func (r request) answer() reply {
 	} else if r.CheckOnly {
 		return reply{}
 	}
-	documents, err := chart.render(r.Release)
+	var documents []Document
+	hasDrawn := draws(func() { documents, err = chart.render(r.Release) })
 	if err != nil {
 		const longest = 64 << 10 // a template chooses the text
 		return reply{Failure: TemplateError(fmt.Sprintf("%.*s", longest, err))}
@@ -147,7 +162,7 @@ func (r request) answer() reply {
 	if err := checkAmount(documents); err != nil {
 		return reply{Excess: err.Error()}
 	}
-	return reply{documents: documents}
+	return reply{documents: documents, HasDrawn: hasDrawn}
 }
 
 func checkAmount(documents []Document) error {

@@ -74,8 +74,8 @@ type Saved struct {
 // Save is false for an object that has no text of its own, such as an item of a List.
 func (o *Outline) Save() (Saved, bool) { return Saved{*o, o.text}, o.text != "" }
 
-// Key is equal for saved outlines that are.
-func (s Saved) Key() string { return s.Fields.Digest + s.Fields.Position.String() }
+// Identity is the same for two saved outlines only if one can stand for the other.
+func (s Saved) Identity() string { return s.Fields.Digest + s.Fields.Position.String() }
 
 // Outline undoes Save.
 func (s Saved) Outline() *Outline {
@@ -116,7 +116,7 @@ func (o *Outline) Decode(target any) error {
 }
 
 // MayHold is false if the object is known, without a parse, not to have a word.
-func (o *Outline) MayHold(word string) bool { return o.node != nil || strings.Contains(o.text, word) }
+func (o *Outline) MayHold(word string) bool { return o.text == "" || strings.Contains(o.text, word) }
 
 // Group returns the object's API group; the core group is "".
 func (o *Outline) Group() string { return Object{APIVersion: o.APIVersion}.Group() }

@@ -13,6 +13,8 @@ type Attempt struct {
 	// Dropped are those that Helm leaves out, since they name a hook that it does not know.
 	Dropped []Object
 	Err     error
+	// hasDrawn is as in helmchart.Output.
+	hasDrawn bool
 }
 
 // Comparison is Helm 4's render, and how it differs from Helm 3's.

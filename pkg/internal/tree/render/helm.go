@@ -53,7 +53,7 @@ func (r *Renderer) chart(ctx context.Context, key string, request Request) (Resu
 		first.Mark(own())
 	}
 	result.Objects, result.Dropped = first.Objects, first.Dropped
-	if first.Err == nil && r.options.Store != nil && r.isRepeatable(key, request, result) {
+	if first.Err == nil && r.options.Store != nil && r.isRepeatable(request, first) {
 		r.remember(key, result)
 	}
 	return result, first.Err
@@ -67,21 +67,21 @@ func (r *Renderer) template(ctx context.Context, request Request, helm helmchart
 		KubeVersion: asked.KubeVersion, APIVersions: asked.APIVersions, SkipCRDs: asked.SkipCRDs, SkipSchema: asked.SkipSchema,
 	}
 	var err error
-	var documents []helmchart.Document
+	var output helmchart.Output
 	if r.options.HelmBinary != "" {
-		documents, err = helmchart.RenderWith(ctx, r.options.HelmBinary, request.content.chart, release)
+		output.Documents, err = helmchart.RenderWith(ctx, r.options.HelmBinary, request.content.chart, release)
 	} else {
-		documents, err = helmchart.Render(ctx, request.content.chart, release)
+		output, err = helmchart.RenderWatched(ctx, request.content.chart, release)
 	}
 	if err != nil {
 		return Attempt{Err: err}
 	}
-	parsed := make([][]Object, len(documents))
-	errs := parallel.Each(len(documents), func(i int) (err error) {
-		parsed[i], err = r.document(documents[i])
+	parsed := make([][]Object, len(output.Documents))
+	errs := parallel.Each(len(output.Documents), func(i int) (err error) {
+		parsed[i], err = r.document(output.Documents[i])
 		return err
 	})
-	attempt := Attempt{Err: errors.Join(errs...)}
+	attempt := Attempt{Err: errors.Join(errs...), hasDrawn: output.HasDrawn}
 	for _, o := range slices.Concat(parsed...) {
 		if !strings.Contains(o.File, "/crds/") && apply.HasUnknownHelmHook(o.Annotations) {
 			attempt.Dropped = append(attempt.Dropped, o)

@@ -11,6 +11,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/stash"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 // Options hold for a whole run.
@@ -76,7 +77,7 @@ func New(options Options) *Renderer {
 
 // Render returns what comes of a request.
 func (r *Renderer) Render(ctx context.Context, request Request) (Result, error) {
-	key := request.Key()
+	key := request.Key() + worker.Timeout(ctx).String() // a render that one limit allows, another may stop
 	return r.results.Do([2]string{key, request.content.repository.ID}, func() (Result, error) {
 		switch request.Tool {
 		case Helm:

@@ -5,14 +5,17 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/jsonnet"
+	"github.com/aicr-bundler/aicr/pkg/internal/stash"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
+	"github.com/aicr-bundler/aicr/pkg/internal/worker"
 )
 
 func TestABuildIsReusedOnlyWhereItWouldReadTheSame(t *testing.T) {
@@ -78,4 +81,19 @@ func TestAFileIsSkippedOrRefusedAsByArgoCD(t *testing.T) {
 		result, err := render.New(render.Options{}).Render(t.Context(), render.File("a.yaml", []byte(text), true))
 		assert.Equal(t, want, fmt.Sprint(len(result.Objects), result.IsSkipped, err != nil), text)
 	}
+}
+
+func TestALaterRunRecallsARenderUnderTheSameLimit(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	// Each run claims the same digest for other files, so only a recalled render has an earlier name.
+	run := func(name string, limit time.Duration) string {
+		ctx, renderer, files := worker.WithTimeout(t.Context(), limit, nil), render.New(render.Options{Store: stash.Open(dir)}), filetree.Tree{}
+		files.Add("Chart.yaml", []byte("{apiVersion: v2, name: c, version: 1.0.0}"))
+		files.Add("templates/a.yaml", []byte(treetest.ConfigMap(name)))
+		result, err := renderer.Render(ctx, renderer.Chart(ctx, files, "digest", render.Values{}, render.Release{Name: "a"}))
+		require.NoError(t, err)
+		return result.Objects[0].Name
+	}
+	assert.Equal(t, []string{"first", "first", "third"}, []string{run("first", time.Hour), run("second", time.Hour), run("third", time.Minute)})
 }

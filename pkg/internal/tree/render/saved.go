@@ -49,7 +49,7 @@ func (r *Renderer) recall(key string, files fs.FS) (Result, bool) {
 	s, outlines := variants[i], []*manifest.Outline{nil}
 	for _, one := range s.Outlines {
 		// Clusters mostly differ in an object or two, and share the rest.
-		outline, _ := r.recalled.Do(one.Key(), func() (*manifest.Outline, error) { return one.Outline(), nil })
+		outline, _ := r.recalled.Do(one.Identity(), func() (*manifest.Outline, error) { return one.Outline(), nil })
 		outlines = append(outlines, outline)
 	}
 	objectsOf := func(list []savedObject) (objects []Object) {
@@ -101,27 +101,13 @@ func (r *Renderer) remember(key string, result Result) {
 }
 
 // isRepeatable reports whether the next render of a chart would give the same. A Helm program may be replaced meanwhile.
-// A chart that may draw a random value must have given the same twice: in this run, or in this one and the last.
-func (r *Renderer) isRepeatable(key string, request Request, result Result) bool {
-	switch chance := r.chanceIn(request); {
-	case r.options.HelmBinary != "" || chance.ReadsClock:
-		return false
-	case request.Twice:
-		return !slices.ContainsFunc(result.Objects, func(o Object) bool { return o.Again != nil })
-	case !chance.MayDraw:
-		return true
-	}
-	var digests []string
-	for _, object := range result.Objects {
-		digests = append(digests, object.Digest)
-	}
-	earlier, isKnown := stash.Get[[]string](r.options.Store, key)
-	stash.Put(r.options.Store, key, digests)
-	return isKnown && slices.Equal(earlier, digests)
+func (r *Renderer) isRepeatable(request Request, rendered Attempt) bool {
+	return r.options.HelmBinary == "" && !rendered.hasDrawn && !r.chanceIn(request).MayVary &&
+		!slices.ContainsFunc(rendered.Objects, func(o Object) bool { return o.Again != nil })
 }
 
 func (r *Renderer) chanceIn(request Request) helmchart.Chance {
 	own, _ := r.chances.Do(request.Files, func() (helmchart.Chance, error) { return helmchart.ChanceIn(request.content.chart), nil })
 	ofValues := helmchart.ChanceIn(filetree.Tree{"values": {Data: request.content.valuesJSON}})
-	return helmchart.Chance{ReadsClock: own.ReadsClock || ofValues.ReadsClock, MayDraw: own.MayDraw || ofValues.MayDraw}
+	return helmchart.Chance{ReadsClock: own.ReadsClock || ofValues.ReadsClock, MayVary: own.MayVary || ofValues.MayVary}
 }

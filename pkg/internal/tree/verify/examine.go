@@ -27,7 +27,7 @@ type object struct {
 // hasCRD is true if the cluster is known to have one for the object's kind.
 func (o object) hasCRD() bool { return o.unit.Index.Known.CRD(o.Group(), o.Kind) != nil }
 
-// crd returns that, or the zero object.
+// crd returns the definition of the object's kind, or the zero object.
 func (o object) crd() manifest.Object {
 	crd, _ := o.unit.Index.CRD(o.Object)
 	return crd

@@ -26,7 +26,7 @@ func (r *reporter) checkSpelling(unit *model.Unit, objects []model.Object) {
 	for _, object := range objects {
 		// Most are told without a parse.
 		isRight := object.APIVersion == application.APIVersion && declared.DefinesUnits(object.Outline)
-		if isRight || object.Defines != nil || (object.Group() != "argoproj.io" && !object.MayHold("repoURL")) {
+		if isRight || object.Defines != nil || (object.Group() != "argoproj.io" && !object.MayHold("repoURL") && !object.MayHold("destination:")) {
 			continue
 		}
 		if slip, isMisspelt := declared.Misspelling(object.Whole().Place); isMisspelt && (declared.DefinesUnits(object.Outline) || unit.Index.Known.CRD(object.Group(), object.Kind) == nil) {
