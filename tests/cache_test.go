@@ -130,6 +130,17 @@ func TestARenderThatDiffersEachTimeIsNotKept(t *testing.T) {
 	}
 }
 
+func TestACacheInACloneOffersGitNoRender(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, chartThatPrints("1", ""))
+	fixture.Commit(t, w.dir, nil)
+	w.env = append(w.env, "AICR_CACHE_DIR="+w.path(".cache"))
+	w.exits(0, "render", ".")
+	status, err := w.command("git", "status", "--porcelain", "--ignored").Output()
+	require.NoError(t, err)
+	assert.Regexp(t, `^(!! \.cache/.*\n)+$`, string(status))
+}
+
 func TestGitHubActionsGetsNoRendersToUpload(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, chartThatPrints("1", ""))

@@ -272,16 +272,16 @@ func TestFaultsLeaveTheOldBundleWhole(t *testing.T) {
 	const refused, publisher = "the archive is refused: ", "\n  fix: choose another version, or tell the chart's publisher"
 	const network = " (tried 4 times)\n  fix: check the address and the network (HTTPS_PROXY, NO_PROXY), then run again"
 	for want, handler := range map[string]http.Handler{
-		"there is no version 2.0.0\n  fix: the nearest versions are 1.6.0, 1.7.0, 1.8.0, 3.0.0, 3.1.0, 3.2.0":            manyVersions,
-		"the repository has no chart named \"web\"\n  fix: did you mean \"webs\"?":                                       serving(fixture.NewChart(t, "webs", "2.0.0", nil)),
-		"downloading URL/web-2.0.0.tgz: the download was cut short" + network:                                            answering(cutShort),
-		refused + "it is damaged: unexpected EOF" + publisher:                                                            serving(fixture.Chart{Name: "web", Version: "2.0.0", Archive: good.Archive[:len(good.Archive)-4]}),
-		refused + `its entry "web/../../escape" leaves the chart's folder` + publisher:                                   with(tar.Header{Name: "web/../../escape"}),
-		refused + `its entry "/etc/absolute" leaves the chart's folder` + publisher:                                      with(tar.Header{Name: "/etc/absolute"}),
-		refused + `its entry "web/link" is a link or a device, not a file` + publisher:                                   with(tar.Header{Name: "web/link", Typeflag: tar.TypeSymlink, Linkname: "/etc"}),
-		refused + `its file ".git/config" has a name that Git cannot safely hold` + publisher:                            with(tar.Header{Name: "web/.git/config"}),
-		refused + `its file "big" is larger than the limit of 5 MiB` + publisher:                                         serving(fixture.NewChart(t, "web", "2.0.0", fixture.Files{"big": strings.Repeat("x", 6<<20)})),
-		"reading index.yaml: the server answers 404 Not Found\n  fix: check that source is the URL of a Helm repository": http.NotFoundHandler(),
+		"there is no version 2.0.0\n  fix: the nearest versions are 1.6.0, 1.7.0, 1.8.0, 3.0.0, 3.1.0, 3.2.0":                                                 manyVersions,
+		"the repository has no chart named \"web\"\n  fix: check the field chart, which in a recipe defaults to the component's name; did you mean \"webs\"?": serving(fixture.NewChart(t, "webs", "2.0.0", nil)),
+		"downloading URL/web-2.0.0.tgz: the download was cut short" + network:                                                                                 answering(cutShort),
+		refused + "it is damaged: unexpected EOF" + publisher:                                                                                                 serving(fixture.Chart{Name: "web", Version: "2.0.0", Archive: good.Archive[:len(good.Archive)-4]}),
+		refused + `its entry "web/../../escape" leaves the chart's folder` + publisher:                                                                        with(tar.Header{Name: "web/../../escape"}),
+		refused + `its entry "/etc/absolute" leaves the chart's folder` + publisher:                                                                           with(tar.Header{Name: "/etc/absolute"}),
+		refused + `its entry "web/link" is a link or a device, not a file` + publisher:                                                                        with(tar.Header{Name: "web/link", Typeflag: tar.TypeSymlink, Linkname: "/etc"}),
+		refused + `its file ".git/config" has a name that Git cannot safely hold` + publisher:                                                                 with(tar.Header{Name: "web/.git/config"}),
+		refused + `its file "big" is larger than the limit of 5 MiB` + publisher:                                                                              serving(fixture.NewChart(t, "web", "2.0.0", fixture.Files{"big": strings.Repeat("x", 6<<20)})),
+		"reading index.yaml: the server answers 404 Not Found\n  fix: check that source is the URL of a Helm repository":                                      http.NotFoundHandler(),
 		"downloading URL/web-2.0.0.tgz: the server answers 503 Service Unavailable, and asks for a pause of 1h0m0s\n  fix: run again then": answering(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Retry-After", "3600")
 			w.WriteHeader(http.StatusServiceUnavailable)

@@ -110,3 +110,19 @@ func TestASetThatReadsLabelsOfUnknownClustersIsNotChecked(t *testing.T) {
 	assert.Contains(t, w.exits(0, "verify", ".", "--offline").stdout, "it reads its clusters")
 	assert.Equal(t, []string{"prod"}, w.said("--offline", "--clusters=clusters.txt"))
 }
+
+func TestChangingACataloguesUnknownValueIsNew(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, fixture.Files{
+		"recipe.yaml": "componentRefs: [{name: web, namespace: web, path: chart, valuesFile: components/web/values.yaml}]", "overrides.yaml": "values: {}",
+		"chart/Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}", "chart/values.yaml": "policy: {pace: 1}",
+		"chart/templates/cm.yaml": configMap("web", "pace: '{{ .Values.policy.pace }}'"), "data/components/web/values.yaml": "pace: 2",
+	})
+	fixture.Commit(t, w.dir, nil)
+	w.bundle("--data", "data", "--overrides", "overrides.yaml", "--save-config")
+	assert.Contains(t, w.exits(0, "verify").stdout, `the chart does not know the value "pace", which the catalogue sets`)
+	fixture.Commit(t, w.dir, nil)
+	w.write(fixture.Files{"overrides.yaml": "values: {web: {pace: 3}}"})
+	w.exits(0, "bundle")
+	assert.Regexp(t, `(?s)overrides.yaml:1.*move it to policy.pace`, w.exits(0, "check", "--base", "HEAD").stdout)
+}

@@ -268,3 +268,21 @@ func TestUpdateQuotesNoIgnoredFile(t *testing.T) {
 	assert.Contains(t, refused.stderr, "depends on the cluster: (withheld")
 	assert.NotRegexp(t, "PRIVATE|disk", refused.stderr)
 }
+
+func TestUpdateAddsVersionsToOverridesThatHaveNone(t *testing.T) {
+	t.Parallel()
+	repository := &fixture.Repository{}
+	for _, version := range []string{"1.0.0", "1.1.0"} {
+		repository.Add(fixture.NewChart(t, "web", version, fixture.Files{"templates/cm.yaml": configMap("web", "a: b")}))
+	}
+	overlay := "{kind: RecipeMetadata, metadata: {name: base}, spec: {componentRefs: [{name: web, namespace: web, version: 1.0.0, source: '" + serve(t, repository) + "'}]}}"
+	for before, after := range map[string]string{
+		"# mine\r\nvalues:\r\n  web: {}\r\n": "# mine\r\nversions: {web: 1.1.0}\r\nvalues:\r\n  web: {}\r\n",
+		"'values': {}\n":                     "versions: {web: 1.1.0}\n'values': {}\n",
+		`{"values": {}}`:                     `{"versions": {"web": "1.1.0"}, "values": {}}`,
+	} {
+		w := newWorkspace(t, fixture.Files{"data/overlays/base.yaml": overlay, "mine.yaml": "{kind: RecipeMetadata, metadata: {name: mine}, spec: {base: base}}", "overrides.yaml": before})
+		w.exits(0, "update", "web", "-r", "mine.yaml", "--data", "data", "--overrides", "overrides.yaml")
+		assert.Equal(t, after, w.read(".")["overrides.yaml"])
+	}
+}

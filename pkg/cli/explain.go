@@ -19,7 +19,7 @@ func newExplain() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain component:path [--config FILE | --recipe FILE | --site FILE --cluster NAME]",
 		Short: "Show each layer that set a value, and which one won",
-		Long:  "Show each layer that set a value, from the weakest to the one that won. Pass the same\ninputs and value flags as to aicr bundle. Its flags for scheduling and storage work here too.",
+		Long:  "Show each layer that set a value, from the weakest to the one that won. Pass the same\ninputs and value flags as to aicr bundle. The scheduling and storage flags of aicr bundle\nwork too, though they are not listed here.",
 		Example: `  aicr explain gpu-operator:driver.version
   aicr explain gpu-operator:driver.version -r recipe.yaml --set gpu-operator:driver.version=580.10
   aicr explain gpu-operator:daemonsets.tolerations --site site.yaml --cluster tenant-a`,

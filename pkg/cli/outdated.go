@@ -23,8 +23,9 @@ func newOutdated() *cobra.Command {
 		Use:   "outdated [--config FILE | --recipe FILE | --site FILE]",
 		Short: "List each version in use beside the newer ones",
 		Long: `List the version of each chart and Git source beside the newest patch, minor and major
-version above it, what the catalogue says of each move, and the file and line that have
-the version. It takes the inputs of aicr bundle, and leaves out the components that they disable.
+version above it. The list says whether the catalogue calls each upgrade safe, manual or
+blocked, and which file and line set the version. It takes the inputs of aicr bundle, and
+leaves out the components that they disable.
 
 Exits 1 if something is newer, and 3 if a source cannot be read; the others are still listed.`,
 		Example: `  aicr outdated

@@ -31,11 +31,11 @@ func newUpdate() *cobra.Command {
 		Long: `Change a component's version, by default to the newest, in the file that sets it. A version
 that no longer knows one of your values, or refuses them, is taken only if --to names it.
 The name catalogue stands for a Git source under --data. It takes the inputs of aicr bundle.
-Run that command afterwards.
+Afterwards, run aicr bundle to regenerate the bundle.
 
-Exits 2 if the version loses a value, is blocked by the catalogue, is not in the source or is
-set in --data, or if the file is edited meanwhile. Exits 3 if a source cannot be read.
-Nothing is written then.`,
+Exits 2 if the new chart no longer knows one of your values, the catalogue blocks the upgrade,
+the source lacks the version, the version is set in --data, or the file is edited meanwhile.
+Exits 3 if a source cannot be read. Nothing is written then.`,
 		Example: `  aicr update cert-manager gpu-operator --patch
   aicr update gpu-operator --site site.yaml --cluster canary --to v25.10.1`,
 		Args: cobra.MinimumNArgs(1),

@@ -101,7 +101,9 @@ func Put[T any](s *Store, key string, value T) {
 	if err != nil {
 		return
 	}
-	s.hasWritten.Store(true)
+	if !s.hasWritten.Swap(true) {
+		_ = os.WriteFile(filepath.Join(s.dir, ".gitignore"), []byte("*\n"), 0o600) // the folder may lie in a clone; if this fails, so does the entry
+	}
 	// The checksum tells of a write that fails.
 	_, _ = file.Write(checksum(name, payload.Bytes()))
 	_, _ = file.Write(payload.Bytes())

@@ -15,7 +15,7 @@ import (
 
 func entriesOf(t *testing.T, s *Store) []string {
 	t.Helper()
-	names, err := filepath.Glob(filepath.Join(s.dir, "*"))
+	names, err := filepath.Glob(filepath.Join(s.dir, "[^.]*"))
 	require.NoError(t, err)
 	return names
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
-// OwnValues returns, as component:path, the keys that the user's files add to those of the catalogue, which is the
+// OwnValues returns, as component:path, the keys that the user's files add to or change in the catalogue, which is the
 // first data folder. By them verify tells the user's slips from the catalogue's. Without a catalogue all is the user's, and none is listed.
 func (c *Cluster) OwnValues() (own []string) {
 	for _, component := range c.Enabled() {
@@ -40,10 +40,11 @@ func (c *Cluster) OwnValues() (own []string) {
 	return own
 }
 
-// newKeys returns the shortest paths of stated at which there is nothing of the catalogue's.
+// newKeys returns the shortest paths of stated at which the catalogue has nothing, or another scalar.
 func (c *Cluster) newKeys(stated, stock *values.Value, above []string) (paths [][]string) {
 	for key, value := range stated.Fields() {
-		if keys := append(slices.Clip(above), key); stock.Field(key) != nil || c.isCatalogues(value) {
+		isChanged := value.IsScalar() && value.Text() != stock.Field(key).Text()
+		if keys := append(slices.Clip(above), key); (stock.Field(key) != nil && !isChanged) || c.isCatalogues(value) {
 			paths = append(paths, c.newKeys(value, stock.Field(key), keys)...)
 		} else {
 			paths = append(paths, keys)

@@ -24,6 +24,8 @@ func (e *editor) edit(updated *Updated) error {
 	all, overrides := usesIn(e.plan.Clusters), e.plan.Overrides.Place.File
 	for _, group := range groupBy(e.steps, func(s step) spot { return s.spot() }) {
 		first, pin := group[0], group[0].Pin()
+		at := pin.Place.Position()
+		at.File = e.plan.Short(at.File)
 		// Those that stand on this scalar and are not to go where the first does.
 		others := slices.DeleteFunc(slices.Clone(all), func(u use) bool { return u.spot() != first.spot() || slices.Contains(group, step{u, first.to}) })
 		switch {
@@ -33,16 +35,16 @@ func (e *editor) edit(updated *Updated) error {
 				problems.Collect(err)
 				moved = append(moved, func() Move { return moveOf([]step{s}, e.plan.Site.Place.File, line()) })
 			}
-			updated.note("%s stays as it is; the new version of %s is the cluster's own", pin.Place.Position(), first.Name)
+			updated.note("%s stays as it is; the new version of %s is the cluster's own", at, first.Name)
 		case pin.InData && overrides != "":
 			line, err := e.files.addVersion(overrides, "", first.Name, first.to)
 			problems.Collect(err)
 			moved = append(moved, func() Move { return moveOf(group, overrides, line()) })
 			updated.note("%s no longer follows the catalogue's version, until you take it out of %s", first.Name, overrides)
 		case pin.InData:
-			problems.Add(pin.Place.Position(), first.Name+" has its version in --data, which update leaves alone", e.override(first))
+			problems.Add(at, first.Name+" has its version in --data, which update leaves alone", e.override(first))
 		case len(others) > 0:
-			problems.Add(pin.Place.Position(), fmt.Sprintf("%s shares this version with %s, which would move to %s too", first.Name, describe(others[0]), first.to),
+			problems.Add(at, fmt.Sprintf("%s shares this version with %s, which would move to %s too", first.Name, describe(others[0]), first.to),
 				"name both, with a version that both have, or give each a version of its own")
 		default:
 			line, err := e.files.replace(first.spot(), pin.Place.Node.Value, first.to)

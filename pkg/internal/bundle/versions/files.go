@@ -121,7 +121,7 @@ func (f *files) addVersion(name, cluster, component, version string) (line func(
 			return nil, safewrite.Changed(name)
 		}
 		above = []string{"clusters", strconv.Itoa(i)}
-	} else if yamldoc.Lookup(site.root, "versions") == nil {
+	} else if site.root == nil || len(site.root.Content) == 0 {
 		return nil, problem.New(problem.Position{File: name}, "has no versions to add to", "write versions: {"+component+": "+version+"} there")
 	}
 	path, written := append(slices.Clip(above), "versions", component), follow(site.root, above)
@@ -146,7 +146,7 @@ func (f *files) addVersion(name, cluster, component, version string) (line func(
 	return func() int { return follow(site.root, path).Line }, nil
 }
 
-// insertion returns the scalar of a cluster's entry after which a version goes, and how to put it there in the file's own style.
+// insertion returns the scalar of a cluster's entry, or of the whole file, beside which a version goes, and how to put it there in the file's own style.
 func (f *file) insertion(entry *yaml.Node, component, version string) (anchor *yaml.Node, insert func(start, end int) string) {
 	isJSON := json.Valid([]byte(f.Text))
 	word := func(text string) string {
@@ -158,6 +158,15 @@ func (f *file) insertion(entry *yaml.Node, component, version string) (anchor *y
 	parent, pair := entry, word(component)+": "+word(version)
 	versions := yamldoc.Lookup(entry, "versions")
 	switch {
+	case versions == nil && entry == f.root:
+		separator := f.LineEnd()
+		if isJSON || entry.Style&yaml.FlowStyle != 0 {
+			separator = ", "
+		}
+		return entry.Content[0], func(start, _ int) string {
+			start = len(strings.TrimRight(f.Text[:start], `"'`))
+			return f.Text[:start] + word("versions") + ": {" + pair + "}" + separator + f.Text[start:]
+		}
 	case versions == nil:
 		anchor, pair = yamldoc.Lookup(entry, "name"), word("versions")+": {"+pair+"}"
 	case len(versions.Content) > 0:

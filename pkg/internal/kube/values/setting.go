@@ -56,7 +56,7 @@ func SplitSettings(flag Flag, text string) (parts []string) {
 func ParseTarget(text string) (component string, path Path, err error) {
 	component, pathText, found := strings.Cut(text, ":")
 	if !found || component == "" {
-		return "", nil, problem.New(problem.Position{}, "no component is named", "start with the component, as in gpu-operator:driver.version")
+		return "", nil, problem.New(problem.Position{}, "a component and a value must both be named", "put a colon between them, as in gpu-operator:driver.version")
 	}
 	if path, err = parsePath(pathText); err != nil {
 		return "", nil, problem.New(problem.Position{}, err.Error(), `write it like a.b[0].c, with \. for a dot in a key`)

@@ -70,7 +70,7 @@ func (i index) list(chart string) (listing, error) {
 		return listing{}, advise("check that source is the URL of a Helm repository; if it is, tell its owner", "Helm refuses its index.yaml: %.300s", err)
 	}
 	if len(found.entries)+len(found.skipped) == 0 {
-		return listing{}, advise(problem.Suggest(chart, found.charts), "the repository has no chart named %q", chart)
+		return listing{}, advise("check the field chart, which in a recipe defaults to the component's name; "+problem.Suggest(chart, found.charts), "the repository has no chart named %q", chart)
 	}
 	return found, nil
 }

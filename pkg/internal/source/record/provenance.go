@@ -39,7 +39,7 @@ type Provenance struct {
 	Upgrades    []upgrades.Records
 	Constraints []constraint.Constraint
 	Relocation  Relocation
-	// OwnValues are, as component:path, the keys that the user's files add to those of a catalogue.
+	// OwnValues are, as component:path, the keys that the user's files add to or change in a catalogue.
 	OwnValues []string
 }
 

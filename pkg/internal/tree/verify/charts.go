@@ -99,17 +99,33 @@ func unknownValues(r *reporter) {
 }
 
 func (r *reporter) reportValue(unit *model.Unit, value unknownValue, isShared bool) {
-	name, remedy := strings.Join(value.Path, "."), "check its name and its place against the chart's values.yaml"
-	if len(value.Elsewhere) > 0 && !value.IsMisspelt() {
-		remedy = "the chart has this name at another depth: move it to " + strings.Join(value.Elsewhere, " or ")
-	} else if value.Nearest != "" {
-		remedy = fmt.Sprintf("did you mean %q?", strings.TrimSuffix(name, value.Path[len(value.Path)-1])+value.Nearest)
-	}
-	finding := Finding{Field: name, Message: fmt.Sprintf("the chart does not know the value %q", name), Remedy: remedy}
-	if value.IsMisspelt() && !isShared && r.isUsers(unit, value.Path) {
-		finding.Severity = Error
+	name := strings.Join(value.Path, ".")
+	finding := Finding{Field: name, Message: fmt.Sprintf("the chart does not know the value %q", name), Remedy: adviceOn(value.UnknownValue, unit.ReleaseName())}
+	if _, isGenerated := r.folderOf(unit); r.isUsers(unit, value.Path) {
+		if value.IsMisspelt() && !isShared {
+			finding.Severity = Error
+		}
+	} else if isGenerated {
+		finding.Message += ", which the catalogue sets"
 	}
 	r.addAt(unit, r.valuePlace(unit, value.chart, value.Path), finding)
+}
+
+// adviceOn names the likeliest slip.
+func adviceOn(value helmchart.UnknownValue, release string) string {
+	last := len(value.Path) - 1
+	switch key := value.Path[last]; {
+	case value.Nearest != "" && value.IsMisspelt():
+	case last == 0 && key == release:
+		return "remove this level: these values already belong to " + release
+	case strings.Contains(key, "."):
+		return "a dot in a key does not nest: write each part as a key of its own"
+	case len(value.Elsewhere) > 0:
+		return "the chart has this name at another depth: move it to " + strings.Join(value.Elsewhere, " or ")
+	case value.Nearest == "":
+		return "check its name and its place against the chart's values.yaml"
+	}
+	return fmt.Sprintf("did you mean %q?", strings.Join(append(value.Path[:last:last], value.Nearest), "."))
 }
 
 // holdsAnchors is true for a value that is there for other values to refer to. A bundle
