@@ -58,6 +58,9 @@ func eachAction(text string, visit func(words []string)) {
 			visit(words)
 			words = words[:0]
 			_, text, _ = strings.Cut(text, "{{")
+		case text[0] == '\n' && strings.HasPrefix(strings.TrimLeft(text[1:], " "), "#"): // the braces were in a comment of YAML
+			words = words[:0]
+			_, text, _ = strings.Cut(text, "{{")
 		case strings.HasPrefix(text, "/*"):
 			_, text, _ = strings.Cut(text, "*/")
 		case text[0] == '\\':

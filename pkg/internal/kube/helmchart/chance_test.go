@@ -9,6 +9,11 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 )
 
+func TestBracesInACommentStartNoAction(t *testing.T) {
+	t.Parallel()
+	assert.Zero(t, ChanceIn(filetree.Tree{"values.yaml": {Data: []byte("# escape {{ in\n  # the date\na: '{{ .Release.Name }}'")}}))
+}
+
 func TestWhatMakesARenderVaryIsSeenInItsTextOrAsItRuns(t *testing.T) {
 	t.Parallel()
 	for template, want := range map[string]string{
