@@ -27,6 +27,12 @@ func TestImagesAreAskedForOnce(t *testing.T) {
 		}
 		return strings.Contains(r.URL.Path, "private")
 	})
+	takeAsked := func() (taken []string) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		taken, asked = asked, nil
+		return taken
+	}
 	w := newWorkspace(t, fixture.Files{"recipe.yaml": "componentRefs: [{name: a, namespace: a, rawManifestFiles: [pods.yaml]}]"})
 	w.runGit("init -q")
 	deploy := func(images ...string) {
@@ -36,18 +42,18 @@ func TestImagesAreAskedForOnce(t *testing.T) {
 		}
 		w.write(fixture.Files{"pods.yaml": pods.String()})
 		w.exits(0, "bundle", "-r", "recipe.yaml", "-d", "helm", "-o", "out", "--image-mirror", "images.example.com="+registry.host)
-		asked = nil
+		takeAsked()
 	}
 
 	deploy("web:1", "web:1", "web@"+digest, "web:2", "local:1, imagePullPolicy: Never")
 	w.exits(0, "verify", "out")
-	assert.Empty(t, asked)
+	assert.Empty(t, takeAsked())
 	assert.Equal(t, 1, strings.Count(w.exits(1, "verify", "out", "--check-images", "--plain-http").stdout, "[missing-image]"))
-	assert.ElementsMatch(t, []string{"HEAD web/manifests/1", "HEAD web/manifests/2", "HEAD web/manifests/" + digest}, asked)
+	assert.ElementsMatch(t, []string{"HEAD web/manifests/1", "HEAD web/manifests/2", "HEAD web/manifests/" + digest}, takeAsked())
 	assert.Contains(t, w.exits(3, "verify", "out", "--check-images", "--offline").stdout, "warning[not-checked] whether the image")
 
 	w.runGit("add .", "commit -qm base")
 	deploy("web:1", "web:1", "web@"+digest, "web:2", "local:1, imagePullPolicy: Never", "private:1")
 	assert.Contains(t, w.exits(3, "check", "out", "--base", "HEAD", "--check-images", "--plain-http").stdout, "403")
-	assert.Equal(t, []string{"HEAD private/manifests/1"}, asked)
+	assert.Equal(t, []string{"HEAD private/manifests/1"}, takeAsked())
 }
