@@ -84,11 +84,13 @@ func (v *verifier) mayMatter() func(model.Use) bool {
 	if v.options.Like == nil {
 		return func(model.Use) bool { return true }
 	}
-	names := map[string]bool{}
+	names, withUnmetNeed := map[string]bool{}, map[string]bool{}
 	for _, finding := range v.options.Like {
-		names[finding.Object] = true
+		if names[finding.Object] = true; finding.Object == "" && finding.origin != finding.Rule {
+			withUnmetNeed[finding.Application] = true
+		}
 	}
-	return func(use model.Use) bool { return names[nameOf(use.Unit, use.Object())] }
+	return func(use model.Use) bool { return withUnmetNeed[use.Unit.Name] || names[nameOf(use.Unit, use.Object())] }
 }
 
 // examineUses completes o, which has what all uses share, for each of them.

@@ -20,7 +20,7 @@ func (r *reporter) reportInvalid(o object, field, message, remedy string) {
 		return
 	}
 	r.addAt(o.unit, r.objectPlace(o, field), Finding{
-		Severity: Warning, Rule: NotChecked, Object: nameOf(o.unit, o.Object), Field: field, NeedsConfirming: true, origin: r.row.ID,
+		Severity: Warning, Rule: NotChecked, Object: nameOf(o.unit, o.Object), Field: field, NeedsConfirming: true,
 		Message: "not checked: a value that is valid only once a plugin has filled it in", Remedy: "write a valid value; if a plugin does fill it in, accept this",
 	})
 }

@@ -92,7 +92,7 @@ type Finding struct {
 	// Reason is why the finding was accepted.
 	Reason string `json:"reason,omitempty"`
 
-	// origin is the rule that has made a finding under another rule's name.
+	// origin is the rule that made the finding. It differs from Rule where that says what the rule could not check.
 	origin string
 	// mayChange is as in model.Object.
 	mayChange bool

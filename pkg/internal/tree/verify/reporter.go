@@ -74,7 +74,7 @@ func (r *reporter) addAt(unit *model.Unit, at place, finding Finding) {
 	}
 	files := r.tree.Checkout
 	file := cmp.Or(at.file, unit.File)
-	finding.Rule, finding.Severity = cmp.Or(finding.Rule, r.row.ID), cmp.Or(finding.Severity, r.row.Severity)
+	finding.origin, finding.Rule, finding.Severity = r.row.ID, cmp.Or(finding.Rule, r.row.ID), cmp.Or(finding.Severity, r.row.Severity)
 	doubt := unit.Doubt
 	if finding.mayChange || unit.MayChange() {
 		doubt = "the part that is not checked may change that"

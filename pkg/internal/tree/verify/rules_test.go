@@ -77,7 +77,10 @@ func TestARuleWhoseNeedIsUnmetSaysNotChecked(t *testing.T) {
 	t.Parallel()
 	files := treetest.Chart("c", treetest.Object("v1", "ConfigMap", "a", "data: {a: x{{ randAlpha 20 }} }")).With(treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "c"}.YAML()})
 	assert.Equal(t, []string{"warning unstable-render"}, findings(t, files.Walk(t)))
-	assert.Equal(t, []string{"warning not-checked"}, findings(t, files.WalkWith(t, walk.Options{})))
+	once := files.WalkWith(t, walk.Options{})
+	assert.Equal(t, []string{"warning not-checked"}, findings(t, once))
+	found := verify.Run(t.Context(), once, verify.Options{}).Findings
+	assert.Equal(t, found, verify.Run(t.Context(), once, verify.Options{Like: found}).Findings, "check finds it on the base too, and so does not call it new")
 }
 
 func releasesIn(t *testing.T, files treetest.Files) *model.Tree {

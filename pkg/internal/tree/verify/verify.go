@@ -112,7 +112,7 @@ func find(ctx context.Context, tree *model.Tree, options Options) ([]Finding, Co
 	}
 	v.ignored = sync.OnceValues(func() ([]string, error) { return tree.Checkout.IgnoredAmong(ctx, v.neededFiles()) })
 	rows := arrange(slices.DeleteFunc(Rules(), func(rule Rule) bool {
-		return options.Like != nil && !slices.ContainsFunc(options.Like, func(f Finding) bool { return cmp.Or(f.origin, f.Rule) == rule.ID })
+		return options.Like != nil && !slices.ContainsFunc(options.Like, func(f Finding) bool { return f.origin == rule.ID })
 	}))
 	examined := v.examine(rows)
 	if examined.facts != nil {
