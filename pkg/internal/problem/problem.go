@@ -81,7 +81,7 @@ func (l *List) CollectAt(at Position, err error) bool {
 		found = List{{Message: err.Error()}}
 	}
 	for _, p := range found {
-		if p.At.File == "" {
+		if p.At.File == "" && at.File != "" {
 			p.At = at
 		}
 		*l = append(*l, p)

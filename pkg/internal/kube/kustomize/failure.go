@@ -1,10 +1,60 @@
 package kustomize
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
+	"io/fs"
 	"regexp"
 	"strings"
 )
+
+// Failure is why Kustomize refuses a build, without the chain of folders that led there.
+type Failure struct {
+	// File is the kustomization that fails. IsIncluded is false if it is the one that was to be built.
+	File       string
+	IsIncluded bool
+	// Entry is the resource in it that cannot be taken, if that is the cause.
+	Entry string
+	Cause string
+}
+
+func (f Failure) Error() string {
+	switch {
+	case f.Entry != "":
+		return fmt.Sprintf("kustomize: %s lists %s: %s", f.File, f.Entry, f.Cause)
+	case f.IsIncluded:
+		return fmt.Sprintf("kustomize: %s: %s", f.File, f.Cause)
+	}
+	return "kustomize: " + f.Cause
+}
+
+// Kustomize tries each resource as a file and then as a folder, and tells of both attempts at each level.
+var (
+	innermostFolder = regexp.MustCompile(`(?s)^.*(?:recursed accumulation of path|couldn't make target for path) '([^']*)': (.*)$`)
+	failedEntry     = regexp.MustCompile(`(?s)^accumulating resources: (?:accumulation err=')?(?:accumulating|merging) resources from '([^']*)': (.*?)(?:': must build at directory: .*)?$`)
+	failedComponent = regexp.MustCompile(`^accumulating components: loader.New \\*"must build at directory: not a valid directory: (.*?)\\*"$`)
+)
+
+// failureOf reads the message of a build of dir.
+func failureOf(fsys fs.FS, dir, message string) Failure {
+	failure := Failure{Cause: strings.ReplaceAll(WithoutContents(message), sourceMount+"/", "")}
+	if match := innermostFolder.FindStringSubmatch(failure.Cause); match != nil {
+		// The message of a component is in quotes.
+		for range strings.Count(failure.Cause, "accumulateDirectory: ") {
+			match[2] = strings.TrimRight(strings.TrimSuffix(match[2], `"`), `\`)
+		}
+		dir, failure.Cause, failure.IsIncluded = match[1], match[2], true
+	}
+	if match := failedEntry.FindStringSubmatch(failure.Cause); match != nil {
+		failure.Entry, failure.Cause = match[1], match[2]
+	} else if match := failedComponent.FindStringSubmatch(failure.Cause); match != nil {
+		failure.Cause = "a component is missing: " + match[1]
+	}
+	file, _ := In(fsys, dir)
+	failure.File = cmp.Or(file, dir)
+	return failure
+}
 
 // WithoutContents takes out of a message of Kustomize's the objects, values and patches that it quotes, which may be secret.
 func WithoutContents(message string) string {

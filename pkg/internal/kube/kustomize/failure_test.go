@@ -53,3 +53,27 @@ func TestAFailureQuotesNoContents(t *testing.T) {
 		})
 	}
 }
+
+func TestAFailureNamesOnlyTheKustomizationThatFails(t *testing.T) {
+	t.Parallel()
+	const component, missing = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n", ": file does not exist"
+	for name, c := range map[string]struct{ top, base, want string }{
+		"a missing file":            {"resources: [absent.yaml]", "", "top/kustomization.yaml lists absent.yaml: open top/absent.yaml" + missing},
+		"one of a base":             {"resources: [../base]", "resources: [absent.yaml]", "base/kustomization.yaml lists absent.yaml: open base/absent.yaml" + missing},
+		"one of a component":        {"components: [../base]", component + "resources: [absent.yaml]", "base/kustomization.yaml lists absent.yaml: open base/absent.yaml" + missing},
+		"a missing component":       {"components: [../absent]", "", "a component is missing: open absent" + missing},
+		"an empty base":             {"resources: [../base]", "", "base/kustomization.yaml: kustomization.yaml is empty"},
+		"a base's generator":        {"resources: [../base]", "secretGenerator: [{name: a, literals: [x]}]", "base/kustomization.yaml: loading KV pairs: a literal is not key=value"},
+		"a folder that is no base":  {"resources: [../plain]", "", "plain: unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization' in directory 'plain'"},
+		"an object that is in both": {"resources: [../base, a.yaml]", "resources: [a.yaml]", "top/kustomization.yaml lists a.yaml: may not add resource with an already registered id: ConfigMap.v1.[noGrp]/a.[noNs]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			object := &fstest.MapFile{Data: []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")}
+			_, err := Build(t.Context(), fstest.MapFS{
+				"top/kustomization.yaml": {Data: []byte(c.top)}, "base/kustomization.yaml": {Data: []byte(c.base)}, "top/a.yaml": object, "base/a.yaml": object, "plain/a.yaml": object,
+			}, "top", Options{})
+			assert.EqualError(t, err, "kustomize: "+c.want)
+		})
+	}
+}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
@@ -105,7 +104,7 @@ func Build(ctx context.Context, fsys fs.FS, dir string, options Options) (Result
 	case built.Excess != "":
 		err = worker.Stopped(ctx, errors.New(built.Excess))
 	case built.Failure != "":
-		err = fmt.Errorf("kustomize: %s", strings.ReplaceAll(WithoutContents(built.Failure), sourceMount+"/", ""))
+		err = failureOf(fsys, dir, built.Failure)
 	}
 	return Result{YAML: built.YAML, Read: confined.read}, err
 }

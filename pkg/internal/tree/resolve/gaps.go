@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -120,6 +121,7 @@ func (g gaps) buildAround(files filetree.Tree, build func(filetree.Tree) error) 
 
 // mayExplain reports whether a build may succeed once it has the parts.
 func (g gaps) mayExplain(err error) bool {
-	isOfFile := strings.Contains(err.Error(), "accumulating resources") || strings.Contains(err.Error(), "file does not exist") || problem.Is(err)
+	failure, _ := errors.AsType[kustomize.Failure](err)
+	isOfFile := failure.Entry != "" || failure.IsIncluded || strings.Contains(err.Error(), "file does not exist") || problem.Is(err)
 	return len(g.around) > 0 && (kustomize.LacksObject(err) || (g.changeOthers && !isOfFile))
 }

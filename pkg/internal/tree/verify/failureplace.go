@@ -10,10 +10,13 @@ import (
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
+	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
 // Helm's messages name a template from its chart's name on, and the action that failed.
@@ -28,7 +31,7 @@ type setFailure interface {
 	ApplicationSet() model.Object
 }
 
-// failurePlace is that of the ApplicationSet, the file, the value, the template or the version that a unit's failure names.
+// failurePlace is that of the ApplicationSet, the file, the kustomization, the value, the template or the version that a unit's failure names.
 func (v *verifier) failurePlace(unit *model.Unit, err error) place {
 	message, files := err.Error(), v.tree.Checkout
 	if failed, ok := errors.AsType[setFailure](err); ok {
@@ -40,6 +43,11 @@ func (v *verifier) failurePlace(unit *model.Unit, err error) place {
 				return v.filePlace(name, problems[0].At.Line)
 			}
 		}
+	}
+	// What the source's own settings may have caused stays with the source.
+	hasEdits := slices.ContainsFunc(unit.Spec.Sources, func(source declared.Source) bool { return source.Kustomize != nil })
+	if failed, ok := errors.AsType[kustomize.Failure](err); ok && slices.Contains(unit.Read, failed.File) && (failed.IsIncluded || failed.Entry != "" || !hasEdits) {
+		return v.filePlace(failed.File, v.lineOfEntry(failed.File, failed.Entry))
 	}
 	if _, isUnfetched := errors.AsType[*fetch.Error](err); isUnfetched {
 		return v.unitPlace(unit, fieldNamedIn(unit, message))
@@ -56,6 +64,18 @@ func (v *verifier) failurePlace(unit *model.Unit, err error) place {
 		}
 	}
 	return v.unitPlace(unit, "")
+}
+
+// lineOfEntry returns that of a kustomization's resource, or 0.
+func (v *verifier) lineOfEntry(file, entry string) int {
+	data, _ := yamldoc.ReadFile(v.tree.Checkout.FS, file) // the build has read it
+	root := yamldoc.Glance(data)
+	for _, item := range slices.Concat(yamldoc.Items(root, "resources"), yamldoc.Items(root, "bases")) {
+		if item.Value == entry {
+			return item.Line
+		}
+	}
+	return 0
 }
 
 // placeOfSet is that of the value at keys if the user has set it, or has set something that is no map on the way to it.

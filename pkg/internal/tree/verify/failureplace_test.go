@@ -25,3 +25,18 @@ func TestABrokenApplicationSetIsReportedWhereItIsWritten(t *testing.T) {
 			fmt.Sprintf("%s %s:%d: %s", found[0].Rule, found[0].File, found[0].Line, found[0].Remedy), name)
 	}
 }
+
+func TestAFailedBuildIsReportedInTheKustomizationThatFails(t *testing.T) {
+	t.Parallel()
+	files := withRoot("", treetest.Files{"m/kustomization.yaml": "resources: [../base]", "base/kustomization.yaml": "resources:\n- a.yaml\n- absent.yaml", "base/a.yaml": treetest.ConfigMap("a")})
+	found := verify.Run(t.Context(), files.Walk(t), verify.Options{}).Findings
+	require.Len(t, found, 1)
+	assert.Equal(t, "base/kustomization.yaml:3: correct the path, or commit what is missing", fmt.Sprintf("%s:%d: %s", found[0].File, found[0].Line, found[0].Remedy))
+}
+
+func TestADocumentThatAChartRendersBadlyIsReportedWithItsLine(t *testing.T) {
+	t.Parallel()
+	found := verify.Run(t.Context(), withRoot("", treetest.Chart("m", "kind: ConfigMap\ndata:\n  a: b: c\n")).Walk(t), verify.Options{}).Findings
+	require.Len(t, found, 1)
+	assert.Contains(t, found[0].Message, "line 3 of a rendered document")
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
@@ -55,6 +56,10 @@ func otherFailure(r *reporter, unit *model.Unit, err error) {
 	message, remedy := problem.Split(err)
 	if _, isOfSet := errors.AsType[setFailure](err); isOfSet {
 		remedy = cmp.Or(remedy, "mend the ApplicationSet's generators or its template")
+	} else if failed, ok := errors.AsType[kustomize.Failure](err); ok && strings.HasSuffix(failed.Cause, fs.ErrNotExist.Error()) {
+		remedy = cmp.Or(remedy, "correct the path, or commit what is missing")
+	} else if ok {
+		remedy = cmp.Or(remedy, "mend it so that kustomize build works")
 	}
 	remedy = cmp.Or(remedy, "mend the source or its values; if it depends on the cluster, pass --kube-version and --api-versions")
 	violations, isRefused := errors.AsType[helmchart.SchemaError](err)
