@@ -134,7 +134,7 @@ func TestAnEntryOfASecretMayBeSecretUnlessItIsPlainlyNot(t *testing.T) {
 	t.Parallel()
 	for entry, want := range map[[2]string]bool{
 		{"name", "charts"}: false, {"url", "https://charts.example.com"}: false, {"DB_HOST", "db"}: false, {"password", "<password>"}: false,
-		{"config", `{"tlsClientConfig": {"insecure": false, "caData": "YQ=="}}`}: false,
+		{"config", `{"tlsClientConfig": {"insecure": false, "caData": "YQ=="}}`}: false, {"SIDECAR_IMAGE", "ghcr.io/team/sidecar:v0.12.0"}: false,
 
 		{"anything", "a4711"}: true, {"secret-id", "a4711"}: true, {"password.db", "a4711"}: true, {"webhook-url", "https://chat.example.com/hooks/a4711"}: true,
 		{"config", `{"tlsClientConfig": {"keyData": "YQ=="}}`}: true, {"url", "postgres://me:a4711-b@db.example.com"}: true,

@@ -156,7 +156,7 @@ func isLiteral(value string) bool {
 
 // openKey matches the keys of a Secret that say where to connect and as whom, or that hold what is public.
 var openKey = regexp.MustCompile(`(^|[_.])(name|type|url|uri|server|host|hostname|port|user|username|email|database|db|project|namespaces?|region|bucket|endpoint|` +
-	`id|insecure|enable_oci|cluster_resources|shard|crt|pub|known_hosts|public_key)$`)
+	`id|insecure|enable_oci|cluster_resources|shard|image|algorithm|crt|pub|known_hosts|public_key)$`)
 
 // closedKey matches a key that tells of a secret, however it ends.
 var closedKey = regexp.MustCompile(`pass|secret|token|webhook|private|credential`)

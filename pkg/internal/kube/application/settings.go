@@ -18,6 +18,11 @@ const SecretTypeLabel = "argocd.argoproj.io/secret-type" //nolint:gosec // it is
 // IsSettings reports whether an object is that ConfigMap.
 func IsSettings(kind, name string) bool { return kind == "ConfigMap" && name == SettingsName }
 
+// Namespaces returns the patterns in a value of the parameter application.namespaces, which may still have its quotes.
+func Namespaces(value string) []string {
+	return strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(`, "'`, r) })
+}
+
 // Settings is the part of that ConfigMap that is read from JSON.
 type Settings struct {
 	Data map[string]string `json:"data"`

@@ -125,7 +125,7 @@ func (r Repository) startReader(ctx context.Context) (*reader, error) {
 func (r *reader) content(e *entry) ([]byte, error) {
 	return r.blobs.Do(e.object, func() ([]byte, error) {
 		data, err := r.ask(e)
-		if e.mode.IsRegular() && IsLFSPointer(data) {
+		if e.mode.IsRegular() && isLFSPointer(data) {
 			data = fromLFS(r.gitDir(), data)
 		}
 		return data, err

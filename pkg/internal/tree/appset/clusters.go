@@ -138,11 +138,13 @@ func (e expansion) describe(cluster Cluster) object {
 }
 
 // ClusterIn is ClusterOf for any object that is yet to be applied. It parses only a Secret that may be one.
+// One without data only labels a Secret that was made elsewhere, and so does not tell which cluster that is.
 func ClusterIn(object *manifest.Outline) (Cluster, bool) {
 	if object.Kind != "Secret" || !object.MayHold(application.SecretTypeLabel) {
 		return Cluster{}, false
 	}
 	cluster, isCluster := ClusterOf(object.Whole())
+	isCluster = isCluster && cluster.Name+cluster.Server != ""
 	if cluster.Annotations == nil {
 		cluster.Annotations = map[string]string{} // kubectl and Argo CD each add one of their own
 	}

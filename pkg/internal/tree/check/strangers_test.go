@@ -222,8 +222,14 @@ func TestWhatMayBeRunningIsNoExcuseForAChange(t *testing.T) {
 	for rule, change := range map[string]files{
 		"shared-object":  {"n/a.yaml": treetest.ConfigMap("a")},
 		"invalid-object": {"m/d.yaml": treetest.Object("apps/v1", "Deployment", "d", "spec: {replicas: 2}")},
+		"bad-path":       {"team/new.yaml": treetest.App{Name: "new", Path: "absent", Spec: "project: replaceme"}.YAML()},
+		"project-forbids": {
+			"b/new.yaml": treetest.App{Name: "new", Path: "o", Spec: "project: team, syncPolicy: {syncOptions: [CreateNamespace=true]}"}.YAML(), "o/o.yaml": treetest.ConfigMap("o"),
+			"b/project.yaml": treetest.Object("argoproj.io/v1alpha1", "AppProject", "team, namespace: argocd", "spec: {sourceRepos: ['*'], destinations: [{name: '*', namespace: '*'}]}"),
+		},
 	} {
 		changed := base.With(change)
+		assert.Contains(t, brief(verify.Run(t.Context(), changed.Walk(t), verify.Options{}).Findings), "warning "+rule)
 		report := judge(t, base, changed)
 		assert.Equal(t, Failed, report.Verdict, rule)
 		assert.Contains(t, brief(report.Findings), rule)

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
@@ -30,13 +31,16 @@ type setup struct {
 	discoveries []discovery
 	// newGlobs has each value that the setting for the new globbing is given.
 	newGlobs []string
+	// namespaces are the patterns in application.namespaces.
+	namespaces []string
 }
 
 var (
 	// mayHoldSetup finds the paths at which people keep it. To read every file would cost more than most checks.
 	mayHoldSetup = regexp.MustCompile(`(?i)argo|plugin|cmp|avp|params`)
 	// setsNewGlobs finds the value of the parameter, or of the controller's variable, outside comments.
-	setsNewGlobs = regexp.MustCompile(`(?m)^[^#\n]*(?:new\.git\.file\.globbing["']?|NEW_GIT_FILE_GLOBBING["']?,?\s+value):\s*["']?(true|false)`)
+	setsNewGlobs   = regexp.MustCompile(`(?m)^[^#\n]*(?:new\.git\.file\.globbing["']?|NEW_GIT_FILE_GLOBBING["']?,?\s+value):\s*["']?(true|false)`)
+	setsNamespaces = regexp.MustCompile(`(?m)^[^#\n]*\bapplication\.namespaces["']?: *([^#\n]*)`)
 )
 
 func (c *Checkout) readSetup() (found setup) {
@@ -56,9 +60,17 @@ func (c *Checkout) readSetup() (found setup) {
 				found.newGlobs = append(found.newGlobs, string(match[1]))
 			}
 		}
+		if bytes.Contains(text, []byte("application.namespaces")) {
+			for _, match := range setsNamespaces.FindAllSubmatch(text, -1) {
+				found.namespaces = append(found.namespaces, application.Namespaces(string(match[1]))...)
+			}
+		}
 	}
 	return found
 }
+
+// ApplicationNamespaces returns the patterns that any file gives Argo CD's setting application.namespaces.
+func (c *Checkout) ApplicationNamespaces() []string { return c.setup().namespaces }
 
 // HasNewGlobs reports whether the repository tells the ApplicationSet controller that * in a pattern for files does not cross /.
 // Where its files disagree the answer is no, by which more Applications are checked.

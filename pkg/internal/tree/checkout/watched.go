@@ -3,6 +3,7 @@ package checkout
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,20 +12,28 @@ import (
 )
 
 // Watched is a file system that notes the files that are read whole. For readers that reword errors
-// or pass over them, it also notes the first submodule that is asked for and not at hand.
+// or pass over them, it also notes the first submodule that is asked for and not at hand, and the files whose content is withheld.
 type Watched struct {
 	fs.FS
 	first atomic.Pointer[git.SubmoduleError]
 
 	mutex sync.Mutex
-	read  []string
+	// read has, for each file, its git.WithheldError or nil.
+	read map[string]error
 }
 
 // Read returns those files, sorted.
 func (w *Watched) Read() []string {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	return slices.Compact(slices.Sorted(slices.Values(w.read)))
+	return slices.Sorted(maps.Keys(w.read))
+}
+
+// Withheld returns the git.WithheldError of a file that was read, or nil.
+func (w *Watched) Withheld(name string) error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.read[name]
 }
 
 // Absent returns the error about that submodule, or nil.
@@ -60,7 +69,10 @@ func (w *Watched) ReadFile(name string) ([]byte, error) {
 	if err == nil {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
-		w.read = append(w.read, name)
+		if w.read == nil {
+			w.read = map[string]error{}
+		}
+		w.read[name] = git.Withheld(name, data)
 	}
 	return data, w.note(err)
 }

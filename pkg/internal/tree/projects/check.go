@@ -128,20 +128,36 @@ func (s Set) Of(unit *model.Unit) (Project, bool) {
 
 // Forbids returns what an Application does, with the given ones of its objects, and the project does not allow.
 func (p Project) Forbids(unit *model.Unit, objects []model.Object) []string {
-	n := needsOf(unit, objects)
-	if !findsNamespace(unit) {
-		n.addOwnNamespace(unit)
+	forbidden := needsOf(unit, objects).beyond(p.spec, unit)
+	var own needs
+	own.addOwnNamespace(unit)
+	if denied := own.beyond(p.spec, unit); len(denied) > 0 && !slices.Contains(forbidden, denied[0]) && !findsNamespace(unit) {
+		if setsMetadata(unit) {
+			return append(forbidden, denied[0]+", which managedNamespaceMetadata needs")
+		}
+		return append(forbidden, ToCreateNamespace)
 	}
-	return n.beyond(p.spec, unit)
+	return forbidden
 }
 
-// findsNamespace reports whether a unit's namespace is there without it: it is Argo CD's own, or
+// ToCreateNamespace is what Forbids returns for a permission that is needed only while the destination namespace does not exist.
+const ToCreateNamespace = "the cluster-scoped kind Namespace, which CreateNamespace=true needs"
+
+func setsMetadata(unit *model.Unit) bool {
+	return len(unit.Spec.NamespaceMetadata.Labels)+len(unit.Spec.NamespaceMetadata.Annotations) > 0
+}
+
+// findsNamespace reports whether a unit's namespace is there without it: the cluster has it, it is Argo CD's own, or
 // another unit brings it in time. CreateNamespace then does nothing, unless it is to set metadata.
 func findsNamespace(unit *model.Unit) bool {
-	asked, name := unit.Spec.NamespaceMetadata, unit.Spec.Destination.Namespace
-	brings := unit.Index.Find(model.Identity{Cluster: unit.Cluster, Kind: "Namespace", Name: name})
-	return len(asked.Labels)+len(asked.Annotations) == 0 &&
-		((unit.Cluster == unit.HomeCluster && name == unit.Namespace) || slices.ContainsFunc(brings, func(use model.Use) bool { return !use.Unit.IsOrFollows(unit) }))
+	name, given := unit.Spec.Destination.Namespace, unit.Index.Given
+	isThere := given.Has("Namespace", "", name) || given.Snapshot.Find("Namespace", "", name) != nil || (unit.Cluster == unit.HomeCluster && name == unit.Namespace)
+	return !setsMetadata(unit) && (isThere || slices.ContainsFunc(NamespaceSources(unit), func(use model.Use) bool { return !use.Unit.IsOrFollows(unit) }))
+}
+
+// NamespaceSources returns the objects of the tree that are a unit's destination namespace.
+func NamespaceSources(unit *model.Unit) []model.Use {
+	return unit.Index.Find(model.Identity{Cluster: unit.Cluster, Kind: "Namespace", Name: unit.Spec.Destination.Namespace})
 }
 
 // Allows reports whether the project lets an Application manage one object.

@@ -66,8 +66,9 @@ func (r *Renderer) file(request Request) (Result, error) {
 		}
 	}
 	// Argo CD passes over a file that has no kind, unless it looks like a manifest all the same.
-	if err == nil || len(parsed) > 0 || bytes.HasPrefix(data, []byte("kind:")) || has("\nkind:") || (has("apiVersion:") && has("kind:") && has("metadata:")) {
+	hasAtTop := func(key string) bool { return bytes.HasPrefix(data, []byte(key)) || has("\n"+key) }
+	if err == nil || len(parsed) > 0 || hasAtTop("kind:") || (has("apiVersion:") && has("kind:") && has("metadata:")) {
 		return result, err
 	}
-	return Result{IsSkipped: has("apiVersion:") && has("metadata:")}, nil
+	return Result{IsSkipped: has("apiVersion:") && hasAtTop("metadata:")}, nil
 }

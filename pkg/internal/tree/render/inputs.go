@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"io/fs"
 	"strconv"
@@ -11,21 +10,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
-
-// WithheldError is about a file that stands in for its content, which an Argo CD with the key or with LFS reads in its place.
-type WithheldError string
-
-func (l WithheldError) Error() string { return string(l) }
-
-// CheckContent returns a WithheldError for a file that git-crypt has encrypted, and for a pointer of Git LFS.
-func CheckContent(name string, data []byte) error {
-	if bytes.HasPrefix(data, []byte("\x00GITCRYPT\x00")) {
-		return WithheldError(name + ", which git-crypt has locked")
-	} else if git.IsLFSPointer(data) {
-		return WithheldError(name + ", which is in Git LFS")
-	}
-	return nil
-}
 
 // recorder notes what one run of a tool learns of a repository. The tools only ask about a path, or read a file whole.
 type recorder struct {
@@ -57,7 +41,7 @@ func (r *recorder) ReadFile(name string) ([]byte, error) {
 	if r.inputs[name] = readMark + filetree.Sum(data); err != nil {
 		r.inputs[name] = readMark + err.Error()
 	}
-	r.unseen = cmp.Or(r.unseen, CheckContent(name, data), git.AbsentSubmodule(err))
+	r.unseen = cmp.Or(r.unseen, git.Withheld(name, data), git.AbsentSubmodule(err))
 	return data, err
 }
 

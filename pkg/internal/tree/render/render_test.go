@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/jsonnet"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/stash"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/treetest"
@@ -42,7 +43,7 @@ func TestABuildIsReusedOnlyWhereItWouldReadTheSame(t *testing.T) {
 	_, err = build(files.With(treetest.Files{"k/kustomization.yml": "resources: []"}))
 	require.ErrorContains(t, err, "multiple kustomization files", "a file that was looked for in vain counts too")
 	_, err = build(files.With(treetest.Files{"k/a.yaml": "\x00GITCRYPT\x00"}))
-	require.ErrorIs(t, err, render.WithheldError("k/a.yaml, which git-crypt has locked"))
+	require.ErrorIs(t, err, git.WithheldError("k/a.yaml, which git-crypt has locked"))
 }
 
 func TestJsonnetIsEvaluatedAgainWhenAnImportDiffers(t *testing.T) {

@@ -19,7 +19,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -106,5 +105,5 @@ func (c *chartValues) load(ctx context.Context, file string) (text []byte, err e
 	if _, isWithin := filetree.Below(c.dir, name); !isWithin {
 		c.outside = name
 	}
-	return text, cmp.Or(render.CheckContent(name, text), vet(at, name, text))
+	return text, cmp.Or(git.Withheld(name, text), vet(at, name, text))
 }

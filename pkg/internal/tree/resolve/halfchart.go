@@ -1,25 +1,52 @@
 package resolve
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 )
 
-// withoutRemote returns a chart of the checkout without the dependencies that it would have to fetch, so that its own
-// templates can be checked. It finds none if there are none of those, or if the chart does not load even so.
-func (l *lookup) withoutRemote(ctx context.Context, at checkout.Folder) foundChart {
+// withheldPart returns the error about the first file that a chart renders from and whose content is withheld.
+func withheldPart(watched *checkout.Watched, chart filetree.Tree) error {
+	for _, name := range watched.Read() {
+		if err := watched.Withheld(name); err != nil && mayRenderFrom(chart, name) {
+			return err
+		}
+	}
+	return nil
+}
+
+// mayRenderFrom is false for a file, such as an icon, that only a template could read, if none does.
+func mayRenderFrom(chart filetree.Tree, name string) bool {
+	return givesObjects(name) || path.Ext(name) == ".tgz" || path.Base(name) == "values.yaml" ||
+		slices.ContainsFunc(chart.Paths(), func(other string) bool { return bytes.Contains(chart[other].Data, []byte(".Files")) })
+}
+
+func givesObjects(name string) bool {
+	return strings.Contains("/"+name, "/templates/") || helmchart.IsInCRDsFolder(name)
+}
+
+// partAtHand returns a chart of the checkout without the dependencies that it would have to fetch, and with its withheld files
+// empty, so that the rest can be checked. It finds none if the chart has no templates of its own, or does not load even so.
+func (l *lookup) partAtHand(ctx context.Context, at checkout.Folder) foundChart {
 	watched := &checkout.Watched{FS: at.FS}
 	files, err := helmchart.ReadFolder(watched, at.Dir)
 	if err != nil || !slices.ContainsFunc(files.Paths(), func(name string) bool { return strings.HasPrefix(name, "templates/") }) {
 		return foundChart{}
 	}
+	maps.DeleteFunc(files, func(name string, file filetree.File) bool {
+		return path.Ext(name) == ".tgz" && git.Withheld(name, file.Data) != nil
+	})
 	files, names, err := helmchart.WithoutRemoteDependencies(files)
 	if err == nil {
 		files, err = l.session.fetcher.WithDependencies(ctx, files, watched, at.Dir, nil)
@@ -27,8 +54,15 @@ func (l *lookup) withoutRemote(ctx context.Context, at checkout.Folder) foundCha
 	if err != nil {
 		return foundChart{}
 	}
+	readsMissing := len(names) > 0 && readsValuesOf(files, names)
+	for _, name := range files.Paths() {
+		if git.Withheld(name, files[name].Data) != nil && mayRenderFrom(files, name) {
+			files.Add(name, nil) // a checksum annotation may still include it
+			readsMissing = readsMissing || !givesObjects(name)
+		}
+	}
 	chart := examine(files, files.Digest())
-	chart.isPartial, chart.isLeaf, chart.readsMissing = true, false, readsValuesOf(files, names)
+	chart.isPartial, chart.isLeaf, chart.readsMissing = true, false, readsMissing
 	return foundChart{chart, watched.Read()}
 }
 
@@ -41,13 +75,13 @@ func readsValuesOf(files filetree.Tree, names []string) bool {
 	return slices.ContainsFunc(files.Paths(), func(name string) bool { return reads.Match(files[name].Data) })
 }
 
-// excuse turns a failure of a partial chart into what is not checked, if the missing dependencies could mend it.
+// excuse turns a failure of a partial chart into what is not checked, if what is missing could mend it.
 func (c *loadedChart) excuse(err error) error {
 	failure, _ := errors.AsType[helmchart.TemplateError](err)
 	if err == nil || !c.isPartial || failure.IsOfSyntax() {
 		return err
 	} else if c.readsMissing || strings.Contains(err.Error(), "no template") || strings.Contains(err.Error(), "not defined") {
-		return notCheckedError("the chart's own templates, which do not render without its dependencies")
+		return notCheckedError("the rest of the chart, which does not render without that part")
 	}
 	return err
 }

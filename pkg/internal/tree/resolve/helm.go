@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -28,7 +27,7 @@ type loadedChart struct {
 	// asks lists the APIs beyond Kubernetes' own that it asks the cluster about.
 	asks   []string
 	isLeaf bool
-	// isPartial is true if it lacks dependencies that are out of reach, and readsMissing if it may read their defaults.
+	// isPartial is true if it lacks dependencies or files that are out of reach, and readsMissing if those may change the rest.
 	isPartial, readsMissing bool
 }
 
@@ -53,7 +52,7 @@ func (l *lookup) loadChart(ctx context.Context, at checkout.Folder) (*loadedChar
 	found, err := l.resolver.charts.Do([2]string{at.ID, at.Dir}, func() (foundChart, error) {
 		watched := &checkout.Watched{FS: at.FS}
 		files, err := l.session.fetcher.BuiltChartIn(ctx, watched, at.Dir, l.checkout.Pins)
-		if err = cmp.Or(withheldArchive(at.FS, watched.Read()), err); err == nil && at.InCheckout {
+		if err = cmp.Or(withheldPart(watched, files), err); err == nil && at.InCheckout {
 			err = helmchart.CheckOwn(l.checkout.Display(at.Dir), files)
 		}
 		if err != nil {
@@ -71,20 +70,6 @@ func (l *lookup) loadChart(ctx context.Context, at checkout.Folder) (*loadedChar
 		})
 	}
 	return found.chart, err
-}
-
-// withheldArchive returns the render.WithheldError of the first packed subchart among a chart's files that has one.
-func withheldArchive(files fs.FS, names []string) error {
-	for _, name := range names {
-		if path.Ext(name) != ".tgz" {
-			continue
-		}
-		data, _ := fs.ReadFile(files, name) // it was read a moment ago
-		if err := render.CheckContent(name, data); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func examine(files filetree.Tree, digest string) *loadedChart {
@@ -110,8 +95,8 @@ func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.F
 	values, valuesErr := l.values(ctx, source, at)
 	valueFiles := slices.Clone(l.out.Read[earlier:])
 	chart, err := l.loadChart(ctx, at)
-	if _, isOutOfReach := whyNotChecked(err); isOutOfReach && at.InCheckout && valuesErr == nil && !errors.As(err, new(render.WithheldError)) {
-		half, _ := l.resolver.charts.Do([2]string{at.ID + " in part", at.Dir}, func() (foundChart, error) { return l.withoutRemote(ctx, at), nil })
+	if _, isOutOfReach := whyNotChecked(err); isOutOfReach && at.InCheckout && valuesErr == nil {
+		half, _ := l.resolver.charts.Do([2]string{at.ID + " in part", at.Dir}, func() (foundChart, error) { return l.partAtHand(ctx, at), nil })
 		if chart = half.chart; chart != nil {
 			l.out.record(err)
 			l.out.Read, err = append(l.out.Read, half.read...), nil

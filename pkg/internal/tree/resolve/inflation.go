@@ -22,6 +22,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
@@ -143,7 +144,7 @@ func (g *gatherer) vetValueFiles(entry chartEntry, dir string) {
 		text, err := g.read(dir, name)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%w: the value file %s does not exist", model.ErrBadPath, path.Join(dir, name))
-		} else if err == nil && render.CheckContent(name, text) == nil {
+		} else if err == nil && git.Withheld(name, text) == nil {
 			_, err = yamldoc.Parse(g.lookup.checkout.Display(path.Join(dir, name)), text, yamldoc.Lenient)
 		}
 		g.record(err)

@@ -116,7 +116,7 @@ func whyNotChecked(err error) (string, bool) {
 	if reason, ok := errors.AsType[notCheckedError](err); ok {
 		return string(reason), true
 	}
-	if withheld, ok := errors.AsType[render.WithheldError](err); ok {
+	if withheld, ok := errors.AsType[git.WithheldError](err); ok {
 		return withheld.Error(), true
 	}
 	if absent := git.AbsentSubmodule(err); absent != nil {

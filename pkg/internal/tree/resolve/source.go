@@ -22,7 +22,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
-	"github.com/aicr-bundler/aicr/pkg/internal/tree/render"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
 )
 
@@ -165,7 +164,7 @@ func (l *lookup) read(at checkout.Folder, name string) ([]byte, error) {
 	if (err == nil || errors.Is(err, git.ErrIgnored)) && at.InCheckout {
 		l.out.Read = append(l.out.Read, name)
 	}
-	return text, cmp.Or(err, render.CheckContent(name, text))
+	return text, cmp.Or(err, git.Withheld(name, text))
 }
 
 // readYAML is read for a file that is then parsed as Argo CD or Helm would.

@@ -39,10 +39,17 @@ func forbiddenByProjects(r *reporter) {
 			} else if rival := project.RivalThatAllows(what, unit, objects); rival != "" {
 				finding.Severity, finding.Message = Warning, finding.Message+", unless its other definition counts, in "+r.tree.Checkout.Display(rival)
 				finding.Remedy, finding.NeedsConfirming, finding.cause = "allow it in the definition that you apply; if each is for its own Argo CD, check each by its --root", true, project.Name
+			} else if what == projects.ToCreateNamespace && r.mayHaveNamespace(unit) {
+				finding.Severity, finding.Message = Warning, finding.Message+" until the namespace exists, as on a new cluster"
 			}
 			r.add(unit, project.File, finding)
 		}
 	}
+}
+
+// mayHaveNamespace is true if someone may have made a hand-written Application's namespace by hand: neither a snapshot nor the tree tells.
+func (v *verifier) mayHaveNamespace(unit *model.Unit) bool {
+	return v.mayBeRunning() && !v.tree.Checkout.IsGenerated(unit.File) && !unit.Index.Given.Snapshot.Knows("Namespace") && len(projects.NamespaceSources(unit)) == 0
 }
 
 // misplacedProjects finds those that their Applications cannot see. Argo CD makes a default project of its own.

@@ -125,7 +125,7 @@ func Rules() []Rule {
 		row("excluded-kind", Warning, argoCD, onTree(excludedKinds), "An object's kind is excluded by the default `argocd-cm` of Argo CD 3, or by an `argocd-cm` that your Argo CD may be using."),
 		row("unwatched-namespace", Warning, argoCD, onTree(misplacedProjects), "An AppProject is created in a different namespace from its Applications, where Argo CD does not seem to read it."),
 		row("project-forbids", Error, argoCD, onTree(forbiddenByProjects), "An Application's AppProject forbids a repository, a destination or a kind."),
-		row("project-forbids", Warning, argoCD, nil, "An AppProject forbids something, but may inherit the permission from a global project that aicr cannot see, or has a second definition that may be the one in use."),
+		row("project-forbids", Warning, argoCD, nil, "An AppProject forbids something, but may inherit the permission from a global project that aicr cannot see, or has a second definition that may be the one in use. Or it forbids only creating a namespace, which may exist already."),
 
 		// The roll-out.
 		row("late-crd", Error, all, obstacles(rollout.LateCRD), "A custom resource or a chart needs a CRD that [comes too late](rollout.md#what-comes-too-late). In a bundle, the same wave is too late as well."),

@@ -108,6 +108,13 @@ func TestAnApplicationOutsideArgoCDsNamespaceOwnsNothing(t *testing.T) {
 		tree := withRoot("", treetest.Files{"m/all.yaml": children + sign, "leaf/a.yaml": treetest.ConfigMap("a")}).Walk(t)
 		assert.Equal(t, []string{want}, findings(t, tree), sign)
 	}
+	for values, want := range map[string]string{
+		`configs: {params: {application.namespaces: "x, team"}}`: "error shared-object", "# application.namespaces: team": "warning unwatched-namespace",
+		"application.namespaces: x # not team": "warning unwatched-namespace",
+	} {
+		tree := withRoot("", treetest.Files{"m/all.yaml": children, "leaf/a.yaml": treetest.ConfigMap("a"), "argocd/values.yaml": values}).Walk(t)
+		assert.Equal(t, []string{want}, findings(t, tree), values)
+	}
 }
 
 func TestWhatRunsInProductionIsNoAlarm(t *testing.T) {
@@ -306,7 +313,7 @@ func TestAProjectNeedNotAllowANamespaceThatAnotherApplicationBrings(t *testing.T
 	const creates = "project: team, syncPolicy: {syncOptions: [CreateNamespace=true], %s}"
 	for _, c := range [][3]string{
 		{"shop", "", ""},
-		{"other", "", "error project-forbids"},
+		{"other", "", "warning project-forbids"},
 		{"shop", "managedNamespaceMetadata: {labels: {a: b}}", "error project-forbids"},
 	} {
 		tree := withRoot(fmt.Sprintf(creates, c[1]), treetest.Files{
@@ -332,6 +339,7 @@ func TestAProjectNeedNotAllowANamespaceThatAnotherApplicationBrings(t *testing.T
 		"a later wave":    {beside: user("shop") + platform(2), isForbidden: true},
 		"its own child":   {beside: user("shop"), below: platform(0), isForbidden: true},
 		"Argo CD's own":   {beside: user("argocd")},
+		"every cluster's": {beside: user("kube-system")},
 	} {
 		tree := withRoot("", treetest.Files{"m/all.yaml": team + c.beside, "u/all.yaml": treetest.ConfigMap("a") + c.below, "p/all.yaml": treetest.Object("v1", "Namespace", "shop", "")}).Walk(t)
 		assert.Equal(t, c.isForbidden, slices.Contains(findings(t, tree), "error project-forbids"), name)
@@ -470,4 +478,47 @@ func TestAnApplicationInAnotherNamespaceNeedsTheSettingAndItsProject(t *testing.
 			project("team", "sourceRepos: ['*'], destinations: [{name: '*', namespace: '*'}], sourceNamespaces: ['"+c[1]+"']")
 		assert.Equal(t, c[2], strings.Join(findings(t, withRoot("", treetest.Files{"m/all.yaml": all, "leaf/a.yaml": treetest.ConfigMap("a")}).Walk(t)), "\n"), c)
 	}
+}
+
+func TestAChartIsCheckedWithoutItsWithheldFiles(t *testing.T) {
+	t.Parallel()
+	const locked, pointer = "\x00GITCRYPT\x00\x01\x02", "version https://git-lfs.github.com/spec/v1\n"
+	const invalid, unchecked = "error invalid-object spec.ports[0].port", "warning not-checked"
+	service := treetest.Object("v1", "Service", "a", "spec: {ports: [{port: 70000}]}")
+	for name, c := range map[string]struct {
+		files treetest.Files
+		want  []string
+	}{
+		"a template": {treetest.Files{"m/templates/secret.yaml": locked}, []string{invalid, unchecked}},
+		"a template that another includes": {
+			treetest.Files{"m/templates/secret.yaml": locked, "m/templates/sum.yaml": `# {{ include (print $.Template.BasePath "/secret.yaml") . | sha256sum }}`}, []string{invalid, unchecked},
+		},
+		"a packed subchart": {treetest.Files{"m/charts/db-1.0.0.tgz": pointer}, []string{invalid, unchecked}},
+		"the defaults":      {treetest.Files{"m/values.yaml": locked}, []string{"warning invalid-object spec.ports[0].port", unchecked}},
+		"an icon":           {treetest.Files{"m/icon.png": pointer}, []string{invalid}},
+		"a file that a template reads": {
+			treetest.Files{"m/key.txt": locked, "m/templates/key.yaml": `# {{ .Files.Get "key.txt" }}`}, []string{"warning invalid-object spec.ports[0].port", unchecked},
+		},
+	} {
+		assert.ElementsMatch(t, c.want, findings(t, withRoot("", treetest.Chart("m", service).With(c.files)).Walk(t)), name)
+	}
+}
+
+func TestAClusterSecretWithoutDataNamesNoCluster(t *testing.T) {
+	t.Parallel()
+	set := treetest.Object("argoproj.io/v1alpha1", "ApplicationSet", "web", "spec: {generators: [{clusters: {selector: {matchLabels: {os: linux}}}}], "+
+		"template: {metadata: {name: 'web-{{name}}'}, spec: {project: default, source: {repoURL: '"+treetest.Repo+"', path: m}, destination: {name: '{{name}}', namespace: shop}}}}")
+	secret := func(data string) string {
+		return treetest.Object("v1", "Secret", "cluster-1, labels: {argocd.argoproj.io/secret-type: cluster, os: linux}", data)
+	}
+	files := treetest.Files{"set.yaml": set, "m/a.yaml": treetest.ConfigMap("a")}
+	assert.Equal(t, []string{"warning not-checked"}, findings(t, files.With(treetest.Files{"labels.yaml": secret("")}).Walk(t)))
+	assert.Empty(t, findings(t, files.With(treetest.Files{"labels.yaml": secret("stringData: {name: edge, server: 'https://edge.example.com'}")}).Walk(t)))
+}
+
+func TestAValuesFileThatHoldsManifestsIsNoSkippedManifest(t *testing.T) {
+	t.Parallel()
+	files := withRoot("", treetest.Files{"m/a.yaml": treetest.ConfigMap("a")})
+	assert.Empty(t, findings(t, files.With(treetest.Files{"m/values.yaml": "dashboards: {apiVersion: 1}\nclaim:\n  metadata: {name: a}\n"}).Walk(t)))
+	assert.Equal(t, []string{"warning skipped-file"}, findings(t, files.With(treetest.Files{"m/b.yaml": "apiVersion: v1\nmetadata: {name: a}\n"}).Walk(t)))
 }

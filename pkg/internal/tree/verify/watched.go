@@ -32,7 +32,7 @@ func watchingOf(tree *model.Tree) watching {
 		case object.IsCore("ConfigMap") && object.Name == "argocd-cmd-params-cm":
 			listed := yamldoc.Lookup(object.Whole().Place.Node, "data", "application.namespaces")
 			if listed != nil {
-				found.others, isStated = append(found.others, strings.FieldsFunc(listed.Value, func(r rune) bool { return r == ',' || r == ' ' })...), true
+				found.others, isStated = append(found.others, application.Namespaces(listed.Value)...), true
 			}
 		}
 	}
@@ -49,9 +49,9 @@ func watchingOf(tree *model.Tree) watching {
 			note(unit.Identify(object).Namespace, object)
 		}
 	}
-	// A project's word is only a sign of a setting that is out of sight.
+	// A project's word, and the values of a chart that was not rendered, are only signs of a setting that is out of sight.
 	if !isStated {
-		found.others = append(found.others, ofProjects...)
+		found.others = slices.Concat(found.others, ofProjects, tree.Checkout.ApplicationNamespaces())
 	}
 	return watching{slices.Compact(slices.Sorted(slices.Values(found.own))), slices.Compact(slices.Sorted(slices.Values(found.others)))}
 }

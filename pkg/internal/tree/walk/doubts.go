@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
@@ -47,14 +48,23 @@ func (n *node) placeholders() (found []string) {
 	return found
 }
 
-// doubtHandedOn is for a placeholder in what a parent or a set creates, unless that is a parameter which its template should have filled in.
-// A comparison has no such doubt, since nothing shows that a plugin fills it in.
-func (d *descent) doubtHandedOn(found survey) {
+var toBeReplaced = regexp.MustCompile(`(?i)^(placeholder|(replace|change)[-_]?me)$`)
+
+// awaitsSettings is true for a root whose project or revision is a placeholder, or a word that asks to be replaced.
+func (n *node) awaitsSettings() bool {
+	awaits := func(text string) bool { return declared.HasPlaceholder(text) || toBeReplaced.MatchString(text) }
+	return n.Parent == nil && n.Set == nil &&
+		(awaits(n.Spec.Project) || slices.ContainsFunc(n.Spec.Sources, func(source declared.Source) bool { return awaits(source.TargetRevision) }))
+}
+
+// doubtUnfilled is for such a root, and for a placeholder in what a parent or a set creates, unless that is a parameter which
+// its template should have filled in. A comparison has no such doubt, since nothing shows that another tool fills it in.
+func (d *descent) doubtUnfilled(found survey) {
 	if !d.checkout.Start.IsSearched {
 		return
 	}
 	for _, n := range found.nodes {
-		if left := n.placeholders(); len(left) > 0 && !slices.Contains(left, "{{") {
+		if left := n.placeholders(); n.awaitsSettings() || (len(left) > 0 && !slices.Contains(left, "{{")) {
 			n.Doubt = isTemplate
 		}
 	}

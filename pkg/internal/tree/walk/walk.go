@@ -158,7 +158,7 @@ func (d *descent) whole(ctx context.Context) (*model.Tree, error) {
 		return nil, err
 	}
 	tree := d.tree(last)
-	d.doubtHandedOn(last)
+	d.doubtUnfilled(last)
 	d.doubtLeftovers(last)
 	tree.Rest, err = d.rest(ctx, last, nil)
 	return tree, cmp.Or(err, narrow(d.options.OnlyCluster, side{tree, last}), checkOneCluster(tree, d.options.Snapshot))

@@ -9,8 +9,23 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 )
 
-// IsLFSPointer reports whether a file's bytes only say where Git LFS keeps its content.
-func IsLFSPointer(data []byte) bool {
+// WithheldError is about a file that stands in for its content, which an Argo CD with the key or with LFS reads in its place.
+type WithheldError string
+
+func (w WithheldError) Error() string { return string(w) }
+
+// Withheld returns a WithheldError for a file that git-crypt has encrypted, and for a pointer of Git LFS.
+func Withheld(name string, data []byte) error {
+	if bytes.HasPrefix(data, []byte("\x00GITCRYPT\x00")) {
+		return WithheldError(name + ", which git-crypt has locked")
+	} else if isLFSPointer(data) {
+		return WithheldError(name + ", which is in Git LFS")
+	}
+	return nil
+}
+
+// isLFSPointer reports whether a file's bytes only say where Git LFS keeps its content.
+func isLFSPointer(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/"))
 }
 
