@@ -77,6 +77,9 @@ findings:
   lost-namespace-metadata:
     - "the Namespace shop is applied over managedNamespaceMetadata, so the label team is lost"
     - "set it on that Namespace, or keep the source from rendering one"
+  misspelt-repo:
+    - "the repoURL starts with hhttps://, which Argo CD does not know"
+    - "did you mean https://?"
   missing-branch:
     - "it follows the branch master, which the clone does not have; its origin has main"
     - "push master, or follow main; a bundle takes its branch from --revision"

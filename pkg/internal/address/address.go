@@ -119,14 +119,14 @@ func SameGit(a, b string) bool {
 }
 
 // SameHostAndPath is SameGit whatever the transport: people clone over SSH what Argo CD reads over HTTPS.
-func SameHostAndPath(a, b string) bool {
-	locate := func(raw string) string {
-		raw = NormalizeGit(strings.TrimRight(raw, "/"))
-		if _, rest, hasScheme := strings.Cut(raw, "://"); hasScheme {
-			raw = rest
-		}
-		host, _, _ := strings.Cut(raw, "/")
-		return strings.Replace(raw[strings.LastIndex(host, "@")+1:], ":", "/", 1)
+func SameHostAndPath(a, b string) bool { return HostAndPath(a) == HostAndPath(b) }
+
+// HostAndPath returns a Git URL without its transport and its user.
+func HostAndPath(raw string) string {
+	raw = NormalizeGit(strings.TrimRight(raw, "/"))
+	if _, rest, hasScheme := strings.Cut(raw, "://"); hasScheme {
+		raw = rest
 	}
-	return locate(a) == locate(b)
+	host, _, _ := strings.Cut(raw, "/")
+	return strings.Replace(raw[strings.LastIndex(host, "@")+1:], ":", "/", 1)
 }

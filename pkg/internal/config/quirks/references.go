@@ -33,6 +33,8 @@ type Reference struct {
 	// Kind is that of the other object, and the first value at Name is its name. The default path is name.
 	Kind string `yaml:"kind"`
 	Name string `yaml:"name"`
+	// All is true if each value at Name is the name of one.
+	All bool `yaml:"all"`
 	// Keys leads to the keys or ports that are asked for, or offered. With a value at MoreKeys, more are offered than can be known.
 	Keys     string `yaml:"keys"`
 	MoreKeys string `yaml:"moreKeys"`
@@ -47,6 +49,10 @@ type Reference struct {
 	Optional bool `yaml:"optional"`
 	// IsHost is true if the name is that of a Service in DNS. One that is not plainly of the cluster names nothing.
 	IsHost bool `yaml:"isHost"`
+	// InText is true if each value at Name is any text, in which NAME.NAMESPACE.svc names a Service.
+	InText bool `yaml:"inText"`
+	// Listed is true if components share a few objects of the kind, so that a name which only one of them has, and the repository lacks, is suspect.
+	Listed bool `yaml:"listed"`
 	// Sole is true if the operator refuses to make the object once another has.
 	Sole bool `yaml:"sole"`
 	// Anywhere is true if the other object's namespace cannot be told, or if a custom kind has none.

@@ -8,6 +8,8 @@ needs:
   - {of: Container, at: envFrom.*.secretRef, kind: Secret, until: ready}
   - {of: Container, at: env.*.valueFrom.configMapKeyRef, kind: ConfigMap, keys: key, until: ready}
   - {of: Container, at: env.*.valueFrom.secretKeyRef, kind: Secret, keys: key, until: ready}
+  - {of: Container, kind: Service, name: env.*.value args.* command.*, inText: true}
+  - {of: ConfigMap, kind: Service, name: data.*, inText: true}
   - {of: Pod, at: volumes.*.configMap volumes.*.projected.sources.*.configMap, kind: ConfigMap, keys: items.*.key, until: ready}
   - {of: Pod, at: volumes.*.secret volumes.*.projected.sources.*.secret, kind: Secret, name: secretName name, keys: items.*.key, until: ready}
   - {of: Pod, at: volumes.*.csi.nodePublishSecretRef volumes.*.iscsi.secretRef volumes.*.flexVolume.secretRef volumes.*.cinder.secretRef, kind: Secret, until: ready}
@@ -27,7 +29,7 @@ needs:
   - {of: RoleBinding.rbac.authorization.k8s.io ClusterRoleBinding.rbac.authorization.k8s.io, at: subjects.*, kind: ServiceAccount, when: {kind: [ServiceAccount]}}
   - {of: RoleBinding.rbac.authorization.k8s.io, at: roleRef, kind: Role.rbac.authorization.k8s.io, when: {kind: [Role]}}
   - {of: RoleBinding.rbac.authorization.k8s.io ClusterRoleBinding.rbac.authorization.k8s.io, at: roleRef, kind: ClusterRole.rbac.authorization.k8s.io, when: {kind: [ClusterRole]}}
-  - {of: Ingress.networking.k8s.io, at: spec.tls.*, kind: Secret, name: secretName, optional: true}
+  - {of: Ingress.networking.k8s.io, at: spec.tls.*, kind: Secret, name: secretName}
   - {of: ServiceAccount, at: imagePullSecrets.* secrets.*, kind: Secret, optional: true}
   - {of: StatefulSet.apps, at: spec, kind: Service, name: serviceName, optional: true}
   - {of: HorizontalPodAutoscaler.autoscaling, at: spec.scaleTargetRef, kind: Deployment.apps, when: {kind: [Deployment]}, until: healthy}
@@ -36,11 +38,12 @@ needs:
   # Operators
   - {of: HTTPRoute.gateway.networking.k8s.io GRPCRoute.gateway.networking.k8s.io, at: spec.rules.*.backendRefs.*, kind: Service, keys: port, when: {kind: [Service, ""], group: [""]}, until: healthy}
   - {of: TCPRoute.gateway.networking.k8s.io TLSRoute.gateway.networking.k8s.io UDPRoute.gateway.networking.k8s.io, at: spec.rules.*.backendRefs.*, kind: Service, keys: port, when: {kind: [Service, ""], group: [""]}}
-  - {of: Gateway.gateway.networking.k8s.io, at: spec.listeners.*.tls.certificateRefs.*, kind: Secret, optional: true}
+  - {of: Gateway.gateway.networking.k8s.io, at: spec.listeners.*.tls.certificateRefs.*, kind: Secret}
   - {of: HTTPRoute.gateway.networking.k8s.io GRPCRoute.gateway.networking.k8s.io TCPRoute.gateway.networking.k8s.io TLSRoute.gateway.networking.k8s.io, at: spec.parentRefs.*, kind: Gateway.gateway.networking.k8s.io, when: {kind: [Gateway, ""]}}
   - {of: HTTPProxy.projectcontour.io, at: spec.routes.*.services.*, kind: Service, keys: port}
   - {of: Route.route.openshift.io, at: spec.to, kind: Service}
   - {of: IngressRoute.traefik.io IngressRoute.traefik.containo.us, at: spec.routes.*.services.*, kind: Service, keys: port, when: {kind: [Service, ""]}}
+  - {of: IngressRoute.traefik.io, at: spec.routes.*.middlewares.*, kind: Middleware.traefik.io, unless: {name: ["*@*"]}}
   - {of: VirtualService.networking.istio.io, at: spec.http.*.route.*.destination spec.tcp.*.route.*.destination, kind: Service, name: host, keys: port.number, isHost: true}
   - {of: ExternalSecret.external-secrets.io, at: spec.target.template.templateFrom.*.configMap, kind: ConfigMap, keys: items.*.key}
   - {of: Cluster.postgresql.cnpg.io, at: spec.bootstrap.initdb.secret spec.superuserSecret spec.managed.roles.*.passwordSecret, kind: Secret}
@@ -48,9 +51,9 @@ needs:
   - {of: ReplicationDestination.volsync.backube, at: spec.restic, kind: PersistentVolumeClaim, name: destinationPVC}
   - {of: ScaledObject.keda.sh, at: spec.scaleTargetRef, kind: Deployment.apps, when: {kind: [Deployment, ""]}, until: healthy}
   - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: SecretStore.external-secrets.io, when: {kind: [SecretStore, ""]}, until: healthy}
-  - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: ClusterSecretStore.external-secrets.io, when: {kind: [ClusterSecretStore]}, anywhere: true, until: healthy}
+  - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: ClusterSecretStore.external-secrets.io, when: {kind: [ClusterSecretStore]}, anywhere: true, listed: true, until: healthy}
   - {of: Certificate.cert-manager.io, at: spec.issuerRef, kind: Issuer.cert-manager.io, when: {kind: [Issuer, ""], group: [cert-manager.io, ""]}, until: healthy}
-  - {of: Certificate.cert-manager.io, at: spec.issuerRef, kind: ClusterIssuer.cert-manager.io, when: {kind: [ClusterIssuer], group: [cert-manager.io, ""]}, anywhere: true, until: healthy}
+  - {of: Certificate.cert-manager.io, at: spec.issuerRef, kind: ClusterIssuer.cert-manager.io, when: {kind: [ClusterIssuer], group: [cert-manager.io, ""]}, anywhere: true, listed: true, until: healthy}
   - {of: ClusterPolicy.nvidia.com, at: spec.dcgmExporter.config spec.devicePlugin.config spec.migManager.config spec.driver.kernelModuleConfig spec.driver.certConfig, kind: ConfigMap, anywhere: true}
   - {of: &monitoring Prometheus.monitoring.coreos.com Alertmanager.monitoring.coreos.com, at: spec.storage.volumeClaimTemplate.spec, kind: StorageClass.storage.k8s.io, name: storageClassName}
   - {of: *monitoring, at: spec, kind: PriorityClass.scheduling.k8s.io, name: priorityClassName}
@@ -72,6 +75,8 @@ provides:
   - {of: ExternalSecret.external-secrets.io, kind: Secret, name: spec.target.name metadata.name, keys: spec.data.*.secretKey, moreKeys: spec.dataFrom spec.target.template, unless: {spec.target.creationPolicy: [None, Owner, ""]}}
   - {of: SealedSecret.bitnami.com, kind: Secret, name: metadata.name, keys: spec.encryptedData spec.template.data}
   - {of: Certificate.cert-manager.io, kind: Secret, name: spec.secretName}
+  - {of: Ingress.networking.k8s.io, kind: Secret, name: spec.tls.*.secretName, when: &issued {metadata.annotations: ["*cert-manager.io/*issuer*", "*tls-acme*"]}, all: true}
+  - {of: Gateway.gateway.networking.k8s.io, kind: Secret, name: spec.listeners.*.tls.certificateRefs.*.name, when: *issued, all: true}
 
 supplies:
   - of: ClusterPolicy.nvidia.com

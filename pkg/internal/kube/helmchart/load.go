@@ -26,6 +26,9 @@ func load(files filetree.Tree) (*chart.Chart, error) {
 	}))
 }
 
+// IsOfMetadata reports whether Helm refuses a chart for what its Chart.yaml says.
+func IsOfMetadata(err error) bool { return strings.Contains(err.Error(), "validation: chart.metadata") }
+
 // buffered returns the files as either Helm reads them from a disk.
 func buffered[File any](files filetree.Tree, newFile func(name string, data []byte) File) []File {
 	list := make([]File, 0, len(files))
@@ -68,6 +71,12 @@ func Metadata(files filetree.Tree) (*chart.Metadata, error) {
 	}
 	metadata.Dependencies = slices.DeleteFunc(metadata.Dependencies, func(d *chart.Dependency) bool { return d == nil })
 	return &metadata, nil
+}
+
+// IsWrapper is true for a chart that has dependencies, and names no maintainers, as a copy of a published one would.
+func IsWrapper(files filetree.Tree) bool {
+	metadata, err := Metadata(files)
+	return err == nil && len(metadata.Dependencies) > 0 && len(metadata.Maintainers) == 0
 }
 
 // Dependency is a chart that another needs in its charts folder.

@@ -109,6 +109,18 @@ func (in *Inputs) Unknown(values map[string]any) []UnknownValue {
 	return unknown
 }
 
+// UnknownDefaults is Unknown for what the chart's values.yaml hands to its dependencies. In a chart without templates, that is all of it.
+func (in *Inputs) UnknownDefaults() []UnknownValue {
+	handed := maps.Clone(in.chart.Values)
+	maps.DeleteFunc(handed, func(key string, _ any) bool { return in.subcharts[key] == nil && len(in.chart.Templates) > 0 })
+	if len(in.subcharts) == 0 || len(handed) == 0 {
+		return nil
+	}
+	bare := &Inputs{chart: &chart.Chart{Schema: in.chart.Schema}, subcharts: in.subcharts, usage: in.usage}
+	bare.paths = sync.OnceValue(bare.defaultPaths)
+	return bare.Unknown(handed)
+}
+
 func (in *Inputs) defaultPaths() map[string][][]string {
 	paths := map[string][][]string{}
 	var visit func(parent []string)

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// Failure is why Kustomize refuses a build, without the chain of folders that led there.
-type Failure struct {
+// BuildError is why Kustomize refuses a build, without the chain of folders that led there.
+type BuildError struct {
 	// File is the kustomization that fails. IsIncluded is false if it is the one that was to be built.
 	File       string
 	IsIncluded bool
@@ -19,7 +19,7 @@ type Failure struct {
 	Cause string
 }
 
-func (f Failure) Error() string {
+func (f BuildError) Error() string {
 	switch {
 	case f.Entry != "":
 		return fmt.Sprintf("kustomize: %s lists %s: %s", f.File, f.Entry, f.Cause)
@@ -37,8 +37,8 @@ var (
 )
 
 // failureOf reads the message of a build of dir.
-func failureOf(fsys fs.FS, dir, message string) Failure {
-	failure := Failure{Cause: strings.ReplaceAll(WithoutContents(message), sourceMount+"/", "")}
+func failureOf(fsys fs.FS, dir, message string) BuildError {
+	failure := BuildError{Cause: strings.ReplaceAll(WithoutContents(message), sourceMount+"/", "")}
 	if match := innermostFolder.FindStringSubmatch(failure.Cause); match != nil {
 		// The message of a component is in quotes.
 		for range strings.Count(failure.Cause, "accumulateDirectory: ") {

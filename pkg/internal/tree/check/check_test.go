@@ -119,7 +119,7 @@ func TestAChangeBehindWhatIsUnknown(t *testing.T) {
 		"a set's values from the top":        {"env/all.yaml", "a: b", incomplete},
 		"a set's values":                     {"values/one.yaml", "a: b", incomplete},
 		"an open set's Application goes":     {"teams/b/all.yaml", "", incomplete},
-		"a subchart of an unchecked chart":   {"library/templates/all.yaml", claim, incomplete},
+		"a subchart of an unchecked chart":   {"library/templates/all.yaml", treetest.ConfigMap("of-library"), incomplete},
 		"a failing Application, in cascade":  {"apps/failing.yaml", "", incomplete},
 		"a failing Application, and no more": {"apps/idle.yaml", "", "Check passed"},
 	} {

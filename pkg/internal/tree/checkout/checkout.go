@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
@@ -14,6 +15,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/releases"
 	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/record"
@@ -111,6 +113,18 @@ func (c *Checkout) IsOwn(url string) bool {
 		return own != "" && (own == url || (address.IsOCI(url) == address.IsOCI(own) && address.SameHostAndPath(url, own)))
 	}
 	return isSame(c.repoURL) || slices.ContainsFunc(c.remotes, isSame)
+}
+
+// OwnNearTo returns a URL of this repository that another misses by a slip, in the whole or in the repository's name. It is "" if there is none.
+func (c *Checkout) OwnNearTo(url string) string {
+	for _, own := range append([]string{c.repoURL}, c.remotes...) {
+		meant, written := address.HostAndPath(own), address.HostAndPath(url)
+		_, isSlip := problem.NewSlips(meant).Meant(written)
+		if _, isSlipInName := problem.NewSlips(path.Base(meant)).Meant(path.Base(written)); own != "" && (isSlip || isSlipInName) && !c.IsOwn(url) {
+			return own
+		}
+	}
+	return ""
 }
 
 // IsOnDisk reports whether anything is at name, even if Git ignores it.

@@ -95,7 +95,7 @@ func relocation(_ context.Context, c *comparison, p pair) []Hazard {
 	return []Hazard{{
 		Place:   placeOf(p.current),
 		Objects: membersOf(replaced),
-		Message: fmt.Sprintf("its %s changes from %s to %s, so its objects are created anew, and the old ones %s: %s", setting, from, to, fate, markup.FirstFew(durableFirst(replaced))),
+		Message: fmt.Sprintf("its %s changes from %s to %s, so its objects are created anew, and the old ones %s: %s", setting, cmp.Or(from, "none"), cmp.Or(to, "none"), fate, markup.FirstFew(durableFirst(replaced))),
 		Remedy:  keep(setting, from) + ", or plan for the interruption and copy the data of its volumes",
 	}}
 }

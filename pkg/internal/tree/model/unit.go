@@ -96,6 +96,8 @@ type Rendering struct {
 	OwnReads []OwnRead
 	// Read lists the files of the checkout that the sources use, or would if Git did not ignore them.
 	Read []string
+	// ValueFiles are those of Read that give values to a chart, whether or not that is at hand.
+	ValueFiles []string
 	// Taken lists the files that directory sources select.
 	Taken []TakenFile
 	// Skipped lists those that look like manifests, but that Argo CD passes over.
@@ -120,6 +122,7 @@ func (r *Rendering) Add(part Rendering, source int) {
 	r.Dropped, r.OwnReads = append(r.Dropped, part.Dropped...), append(r.OwnReads, part.OwnReads...)
 	r.Charts, r.Errors, r.NotChecked = append(r.Charts, part.Charts...), append(r.Errors, part.Errors...), append(r.NotChecked, part.NotChecked...)
 	r.Read, r.Taken, r.Skipped = append(r.Read, part.Read...), append(r.Taken, part.Taken...), append(r.Skipped, part.Skipped...)
+	r.ValueFiles = append(r.ValueFiles, part.ValueFiles...)
 	r.Claimed, r.Unfetched, r.Branches = append(r.Claimed, part.Claimed...), append(r.Unfetched, part.Unfetched...), append(r.Branches, part.Branches...)
 }
 

@@ -37,11 +37,11 @@ func givesObjects(name string) bool {
 }
 
 // partAtHand returns a chart of the checkout without the dependencies that it would have to fetch, and with its withheld files
-// empty, so that the rest can be checked. It finds none if the chart has no templates of its own, or does not load even so.
+// empty, so that the rest can be checked. It finds none if the chart cannot be read even so.
 func (l *lookup) partAtHand(ctx context.Context, at checkout.Folder) foundChart {
 	watched := &checkout.Watched{FS: at.FS}
 	files, err := helmchart.ReadFolder(watched, at.Dir)
-	if err != nil || !slices.ContainsFunc(files.Paths(), func(name string) bool { return strings.HasPrefix(name, "templates/") }) {
+	if err != nil {
 		return foundChart{}
 	}
 	maps.DeleteFunc(files, func(name string, file filetree.File) bool {

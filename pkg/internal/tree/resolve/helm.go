@@ -94,6 +94,9 @@ func (l *lookup) helm(ctx context.Context, source declared.Source, at checkout.F
 	earlier := len(l.out.Read)
 	values, valuesErr := l.values(ctx, source, at)
 	valueFiles := slices.Clone(l.out.Read[earlier:])
+	if l.out.ValueFiles = append(l.out.ValueFiles, valueFiles...); at.InCheckout {
+		l.out.ValueFiles = append(l.out.ValueFiles, path.Join(at.Dir, "values.yaml"))
+	}
 	chart, err := l.loadChart(ctx, at)
 	if _, isOutOfReach := whyNotChecked(err); isOutOfReach && at.InCheckout && valuesErr == nil {
 		half, _ := l.resolver.charts.Do([2]string{at.ID + " in part", at.Dir}, func() (foundChart, error) { return l.partAtHand(ctx, at), nil })

@@ -20,6 +20,8 @@ type evidence struct {
 	*rollout
 	// isNamed has each target with the kind of the object that names it, and with no kind.
 	isNamed map[naming]bool
+	// users has the components that name each target of a kind that is listed.
+	users map[model.Identity]map[string]bool
 	// names are by shelf, and spare has those that nothing names, by shelf and component.
 	names map[model.Identity][]string
 	spare map[naming][]model.Identity
@@ -38,10 +40,17 @@ func shelfOf(identity model.Identity) model.Identity {
 
 func (r *rollout) evidenceFrom(needs []need) *evidence {
 	e := &evidence{rollout: r, isNamed: map[naming]bool{}, names: map[model.Identity][]string{}, spare: map[naming][]model.Identity{}}
+	e.users = map[model.Identity]map[string]bool{}
 	isLacking := map[model.Identity]bool{}
 	for _, n := range needs {
 		if n.user.Index >= 0 {
 			e.isNamed[naming{n.target, ""}], e.isNamed[naming{n.target, n.user.Object().Kind}] = true, true
+		}
+		if n.written.isListed {
+			if e.users[n.target] == nil {
+				e.users[n.target] = map[string]bool{}
+			}
+			e.users[n.target][r.order.componentOf(n.user.Unit)] = true
 		}
 		if len(r.providers[n.target]) == 0 {
 			isLacking[shelfOf(n.target)] = true
@@ -97,6 +106,11 @@ func (e *evidence) signOf(n need) (sign, remedy string) {
 	if slices.Contains(e.facts.table.Usual[n.target.Kind], n.target.Name) {
 		return "", ""
 	}
+	isOperated := e.operated[namespaceOn(shelf.Cluster, cmp.Or(shelf.Namespace, n.user.namespace().Name))]
+	// An address is often of what a chart, an operator or another Application runs.
+	if n.written.isAddress && (isOperated || n.user.Unit.IsLoose) {
+		return "", ""
+	}
 	for _, sibling := range n.written.siblings {
 		other, groupKind := anywhere(n.target), schema.ParseGroupKind(sibling)
 		other.Group, other.Kind = groupKind.Group, groupKind.Kind
@@ -120,14 +134,27 @@ func (e *evidence) signOf(n need) (sign, remedy string) {
 			return from.Name + " has one with the similar name " + near.Name, fmt.Sprintf("did you mean %q?", near.Name)
 		}
 	}
-	isOperated := e.operated[namespaceOn(shelf.Cluster, cmp.Or(shelf.Namespace, n.user.namespace().Name))]
 	for _, spare := range e.spare[naming{shelf, component}] {
 		hasSuffix := strings.HasPrefix(spare.Name, n.target.Name+"-")
 		isAkin := hasSuffix || strings.HasPrefix(n.target.Name, spare.Name+"-")
 		hasKey := len(n.written.keys) > 0 && slices.Contains(e.providers[spare][0].keys, n.written.keys[0])
 		// Secrets and ConfigMaps are often made by hand, and often used in ways that no table knows.
-		if (shelf.Kind == "ConfigMap" && (hasSuffix || hasKey)) || (!isOperated && shelf.Namespace != "" && (isAkin || n.cause() != LateConfig)) {
+		if (shelf.Kind == "ConfigMap" && (hasSuffix || hasKey)) || (!isOperated && shelf.Namespace != "" && (isAkin || (n.cause() != LateConfig && !n.written.isAddress))) {
 			return "beside it is " + spare.String() + ", which nothing uses", fmt.Sprintf("did you mean %q?", spare.Name)
+		}
+	}
+	return e.departsFromCustom(n, component)
+}
+
+// departsFromCustom finds the object of a listed kind that more components use, if only this one names the missing one.
+func (e *evidence) departsFromCustom(n need, component string) (sign, remedy string) {
+	if len(e.users[n.target]) != 1 {
+		return "", ""
+	}
+	usual := n.target
+	for _, usual.Name = range slices.Sorted(slices.Values(e.names[shelfOf(n.target)])) {
+		if users := e.users[usual]; len(users) > 1 || (len(users) == 1 && !users[component]) {
+			return "others use " + usual.String(), fmt.Sprintf("did you mean %q?", usual.Name)
 		}
 	}
 	return "", ""
@@ -141,6 +168,9 @@ func (e *evidence) findKeys(n need, providers []provider) {
 	}
 	if n.written.until != "" && n.target.Kind != firstPodKind && !slices.ContainsFunc(providers, stays) {
 		e.reportOnce(n.target, n.obstacle(Dangling, false, ", which is a hook that is deleted once it has succeeded", "take the hook annotations from what it needs"))
+	}
+	if n.written.isAddress && slices.ContainsFunc(providers, e.isHeadless) {
+		return // its name leads to the Pods, with all their ports
 	}
 	for _, key := range n.written.keys {
 		if slices.ContainsFunc(providers, func(p provider) bool { return len(p.keys) == 0 || slices.Contains(p.keys, key) }) {

@@ -138,3 +138,47 @@ func TestAMonitorSelectsAService(t *testing.T) {
 	assert.Equal(t, "m selects app=db, which no Service has, but beside it is Service shop/front, which no monitor selects",
 		play(t, inApplications(t, true, monitor("selector: {matchLabels: {app: db}}"))))
 }
+
+func TestTheAddressOfAServiceIsFollowedInText(t *testing.T) {
+	t.Parallel()
+	calls := func(url string) string { return deployment("web", "", "env: [{name: API, value: '"+url+"'}]") }
+	api := func(spec string) string { return core("Service", "orders", "spec: {ports: [{port: 80}], "+spec+"}") }
+	const never = ", which nothing creates, but "
+	for _, c := range [][2]string{
+		{calls("http://orders.shop.svc.cluster.local:80/v1") + api(""), ""},
+		{calls("orders.shop.svc:8080") + api(""), "web needs Service shop/orders, which comes with u0 but lacks the port 8080"},
+		{calls("orders.shop.svc:8080") + api("clusterIP: None"), ""},
+		{calls("orders-0.orders.shop.svc:8080") + api(""), ""},
+		{calls("orders.shop.svc.example.com:8080") + api(""), ""},
+		{calls("me@orders.far.svc") + api(""), "web needs Service far/orders" + never + "u0 puts one of that name into the namespace shop"},
+		{calls("orders-api.shop.svc") + api(""), "web needs Service shop/orders-api" + never + "beside it is Service shop/orders, which nothing uses"},
+		{calls("orders-api.shop.svc") + api("") + treetest.Object("example.com/v1", "Database", "db", ""), ""},
+		{calls("billing.shop.svc") + api(""), ""},
+		{core("ConfigMap", "c", `data: {a: "# order.shop.svc\nurl: orders.shop.svc"}`) + api(""), ""},
+		{core("ConfigMap", "c", `data: {a: "url: order.shop.svc"}`) + api(""), "c needs Service shop/order" + never + "u0 has one with the similar name orders"},
+	} {
+		assert.Equal(t, c[1], play(t, inApplications(t, true, c[0])), c[0])
+	}
+}
+
+func TestATLSSecretMayComeOfACertificateOrOfAnAnnotation(t *testing.T) {
+	t.Parallel()
+	certificate := treetest.Object("cert-manager.io/v1", "Certificate", "c", "spec: {secretName: shop-tls}")
+	ingress := func(annotations string) string {
+		return treetest.Object("networking.k8s.io/v1", "Ingress", "door, annotations: {"+annotations+"}", "spec: {tls: [{secretName: first}, {secretName: shop.tls}]}")
+	}
+	assert.Equal(t, "door needs Secret shop/shop.tls, which nothing creates, but u0 has one with the similar name shop-tls", play(t, inApplications(t, true, ingress("")+certificate)))
+	assert.Empty(t, play(t, inApplications(t, true, ingress("cert-manager.io/cluster-issuer: acme")+certificate)))
+	assert.Empty(t, play(t, inApplications(t, true, ingress(""))))
+}
+
+func TestAnIssuerThatOnlyOneComponentNamesIsSuspect(t *testing.T) {
+	t.Parallel()
+	issuer := treetest.Object("cert-manager.io/v1", "ClusterIssuer", "acme", "")
+	from := func(name, issuer string) string {
+		return treetest.Object("cert-manager.io/v1", "Certificate", name, "spec: {secretName: "+name+", issuerRef: {kind: ClusterIssuer, name: "+issuer+"}}")
+	}
+	assert.Equal(t, "b needs ClusterIssuer cloud, which nothing creates, but others use ClusterIssuer acme", play(t, inApplications(t, true, issuer, from("a", "acme"), from("b", "cloud"))))
+	assert.Empty(t, play(t, inApplications(t, true, issuer, from("a", "acme"), from("b", "cloud"), from("c", "cloud"))), "two agree on it")
+	assert.Empty(t, play(t, inApplications(t, true, issuer, from("a", "acme")+from("b", "cloud"))), "one component may need both")
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -60,7 +59,9 @@ type reference struct {
 	until quirks.Milestone
 	// isOptional is true if it shows only that the target is used, and mayBeUnused for a volume that no container mounts.
 	isOptional, mayBeUnused bool
-	isSole                  bool
+	isSole, isListed        bool
+	// isAddress is true if it is the DNS name of a Service within some text.
+	isAddress bool
 	// siblings are the other kinds that could be named in its place.
 	siblings []string
 }
@@ -156,8 +157,6 @@ func decoded[T any](object *manifest.Outline) (typed T) {
 	return typed
 }
 
-var serviceHost = regexp.MustCompile(`^([\w-]+)(?:\.([\w-]+)\.svc\.cluster\.local)?$`)
-
 // referencesAt returns what rows find in a part of an object.
 func referencesAt(whole fields.Object, part fields.Path, rows []quirks.Reference) (found []reference) {
 	for _, row := range rows {
@@ -166,17 +165,25 @@ func referencesAt(whole fields.Object, part fields.Path, rows []quirks.Reference
 			if len(names) == 0 || !quirks.Holds(row.When, row.Unless, whole, at) {
 				continue
 			}
-			kind := schema.ParseGroupKind(row.Kind)
-			target := model.Identity{Group: kind.Group, Kind: kind.Kind, Namespace: textOf(whole.At(at.Child("namespace"))), Name: textOf(whole.At(names[0]))}
-			if host := serviceHost.FindStringSubmatch(target.Name); row.IsHost && host == nil {
-				continue
-			} else if row.IsHost {
-				target.Name, target.Namespace = host[1], host[2]
+			if !row.All && !row.InText {
+				names = names[:1]
 			}
-			found = append(found, reference{
-				target: target, isAnywhere: row.Anywhere, isSole: row.Sole, field: names[0].String(), keys: keysAt(whole, at, row), until: row.Until,
-				isOptional: row.Optional || whole.At(at.Child("optional")) == true, siblings: siblingsOf(row, rows),
-			})
+			for _, name := range names {
+				kind := schema.ParseGroupKind(row.Kind)
+				ref := reference{
+					target:     model.Identity{Group: kind.Group, Kind: kind.Kind, Namespace: textOf(whole.At(at.Child("namespace"))), Name: textOf(whole.At(name))},
+					isAnywhere: row.Anywhere, isSole: row.Sole, isListed: row.Listed, field: name.String(), keys: keysAt(whole, at, row), until: row.Until,
+					isOptional: row.Optional || whole.At(at.Child("optional")) == true, siblings: siblingsOf(row, rows),
+				}
+				switch {
+				case row.InText:
+					found = append(found, addressesIn(ref)...)
+				case row.IsHost:
+					found = append(found, asHost(ref)...)
+				default:
+					found = append(found, ref)
+				}
+			}
 		}
 	}
 	return found

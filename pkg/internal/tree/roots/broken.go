@@ -61,7 +61,7 @@ func mayLackValues(s Seed, err error) bool {
 	} else if message := err.Error(); strings.Contains(message, "of a rendered document") {
 		return s.unset != "" || strings.Contains(message, "not a Kubernetes object")
 	}
-	return !problem.Is(err)
+	return !problem.Is(err) && !helmchart.IsOfMetadata(err)
 }
 
 // isUnfinished is true for a kustomization that is a component, that is made of templates, or that

@@ -170,12 +170,13 @@ func (p at) checkArgoField(value any, field argoField) {
 	}
 }
 
-// unknownArgoField records one that is misspelt or misplaced. Any other passes, since Argo CD keeps gaining fields.
+// unknownArgoField records one that is misspelt, misplaced or both. Any other passes, since Argo CD keeps gaining fields.
 func (p at) unknownArgoField(name string, within argoField) {
 	remedy, isMistake := "check its spelling and its indentation", false
 	for _, part := range p.argo {
 		_, isElsewhere := part[name]
-		isMistake = isMistake || isElsewhere
+		_, isSlip := problem.NewSlips(slices.Collect(maps.Keys(part))...).Meant(name)
+		isMistake = isMistake || isElsewhere || isSlip
 	}
 	nearest, isNear := problem.Nearest(name, slices.Collect(maps.Keys(p.argo[within.part])))
 	if isNear {

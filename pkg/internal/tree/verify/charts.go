@@ -59,19 +59,33 @@ type unknownValue struct {
 }
 
 // unknownTo returns those of its values that a chart does not read.
-func (v *verifier) unknownTo(chart model.Chart) []helmchart.UnknownValue {
-	values, _ := json.Marshal(chart.Values) // it has been rendered with them
-	key := chart.Digest + filetree.Sum(values)
-	unknown, _ := v.options.Memory.unknown.Do(key, func() ([]helmchart.UnknownValue, error) {
-		return stash.Do(v.options.Store, key, func() []helmchart.UnknownValue {
-			inputs, err := v.options.Memory.inputs.Do(chart.Digest, func() (*helmchart.Inputs, error) { return helmchart.InputsOf(chart.Files) })
-			if err != nil {
-				return nil
-			}
-			return inputs.Unknown(chart.Values)
-		}), nil
-	})
-	return unknown
+func (v *verifier) unknownTo(chart model.Chart) (found []unknownValue) {
+	ask := func(of model.Chart, what string, question func(*helmchart.Inputs) []helmchart.UnknownValue) {
+		key := chart.Digest + what
+		unknown, _ := v.options.Memory.unknown.Do(key, func() ([]helmchart.UnknownValue, error) {
+			return stash.Do(v.options.Store, key, func() []helmchart.UnknownValue {
+				inputs, err := v.options.Memory.inputs.Do(chart.Digest, func() (*helmchart.Inputs, error) { return helmchart.InputsOf(chart.Files) })
+				if err != nil {
+					return nil
+				}
+				return question(inputs)
+			}), nil
+		})
+		for _, value := range unknown {
+			found = append(found, unknownValue{value, of})
+		}
+	}
+	if len(chart.Values) > 0 {
+		values, _ := json.Marshal(chart.Values) // it has been rendered with them
+		ask(chart, filetree.Sum(values), func(inputs *helmchart.Inputs) []helmchart.UnknownValue { return inputs.Unknown(chart.Values) })
+	}
+	// People configure a chart of another's in the defaults of one that wraps it.
+	if defaults := path.Join(chart.Dir, "values.yaml"); chart.Dir != "" && !v.tree.Checkout.IsGenerated(defaults) && helmchart.IsWrapper(chart.Files) {
+		wrapper := chart
+		wrapper.ValueFiles = []string{defaults}
+		ask(wrapper, "defaults", (*helmchart.Inputs).UnknownDefaults)
+	}
+	return found
 }
 
 func unknownValues(r *reporter) {
@@ -79,11 +93,8 @@ func unknownValues(r *reporter) {
 	parallel.Each(len(unknown), func(i int) error {
 		for _, chart := range r.tree.Units[i].Charts {
 			// Only a chart that has rendered whole is known to load, to be within the limits, and to have all that reads values.
-			if len(chart.Values) == 0 || r.tree.Units[i].HasGaps {
-				continue
-			}
-			for _, value := range r.unknownTo(chart) {
-				unknown[i] = append(unknown[i], unknownValue{value, chart})
+			if !r.tree.Units[i].HasGaps {
+				unknown[i] = append(unknown[i], r.unknownTo(chart)...)
 			}
 		}
 		return nil

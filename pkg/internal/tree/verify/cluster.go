@@ -137,18 +137,25 @@ func misspeltClusters(r *reporter) {
 		snapshot.ArgoCD
 		problem.Slips
 	}
+	own := []string{"in-cluster", application.InCluster}
 	known, isTold := map[model.ArgoCD]slips{}, map[string]bool{}
 	for _, unit := range r.tree.InScope() {
 		of, isAsked := known[unit.ArgoCD()]
 		if !isAsked {
 			of.ArgoCD, _ = r.tree.GivenTo(unit.HomeCluster).Snapshot.ArgoCDIn(unit.Namespace)
-			of.Slips = problem.NewSlips(of.Clusters...)
+			of.Slips = problem.NewSlips(slices.Concat(of.Clusters, own)...)
 			known[unit.ArgoCD()] = of
 		}
 		name := cmp.Or(unit.Spec.Destination.Name, unit.Spec.Destination.Server)
-		if meant, isSlip := of.Meant(name); isSlip && !isTold[name] && !slices.Contains(of.Clusters, name) {
-			isTold[name] = true
+		switch meant, isSlip := of.Meant(strings.TrimRight(name, "/")); {
+		case !isSlip || isTold[name] || slices.Contains(of.Clusters, name):
+		case slices.Contains(of.Clusters, meant):
 			r.reportSpec(unit, "spec.destination", "no Application of this Argo CD deploys to "+name+", and some do to "+meant, `did you mean "`+meant+`"?`)
+		case unit.Registered.Name == "" || unit.Registered.Server == "":
+			r.addAt(unit, r.unitPlace(unit, "spec.destination"), Finding{
+				Message: "no cluster is known as " + name + ", and Argo CD's own is " + meant, Remedy: `did you mean "` + meant + `"?`, NeedsConfirming: true,
+			})
 		}
+		isTold[name] = true
 	}
 }

@@ -46,7 +46,7 @@ func (v *verifier) failurePlace(unit *model.Unit, err error) place {
 	}
 	// What the source's own settings may have caused stays with the source.
 	hasEdits := slices.ContainsFunc(unit.Spec.Sources, func(source declared.Source) bool { return source.Kustomize != nil })
-	if failed, ok := errors.AsType[kustomize.Failure](err); ok && slices.Contains(unit.Read, failed.File) && (failed.IsIncluded || failed.Entry != "" || !hasEdits) {
+	if failed, ok := errors.AsType[kustomize.BuildError](err); ok && slices.Contains(unit.Read, failed.File) && (failed.IsIncluded || failed.Entry != "" || !hasEdits) {
 		return v.filePlace(failed.File, v.lineOfEntry(failed.File, failed.Entry))
 	}
 	if _, isUnfetched := errors.AsType[*fetch.Error](err); isUnfetched {

@@ -26,6 +26,12 @@ func TestWhatPassesASchemaAndCannotWork(t *testing.T) {
 	hook := func(apiVersion, kind, more string) string {
 		return treetest.Object(apiVersion, kind, "a, annotations: {argocd.argoproj.io/hook: Sync, "+more+"}", "")
 	}
+	scratch := func(medium string) string {
+		return treetest.Object("v1", "Pod", "a", "spec: {containers: [{name: a, image: a}], volumes: [{name: v, emptyDir: {medium: "+medium+"}}]}")
+	}
+	namespace := func(labels string) string {
+		return treetest.Object("v1", "Namespace", "other, labels: {"+labels+"}", "")
+	}
 	const misspelt, resource = "warning misspelt-annotation metadata.annotations", "warning unknown-resource rules[0].resources[0]"
 	for objects, want := range map[string]string{
 		podOf("localhost:5000/a/b:1@sha256:" + strings.Repeat("0", 64)): "",
@@ -45,6 +51,13 @@ func TestWhatPassesASchemaAndCannotWork(t *testing.T) {
 		annotated("helm.sh/hook: pre-instal"):                "warning unknown-hook",
 
 		role("'', apps", "pods/log, endpoints, deployments/scale, ingresses, users, nodes/stats, '*'"): "",
+
+		scratch("Memory") + namespace("pod-security.kubernetes.io/enforce: baseline, team: restricted"): "",
+
+		scratch("HugePages-2Mi"): "",
+		scratch("memory"):        "error invalid-object spec.volumes[0].emptyDir.medium",
+		namespace("security.kubernetes.io/enforce: privileged"):      "warning misspelt-annotation metadata.labels[security.kubernetes.io/enforce]",
+		namespace("pod-security.kubernetes.io/warn-version: latest"): "",
 
 		role("example.com", "pod"):                 "",
 		role("''", "configmap"):                    resource,

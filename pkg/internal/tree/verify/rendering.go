@@ -56,7 +56,7 @@ func otherFailure(r *reporter, unit *model.Unit, err error) {
 	message, remedy := problem.Split(err)
 	if _, isOfSet := errors.AsType[setFailure](err); isOfSet {
 		remedy = cmp.Or(remedy, "mend the ApplicationSet's generators or its template")
-	} else if failed, ok := errors.AsType[kustomize.Failure](err); ok && strings.HasSuffix(failed.Cause, fs.ErrNotExist.Error()) {
+	} else if failed, ok := errors.AsType[kustomize.BuildError](err); ok && strings.HasSuffix(failed.Cause, fs.ErrNotExist.Error()) {
 		remedy = cmp.Or(remedy, "correct the path, or commit what is missing")
 	} else if ok {
 		remedy = cmp.Or(remedy, "mend it so that kustomize build works")

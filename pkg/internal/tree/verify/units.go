@@ -9,9 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/address"
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/naming"
+	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
 
@@ -58,6 +60,9 @@ func badDestination(r *reporter, unit *model.Unit) {
 	if (to.Server == "") == (to.Name == "") && len(unit.Spec.Sources) > 0 {
 		r.reportSpec(unit, "spec.destination", "the destination needs a server or a name, and not both", "give exactly one")
 	}
+	if to.Server != "" && unit.Registered.Name == "" && !strings.Contains(to.Server, "://") && !declared.HasPlaceholder(to.Server) {
+		r.reportSpec(unit, "spec.destination.server", fmt.Sprintf("the server %q is no URL", address.Redact(to.Server)), "start it with https://, or give the cluster's name as name in place of server")
+	}
 	if to.Namespace != "" && len(validation.IsDNS1123Label(to.Namespace)) > 0 {
 		finding := Finding{Message: fmt.Sprintf("%q cannot be the name of a namespace", to.Namespace), Remedy: "use at most 63 lower-case letters, digits and hyphens"}
 		if r.mayBeRunning() && !usesDestination(unit) {
@@ -81,6 +86,31 @@ func placeholderRepo(r *reporter, unit *model.Unit) {
 				finding.Severity, finding.Message = Warning, finding.Message+", unless another tool fills it in"
 			}
 			r.addAt(unit, r.unitPlace(unit, sourceField(unit, i, "repoURL")), finding)
+		}
+	}
+}
+
+// misspeltScheme leaves alone one that is far from https, since a Helm plugin may know it.
+func misspeltScheme(r *reporter, unit *model.Unit) {
+	for i, source := range unit.Spec.Sources {
+		scheme, _, isURL := strings.Cut(strings.ToLower(source.RepoURL), "://")
+		if _, isNear := problem.Nearest(scheme, []string{"https"}); isURL && isNear && scheme != "https" && scheme != "http" {
+			r.reportSpec(unit, sourceField(unit, i, "repoURL"), fmt.Sprintf("the repoURL starts with %s://, which Argo CD does not know", scheme), "did you mean https://?")
+		}
+	}
+}
+
+// misspeltRepository finds a source that could not be read, and that this repository would serve if its name were spelt as here.
+func misspeltRepository(r *reporter, unit *model.Unit) {
+	files := r.tree.Checkout
+	for i, source := range unit.Spec.Sources {
+		isHere := source.Ref != "" || (path.Clean(source.Path) != "." && filetree.Exists(files.FS, path.Clean(source.Path)))
+		if unit.IsWhole() || source.Chart != "" || !isHere {
+			continue
+		} else if own := files.OwnNearTo(source.RepoURL); own != "" {
+			r.addAt(unit, r.unitPlace(unit, sourceField(unit, i, "repoURL")), Finding{
+				Message: address.Redact(source.RepoURL) + " is not this repository, but has nearly its name", Remedy: "did you mean " + address.Redact(own) + "?", NeedsConfirming: true,
+			})
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/manifest"
+	"github.com/aicr-bundler/aicr/pkg/internal/parallel"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 	"github.com/aicr-bundler/aicr/pkg/internal/yamldoc"
@@ -23,14 +24,25 @@ import (
 
 const listIt = "list it there, or delete it; to keep it aside, name it there in a comment"
 
-// overwrittenInKustomizations finds a key that one has twice. Kustomize takes the last, and so drops a whole list of patches or resources.
-func overwrittenInKustomizations(r *reporter) {
-	for _, name := range slices.Sorted(maps.Keys(r.fileOwners)) {
-		if !kustomize.IsKustomization(path.Base(name)) {
-			continue
+// overwrittenInInputs finds a key that a kustomization or a values file has twice. Kustomize and Helm take the last, and so drop all below the first.
+func overwrittenInInputs(r *reporter) {
+	givesValues := map[string]bool{}
+	for _, unit := range r.tree.Units {
+		for _, name := range unit.ValueFiles {
+			givesValues[name] = !r.tree.Checkout.IsGenerated(name)
 		}
-		data, _ := yamldoc.ReadFile(r.tree.Checkout.FS, name) // the build reports any other fault
-		for _, repeat := range repeatedKeysIn(name, yamldoc.Normalize(data)) {
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(r.fileOwners)), func(name string) bool {
+		return !givesValues[name] && !kustomize.IsKustomization(path.Base(name))
+	})
+	repeats := make([]problem.List, len(names))
+	parallel.Each(len(names), func(i int) error {
+		data, _ := yamldoc.ReadFile(r.tree.Checkout.FS, names[i]) // the render reports any other fault
+		repeats[i] = repeatedKeysIn(names[i], yamldoc.Normalize(data))
+		return nil
+	})
+	for i, name := range names {
+		for _, repeat := range repeats[i] {
 			r.add(r.fileOwners[name], name, Finding{Line: repeat.At.Line, Message: "it has a " + repeat.Message + ", and only the last counts", Remedy: "merge the two"})
 		}
 	}
