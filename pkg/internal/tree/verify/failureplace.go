@@ -12,6 +12,7 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/declared"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/fields"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/problem"
 	"github.com/aicr-bundler/aicr/pkg/internal/source/fetch"
@@ -22,6 +23,7 @@ import (
 // Helm's messages name a template from its chart's name on, and the action that failed.
 var (
 	namesTemplate = regexp.MustCompile(`[^\s/(]+/([^\s:,]*templates/[^\s:,)]+)(?::(\d+))?`)
+	namesOwnFile  = regexp.MustCompile(`^cannot load (values\.yaml|Chart\.yaml)(?:.*?line (\d+))?`)
 	namesValue    = regexp.MustCompile(`at <\$?\.Values\.([\w.]+)>`)
 )
 
@@ -57,8 +59,14 @@ func (v *verifier) failurePlace(unit *model.Unit, err error) place {
 			return at
 		}
 	}
+	match := namesOwnFile.FindStringSubmatch(message)
+	if helmchart.IsOfMetadata(err) {
+		match = []string{"", helmchart.MetadataFile, ""}
+	} else if match == nil {
+		match = namesTemplate.FindStringSubmatch(message)
+	}
 	for _, chart := range unit.Charts {
-		if match := namesTemplate.FindStringSubmatch(message); match != nil && chart.Dir != "" && filetree.Exists(files.FS, path.Join(chart.Dir, match[1])) {
+		if match != nil && chart.Dir != "" && filetree.Exists(files.FS, path.Join(chart.Dir, match[1])) {
 			line, _ := strconv.Atoi(match[2]) // there may be none
 			return v.filePlace(path.Join(chart.Dir, match[1]), line)
 		}

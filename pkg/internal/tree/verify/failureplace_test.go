@@ -40,3 +40,15 @@ func TestADocumentThatAChartRendersBadlyIsReportedWithItsLine(t *testing.T) {
 	require.Len(t, found, 1)
 	assert.Contains(t, found[0].Message, "line 3 of a rendered document")
 }
+
+func TestAChartThatDoesNotLoadIsReportedInItsOwnFile(t *testing.T) {
+	t.Parallel()
+	for want, broken := range map[string]treetest.Files{
+		"m/values.yaml:2": {"m/values.yaml": "a: b\nc: d: e\n"},
+		"m/Chart.yaml:0":  {"m/Chart.yaml": "{apiVersion: v2, name: m, version: 1.0.0.}"},
+	} {
+		found := verify.Run(t.Context(), withRoot("", treetest.Chart("m", treetest.ConfigMap("a")).With(broken)).Walk(t), verify.Options{}).Findings
+		require.Len(t, found, 1, want)
+		assert.Equal(t, want, fmt.Sprintf("%s:%d", found[0].File, found[0].Line))
+	}
+}
