@@ -128,6 +128,9 @@ findings:
   placeholder-repo:
     - "\"https://github.com/YOUR-ORG/YOUR-REPO.git\" is a placeholder, not a real repository"
     - "write the repository's URL; a bundle takes it from --repo"
+  pod-security-label:
+    - "Namespace shop has \"priviledged\" for the label pod-security.kubernetes.io/enforce, so the API server refuses it"
+    - "the value must be one of privileged, baseline, restricted"
   project-forbids:
     - "the AppProject shop does not allow the namespace \"db\" of the cluster in-cluster"
     - "allow it there, or change the Application"

@@ -51,8 +51,8 @@ type Reference struct {
 	IsHost bool `yaml:"isHost"`
 	// InText is true if each value at Name is any text, in which NAME.NAMESPACE.svc names a Service.
 	InText bool `yaml:"inText"`
-	// Listed is true if components share a few objects of the kind, so that a name which only one of them has, and the repository lacks, is suspect.
-	Listed bool `yaml:"listed"`
+	// Shared is true if most components use the same few objects of the kind, so that a missing one which only one of them names is suspect.
+	Shared bool `yaml:"shared"`
 	// Sole is true if the operator refuses to make the object once another has.
 	Sole bool `yaml:"sole"`
 	// Anywhere is true if the other object's namespace cannot be told, or if a custom kind has none.

@@ -44,6 +44,7 @@ needs:
   - {of: Route.route.openshift.io, at: spec.to, kind: Service}
   - {of: IngressRoute.traefik.io IngressRoute.traefik.containo.us, at: spec.routes.*.services.*, kind: Service, keys: port, when: {kind: [Service, ""]}}
   - {of: IngressRoute.traefik.io, at: spec.routes.*.middlewares.*, kind: Middleware.traefik.io, unless: {name: ["*@*"]}}
+  - {of: Middleware.traefik.io, at: spec.chain.middlewares.*, kind: Middleware.traefik.io, unless: {name: ["*@*"]}}
   - {of: VirtualService.networking.istio.io, at: spec.http.*.route.*.destination spec.tcp.*.route.*.destination, kind: Service, name: host, keys: port.number, isHost: true}
   - {of: ExternalSecret.external-secrets.io, at: spec.target.template.templateFrom.*.configMap, kind: ConfigMap, keys: items.*.key}
   - {of: Cluster.postgresql.cnpg.io, at: spec.bootstrap.initdb.secret spec.superuserSecret spec.managed.roles.*.passwordSecret, kind: Secret}
@@ -51,9 +52,9 @@ needs:
   - {of: ReplicationDestination.volsync.backube, at: spec.restic, kind: PersistentVolumeClaim, name: destinationPVC}
   - {of: ScaledObject.keda.sh, at: spec.scaleTargetRef, kind: Deployment.apps, when: {kind: [Deployment, ""]}, until: healthy}
   - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: SecretStore.external-secrets.io, when: {kind: [SecretStore, ""]}, until: healthy}
-  - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: ClusterSecretStore.external-secrets.io, when: {kind: [ClusterSecretStore]}, anywhere: true, listed: true, until: healthy}
+  - {of: ExternalSecret.external-secrets.io, at: spec.secretStoreRef, kind: ClusterSecretStore.external-secrets.io, when: {kind: [ClusterSecretStore]}, anywhere: true, shared: true, until: healthy}
   - {of: Certificate.cert-manager.io, at: spec.issuerRef, kind: Issuer.cert-manager.io, when: {kind: [Issuer, ""], group: [cert-manager.io, ""]}, until: healthy}
-  - {of: Certificate.cert-manager.io, at: spec.issuerRef, kind: ClusterIssuer.cert-manager.io, when: {kind: [ClusterIssuer], group: [cert-manager.io, ""]}, anywhere: true, listed: true, until: healthy}
+  - {of: Certificate.cert-manager.io, at: spec.issuerRef, kind: ClusterIssuer.cert-manager.io, when: {kind: [ClusterIssuer], group: [cert-manager.io, ""]}, anywhere: true, shared: true, until: healthy}
   - {of: ClusterPolicy.nvidia.com, at: spec.dcgmExporter.config spec.devicePlugin.config spec.migManager.config spec.driver.kernelModuleConfig spec.driver.certConfig, kind: ConfigMap, anywhere: true}
   - {of: &monitoring Prometheus.monitoring.coreos.com Alertmanager.monitoring.coreos.com, at: spec.storage.volumeClaimTemplate.spec, kind: StorageClass.storage.k8s.io, name: storageClassName}
   - {of: *monitoring, at: spec, kind: PriorityClass.scheduling.k8s.io, name: priorityClassName}

@@ -26,8 +26,10 @@ func load(files filetree.Tree) (*chart.Chart, error) {
 	}))
 }
 
-// IsOfMetadata reports whether Helm refuses a chart for what its Chart.yaml says.
-func IsOfMetadata(err error) bool { return strings.Contains(err.Error(), "validation: chart.metadata") }
+// IsOfMetadata reports whether Helm refuses a chart for what its own Chart.yaml says.
+func IsOfMetadata(err error) bool {
+	return strings.HasPrefix(err.Error(), "validation: chart.metadata")
+}
 
 // buffered returns the files as either Helm reads them from a disk.
 func buffered[File any](files filetree.Tree, newFile func(name string, data []byte) File) []File {

@@ -3,6 +3,7 @@ package helmchart
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -91,10 +92,10 @@ func (in *Inputs) Unknown(values map[string]any) []UnknownValue {
 	visit = func(parent []string, values map[string]any) {
 		for _, key := range slices.Sorted(maps.Keys(values)) {
 			path := append(slices.Clip(parent), key)
-			if in.isShared(path) || own.covers(path) {
+			if in.isShared(path) || in.atAnyLevel(path, own.covers) {
 				continue
 			}
-			if slices.Contains(in.defaultsAt(parent), key) || own.reaches(path) || in.uses(path) {
+			if slices.Contains(in.defaultsAt(parent), key) || in.atAnyLevel(path, own.reaches) || in.uses(path) {
 				below, _ := values[key].(map[string]any)
 				visit(path, below)
 				continue
@@ -112,8 +113,13 @@ func (in *Inputs) Unknown(values map[string]any) []UnknownValue {
 // UnknownDefaults is Unknown for what the chart's values.yaml hands to its dependencies. In a chart without templates, that is all of it.
 func (in *Inputs) UnknownDefaults() []UnknownValue {
 	handed := maps.Clone(in.chart.Values)
-	maps.DeleteFunc(handed, func(key string, _ any) bool { return in.subcharts[key] == nil && len(in.chart.Templates) > 0 })
-	if len(in.subcharts) == 0 || len(handed) == 0 {
+	slips := problem.NewSlips(slices.Sorted(maps.Keys(in.subcharts))...)
+	maps.DeleteFunc(handed, func(key string, _ any) bool {
+		_, isSlip := slips.Meant(key)
+		return in.subcharts[key] == nil && !isSlip && len(in.chart.Templates) > 0
+	})
+	readsSubcharts := slices.ContainsFunc(in.chart.Templates, func(file *chart.File) bool { return bytes.Contains(file.Data, []byte(".Subcharts")) })
+	if len(in.subcharts) == 0 || readsSubcharts {
 		return nil
 	}
 	bare := &Inputs{chart: &chart.Chart{Schema: in.chart.Schema}, subcharts: in.subcharts, usage: in.usage}
@@ -162,6 +168,12 @@ func isSubsequence(part, whole []string) bool {
 		}
 	}
 	return len(part) == 0
+}
+
+// atAnyLevel reports whether something holds for a path as the chart sees it, or as a subchart on the way does.
+func (in *Inputs) atAnyLevel(path []string, holds func(path []string) bool) bool {
+	subchart := in.subcharts[path[0]]
+	return holds(path) || (subchart != nil && len(path) > 1 && subchart.atAnyLevel(path[1:], holds))
 }
 
 // isShared is true for what Helm itself reads, or gives to every subchart.
@@ -213,6 +225,13 @@ func usageIn(loaded *chart.Chart) *usage {
 	for _, dependency := range loaded.Metadata.Dependencies {
 		for condition := range strings.SplitSeq(dependency.Condition, ",") {
 			u.read(strings.Split(strings.TrimSpace(condition), "."))
+		}
+		for _, imported := range dependency.ImportValues {
+			child := fmt.Sprint("exports.", imported)
+			if pair, isPair := imported.(map[string]any); isPair {
+				child = fmt.Sprint(pair["child"])
+			}
+			u.read(strings.Split(cmp.Or(dependency.Alias, dependency.Name)+"."+child, ".")).isWhole = true
 		}
 	}
 	return u

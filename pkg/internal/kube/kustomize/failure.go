@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -17,6 +18,8 @@ type BuildError struct {
 	// Entry is the resource in it that cannot be taken, if that is the cause.
 	Entry string
 	Cause string
+	// IsInResource is true if the failure lies in or below a resource, which no component or transformer beside that can mend.
+	IsInResource bool
 }
 
 func (f BuildError) Error() string {
@@ -33,27 +36,35 @@ func (f BuildError) Error() string {
 var (
 	innermostFolder = regexp.MustCompile(`(?s)^.*(?:recursed accumulation of path|couldn't make target for path) '([^']*)': (.*)$`)
 	failedEntry     = regexp.MustCompile(`(?s)^accumulating resources: (?:accumulation err=')?(?:accumulating|merging) resources from '([^']*)': (.*?)(?:': must build at directory: .*)?$`)
-	failedComponent = regexp.MustCompile(`^accumulating components: loader.New \\*"must build at directory: not a valid directory: (.*?)\\*"$`)
+	triedAsFile     = regexp.MustCompile(`^('[^']*' must resolve to a file|read \S+: is a directory)': `)
+	quotedCause     = regexp.MustCompile(`(?s)accumulating components: (?:accumulateDirectory:|loader\.New) (".*)`)
 )
 
 // failureOf reads the message of a build of dir.
 func failureOf(fsys fs.FS, dir, message string) BuildError {
-	failure := BuildError{Cause: strings.ReplaceAll(WithoutContents(message), sourceMount+"/", "")}
-	if match := innermostFolder.FindStringSubmatch(failure.Cause); match != nil {
-		// The message of a component is in quotes.
-		for range strings.Count(failure.Cause, "accumulateDirectory: ") {
-			match[2] = strings.TrimRight(strings.TrimSuffix(match[2], `"`), `\`)
-		}
+	message = strings.ReplaceAll(WithoutContents(unquoted(message)), sourceMount+"/", "")
+	failure := BuildError{Cause: message, IsInResource: strings.Contains(message, "accumulating resources")}
+	if match := innermostFolder.FindStringSubmatch(message); match != nil {
 		dir, failure.Cause, failure.IsIncluded = match[1], match[2], true
 	}
 	if match := failedEntry.FindStringSubmatch(failure.Cause); match != nil {
-		failure.Entry, failure.Cause = match[1], match[2]
-	} else if match := failedComponent.FindStringSubmatch(failure.Cause); match != nil {
-		failure.Cause = "a component is missing: " + match[1]
+		failure.Entry, failure.Cause = match[1], triedAsFile.ReplaceAllString(match[2], "")
 	}
+	failure.Cause = strings.Replace(failure.Cause, "must build at directory: not a valid directory: ", "a component is missing: ", 1)
 	file, _ := In(fsys, dir)
 	failure.File = cmp.Or(file, dir)
 	return failure
+}
+
+// unquoted undoes the quoting that each component adds to the cause of its failure.
+func unquoted(message string) string {
+	match := quotedCause.FindStringSubmatchIndex(message)
+	if match == nil {
+		return message
+	}
+	quoted, _ := strconv.QuotedPrefix(message[match[2]:])
+	cause, _ := strconv.Unquote(quoted) // what cannot be read is left out, since it may be secret
+	return message[:match[0]] + unquoted(cause)
 }
 
 // WithoutContents takes out of a message of Kustomize's the objects, values and patches that it quotes, which may be secret.
@@ -76,6 +87,7 @@ func WithoutContents(message string) string {
 		{`decoding [\[{].*[\]}]: json:`, "json:"},
 		{`map\[string\]interface \{\}[({].*?[)}]: (json|yaml): `, "$1: "},
 		{`literal sources \[.*, expected key=value`, "a literal is not key=value"},
+		{`unknown anchor '.*' referenced`, "a * starts an alias, and no anchor has that name"},
 		{`(is out of bounds) for value .*`, "$1"},
 	} {
 		message = regexp.MustCompile("(?s)"+quote.pattern).ReplaceAllString(message, quote.instead)

@@ -35,6 +35,16 @@ func (p Pods) Pod() *corev1.Pod {
 	return pod
 }
 
+// Mounts reports whether any container mounts a volume. The kubelet passes over one that none does.
+func (p Pods) Mounts(volume string) bool {
+	for _, container := range p.Containers {
+		if slices.ContainsFunc(container.VolumeMounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Containers yields each container, those that initialise first, with its path in the object.
 func (p Pods) Containers(yield func(fields.Path, corev1.Container) bool) {
 	initial := p.Template.Spec.InitContainers

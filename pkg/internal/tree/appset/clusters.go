@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -25,7 +26,12 @@ type Cluster struct {
 	Labels, Annotations map[string]string
 	// Namespace is that of its Secret, if the tree has one that states it.
 	Namespace string
+	// Amends names its Secret if that has no data. It then only labels one that was made elsewhere, and does not tell which cluster that is.
+	Amends string
 }
+
+// Key tells clusters apart.
+func (c Cluster) Key() string { return cmp.Or(c.Name, c.Amends) }
 
 // ClusterOf reads a cluster Secret.
 func ClusterOf(secret manifest.Object) (Cluster, bool) {
@@ -108,6 +114,9 @@ func (e expansion) clusters(g generator) ([]object, error) {
 	matching := slices.DeleteFunc(slices.Clone(e.Clusters), func(c Cluster) bool { return !wanted.Matches(labels.Set(c.Labels)) })
 	var sets []object
 	for _, cluster := range matching {
+		if cluster.Amends != "" {
+			return nil, UnavailableError("it selects the cluster of the Secret " + cluster.Amends + ", which has no data (--clusters)")
+		}
 		sets = append(sets, e.describe(cluster))
 	}
 	if takesOwn && !slices.ContainsFunc(matching, func(c Cluster) bool { return c.Server == application.InCluster }) {
@@ -138,13 +147,15 @@ func (e expansion) describe(cluster Cluster) object {
 }
 
 // ClusterIn is ClusterOf for any object that is yet to be applied. It parses only a Secret that may be one.
-// One without data only labels a Secret that was made elsewhere, and so does not tell which cluster that is.
 func ClusterIn(object *manifest.Outline) (Cluster, bool) {
 	if object.Kind != "Secret" || !object.MayHold(application.SecretTypeLabel) {
 		return Cluster{}, false
 	}
-	cluster, isCluster := ClusterOf(object.Whole())
-	isCluster = isCluster && cluster.Name+cluster.Server != ""
+	secret := object.Whole()
+	cluster, isCluster := ClusterOf(secret)
+	if yamldoc.Lookup(secret.Place.Node, "data") == nil && yamldoc.Lookup(secret.Place.Node, "stringData") == nil {
+		cluster.Amends = secret.Name
+	}
 	if cluster.Annotations == nil {
 		cluster.Annotations = map[string]string{} // kubectl and Argo CD each add one of their own
 	}

@@ -158,6 +158,10 @@ func TestWhatArgoCDMayNeverSeeIsNotPassed(t *testing.T) {
 		return before.With(files{"apps/params.yaml": treetest.Object("v1", "ConfigMap", "argocd-cmd-params-cm, namespace: argocd", "data: {application.namespaces: "+namespaces+"}")})
 	}
 	assert.Equal(t, Incomplete, judge(t, watching("team"), watching("taem")).Verdict)
+
+	unrendered := appOfApps().With(files{"argocd/values.yaml": "configs: {cm: {application.namespaces: team}}"})
+	moved := files{"apps/a/app.yaml": treetest.App{Name: "a", Path: "a", Metadata: "namespace: team"}.YAML()}
+	assert.Contains(t, judge(t, unrendered, unrendered.With(moved)).Unconfirmed, "a", "a setting that nothing renders may lie in the wrong place")
 }
 
 func TestASignThatExcusesWhatRunsDoesNotPassAChange(t *testing.T) {

@@ -40,7 +40,7 @@ var (
 	mayHoldSetup = regexp.MustCompile(`(?i)argo|plugin|cmp|avp|params`)
 	// setsNewGlobs finds the value of the parameter, or of the controller's variable, outside comments.
 	setsNewGlobs   = regexp.MustCompile(`(?m)^[^#\n]*(?:new\.git\.file\.globbing["']?|NEW_GIT_FILE_GLOBBING["']?,?\s+value):\s*["']?(true|false)`)
-	setsNamespaces = regexp.MustCompile(`(?m)^[^#\n]*\bapplication\.namespaces["']?: *([^#\n]*)`)
+	setsNamespaces = regexp.MustCompile(`(?m)^[^#\n]*\bapplication\.namespaces["']?: *(?:[>|]-?\s*)?([^#\n]*)`)
 )
 
 func (c *Checkout) readSetup() (found setup) {

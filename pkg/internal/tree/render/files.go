@@ -70,5 +70,5 @@ func (r *Renderer) file(request Request) (Result, error) {
 	if err == nil || len(parsed) > 0 || hasAtTop("kind:") || (has("apiVersion:") && has("kind:") && has("metadata:")) {
 		return result, err
 	}
-	return Result{IsSkipped: has("apiVersion:") && hasAtTop("metadata:")}, nil
+	return Result{IsSkipped: has("apiVersion:") && has("metadata:") && (hasAtTop("metadata:") || yamldoc.Lookup(yamldoc.Glance(data), "metadata") != nil)}, nil
 }

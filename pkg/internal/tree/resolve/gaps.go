@@ -122,6 +122,6 @@ func (g gaps) buildAround(files filetree.Tree, build func(filetree.Tree) error) 
 // mayExplain reports whether a build may succeed once it has the parts.
 func (g gaps) mayExplain(err error) bool {
 	failure, _ := errors.AsType[kustomize.BuildError](err)
-	isOfFile := failure.Entry != "" || failure.IsIncluded || strings.Contains(err.Error(), "file does not exist") || problem.Is(err)
+	isOfFile := failure.IsInResource || strings.Contains(err.Error(), "file does not exist") || problem.Is(err)
 	return len(g.around) > 0 && (kustomize.LacksObject(err) || (g.changeOthers && !isOfFile))
 }

@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"maps"
@@ -15,26 +14,6 @@ import (
 	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
 )
-
-// withheldPart returns the error about the first file that a chart renders from and whose content is withheld.
-func withheldPart(watched *checkout.Watched, chart filetree.Tree) error {
-	for _, name := range watched.Read() {
-		if err := watched.Withheld(name); err != nil && mayRenderFrom(chart, name) {
-			return err
-		}
-	}
-	return nil
-}
-
-// mayRenderFrom is false for a file, such as an icon, that only a template could read, if none does.
-func mayRenderFrom(chart filetree.Tree, name string) bool {
-	return givesObjects(name) || path.Ext(name) == ".tgz" || path.Base(name) == "values.yaml" ||
-		slices.ContainsFunc(chart.Paths(), func(other string) bool { return bytes.Contains(chart[other].Data, []byte(".Files")) })
-}
-
-func givesObjects(name string) bool {
-	return strings.Contains("/"+name, "/templates/") || helmchart.IsInCRDsFolder(name)
-}
 
 // partAtHand returns a chart of the checkout without the dependencies that it would have to fetch, and with its withheld files
 // empty, so that the rest can be checked. It finds none if the chart cannot be read even so.
@@ -55,11 +34,9 @@ func (l *lookup) partAtHand(ctx context.Context, at checkout.Folder) foundChart 
 		return foundChart{}
 	}
 	readsMissing := len(names) > 0 && readsValuesOf(files, names)
-	for _, name := range files.Paths() {
-		if git.Withheld(name, files[name].Data) != nil && mayRenderFrom(files, name) {
-			files.Add(name, nil) // a checksum annotation may still include it
-			readsMissing = readsMissing || !givesObjects(name)
-		}
+	for _, name := range withheldIn(files) {
+		files.Add(name, nil) // a checksum annotation may still include it
+		readsMissing = readsMissing || !givesOnlyObjects(files, name)
 	}
 	chart := examine(files, files.Digest())
 	chart.isPartial, chart.isLeaf, chart.readsMissing = true, false, readsMissing

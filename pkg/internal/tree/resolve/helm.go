@@ -52,7 +52,7 @@ func (l *lookup) loadChart(ctx context.Context, at checkout.Folder) (*loadedChar
 	found, err := l.resolver.charts.Do([2]string{at.ID, at.Dir}, func() (foundChart, error) {
 		watched := &checkout.Watched{FS: at.FS}
 		files, err := l.session.fetcher.BuiltChartIn(ctx, watched, at.Dir, l.checkout.Pins)
-		if err = cmp.Or(withheldPart(watched, files), err); err == nil && at.InCheckout {
+		if err = cmp.Or(withheldError(watched, at.Dir, files), err); err == nil && at.InCheckout {
 			err = helmchart.CheckOwn(l.checkout.Display(at.Dir), files)
 		}
 		if err != nil {

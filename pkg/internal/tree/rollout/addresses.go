@@ -9,7 +9,8 @@ import (
 
 var (
 	serviceHost    = regexp.MustCompile(`^([\w-]+)(?:\.([\w-]+)\.svc\.cluster\.local)?$`)
-	serviceAddress = regexp.MustCompile(`(?:^|[\s"'/=@,(\[])([a-z0-9][a-z0-9-]*)\.([a-z0-9-]+)\.svc(?:\.cluster\.local\.?)?(?::(\d+))?(?:$|[\s"'/,)\]])`)
+	serviceAddress = regexp.MustCompile(`^([a-z0-9][a-z0-9-]*)\.([a-z0-9-]+)\.svc(?:\.cluster\.local\.?)?(?::(\d+))?$`)
+	comment        = regexp.MustCompile(`(^\s*(;|//)|(^|\s)#).*`)
 )
 
 // asHost takes the name in a reference for that of a Service in DNS. One that is not plainly of the cluster gives none.
@@ -28,13 +29,15 @@ func addressesIn(text reference) (found []reference) {
 		return nil
 	}
 	for line := range strings.Lines(text.target.Name) {
-		if !strings.Contains(line, ".svc") || strings.HasPrefix(strings.TrimSpace(line), "#") {
+		if !strings.Contains(line, ".svc") {
 			continue
 		}
-		for _, match := range serviceAddress.FindAllStringSubmatch(line, -1) {
-			ref := text
-			ref.target.Name, ref.target.Namespace, ref.keys, ref.isAddress = match[1], match[2], strings.Fields(match[3]), true
-			found = append(found, ref)
+		for word := range strings.FieldsFuncSeq(comment.ReplaceAllString(line, ""), func(r rune) bool { return strings.ContainsRune(" \t\n\"'/=@,;?()[]", r) }) {
+			if match := serviceAddress.FindStringSubmatch(word); match != nil {
+				ref := text
+				ref.target.Name, ref.target.Namespace, ref.keys, ref.isAddress = match[1], match[2], strings.Fields(match[3]), true
+				found = append(found, ref)
+			}
 		}
 	}
 	return found

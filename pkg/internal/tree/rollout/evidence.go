@@ -20,7 +20,7 @@ type evidence struct {
 	*rollout
 	// isNamed has each target with the kind of the object that names it, and with no kind.
 	isNamed map[naming]bool
-	// users has the components that name each target of a kind that is listed.
+	// users has the components that name each target of a kind that they share.
 	users map[model.Identity]map[string]bool
 	// names are by shelf, and spare has those that nothing names, by shelf and component.
 	names map[model.Identity][]string
@@ -46,7 +46,7 @@ func (r *rollout) evidenceFrom(needs []need) *evidence {
 		if n.user.Index >= 0 {
 			e.isNamed[naming{n.target, ""}], e.isNamed[naming{n.target, n.user.Object().Kind}] = true, true
 		}
-		if n.written.isListed {
+		if n.written.isShared {
 			if e.users[n.target] == nil {
 				e.users[n.target] = map[string]bool{}
 			}
@@ -143,18 +143,18 @@ func (e *evidence) signOf(n need) (sign, remedy string) {
 			return "beside it is " + spare.String() + ", which nothing uses", fmt.Sprintf("did you mean %q?", spare.Name)
 		}
 	}
-	return e.departsFromCustom(n, component)
+	return e.whatOthersUse(n, component)
 }
 
-// departsFromCustom finds the object of a listed kind that more components use, if only this one names the missing one.
-func (e *evidence) departsFromCustom(n need, component string) (sign, remedy string) {
+// whatOthersUse finds an object of a shared kind that other components use, if only this one names the missing one.
+func (e *evidence) whatOthersUse(n need, component string) (sign, remedy string) {
 	if len(e.users[n.target]) != 1 {
 		return "", ""
 	}
 	usual := n.target
 	for _, usual.Name = range slices.Sorted(slices.Values(e.names[shelfOf(n.target)])) {
 		if users := e.users[usual]; len(users) > 1 || (len(users) == 1 && !users[component]) {
-			return "others use " + usual.String(), fmt.Sprintf("did you mean %q?", usual.Name)
+			return "others use " + usual.String(), "name that one, or accept this if the other is made by hand or by a chart"
 		}
 	}
 	return "", ""

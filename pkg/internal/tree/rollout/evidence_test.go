@@ -153,6 +153,8 @@ func TestTheAddressOfAServiceIsFollowedInText(t *testing.T) {
 		{calls("me@orders.far.svc") + api(""), "web needs Service far/orders" + never + "u0 puts one of that name into the namespace shop"},
 		{calls("orders-api.shop.svc") + api(""), "web needs Service shop/orders-api" + never + "beside it is Service shop/orders, which nothing uses"},
 		{calls("orders-api.shop.svc") + api("") + treetest.Object("example.com/v1", "Database", "db", ""), ""},
+		{calls("Host=orders.shop.svc:80,orders.shop.svc:81;a=b") + api(""), "web needs Service shop/orders, which comes with u0 but lacks the port 81"},
+		{calls("orders.shop.svc # order.shop.svc") + api(""), ""},
 		{calls("billing.shop.svc") + api(""), ""},
 		{core("ConfigMap", "c", `data: {a: "# order.shop.svc\nurl: orders.shop.svc"}`) + api(""), ""},
 		{core("ConfigMap", "c", `data: {a: "url: order.shop.svc"}`) + api(""), "c needs Service shop/order" + never + "u0 has one with the similar name orders"},

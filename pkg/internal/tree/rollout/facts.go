@@ -59,7 +59,7 @@ type reference struct {
 	until quirks.Milestone
 	// isOptional is true if it shows only that the target is used, and mayBeUnused for a volume that no container mounts.
 	isOptional, mayBeUnused bool
-	isSole, isListed        bool
+	isSole, isShared        bool
 	// isAddress is true if it is the DNS name of a Service within some text.
 	isAddress bool
 	// siblings are the other kinds that could be named in its place.
@@ -172,7 +172,7 @@ func referencesAt(whole fields.Object, part fields.Path, rows []quirks.Reference
 				kind := schema.ParseGroupKind(row.Kind)
 				ref := reference{
 					target:     model.Identity{Group: kind.Group, Kind: kind.Kind, Namespace: textOf(whole.At(at.Child("namespace"))), Name: textOf(whole.At(name))},
-					isAnywhere: row.Anywhere, isSole: row.Sole, isListed: row.Listed, field: name.String(), keys: keysAt(whole, at, row), until: row.Until,
+					isAnywhere: row.Anywhere, isSole: row.Sole, isShared: row.Shared, field: name.String(), keys: keysAt(whole, at, row), until: row.Until,
 					isOptional: row.Optional || whole.At(at.Child("optional")) == true, siblings: siblingsOf(row, rows),
 				}
 				switch {

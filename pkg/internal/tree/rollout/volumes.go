@@ -17,12 +17,7 @@ import (
 // withVolumesInUse amends the references of a Pod's volumes. A StatefulSet replaces one that is named like a claim template.
 // The kubelet passes over one that no container mounts, though the scheduler still waits for a claim.
 func withVolumesInUse(references []reference, whole fields.Object, pods workload.Pods) []reference {
-	isMounted, isReplaced := map[string]bool{}, map[string]bool{}
-	for _, container := range pods.Containers {
-		for _, mount := range container.VolumeMounts {
-			isMounted[mount.Name] = true
-		}
-	}
+	isReplaced := map[string]bool{}
 	for _, at := range whole.Matches(nil, "spec.volumeClaimTemplates.*.metadata.name") {
 		isReplaced[textOf(whole.At(at))] = true
 	}
@@ -31,7 +26,7 @@ func withVolumesInUse(references []reference, whole fields.Object, pods workload
 		for j, ref := range references {
 			if strings.HasPrefix(ref.field, within) {
 				references[j].isOptional = ref.isOptional || isReplaced[volume.Name]
-				references[j].mayBeUnused = !isMounted[volume.Name] && (ref.target.Kind == "ConfigMap" || ref.target.Kind == "Secret")
+				references[j].mayBeUnused = !pods.Mounts(volume.Name) && (ref.target.Kind == "ConfigMap" || ref.target.Kind == "Secret")
 			}
 		}
 	}

@@ -14,6 +14,8 @@ func TestADestinationThatNamesNoCluster(t *testing.T) {
 	for destination, want := range map[string]string{
 		"server: 'https://kubernetes.default.svc/'": "",
 		"server: 'https://edge.example.com'":        "",
+		"name: ci-cluster":                          "",
+		"name: int-cluster":                         "",
 		"name: edge":                                "",
 		"server: in-cluster":                        "error destination",
 		"server: kubernetes.default.svc":            "error destination",
@@ -33,6 +35,8 @@ func TestARepoURLWithASlip(t *testing.T) {
 		want      []string
 	}{
 		{"hhttps://git.example.com/other.git", "absent", []string{"error misspelt-repo", unchecked}},
+		{"https:/git.example.com/other.git", "absent", []string{"error misspelt-repo", unchecked}},
+		{"ssh://git.example.com/other.git", "absent", []string{unchecked}},
 		{"https://git.example.com/gitpos.git", "leaf", []string{"warning misspelt-repo", unchecked}},
 		{"https://git.exampel.com/gitops.git", "leaf", []string{"warning misspelt-repo", unchecked}},
 		{"https://git.example.com/gitpos.git", "absent", []string{unchecked}},

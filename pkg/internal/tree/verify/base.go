@@ -14,7 +14,7 @@ func baseOf(tree *model.Tree) base {
 	if tree == nil {
 		return found
 	}
-	watched := watchingOf(tree)
+	watched := watchingOf(tree, nil)
 	for _, unit := range tree.Units {
 		found.units[unit.Name] = true
 		found.unwatched[unit.Namespace] = !mayMatch(watched.own, unit.Namespace) && !mayMatch(watched.others, unit.Namespace)

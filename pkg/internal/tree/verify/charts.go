@@ -56,10 +56,13 @@ func emptyActions(r *reporter) {
 type unknownValue struct {
 	helmchart.UnknownValue
 	chart model.Chart
+	// isDefault is true for one in a wrapper's values.yaml. That is no proof, since an Application's values may read it through tpl.
+	isDefault bool
 }
 
 // unknownTo returns those of its values that a chart does not read.
 func (v *verifier) unknownTo(chart model.Chart) (found []unknownValue) {
+	const defaultsKey = "defaults"
 	ask := func(of model.Chart, what string, question func(*helmchart.Inputs) []helmchart.UnknownValue) {
 		key := chart.Digest + what
 		unknown, _ := v.options.Memory.unknown.Do(key, func() ([]helmchart.UnknownValue, error) {
@@ -72,18 +75,18 @@ func (v *verifier) unknownTo(chart model.Chart) (found []unknownValue) {
 			}), nil
 		})
 		for _, value := range unknown {
-			found = append(found, unknownValue{value, of})
+			found = append(found, unknownValue{value, of, what == defaultsKey})
 		}
 	}
 	if len(chart.Values) > 0 {
 		values, _ := json.Marshal(chart.Values) // it has been rendered with them
 		ask(chart, filetree.Sum(values), func(inputs *helmchart.Inputs) []helmchart.UnknownValue { return inputs.Unknown(chart.Values) })
 	}
-	// People configure a chart of another's in the defaults of one that wraps it.
+	// A wrapper's values.yaml is where people configure the chart that it wraps.
 	if defaults := path.Join(chart.Dir, "values.yaml"); chart.Dir != "" && !v.tree.Checkout.IsGenerated(defaults) && helmchart.IsWrapper(chart.Files) {
 		wrapper := chart
 		wrapper.ValueFiles = []string{defaults}
-		ask(wrapper, "defaults", (*helmchart.Inputs).UnknownDefaults)
+		ask(wrapper, defaultsKey, (*helmchart.Inputs).UnknownDefaults)
 	}
 	return found
 }
@@ -113,7 +116,7 @@ func (r *reporter) reportValue(unit *model.Unit, value unknownValue, isShared bo
 	name := strings.Join(value.Path, ".")
 	finding := Finding{Field: name, Message: fmt.Sprintf("the chart does not know the value %q", name), Remedy: adviceOn(value.UnknownValue, unit.ReleaseName())}
 	if _, isGenerated := r.folderOf(unit); r.isUsers(unit, value.Path) {
-		if value.IsMisspelt() && !isShared {
+		if value.IsMisspelt() && !isShared && !value.isDefault {
 			finding.Severity = Error
 		}
 	} else if isGenerated {

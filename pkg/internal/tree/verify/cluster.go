@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -131,6 +132,9 @@ func unfitArgoCD(r *reporter, root *model.Unit) {
 	}
 }
 
+// startsAsInCluster tells a slip for in-cluster from a name such as ci-cluster.
+var startsAsInCluster = regexp.MustCompile(`(?i)^in[^a-z]?c`)
+
 // misspeltClusters has only a slip as evidence, since a snapshot knows just the clusters that are in use.
 func misspeltClusters(r *reporter) {
 	type slips struct {
@@ -150,12 +154,12 @@ func misspeltClusters(r *reporter) {
 		switch meant, isSlip := of.Meant(strings.TrimRight(name, "/")); {
 		case !isSlip || isTold[name] || slices.Contains(of.Clusters, name):
 		case slices.Contains(of.Clusters, meant):
+			isTold[name] = true
 			r.reportSpec(unit, "spec.destination", "no Application of this Argo CD deploys to "+name+", and some do to "+meant, `did you mean "`+meant+`"?`)
-		case unit.Registered.Name == "" || unit.Registered.Server == "":
+		case (unit.Registered.Name == "" || unit.Registered.Server == "") && (meant == application.InCluster || startsAsInCluster.MatchString(name)):
 			r.addAt(unit, r.unitPlace(unit, "spec.destination"), Finding{
 				Message: "no cluster is known as " + name + ", and Argo CD's own is " + meant, Remedy: `did you mean "` + meant + `"?`, NeedsConfirming: true,
 			})
 		}
-		isTold[name] = true
 	}
 }

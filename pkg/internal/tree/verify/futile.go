@@ -12,7 +12,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
-	psapi "k8s.io/pod-security-admission/api"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/application"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/apply"
@@ -43,29 +42,15 @@ func invalidImages(r *reporter, o object) {
 	}
 }
 
-// unknownMedia finds what the API server takes without a look.
+// unknownMedia finds a value that the API server does not validate.
 func unknownMedia(r *reporter, o object) {
 	for _, pods := range o.pods {
 		for i, volume := range pods.Template.Spec.Volumes {
 			medium := cmp.Or(volume.EmptyDir, new(corev1.EmptyDirVolumeSource)).Medium
-			if medium != "" && medium != corev1.StorageMediumMemory && !strings.HasPrefix(string(medium), string(corev1.StorageMediumHugePages)) {
+			if medium != "" && medium != corev1.StorageMediumMemory && !strings.HasPrefix(string(medium), string(corev1.StorageMediumHugePages)) && pods.Mounts(volume.Name) {
 				r.reportInvalid(o, pods.Field.Child("volumes").Child(strconv.Itoa(i)).Child("emptyDir").Child("medium").String(),
 					fmt.Sprintf(" has the medium %q, which the kubelet does not know, so it will not start the Pod", medium), "write Memory or HugePages, or leave it out for the node's disk")
 			}
-		}
-	}
-}
-
-// misspeltSecurityLabels finds a level of Pod Security under a label that is nearly one of Pod Security's.
-func misspeltSecurityLabels(r *reporter, o object) {
-	if !o.IsCore("Namespace") {
-		return
-	}
-	known := []string{psapi.EnforceLevelLabel, psapi.AuditLevelLabel, psapi.WarnLevelLabel}
-	for key, value := range yamldoc.Entries(yamldoc.Lookup(o.whole().Place.Node, "metadata", "labels")) {
-		_, err := psapi.ParseLevel(value.Value)
-		if meant, isNear := problem.Nearest(key.Value, known); err == nil && isNear && meant != key.Value && len(o.faults) == 0 {
-			r.reportField(o, "metadata.labels["+key.Value+"]", " has the label "+key.Value+", which Pod Security ignores", fmt.Sprintf("did you mean %q?", meant))
 		}
 	}
 }

@@ -27,7 +27,7 @@ func TestWhatPassesASchemaAndCannotWork(t *testing.T) {
 		return treetest.Object(apiVersion, kind, "a, annotations: {argocd.argoproj.io/hook: Sync, "+more+"}", "")
 	}
 	scratch := func(medium string) string {
-		return treetest.Object("v1", "Pod", "a", "spec: {containers: [{name: a, image: a}], volumes: [{name: v, emptyDir: {medium: "+medium+"}}]}")
+		return treetest.Object("v1", "Pod", "a", "spec: {containers: [{name: a, image: a, volumeMounts: [{name: v, mountPath: /v}]}], volumes: [{name: v, emptyDir: {medium: "+medium+"}}]}")
 	}
 	namespace := func(labels string) string {
 		return treetest.Object("v1", "Namespace", "other, labels: {"+labels+"}", "")
@@ -52,11 +52,14 @@ func TestWhatPassesASchemaAndCannotWork(t *testing.T) {
 
 		role("'', apps", "pods/log, endpoints, deployments/scale, ingresses, users, nodes/stats, '*'"): "",
 
-		scratch("Memory") + namespace("pod-security.kubernetes.io/enforce: baseline, team: restricted"): "",
+		scratch("Memory") + namespace("pod-security.kubernetes.io/enforce: baseline, pod-security.cluster.io/enforce: baseline, team: restricted"): "",
 
+		namespace("pod-security.kubernetes.io/enforce: Baseline"):                             "error pod-security-label metadata.labels[pod-security.kubernetes.io/enforce]",
+		namespace("pod-security.kubernetes.io/warn-version: '1.30'"):                          "error pod-security-label metadata.labels[pod-security.kubernetes.io/warn-version]",
+		strings.Replace(scratch("memory"), "volumeMounts: [{name: v, mountPath: /v}]", "", 1): "",
 		scratch("HugePages-2Mi"): "",
 		scratch("memory"):        "error invalid-object spec.volumes[0].emptyDir.medium",
-		namespace("security.kubernetes.io/enforce: privileged"):      "warning misspelt-annotation metadata.labels[security.kubernetes.io/enforce]",
+		namespace("security.kubernetes.io/enforce: privileged"):      "warning pod-security-label metadata.labels[security.kubernetes.io/enforce]",
 		namespace("pod-security.kubernetes.io/warn-version: latest"): "",
 
 		role("example.com", "pod"):                 "",
@@ -114,5 +117,16 @@ func TestAnObjectThatHelmDropsIsNamed(t *testing.T) {
 		objects := treetest.ConfigMap("kept") + treetest.ConfigMap("a, annotations: {helm.sh/hook: "+hook+"}")
 		assert.Equal(t, want, findings(t, releasesIn(t, treetest.Chart("001-a", objects))), hook)
 		assert.Equal(t, want, findings(t, treetest.Chart("m", objects).With(treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m"}.YAML()}).Walk(t)), hook)
+	}
+}
+
+func TestThePodSecurityLabelsOfAManagedNamespace(t *testing.T) {
+	t.Parallel()
+	for label, want := range map[string][]string{
+		"pod-security.kubernetes.io/enforce: baseline": nil, "pod-security.kubernetes.io/enforce: none": {"error pod-security-label"},
+		"pod-security.kubernetes.io/enfroce: baseline": {"warning pod-security-label"},
+	} {
+		tree := withRoot("syncPolicy: {syncOptions: [CreateNamespace=true], managedNamespaceMetadata: {labels: {"+label+"}}}", treetest.Files{"m/a.yaml": treetest.ConfigMap("a")}).Walk(t)
+		assert.Equal(t, want, findings(t, tree), label)
 	}
 }

@@ -60,6 +60,8 @@ func otherFailure(r *reporter, unit *model.Unit, err error) {
 		remedy = cmp.Or(remedy, "correct the path, or commit what is missing")
 	} else if ok {
 		remedy = cmp.Or(remedy, "mend it so that kustomize build works")
+	} else if helmchart.IsOfMetadata(err) {
+		remedy = cmp.Or(remedy, "correct that field in "+helmchart.MetadataFile)
 	}
 	remedy = cmp.Or(remedy, "mend the source or its values; if it depends on the cluster, pass --kube-version and --api-versions")
 	violations, isRefused := errors.AsType[helmchart.SchemaError](err)

@@ -56,6 +56,8 @@ func Rules() []Rule {
 		row("ref-with-path", Warning, argoCD, nil, "A source with `ref` has a `path` to the folder of its values files, so Argo CD also deploys the manifests in that folder."),
 		row("sync-options", Warning, argoCD, onUnit(misspeltSyncOptions), "An Application has a misspelt sync option."),
 		row("unwatched-namespace", Warning, argoCD, onUnit(unwatchedNamespace), "An Application is created in a different namespace from its parent Application, and nothing shows that Argo CD [looks there](repositories.md#projects-and-namespaces)."),
+		row("pod-security-label", Error, all, onUnit(labelCheck(invalidSecurityLabels).ofUnit), "An Application or a release gives its namespace a Pod Security label with an invalid level or version."),
+		row("pod-security-label", Warning, all, onUnit(labelCheck(misspeltSecurityLabels).ofUnit), "An Application or a release gives its namespace a misspelt Pod Security label."),
 		row("floating-version", Warning, all, onUnit(floatingVersion), "A version is not exact: it is a range, or a branch of another repository."),
 
 		// What keeps it from rendering.
@@ -88,7 +90,8 @@ func Rules() []Rule {
 		row("repeated-key", Warning, all, onObject(overwrittenKeys), "A manifest that aicr did not generate has the same YAML key twice, so the first value is lost."),
 		row("invalid-image", Error, all, onObject(invalidImages), "A container's `image` is not a valid image reference."),
 		row("invalid-object", Error, all, onObject(unknownMedia), "An `emptyDir` has a `medium` that the kubelet does not know."),
-		row("misspelt-annotation", Warning, all, onObject(misspeltSecurityLabels), "A Namespace has a misspelt label for Pod Security."),
+		row("pod-security-label", Error, all, onObject(labelCheck(invalidSecurityLabels).ofObject), "A Namespace has a Pod Security label with an invalid level or version."),
+		row("pod-security-label", Warning, all, onObject(labelCheck(misspeltSecurityLabels).ofObject), "A Namespace has a misspelt Pod Security label."),
 		row("unknown-resource", Warning, all, onObject(misspeltResources), "A Role or a ClusterRole misspells the name of a built-in resource."),
 		row("lasting-hook", Warning, all, onObject(lastingHook), "An Application or another long-lived object is marked as a hook, so it is deleted at each sync or upgrade."),
 		row("stored-version", Error, all, onObject(droppedStoredVersions), "A CRD drops a version that is still in its `status.storedVersions`, according to the cluster snapshot or `--crds`."),
@@ -116,7 +119,7 @@ func Rules() []Rule {
 		row("empty-action", Warning, all, onTree(emptyActions), "A Helm template in the repository has an expression such as `{{ .password }}` that is meant for another program. Helm replaces it with nothing."),
 		row("unknown-value", Error, all, nil, "You set a value that the chart does not have, and its name looks like a typo: at most two edits away from one that the chart has, or one edit for a name of up to four letters."),
 		row("unknown-value", Warning, all, onTree(unknownValues), "A value has no default in its chart, is not in the chart's schema, and no template can read it. "+
-			"The `values.yaml` of a chart in the repository is checked against its dependencies in the same way, unless its `Chart.yaml` names maintainers, as a copy of a published chart does. "+
+			"The same goes for what the `values.yaml` of a chart in the repository, outside a bundle, hands to its dependencies. A chart whose `Chart.yaml` lists `maintainers` counts as a copy of a published chart, and is skipped. "+
 			"This leaves out keys that start with `x-` or hold a YAML anchor, and anything under a value that a template uses as a whole, as with `toYaml`."),
 		row("stale-subchart", Error, all, onTree(staleSubcharts), "A subchart in `charts/` is not the version that `Chart.yaml` or `Chart.lock` asks for."),
 		row("shared-object", Error, all, onTree(sharedObjects), "Two Applications or releases own the same object on the same cluster. Under Argo CD and Flux they may share an identical CRD; under Helm, only a CRD in a chart's `crds/`."),

@@ -110,7 +110,7 @@ func TestAnApplicationOutsideArgoCDsNamespaceOwnsNothing(t *testing.T) {
 	}
 	for values, want := range map[string]string{
 		`configs: {params: {application.namespaces: "x, team"}}`: "error shared-object", "# application.namespaces: team": "warning unwatched-namespace",
-		"application.namespaces: x # not team": "warning unwatched-namespace",
+		"application.namespaces: >-\n  x, team\n": "error shared-object", "application.namespaces: x # not team": "warning unwatched-namespace",
 	} {
 		tree := withRoot("", treetest.Files{"m/all.yaml": children, "leaf/a.yaml": treetest.ConfigMap("a"), "argocd/values.yaml": values}).Walk(t)
 		assert.Equal(t, []string{want}, findings(t, tree), values)
@@ -493,9 +493,12 @@ func TestAChartIsCheckedWithoutItsWithheldFiles(t *testing.T) {
 		"a template that another includes": {
 			treetest.Files{"m/templates/secret.yaml": locked, "m/templates/sum.yaml": `# {{ include (print $.Template.BasePath "/secret.yaml") . | sha256sum }}`}, []string{invalid, unchecked},
 		},
-		"a packed subchart": {treetest.Files{"m/charts/db-1.0.0.tgz": pointer}, []string{invalid, unchecked}},
-		"the defaults":      {treetest.Files{"m/values.yaml": locked}, []string{"warning invalid-object spec.ports[0].port", unchecked}},
-		"an icon":           {treetest.Files{"m/icon.png": pointer}, []string{invalid}},
+		"a packed subchart":                  {treetest.Files{"m/charts/db-1.0.0.tgz": pointer}, []string{invalid, unchecked}},
+		"the defaults":                       {treetest.Files{"m/values.yaml": locked}, []string{"warning invalid-object spec.ports[0].port", unchecked}},
+		"an icon":                            {treetest.Files{"m/icon.png": pointer}, []string{invalid}},
+		"an icon beside a file that is read": {treetest.Files{"m/icon.png": pointer, "m/templates/a.yaml": `# {{ .Files.Get "dash.json" }}`}, []string{invalid}},
+		"another environment's values":       {treetest.Files{"m/prod/values.yaml": locked}, []string{invalid}},
+		"a helper":                           {treetest.Files{"m/templates/_ports.txt": locked}, []string{"warning invalid-object spec.ports[0].port", unchecked}},
 		"a file that a template reads": {
 			treetest.Files{"m/key.txt": locked, "m/templates/key.yaml": `# {{ .Files.Get "key.txt" }}`}, []string{"warning invalid-object spec.ports[0].port", unchecked},
 		},
@@ -513,6 +516,9 @@ func TestAClusterSecretWithoutDataNamesNoCluster(t *testing.T) {
 	}
 	files := treetest.Files{"set.yaml": set, "m/a.yaml": treetest.ConfigMap("a")}
 	assert.Equal(t, []string{"warning not-checked"}, findings(t, files.With(treetest.Files{"labels.yaml": secret("")}).Walk(t)))
+	other := treetest.Object("v1", "Secret", "dev, labels: {argocd.argoproj.io/secret-type: cluster}", "stringData: {name: dev, server: 'https://dev.example.com'}")
+	assert.Equal(t, []string{"warning not-checked"}, findings(t, files.With(treetest.Files{"labels.yaml": secret("") + other}).Walk(t)), "though another cluster is known")
+	assert.Contains(t, findings(t, files.With(treetest.Files{"labels.yaml": secret("stringData: {url: 'https://edge.example.com'}")}).Walk(t)), "error destination")
 	assert.Empty(t, findings(t, files.With(treetest.Files{"labels.yaml": secret("stringData: {name: edge, server: 'https://edge.example.com'}")}).Walk(t)))
 }
 
@@ -520,5 +526,5 @@ func TestAValuesFileThatHoldsManifestsIsNoSkippedManifest(t *testing.T) {
 	t.Parallel()
 	files := withRoot("", treetest.Files{"m/a.yaml": treetest.ConfigMap("a")})
 	assert.Empty(t, findings(t, files.With(treetest.Files{"m/values.yaml": "dashboards: {apiVersion: 1}\nclaim:\n  metadata: {name: a}\n"}).Walk(t)))
-	assert.Equal(t, []string{"warning skipped-file"}, findings(t, files.With(treetest.Files{"m/b.yaml": "apiVersion: v1\nmetadata: {name: a}\n"}).Walk(t)))
+	assert.Equal(t, []string{"warning skipped-file"}, findings(t, files.With(treetest.Files{"m/b.yaml": "{apiVersion: v1, metadata: {name: a}}"}).Walk(t)))
 }

@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -90,12 +91,14 @@ func placeholderRepo(r *reporter, unit *model.Unit) {
 	}
 }
 
+var urlStart = regexp.MustCompile(`^[a-z]+:/+`)
+
 // misspeltScheme leaves alone one that is far from https, since a Helm plugin may know it.
 func misspeltScheme(r *reporter, unit *model.Unit) {
 	for i, source := range unit.Spec.Sources {
-		scheme, _, isURL := strings.Cut(strings.ToLower(source.RepoURL), "://")
-		if _, isNear := problem.Nearest(scheme, []string{"https"}); isURL && isNear && scheme != "https" && scheme != "http" {
-			r.reportSpec(unit, sourceField(unit, i, "repoURL"), fmt.Sprintf("the repoURL starts with %s://, which Argo CD does not know", scheme), "did you mean https://?")
+		start := urlStart.FindString(strings.ToLower(source.RepoURL))
+		if _, isNear := problem.Nearest(start, []string{"https://"}); isNear && start != "https://" && start != "http://" {
+			r.reportSpec(unit, sourceField(unit, i, "repoURL"), "the repoURL starts with "+start+", which Argo CD does not know", "did you mean https://?")
 		}
 	}
 }
@@ -107,7 +110,11 @@ func misspeltRepository(r *reporter, unit *model.Unit) {
 		isHere := source.Ref != "" || (path.Clean(source.Path) != "." && filetree.Exists(files.FS, path.Clean(source.Path)))
 		if unit.IsWhole() || source.Chart != "" || !isHere {
 			continue
-		} else if own := files.OwnNearTo(source.RepoURL); own != "" {
+		}
+		isUnread := slices.ContainsFunc(unit.Remarks(), func(remark string) bool {
+			return strings.Contains(strings.ToLower(remark), path.Base(address.HostAndPath(source.RepoURL)))
+		})
+		if own := files.OwnNearTo(source.RepoURL); own != "" && isUnread {
 			r.addAt(unit, r.unitPlace(unit, sourceField(unit, i, "repoURL")), Finding{
 				Message: address.Redact(source.RepoURL) + " is not this repository, but has nearly its name", Remedy: "did you mean " + address.Redact(own) + "?", NeedsConfirming: true,
 			})

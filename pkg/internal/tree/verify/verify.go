@@ -103,9 +103,10 @@ func find(ctx context.Context, tree *model.Tree, options Options) ([]Finding, Co
 		ctx: ctx, options: options, tree: tree, schemas: &options.Memory.schemas, places: map[*model.Unit]int{},
 		files: sync.OnceValue(func() []recordedFile { return recordedFiles(tree) }), fileOwners: fileOwners(tree),
 		spelling: apply.NewSpelling(), resources: sync.OnceValue(cluster.BuiltInResources),
-		watched: sync.OnceValue(func() watching { return watchingOf(tree) }), demands: sync.OnceValue(func() []demand { return demandsOf(tree) }),
+		demands:  sync.OnceValue(func() []demand { return demandsOf(tree) }),
 		projects: sync.OnceValue(func() projects.Set { return projectsOf(tree, options.Earlier) }), base: sync.OnceValue(func() base { return baseOf(options.Earlier) }),
 	}
+	v.watched = sync.OnceValue(v.watching)
 	v.references, _ = quirks.LoadReferences() // it is built in, and a test reads it
 	for i, unit := range tree.Units {
 		v.places[unit] = i

@@ -16,9 +16,9 @@ type watching struct {
 	own, others []string
 }
 
-func watchingOf(tree *model.Tree) watching {
+// watchingOf takes the patterns in signs only if the tree renders no setting.
+func watchingOf(tree *model.Tree, signs []string) watching {
 	found := watching{own: []string{application.UsualNamespace}}
-	var ofProjects []string
 	isStated := false
 	note := func(namespace string, object model.Object) {
 		if object.IsArgo("ArgoCD") || application.IsSettings(object.Kind, object.Name) {
@@ -28,7 +28,7 @@ func watchingOf(tree *model.Tree) watching {
 		case object.IsArgo("ArgoCD"):
 			found.others = append(found.others, sourceNamespaces(object)...)
 		case object.IsArgo("AppProject"):
-			ofProjects = append(ofProjects, sourceNamespaces(object)...)
+			signs = append(slices.Clip(signs), sourceNamespaces(object)...)
 		case object.IsCore("ConfigMap") && object.Name == "argocd-cmd-params-cm":
 			listed := yamldoc.Lookup(object.Whole().Place.Node, "data", "application.namespaces")
 			if listed != nil {
@@ -49,11 +49,19 @@ func watchingOf(tree *model.Tree) watching {
 			note(unit.Identify(object).Namespace, object)
 		}
 	}
-	// A project's word, and the values of a chart that was not rendered, are only signs of a setting that is out of sight.
+	// A project's word is only a sign of a setting that is out of sight.
 	if !isStated {
-		found.others = slices.Concat(found.others, ofProjects, tree.Checkout.ApplicationNamespaces())
+		found.others = append(found.others, signs...)
 	}
 	return watching{slices.Compact(slices.Sorted(slices.Values(found.own))), slices.Compact(slices.Sorted(slices.Values(found.others)))}
+}
+
+// watching takes a setting in a file that was not rendered for a sign, but not for a change: it may lie in the wrong place.
+func (v *verifier) watching() watching {
+	if v.mayBeRunning() {
+		return watchingOf(v.tree, v.tree.Checkout.ApplicationNamespaces())
+	}
+	return watchingOf(v.tree, nil)
 }
 
 func sourceNamespaces(object model.Object) (patterns []string) {

@@ -24,10 +24,13 @@ func TestWhatAWrapperHandsToItsDependencyMustBeKnown(t *testing.T) {
 		want   []string
 	}{
 		"known values":               {values: "{db: {enabled: true, replicas: 2}, global: {a: b}}"},
-		"a slip":                     {values: "db: {replcias: 2}", want: []string{"error unknown-value db.replcias"}},
+		"a slip":                     {values: "db: {replcias: 2}", want: []string{"warning unknown-value db.replcias"}},
 		"a level too high":           {values: "replicas: 2", want: []string{"warning unknown-value replicas"}},
 		"an anchor":                  {values: "{count: &count 2, db: {replicas: *count}}"},
 		"what its own template uses": {values: "{db: {host: a}, spare: b}", more: own},
+		"what it imports":            {values: "db: {hosts: {a: b}}", more: treetest.Files{"m/Chart.yaml": strings.Replace(wrapper, "condition: db.enabled", "import-values: [{child: hosts, parent: shared}]", 1) + "}"}},
+		"a slip in its name":         {values: "databse: {replicas: 2}", more: own.With(treetest.Files{"m/Chart.yaml": strings.Replace(wrapper, "condition: db.enabled", "alias: database", 1) + "}", "m/templates/b.yaml": treetest.ConfigMap("b")}), want: []string{"warning unknown-value databse"}},
+		"what goes through tpl":      {values: "db: {count: 2, replicas: '{{ .Values.count }}'}"},
 		"a published chart":          {values: "db: {replcias: 2}", more: treetest.Files{"m/Chart.yaml": wrapper + ", maintainers: [{name: team}]}"}},
 	} {
 		assert.Equal(t, c.want, findings(t, files.With(c.more).With(treetest.Files{"m/values.yaml": c.values}).Walk(t)), name)

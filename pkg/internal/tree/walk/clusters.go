@@ -26,10 +26,13 @@ func (k *knowledge) registered(installation string) []appset.Cluster {
 	if maps.Copy(clusters, k.clusters[installation]); len(clusters) == 0 {
 		maps.Copy(clusters, k.looseClusters)
 	}
+	if len(k.givenClusters) > 0 {
+		maps.DeleteFunc(clusters, func(_ string, c appset.Cluster) bool { return c.Amends != "" })
+	}
 	for _, cluster := range k.givenClusters {
 		clusters[cluster.Name] = cluster
 	}
-	return slices.SortedFunc(maps.Values(clusters), func(a, b appset.Cluster) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(maps.Values(clusters), func(a, b appset.Cluster) int { return cmp.Compare(a.Key(), b.Key()) })
 }
 
 // noteLooseClusters takes in the cluster Secrets that lie apart from all roots.
@@ -42,7 +45,7 @@ func (k *knowledge) noteLooseClusters(seeds []roots.Seed, installations *roots.I
 	for _, s := range seeds {
 		for _, object := range s.Objects {
 			if cluster, ok := appset.ClusterIn(object.Outline); ok && !hasRoot[s.Origin()] && !installations.IsApart(s) {
-				k.looseClusters[cluster.Name] = cluster
+				k.looseClusters[cluster.Key()] = cluster
 			}
 		}
 	}

@@ -107,7 +107,7 @@ func (k *knowledge) note(installation string, objects []model.Object) (hasSets b
 			if k.clusters[installation] == nil {
 				k.clusters[installation] = map[string]appset.Cluster{}
 			}
-			k.clusters[installation][cluster.Name] = cluster
+			k.clusters[installation][cluster.Key()] = cluster
 		} else if application.IsSettings(object.Kind, object.Name) {
 			k.settings = k.settings.With(object.Outline)
 		}

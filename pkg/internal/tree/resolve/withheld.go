@@ -1,0 +1,78 @@
+package resolve
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
+	"github.com/aicr-bundler/aicr/pkg/internal/source/git"
+	"github.com/aicr-bundler/aicr/pkg/internal/tree/checkout"
+)
+
+// This file tells which of a chart's files matter, where git-crypt or Git LFS withholds their content.
+
+// withheldError is about the first of them in the chart in dir. If that did not load, it is about a packed subchart that was read.
+func withheldError(watched *checkout.Watched, dir string, chart filetree.Tree) error {
+	if names := withheldIn(chart); len(names) > 0 {
+		return git.Withheld(path.Join(dir, names[0]), chart[names[0]].Data)
+	}
+	for _, name := range watched.Read() {
+		if err := watched.Withheld(name); err != nil && path.Ext(name) == ".tgz" {
+			return err
+		}
+	}
+	return nil
+}
+
+// readsFiles has, as a group, the start of the names that it reads if that is written out.
+var readsFiles = regexp.MustCompile(`\.Files\b(?:\.\w+ +"([\w./-]*))?`)
+
+// withheldIn returns those that a chart may render from, sorted. An icon is none, nor are the values for another environment.
+func withheldIn(chart filetree.Tree) (names []string) {
+	readStarts := sync.OnceValue(func() (starts []string) {
+		for name, file := range chart {
+			for _, match := range readsFiles.FindAllSubmatch(file.Data, -1) {
+				if !strings.HasPrefix(name, "charts/") && path.Ext(name) != ".md" {
+					starts = append(starts, string(match[1]))
+				}
+			}
+		}
+		return slices.Compact(slices.Sorted(slices.Values(starts)))
+	})
+	for name, file := range chart {
+		if git.Withheld(name, file.Data) == nil {
+			continue
+		}
+		isOwn := slices.Contains([]string{"values.yaml", "values.schema.json"}, path.Base(name)) && chart.Has(path.Join(path.Dir(name), helmchart.MetadataFile))
+		if isOwn || isTemplateOrCRD(name) || path.Ext(name) == ".tgz" || slices.ContainsFunc(readStarts(), func(start string) bool { return strings.HasPrefix(name, start) }) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func isTemplateOrCRD(name string) bool {
+	return strings.Contains("/"+name, "/templates/") || helmchart.IsInCRDsFolder(name)
+}
+
+// givesOnlyObjects is false for a file of which other templates may use more than a checksum.
+func givesOnlyObjects(chart filetree.Tree, name string) bool {
+	base := path.Base(name)
+	if !isTemplateOrCRD(name) || strings.HasPrefix(base, "_") {
+		return false
+	}
+	for _, file := range chart {
+		for line := range bytes.Lines(file.Data) {
+			if bytes.Contains(line, []byte(base+`"`)) && !bytes.Contains(line, []byte("sum")) {
+				return false
+			}
+		}
+	}
+	return true
+}
