@@ -39,6 +39,13 @@ func TestWhatMayNotBeDeployedFailsNothing(t *testing.T) {
 	assert.Equal(t, "warning bad-path old", verified(appOfApps().With(files{"attic/old.yaml": broken})))
 	assert.Equal(t, "error bad-path old", verified(files{"attic/old.yaml": broken, "root.yaml": treetest.App{Name: "a", Path: "a"}.YAML(), "a/a.yaml": treetest.ConfigMap("a")}))
 
+	listed := appOfApps().With(files{"attic/old.yaml": broken})
+	delete(listed, "root.yaml")
+	assert.Equal(t, "warning bad-path old", verified(listed), "one kustomization lists the others, and its Application is out of sight")
+	delete(listed, "a/claim.yaml")
+	assert.Equal(t, "error bad-path a, warning bad-path old", verified(listed))
+	assert.Empty(t, verified(files{"m/a.yaml": treetest.ConfigMap("a"), "vendir.yml": "apiVersion: vendir.k14s.io/v1alpha1\nkind: Config\ndirectories: []\n"}))
+
 	overlay := files{"attic/kustomization.yaml": "resources: [../apps/a, ../gone]"}
 	assert.Equal(t, "warning render-failed attic", verified(appOfApps().With(overlay)))
 	assert.Equal(t, Failed, judge(t, appOfApps(), appOfApps().With(overlay)).Verdict)

@@ -40,11 +40,15 @@ func nameLoose(seeds []Seed) []Seed {
 
 var (
 	isObject    = regexp.MustCompile(`(?m)^(\{.*)?apiVersion"?: *["']?(v1\b|[\w.-]+/v\d)`)
+	hasContent  = regexp.MustCompile(`(?m)(^|[{,]\s*)"?(metadata|spec|data|items)"?:`)
 	isEncrypted = regexp.MustCompile(`(?m)^sops:`)
 )
 
-// holdsObjects is false for a file that SOPS has encrypted, since that is not applied as it stands.
-func holdsObjects(text []byte) bool { return isObject.Match(text) && !isEncrypted.Match(text) }
+// holdsObjects is false for a file that SOPS has encrypted, since that is not applied as it stands,
+// and for a program's settings that have no more of a manifest than apiVersion and kind.
+func holdsObjects(text []byte) bool {
+	return isObject.Match(text) && hasContent.Match(text) && !isEncrypted.Match(text)
+}
 
 // hidesApplications reports whether those that deploy a repository may be out of sight: it has no root
 // but in examples that the user did not name, or one whose Applications come from what was not fetched.

@@ -75,14 +75,14 @@ func (d *descent) doubtUnfilled(found survey) {
 func (d *descent) doubtLeftovers(found survey) {
 	const fewest = 5
 	var alone, unused []*node
-	created := 0
+	created, listing := 0, found.mainListing()
 	for _, n := range found.nodes {
 		switch seed := found.seeds[n.seed]; {
 		case seed.LeftOut != nil && seed.LeftOut.IsOnPurpose:
 			n.Doubt = d.checkout.Display(seed.LeftOut.Kustomization) + " has its root only in a comment, so it may be left over"
 		case seed.IsUnnamed:
 			n.Doubt = isUnused
-		case n.Parent != nil || n.Set != nil:
+		case n.Parent != nil || n.Set != nil || n.seed == listing:
 			created++
 		case n.standsAlone() && n.Doubt == "" && !d.checkout.IsGenerated(n.File):
 			alone = append(alone, n)
@@ -99,6 +99,19 @@ func (d *descent) doubtLeftovers(found survey) {
 	for _, n := range unused {
 		n.Doubt = isUnused
 	}
+}
+
+// mainListing returns the seed that itself defines most of all Applications, or -1. Their parent is then out of sight.
+func (s survey) mainListing() int {
+	counts := map[int]int{}
+	for _, n := range s.nodes {
+		if n.standsAlone() {
+			if counts[n.seed]++; 2*counts[n.seed] > len(s.nodes) {
+				return n.seed
+			}
+		}
+	}
+	return -1
 }
 
 // standsAlone is true for an Application that nothing creates, and that is not known to create others.
