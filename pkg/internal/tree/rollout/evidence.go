@@ -143,17 +143,17 @@ func (e *evidence) signOf(n need) (sign, remedy string) {
 			return "beside it is " + spare.String() + ", which nothing uses", fmt.Sprintf("did you mean %q?", spare.Name)
 		}
 	}
-	return e.whatOthersUse(n, component)
+	return e.whatOthersUse(n)
 }
 
-// whatOthersUse finds an object of a shared kind that other components use, if only this one names the missing one.
-func (e *evidence) whatOthersUse(n need, component string) (sign, remedy string) {
+// whatOthersUse finds an object of a shared kind that three or more components use, if only one names the missing one.
+func (e *evidence) whatOthersUse(n need) (sign, remedy string) {
 	if len(e.users[n.target]) != 1 {
 		return "", ""
 	}
 	usual := n.target
 	for _, usual.Name = range slices.Sorted(slices.Values(e.names[shelfOf(n.target)])) {
-		if users := e.users[usual]; len(users) > 1 || (len(users) == 1 && !users[component]) {
+		if len(e.users[usual]) > 2 {
 			return "others use " + usual.String(), "name that one, or accept this if the other is made by hand or by a chart"
 		}
 	}

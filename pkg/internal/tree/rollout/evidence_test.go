@@ -180,7 +180,11 @@ func TestAnIssuerThatOnlyOneComponentNamesIsSuspect(t *testing.T) {
 	from := func(name, issuer string) string {
 		return treetest.Object("cert-manager.io/v1", "Certificate", name, "spec: {secretName: "+name+", issuerRef: {kind: ClusterIssuer, name: "+issuer+"}}")
 	}
-	assert.Equal(t, "b needs ClusterIssuer cloud, which nothing creates, but others use ClusterIssuer acme", play(t, inApplications(t, true, issuer, from("a", "acme"), from("b", "cloud"))))
-	assert.Empty(t, play(t, inApplications(t, true, issuer, from("a", "acme"), from("b", "cloud"), from("c", "cloud"))), "two agree on it")
-	assert.Empty(t, play(t, inApplications(t, true, issuer, from("a", "acme")+from("b", "cloud"))), "one component may need both")
+	usual := []string{issuer, from("a", "acme"), from("b", "acme"), from("c", "acme")}
+	odd := func(texts ...string) string {
+		return play(t, inApplications(t, true, append(texts, from("odd", "cloud"))...))
+	}
+	assert.Equal(t, "odd needs ClusterIssuer cloud, which nothing creates, but others use ClusterIssuer acme", odd(usual...))
+	assert.Empty(t, odd(append(usual, from("d", "cloud"))...), "two agree on it")
+	assert.Empty(t, odd(usual[:3]...), "too few use the other")
 }
