@@ -54,6 +54,27 @@ func TestWhatMayNotBeDeployedFailsNothing(t *testing.T) {
 	assert.Equal(t, "warning bad-path old", brief(judge(t, appOfApps(), appOfApps().With(files{"examples/old.yaml": broken})).Findings))
 }
 
+func TestARootWhoseApplicationsMostlyFailMayBeLeftOver(t *testing.T) {
+	t.Parallel()
+	second := func(paths ...string) files {
+		all := files{"old.yaml": treetest.App{Name: "old", Path: "old"}.YAML()}
+		for i, path := range paths {
+			all["old/all.yaml"] += treetest.App{Name: fmt.Sprint("old-", i), Path: path}.YAML()
+			all[fmt.Sprint("kept", i, "/a.yaml")] = treetest.ConfigMap(fmt.Sprint("kept-", i))
+		}
+		return all
+	}
+	errorsIn := func(all files) int {
+		return strings.Count(brief(verify.Run(t.Context(), all.Walk(t), verify.Options{}).Findings), "error bad-path")
+	}
+	ruined := second("gone", "gone", "gone", "kept3")
+	assert.Zero(t, errorsIn(appOfApps().With(ruined)))
+	assert.Equal(t, Failed, judge(t, appOfApps(), appOfApps().With(ruined)).Verdict, "a change is no leftover")
+	assert.Equal(t, 3, errorsIn(ruined), "it is the only root")
+	assert.Equal(t, 2, errorsIn(appOfApps().With(second("gone", "gone"))), "too few fail")
+	assert.Equal(t, 3, errorsIn(appOfApps().With(second("gone", "gone", "gone", "kept3", "kept4", "kept5"))), "as many work")
+}
+
 func TestABootstrapThatIsAppliedByHand(t *testing.T) {
 	t.Parallel()
 	unplaced := func(app treetest.App) string { return strings.Replace(app.YAML(), "namespace: argocd, ", "", 1) }

@@ -70,7 +70,10 @@ func (l *lookup) valueFile(ctx context.Context, source declared.Source, at check
 	if strings.Contains(entry, "://") {
 		return valueFile{}, notCheckedError("the value file at " + address.Redact(entry))
 	}
-	if first, rest, _ := strings.Cut(entry, "/"); strings.HasPrefix(first, "$") && (l.unit.Spec.IsMultiSource || !strings.Contains(first, "ARGOCD_")) {
+	// With a single source, Argo CD takes $name for a variable. One that is not set leaves a path from the top of the repository.
+	first, rest, _ := strings.Cut(entry, "/")
+	isVariable := !l.unit.Spec.IsMultiSource && (strings.Contains(first, "ARGOCD_") || (at.InCheckout && filetree.Exists(at.FS, rest)))
+	if strings.HasPrefix(first, "$") && !isVariable {
 		lender := slices.IndexFunc(l.unit.Spec.Sources, func(s declared.Source) bool { return "$"+s.Ref == first && s.Chart == "" })
 		if lender < 0 {
 			return valueFile{}, fmt.Errorf("%w: the value file %s needs a Git source with ref: %s", model.ErrUnknownRef, entry, first[1:])

@@ -93,6 +93,8 @@ func TestEvidenceOfAnotherKindOrPort(t *testing.T) {
 		{scaler + deployment("web", "", ""), "scaler needs StatefulSet shop/web" + never + "u0 has a Deployment of that name"},
 		{webhook + core("Service", "front", "spec: {ports: [{port: 9443}]}"), "hook needs Service shop/front, which comes with u0 but lacks the port 443"},
 		{treetest.Object(rbac, "RoleBinding", "b", "roleRef: {kind: Role, name: raeder}") + treetest.Object(rbac, "Role", "reader", ""), "b needs Role shop/raeder" + never + "u0 has one with the similar name reader"},
+		{core("Service", "web", "spec: {ports: [{port: 80}]}") + deployment("web", "", ""), "web has no selector, but beside it is Deployment shop/web, which no Service selects"},
+		{core("Service", "web", "spec: {ports: [{port: 80}]}") + deployment("web", "", "") + core("Endpoints", "web", ""), ""},
 		{mounts("configMap: {name: c, items: [{key: b, path: b.conf}]}"), "web mounts the subPath a.conf, which is not among the items of its volume"},
 		{mounts("configMap: {name: c, items: [{key: b, path: a.conf}]}"), ""},
 		{mounts("projected: {sources: [{configMap: {name: c}}]}"), "web needs ConfigMap shop/c, which comes with u0 but lacks the key a.conf"},
@@ -142,7 +144,9 @@ func TestAMonitorSelectsAService(t *testing.T) {
 func TestTheAddressOfAServiceIsFollowedInText(t *testing.T) {
 	t.Parallel()
 	calls := func(url string) string { return deployment("web", "", "env: [{name: API, value: '"+url+"'}]") }
-	api := func(spec string) string { return core("Service", "orders", "spec: {ports: [{port: 80}], "+spec+"}") }
+	api := func(spec string) string {
+		return core("Service", "orders", "spec: {selector: {app: web}, ports: [{port: 80}], "+spec+"}")
+	}
 	const never = ", which nothing creates, but "
 	for _, c := range [][2]string{
 		{calls("http://orders.shop.svc.cluster.local:80/v1") + api(""), ""},

@@ -50,7 +50,7 @@ func (r *rollout) connectServices() {
 		}
 		if len(backends) > 0 {
 			r.findPorts(s, backends)
-		} else if len(selector) > 0 {
+		} else if len(selector) > 0 || r.lacksSelector(s) {
 			idle = append(idle, s)
 		}
 	}
@@ -64,6 +64,13 @@ func (r *rollout) connectServices() {
 			})
 		})
 	}), isSelected)
+}
+
+// lacksSelector is true for a Service that has none, and for which the tree has no endpoints either.
+func (r *rollout) lacksSelector(s step) bool {
+	service, index := r.facts.of(s).service, s.Unit.Index
+	return len(service.Selector) == 0 && service.Type != corev1.ServiceTypeExternalName &&
+		!slices.ContainsFunc(slices.Concat(index.OfKind("", "Endpoints"), index.OfKind("discovery.k8s.io", "EndpointSlice")), func(use model.Use) bool { return use.Unit == s.Unit })
 }
 
 // writtenSelector leaves out the labels that Kubernetes' own controllers add to Pods.
@@ -125,10 +132,14 @@ func (r *rollout) explainIdle(services []step, isSelected map[model.Identity]boo
 		if !found && !r.operated[s.namespace()] {
 			b, found = unselected[naming{s.namespace(), r.order.componentOf(s.Unit)}]
 		}
+		selects := " has no selector"
+		if selector := r.facts.of(s).service.Selector; len(selector) > 0 {
+			selects = fmt.Sprintf(" selects %s, which no Pod has", labels.Set(selector))
+		}
 		if found {
 			r.report(Obstacle{
 				Cause: Dangling, Use: s.Use, Field: "spec.selector", Remedy: "make the selector and the Pods' labels agree",
-				Message: fmt.Sprintf(" selects %s, which no Pod has, but beside it is %s, which no Service selects", labels.Set(r.facts.of(s).service.Selector), b.identity()),
+				Message: fmt.Sprintf("%s, but beside it is %s, which no Service selects", selects, b.identity()),
 			})
 		}
 	}

@@ -164,15 +164,18 @@ func (p at) checkArgoField(value any, field argoField) {
 		}
 		for name := range value {
 			if _, isKnown := known[name]; !isKnown {
-				p.child(name).unknownArgoField(name, field)
+				p.child(name).unknownArgoField(name, value[name], field)
 			}
 		}
 	}
 }
 
 // unknownArgoField records one that is misspelt, misplaced or both. Any other passes, since Argo CD keeps gaining fields.
-func (p at) unknownArgoField(name string, within argoField) {
+func (p at) unknownArgoField(name string, value any, within argoField) {
 	remedy, isMistake := "check its spelling and its indentation", false
+	if _, isMap := value.(map[string]any); isMap && within.part == "helm" {
+		remedy, isMistake = "if it is one of the chart's values, move it below valuesObject", true
+	}
 	for _, part := range p.argo {
 		_, isElsewhere := part[name]
 		_, isSlip := problem.NewSlips(slices.Collect(maps.Keys(part))...).Meant(name)

@@ -67,16 +67,19 @@ func badDestination(r *reporter, unit *model.Unit) {
 	if to.Namespace != "" && len(validation.IsDNS1123Label(to.Namespace)) > 0 {
 		finding := Finding{Message: fmt.Sprintf("%q cannot be the name of a namespace", to.Namespace), Remedy: "use at most 63 lower-case letters, digits and hyphens"}
 		if r.mayBeRunning() && !usesDestination(unit) {
-			finding.Severity, finding.Message = Warning, finding.Message+", though no object goes there yet"
+			finding.Severity, finding.Message = Warning, finding.Message+", though no object is known to go there"
 		}
 		r.addAt(unit, r.unitPlace(unit, "spec.destination.namespace"), finding)
 	}
 }
 
-// usesDestination is false for an Application that neither creates its destination's namespace nor puts anything into it.
+// usesDestination is false for an Application that neither creates its destination's namespace nor is known to put anything into it.
 func usesDestination(unit *model.Unit) bool {
 	return !unit.Spec.IsApplication() || unit.Spec.Policy.CreatesNamespace() || !unit.IsWhole() || unit.IsListed ||
-		slices.ContainsFunc(unit.Objects, func(o model.Object) bool { return unit.Identify(o).Namespace == unit.Spec.Destination.Namespace })
+		slices.ContainsFunc(unit.Objects, func(o model.Object) bool {
+			_, isKnown := unit.Index.Known.Scope(o.Group(), o.Kind)
+			return isKnown && unit.Identify(o).Namespace == unit.Spec.Destination.Namespace
+		})
 }
 
 func placeholderRepo(r *reporter, unit *model.Unit) {

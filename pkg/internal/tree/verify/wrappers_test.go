@@ -57,8 +57,16 @@ func TestAWrappersOwnFilesAreCheckedWithoutItsDependency(t *testing.T) {
 
 func TestAFieldOfAnApplicationMayBeBothMisspeltAndMisplaced(t *testing.T) {
 	t.Parallel()
-	for field, want := range map[string][]string{"valuesFiles: [a.yaml]": {"warning unknown-field"}, "novelty: true": nil} {
-		files := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m", Source: field}.YAML(), "m/a.yaml": treetest.ConfigMap("a")}
+	for field, want := range map[string][]string{"valuesFiles: [a.yaml]": {"warning unknown-field"}, "novelty: true": nil, "helm: {global: {a: b}}": {"warning unknown-field"}} {
+		files := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m", Source: field}.YAML()}.With(treetest.Chart("m", treetest.ConfigMap("a")))
 		assert.Equal(t, want, findings(t, files.Walk(t)), field)
+	}
+}
+
+func TestASingleSourceTakesARefForAVariableThatIsNotSet(t *testing.T) {
+	t.Parallel()
+	for file, want := range map[string][]string{"$values/shared/values.yaml": nil, "$values/absent.yaml": {"error unknown-ref"}} {
+		files := treetest.Files{"root.yaml": treetest.App{Name: "a", Path: "m", Source: "helm: {valueFiles: [" + file + "]}"}.YAML(), "shared/values.yaml": "name: a"}
+		assert.Equal(t, want, findings(t, files.With(treetest.Chart("m", treetest.ConfigMap("'{{ .Values.name }}'"))).Walk(t)), file)
 	}
 }

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -70,10 +71,12 @@ func (d *descent) doubtUnfilled(found survey) {
 	}
 }
 
+// fewestInUse is how many Applications must seem to be in use before others are taken to be left over.
+const fewestInUse = 5
+
 // doubtLeftovers is for what a kustomization leaves out, and for what stands alone where most Applications are created by others.
 // A comparison has no such doubt, since a change that breaks one is no leftover.
 func (d *descent) doubtLeftovers(found survey) {
-	const fewest = 5
 	var alone, unused []*node
 	created, listing := 0, found.mainListing()
 	for _, n := range found.nodes {
@@ -90,7 +93,7 @@ func (d *descent) doubtLeftovers(found survey) {
 			unused = append(unused, n)
 		}
 	}
-	if !d.checkout.Start.IsSearched || created < max(fewest, len(alone)) {
+	if !d.checkout.Start.IsSearched || created < max(fewestInUse, len(alone)) {
 		return
 	}
 	for _, n := range alone {
@@ -98,6 +101,29 @@ func (d *descent) doubtLeftovers(found survey) {
 	}
 	for _, n := range unused {
 		n.Doubt = isUnused
+	}
+}
+
+// doubtFailingRoots is for all that follows from a root whose Applications mostly fail, while those of other roots do not.
+// Nobody runs such a tree for long. A comparison has no such doubt.
+func (d *descent) doubtFailingRoots(found survey) {
+	const fewestFailed = 3
+	if !d.checkout.Start.IsSearched || len(d.checkout.Bundles) > 0 {
+		return
+	}
+	failed, sound, allSound := map[string]int{}, map[string]int{}, 0
+	for _, n := range found.nodes {
+		if root := found.seeds[n.seed].File; len(n.Errors) > 0 {
+			failed[root]++
+		} else if len(n.children) == 0 && !n.isStandIn && !n.IsLoose {
+			sound[root]++
+			allSound++
+		}
+	}
+	for _, n := range found.nodes {
+		if root := found.seeds[n.seed].File; failed[root] >= fewestFailed && failed[root] > sound[root] && allSound-sound[root] >= fewestInUse {
+			n.Doubt = cmp.Or(n.Doubt, "most Applications that follow from "+d.checkout.Display(root)+" fail, and those of other roots do not, so it may be left over")
+		}
 	}
 }
 

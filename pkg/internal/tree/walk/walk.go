@@ -160,6 +160,7 @@ func (d *descent) whole(ctx context.Context) (*model.Tree, error) {
 	tree := d.tree(last)
 	d.doubtUnfilled(last)
 	d.doubtLeftovers(last)
+	d.doubtFailingRoots(last)
 	tree.Rest, err = d.rest(ctx, last, nil)
 	return tree, cmp.Or(err, narrow(d.options.OnlyCluster, side{tree, last}), checkOneCluster(tree, d.options.Snapshot))
 }
