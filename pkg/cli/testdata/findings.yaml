@@ -15,7 +15,7 @@ findings:
     - "Deployment shop/web needs ConfigMap shop/setings, which nothing creates, but web has one with the similar name settings"
     - "did you mean \"settings\"?"
   destination:
-    - "the destination needs a server or a name, and not both"
+    - "the destination needs either a server or a name"
     - "give exactly one"
   duplicate-name:
     - "the Application in apps/web.yaml has this name too"

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"path"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
 )
@@ -33,6 +35,25 @@ var inCRDsFolder = regexp.MustCompile(`^(charts/[^/]+/)*crds/`)
 
 // IsInCRDsFolder reports whether a path within a chart is in its crds folder, or in that of a subchart.
 func IsInCRDsFolder(name string) bool { return inCRDsFolder.MatchString(name) }
+
+// GivesObjects reports whether such a path is that of a template or a CRD.
+func GivesObjects(name string) bool {
+	return strings.Contains("/"+name, "/templates/") || IsInCRDsFolder(name)
+}
+
+var readsFiles = regexp.MustCompile(`\.Files\b(?:\.\w+ +"([\w./-]*))?`)
+
+// ReadByTemplates returns how the names start that a chart's own templates and defaults read through .Files. That is "" for a name that is computed.
+func ReadByTemplates(files filetree.Tree) (starts []string) {
+	for name, file := range files {
+		if strings.HasPrefix(name, "templates/") || name == "values.yaml" {
+			for _, match := range readsFiles.FindAllSubmatch(file.Data, -1) {
+				starts = append(starts, string(match[1]))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(starts)))
+}
 
 var asksForAPI = regexp.MustCompile(`APIVersions\.Has\s+"([^"]+)"`)
 

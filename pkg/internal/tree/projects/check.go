@@ -128,6 +128,11 @@ func (s Set) Of(unit *model.Unit) (Project, bool) {
 
 // Forbids returns what an Application does, with the given ones of its objects, and the project does not allow.
 func (p Project) Forbids(unit *model.Unit, objects []model.Object) []string {
+	// Kustomize gives a namespace to any kind that it does not know, and Argo CD goes by the cluster's word.
+	objects = slices.DeleteFunc(slices.Clone(objects), func(o model.Object) bool {
+		_, isKnown := unit.Index.Known.Scope(o.Group(), o.Kind)
+		return !isKnown && slices.ContainsFunc(p.spec.ClusterResourceWhitelist, func(entry application.GroupKind) bool { return entry.Kind == o.Kind })
+	})
 	forbidden := needsOf(unit, objects).beyond(p.spec, unit)
 	var own needs
 	own.addOwnNamespace(unit)

@@ -139,6 +139,7 @@ func isPlaceholder(url string) bool {
 func (l *lookup) pull(ctx context.Context, source declared.Source) (checkout.Folder, error) {
 	ref := fetch.Reference{Source: strings.TrimRight(source.RepoURL, "/"), Chart: source.Chart, Version: source.TargetRevision}
 	_, namesChart := problem.Nearest(source.Chart, []string{path.Base(ref.Source)}) // Argo CD does not read chart here, so a slip in it is harmless
+	namesChart = namesChart || (path.Base(path.Dir(ref.Source)) == "charts" && strings.HasPrefix(path.Base(ref.Source), source.Chart))
 	switch {
 	case address.IsOCI(ref.Source) && source.Chart != "" && path.Base(ref.Source) != source.Chart && !namesChart:
 		return checkout.Folder{}, fmt.Errorf("%w: Argo CD takes %s for the whole artifact, and does not add the chart's name", model.ErrOCIParent, address.Redact(ref.Source))

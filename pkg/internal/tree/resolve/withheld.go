@@ -3,7 +3,6 @@ package resolve
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -29,27 +28,15 @@ func withheldError(watched *checkout.Watched, dir string, chart filetree.Tree) e
 	return nil
 }
 
-// readsFiles has, as a group, the start of the names that it reads if that is written out.
-var readsFiles = regexp.MustCompile(`\.Files\b(?:\.\w+ +"([\w./-]*))?`)
-
 // withheldIn returns those that a chart may render from, sorted. An icon is none, nor are the values for another environment.
 func withheldIn(chart filetree.Tree) (names []string) {
-	readStarts := sync.OnceValue(func() (starts []string) {
-		for name, file := range chart {
-			for _, match := range readsFiles.FindAllSubmatch(file.Data, -1) {
-				if !strings.HasPrefix(name, "charts/") && path.Ext(name) != ".md" {
-					starts = append(starts, string(match[1]))
-				}
-			}
-		}
-		return slices.Compact(slices.Sorted(slices.Values(starts)))
-	})
+	readStarts := sync.OnceValue(func() []string { return helmchart.ReadByTemplates(chart) })
 	for name, file := range chart {
 		if git.Withheld(name, file.Data) == nil {
 			continue
 		}
 		isOwn := slices.Contains([]string{"values.yaml", "values.schema.json"}, path.Base(name)) && chart.Has(path.Join(path.Dir(name), helmchart.MetadataFile))
-		if isOwn || isTemplateOrCRD(name) || path.Ext(name) == ".tgz" || slices.ContainsFunc(readStarts(), func(start string) bool { return strings.HasPrefix(name, start) }) {
+		if isOwn || helmchart.GivesObjects(name) || path.Ext(name) == ".tgz" || slices.ContainsFunc(readStarts(), func(start string) bool { return strings.HasPrefix(name, start) }) {
 			names = append(names, name)
 		}
 	}
@@ -57,14 +44,10 @@ func withheldIn(chart filetree.Tree) (names []string) {
 	return names
 }
 
-func isTemplateOrCRD(name string) bool {
-	return strings.Contains("/"+name, "/templates/") || helmchart.IsInCRDsFolder(name)
-}
-
 // givesOnlyObjects is false for a file of which other templates may use more than a checksum.
 func givesOnlyObjects(chart filetree.Tree, name string) bool {
 	base := path.Base(name)
-	if !isTemplateOrCRD(name) || strings.HasPrefix(base, "_") {
+	if !helmchart.GivesObjects(name) || strings.HasPrefix(base, "_") {
 		return false
 	}
 	for _, file := range chart {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aicr-bundler/aicr/pkg/internal/filetree"
+	"github.com/aicr-bundler/aicr/pkg/internal/kube/helmchart"
 	"github.com/aicr-bundler/aicr/pkg/internal/kube/kustomize"
 	"github.com/aicr-bundler/aicr/pkg/internal/tree/model"
 )
@@ -35,7 +37,7 @@ func reachOf(s Seed, follow func(Seed) []*model.Unit) reach {
 			found.apps[unit.Spec.Name] = true
 		}
 		if !unit.HasGaps || len(unit.Errors) > 0 || len(unit.Objects) > 0 {
-			note(unit.Read)
+			note(renderedFrom(unit))
 		}
 		if sources := unit.Spec.Sources; len(unit.Children) > 0 && len(sources) == 1 && len(unit.Charts) == 0 && path.Clean(sources[0].Path) != "." &&
 			len(unit.Read) > 0 && !slices.ContainsFunc(unit.Read, func(name string) bool { return kustomize.IsKustomization(path.Base(name)) }) {
@@ -43,6 +45,22 @@ func reachOf(s Seed, follow func(Seed) []*model.Unit) reach {
 		}
 	}
 	return found
+}
+
+// renderedFrom returns what a unit reads, but for the files that only lie in the folder of one of its charts. Helm loads them all.
+func renderedFrom(unit *model.Unit) []string {
+	read := slices.Clone(unit.Read)
+	for _, chart := range unit.Charts {
+		if chart.Dir == "" || len(helmchart.ReadByTemplates(chart.Files)) > 0 {
+			continue
+		}
+		read = slices.DeleteFunc(read, func(name string) bool {
+			relative, isBelow := filetree.Below(chart.Dir, name)
+			isBuilt := relative == helmchart.MetadataFile || kustomize.IsKustomization(path.Base(name))
+			return isBelow && !isBuilt && !helmchart.GivesObjects(relative) && !strings.HasPrefix(relative, "charts/")
+		})
+	}
+	return read
 }
 
 // passesOver is true for a plain file that lies in one of the folders, and is excluded or too deep to be read.

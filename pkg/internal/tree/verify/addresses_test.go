@@ -27,6 +27,14 @@ func TestADestinationThatNamesNoCluster(t *testing.T) {
 	}
 }
 
+func TestAnOCIURLMayNameItsChartAtGreaterLength(t *testing.T) {
+	t.Parallel()
+	for url, want := range map[string]string{"oci://registry.example.com/charts/web-gateway": "warning not-checked", "oci://registry.example.com/web-team": "error oci-parent"} {
+		root := strings.Replace(treetest.App{Name: "a", Source: "chart: web, targetRevision: 1.0.0"}.YAML(), treetest.Repo, url, 1)
+		assert.Equal(t, []string{want}, findings(t, treetest.Files{"root.yaml": root}.Walk(t)), url)
+	}
+}
+
 func TestARepoURLWithASlip(t *testing.T) {
 	t.Parallel()
 	const unchecked = "warning not-checked"

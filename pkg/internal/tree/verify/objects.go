@@ -70,7 +70,7 @@ func unstableRender(r *reporter, o object) {
 func faults(class schema.Class) onObject {
 	return func(r *reporter, o object) {
 		for i, fault := range o.faults {
-			if strings.HasPrefix(fault.Message, "is required") && (o.onlyAnnotates() || o.amendsWorkload(r.mayBeRunning())) {
+			if strings.HasPrefix(fault.Message, "is required") && (o.onlyAnnotates(r.mayBeRunning()) || o.amendsWorkload(r.mayBeRunning())) {
 				fault.Refused, fault.Message = false, fault.Message+", unless the cluster has the object already"
 			}
 			if r.part = i + 1; fault.Class == class && fault.Refused == (r.row.Severity == Error) && !o.leavesToCluster(fault) {
@@ -80,10 +80,11 @@ func faults(class schema.Class) onObject {
 	}
 }
 
-// onlyAnnotates is true for a cluster-wide object with annotations and no other field, as people write to amend one that the platform creates.
-func (o object) onlyAnnotates() bool {
+// onlyAnnotates is true for an object with annotations and no other field, as people write to amend one that another creates.
+// It must be cluster-wide, as the platform's own are, unless it may be running.
+func (o object) onlyAnnotates(mayBeRunning bool) bool {
 	const apiVersionKindAndMetadata = 3
-	return len(o.Annotations) > 0 && o.unit.Spec.IsApplication() && o.unit.Identify(o.Object).Namespace == "" &&
+	return len(o.Annotations) > 0 && o.unit.Spec.IsApplication() && (mayBeRunning || o.unit.Identify(o.Object).Namespace == "") &&
 		len(o.whole().Fields()) == apiVersionKindAndMetadata && !slices.ContainsFunc(o.faults, func(f schema.Fault) bool { return f.Class == schema.UnknownField })
 }
 

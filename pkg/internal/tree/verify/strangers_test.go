@@ -128,6 +128,7 @@ func TestWhatRunsInProductionIsNoAlarm(t *testing.T) {
 		{partial, deployment("selector: {matchLabels: {a: b}}, template: {metadata: {annotations: {a: b}}}"), ""},
 		{serverSide, deployment("template: {metadata: {annotations: {a: b}}}"), "warning invalid-object spec.selector\nwarning invalid-object spec.template.spec.containers"},
 		{"", deployment("template: {metadata: {annotations: {a: b}}}"), "error invalid-object spec.selector\nerror invalid-object spec.template.spec.containers"},
+		{"", treetest.Object("v1", "Service", "s, annotations: {a: b}", ""), "warning invalid-object spec.ports"},
 		{partial, deployment("replicas: -1"), "error invalid-object spec.replicas"},
 		{serverSide, treetest.Object("example.com/v1", "A", "a", "spec: {template: {metadata: {creationTimestamp: null}}}"), ""},
 		{"", secret("name: charts, url: 'https://charts.example.com', username: me, password: <password>, token: '${TOKEN}', key: '<path:kv#key>'"), ""},
@@ -527,4 +528,24 @@ func TestAValuesFileThatHoldsManifestsIsNoSkippedManifest(t *testing.T) {
 	files := withRoot("", treetest.Files{"m/a.yaml": treetest.ConfigMap("a")})
 	assert.Empty(t, findings(t, files.With(treetest.Files{"m/values.yaml": "dashboards: {apiVersion: 1}\nclaim:\n  metadata: {name: a}\n"}).Walk(t)))
 	assert.Equal(t, []string{"warning skipped-file"}, findings(t, files.With(treetest.Files{"m/b.yaml": "{apiVersion: v1, metadata: {name: a}}"}).Walk(t)))
+}
+
+func TestARootMayLieInTheFolderOfAChartThatIsDeployed(t *testing.T) {
+	t.Parallel()
+	files := treetest.Chart("m", treetest.ConfigMap("a")).With(treetest.Files{
+		"m/app.yaml": treetest.App{Name: "a", Path: "m"}.YAML(), "m/bootstrap.yaml": treetest.App{Name: "root", Path: "gone"}.YAML(),
+	})
+	assert.Equal(t, []string{"error bad-path"}, findings(t, files.Walk(t)))
+	files["m/templates/more.yaml"] = `{{ if .Values.more }}{{ .Files.Get "bootstrap.yaml" }}{{ end }}`
+	assert.Empty(t, findings(t, files.Walk(t)), "the chart decides whether it is deployed")
+}
+
+func TestAKindThatAProjectListsAsClusterScopedIsTakenForThat(t *testing.T) {
+	t.Parallel()
+	for listed, want := range map[string][]string{"Signer": nil, "Other": {"error project-forbids"}} {
+		team := project("team", "sourceRepos: ['*'], destinations: [{name: '*', namespace: '*'}], namespaceResourceWhitelist: [{group: '', kind: '*'}], "+
+			"clusterResourceWhitelist: [{group: example.com, kind: "+listed+"}]")
+		files := withRoot("project: team", treetest.Files{"project.yaml": team, "m/a.yaml": treetest.Object("example.com/v1", "Signer", "a, namespace: shop", "")})
+		assert.Equal(t, want, findings(t, files.Walk(t)), listed)
+	}
 }

@@ -59,7 +59,7 @@ func longName(r *reporter, unit *model.Unit) {
 func badDestination(r *reporter, unit *model.Unit) {
 	to := unit.Spec.Destination
 	if (to.Server == "") == (to.Name == "") && len(unit.Spec.Sources) > 0 {
-		r.reportSpec(unit, "spec.destination", "the destination needs a server or a name, and not both", "give exactly one")
+		r.reportSpec(unit, "spec.destination", "the destination needs either a server or a name", "give exactly one")
 	}
 	if to.Server != "" && unit.Registered.Name == "" && !strings.Contains(to.Server, "://") && !declared.HasPlaceholder(to.Server) {
 		r.reportSpec(unit, "spec.destination.server", fmt.Sprintf("the server %q is no URL", address.Redact(to.Server)), "start it with https://, or give the cluster's name as name in place of server")
@@ -161,7 +161,9 @@ func floatingVersion(r *reporter, unit *model.Unit) {
 		}
 	}
 	for _, branch := range unit.Branches {
-		r.reportSpec(unit, fieldNamedIn(unit, branch.Version), fmt.Sprintf("%q is a branch of %s, and may point to another commit later", branch.Version, address.Redact(branch.Source)), remedy)
+		r.addAt(unit, r.unitPlace(unit, fieldNamedIn(unit, branch.Version)), Finding{
+			Message: fmt.Sprintf("%q is a branch of %s, and may point to another commit later", branch.Version, address.Redact(branch.Source)), Remedy: remedy, cause: "a branch",
+		})
 	}
 }
 
