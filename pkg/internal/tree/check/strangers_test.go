@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,6 +40,9 @@ func TestWhatMayNotBeDeployedFailsNothing(t *testing.T) {
 	assert.Equal(t, "warning bad-path old", verified(appOfApps().With(files{"attic/old.yaml": broken})))
 	assert.Equal(t, "error bad-path old", verified(files{"attic/old.yaml": broken, "root.yaml": treetest.App{Name: "a", Path: "a"}.YAML(), "a/a.yaml": treetest.ConfigMap("a")}))
 
+	parent := files{"second.yaml": treetest.App{Name: "second", Path: "more"}.YAML(), "more/kustomization.yaml": "resources: [app.yaml, absent.yaml]", "more/app.yaml": broken}
+	assert.Equal(t, "error render-failed second", verified(appOfApps().With(parent)), "it would create others if it rendered")
+
 	listed := appOfApps().With(files{"attic/old.yaml": broken})
 	delete(listed, "root.yaml")
 	assert.Equal(t, "warning bad-path old", verified(listed), "one kustomization lists the others, and its Application is out of sight")
@@ -71,6 +75,7 @@ func TestARootWhoseApplicationsMostlyFailMayBeLeftOver(t *testing.T) {
 	assert.Zero(t, errorsIn(appOfApps().With(ruined)))
 	assert.Equal(t, Failed, judge(t, appOfApps(), appOfApps().With(ruined)).Verdict, "a change is no leftover")
 	assert.Equal(t, 3, errorsIn(ruined), "it is the only root")
+	assert.Equal(t, 12, errorsIn(appOfApps().With(second(slices.Repeat([]string{"gone"}, 12)...))), "it is the main root")
 	assert.Equal(t, 2, errorsIn(appOfApps().With(second("gone", "gone"))), "too few fail")
 	assert.Equal(t, 3, errorsIn(appOfApps().With(second("gone", "gone", "gone", "kept3", "kept4", "kept5"))), "as many work")
 }

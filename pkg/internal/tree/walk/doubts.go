@@ -78,7 +78,10 @@ const fewestInUse = 5
 // A comparison has no such doubt, since a change that breaks one is no leftover.
 func (d *descent) doubtLeftovers(found survey) {
 	var alone, unused []*node
-	created, listing := 0, found.mainListing()
+	created, listing, definesUnits := 0, found.mainListing(), map[string]bool{}
+	for _, seed := range d.seeds {
+		definesUnits[seed.File] = seed.DefinesUnits() && len(seed.Charts) == 0
+	}
 	for _, n := range found.nodes {
 		switch seed := found.seeds[n.seed]; {
 		case seed.LeftOut != nil && seed.LeftOut.IsOnPurpose:
@@ -87,6 +90,8 @@ func (d *descent) doubtLeftovers(found survey) {
 			n.Doubt = isUnused
 		case n.Parent != nil || n.Set != nil || n.seed == listing:
 			created++
+		case len(n.Errors) > 0 && n.standsAlone() && slices.ContainsFunc(n.Read, func(name string) bool { return name != found.seeds[n.seed].File && definesUnits[name] }):
+			// It would create others if it rendered.
 		case n.standsAlone() && n.Doubt == "" && !d.checkout.IsGenerated(n.File):
 			alone = append(alone, n)
 		case n.IsLoose || (n.isStandIn && len(seed.Objects) == 0):
@@ -104,8 +109,8 @@ func (d *descent) doubtLeftovers(found survey) {
 	}
 }
 
-// doubtFailingRoots is for all that follows from a root whose Applications mostly fail, while those of other roots do not.
-// Nobody runs such a tree for long. A comparison has no such doubt.
+// doubtFailingRoots is for all that follows from a root whose Applications mostly fail, while enough of other roots do not.
+// Nobody runs such a tree for long, unless it is the main one and has just broken. A comparison has no such doubt.
 func (d *descent) doubtFailingRoots(found survey) {
 	const fewestFailed = 3
 	if !d.checkout.Start.IsSearched || len(d.checkout.Bundles) > 0 {
@@ -121,7 +126,7 @@ func (d *descent) doubtFailingRoots(found survey) {
 		}
 	}
 	for _, n := range found.nodes {
-		if root := found.seeds[n.seed].File; failed[root] >= fewestFailed && failed[root] > sound[root] && allSound-sound[root] >= fewestInUse {
+		if root := found.seeds[n.seed].File; failed[root] >= fewestFailed && failed[root] > sound[root] && allSound-sound[root] >= max(fewestInUse, failed[root]/2) {
 			n.Doubt = cmp.Or(n.Doubt, "most Applications that follow from "+d.checkout.Display(root)+" fail, and those of other roots do not, so it may be left over")
 		}
 	}
