@@ -77,9 +77,6 @@ findings:
   lost-namespace-metadata:
     - "the Namespace shop is applied over managedNamespaceMetadata, so the label team is lost"
     - "set it on that Namespace, or keep the source from rendering one"
-  misspelt-repo:
-    - "the repoURL starts with hhttps://, which Argo CD does not know"
-    - "did you mean https://?"
   missing-branch:
     - "it follows the branch master, which the clone does not have; its origin has main"
     - "push master, or follow main; a bundle takes its branch from --revision"
@@ -98,6 +95,9 @@ findings:
   misspelt-application:
     - "Aplication argocd/db: Argo CD has no kind \"Aplication\""
     - "write kind: Application"
+  misspelt-repo:
+    - "the repoURL starts with hhttps://, which Argo CD does not know"
+    - "did you mean https://?"
   node-port:
     - "Service shop/web asks for the node port 30080, which Service shop/db of web has too"
     - "give one of the two another, or leave the choice to Kubernetes"

@@ -75,7 +75,7 @@ func Metadata(files filetree.Tree) (*chart.Metadata, error) {
 	return &metadata, nil
 }
 
-// IsWrapper is true for a chart that has dependencies, and names no maintainers, as a copy of a published one would.
+// IsWrapper is true for a chart that has dependencies. One that names maintainers is taken for a copy of a published chart instead.
 func IsWrapper(files filetree.Tree) bool {
 	metadata, err := Metadata(files)
 	return err == nil && len(metadata.Dependencies) > 0 && len(metadata.Maintainers) == 0

@@ -75,7 +75,7 @@ func TestARootWhoseApplicationsMostlyFailMayBeLeftOver(t *testing.T) {
 	assert.Zero(t, errorsIn(appOfApps().With(ruined)))
 	assert.Equal(t, Failed, judge(t, appOfApps(), appOfApps().With(ruined)).Verdict, "a change is no leftover")
 	assert.Equal(t, 3, errorsIn(ruined), "it is the only root")
-	assert.Equal(t, 12, errorsIn(appOfApps().With(second(slices.Repeat([]string{"gone"}, 12)...))), "it is the main root")
+	assert.Equal(t, 6, errorsIn(appOfApps().With(second(slices.Repeat([]string{"gone"}, 6)...))), "it is the main root")
 	assert.Equal(t, 2, errorsIn(appOfApps().With(second("gone", "gone"))), "too few fail")
 	assert.Equal(t, 3, errorsIn(appOfApps().With(second("gone", "gone", "gone", "kept3", "kept4", "kept5"))), "as many work")
 }

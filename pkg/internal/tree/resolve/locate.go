@@ -139,6 +139,7 @@ func isPlaceholder(url string) bool {
 func (l *lookup) pull(ctx context.Context, source declared.Source) (checkout.Folder, error) {
 	ref := fetch.Reference{Source: strings.TrimRight(source.RepoURL, "/"), Chart: source.Chart, Version: source.TargetRevision}
 	_, namesChart := problem.Nearest(source.Chart, []string{path.Base(ref.Source)}) // Argo CD does not read chart here, so a slip in it is harmless
+	// In charts/web-gateway, with the chart web, the last part is a chart too.
 	namesChart = namesChart || (path.Base(path.Dir(ref.Source)) == "charts" && strings.HasPrefix(path.Base(ref.Source), source.Chart))
 	switch {
 	case address.IsOCI(ref.Source) && source.Chart != "" && path.Base(ref.Source) != source.Chart && !namesChart:

@@ -39,8 +39,9 @@ func shelfOf(identity model.Identity) model.Identity {
 }
 
 func (r *rollout) evidenceFrom(needs []need) *evidence {
-	e := &evidence{rollout: r, isNamed: map[naming]bool{}, names: map[model.Identity][]string{}, spare: map[naming][]model.Identity{}}
-	e.users = map[model.Identity]map[string]bool{}
+	e := &evidence{
+		rollout: r, isNamed: map[naming]bool{}, users: map[model.Identity]map[string]bool{}, names: map[model.Identity][]string{}, spare: map[naming][]model.Identity{},
+	}
 	isLacking := map[model.Identity]bool{}
 	for _, n := range needs {
 		if n.user.Index >= 0 {

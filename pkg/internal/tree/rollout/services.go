@@ -29,7 +29,9 @@ type label struct {
 func (r *rollout) connectServices() {
 	byLabel := map[label][]backend{}
 	var services []step
+	hasEndpoints := map[*model.Unit]bool{}
 	for s := range r.steps {
+		hasEndpoints[s.Unit] = hasEndpoints[s.Unit] || s.Object().Kind == "Endpoints" || s.Object().Kind == "EndpointSlice"
 		if r.facts.of(s).service != nil {
 			services = append(services, s)
 		}
@@ -43,14 +45,15 @@ func (r *rollout) connectServices() {
 	var idle []step
 	for _, s := range services {
 		r.claimNodePorts(s, nodePorts)
-		selector := writtenSelector(r.facts.of(s).service)
+		service := r.facts.of(s).service
+		selector := writtenSelector(service)
 		backends := selected(byLabel, s.namespace(), selector)
 		for _, b := range backends {
 			isSelected[b.identity()] = true
 		}
 		if len(backends) > 0 {
 			r.findPorts(s, backends)
-		} else if len(selector) > 0 || r.lacksSelector(s) {
+		} else if len(selector) > 0 || (len(service.Selector) == 0 && service.Type != corev1.ServiceTypeExternalName && !hasEndpoints[s.Unit]) {
 			idle = append(idle, s)
 		}
 	}
@@ -64,13 +67,6 @@ func (r *rollout) connectServices() {
 			})
 		})
 	}), isSelected)
-}
-
-// lacksSelector is true for a Service that has none, and for which the tree has no endpoints either.
-func (r *rollout) lacksSelector(s step) bool {
-	service, index := r.facts.of(s).service, s.Unit.Index
-	return len(service.Selector) == 0 && service.Type != corev1.ServiceTypeExternalName &&
-		!slices.ContainsFunc(slices.Concat(index.OfKind("", "Endpoints"), index.OfKind("discovery.k8s.io", "EndpointSlice")), func(use model.Use) bool { return use.Unit == s.Unit })
 }
 
 // writtenSelector leaves out the labels that Kubernetes' own controllers add to Pods.

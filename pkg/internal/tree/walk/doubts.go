@@ -109,7 +109,7 @@ func (d *descent) doubtLeftovers(found survey) {
 	}
 }
 
-// doubtFailingRoots is for all that follows from a root whose Applications mostly fail, while enough of other roots do not.
+// doubtFailingRoots is for all that follows from a root whose Applications mostly fail, while as many of other roots do not.
 // Nobody runs such a tree for long, unless it is the main one and has just broken. A comparison has no such doubt.
 func (d *descent) doubtFailingRoots(found survey) {
 	const fewestFailed = 3
@@ -126,7 +126,7 @@ func (d *descent) doubtFailingRoots(found survey) {
 		}
 	}
 	for _, n := range found.nodes {
-		if root := found.seeds[n.seed].File; failed[root] >= fewestFailed && failed[root] > sound[root] && allSound-sound[root] >= max(fewestInUse, failed[root]/2) {
+		if root := found.seeds[n.seed].File; failed[root] >= fewestFailed && failed[root] > sound[root] && allSound-sound[root] >= max(fewestInUse, failed[root]) {
 			n.Doubt = cmp.Or(n.Doubt, "most Applications that follow from "+d.checkout.Display(root)+" fail, and those of other roots do not, so it may be left over")
 		}
 	}
