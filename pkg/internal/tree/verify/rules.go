@@ -47,7 +47,7 @@ func Rules() []Rule {
 		row("duplicate-name", Error, all, onUnit(duplicateName), "Two Applications or releases share a name."),
 		row("long-name", Error, all, onUnit(longName), "A name is over 63 characters."),
 		row("destination", Error, all, onUnit(badDestination), "A destination has both a server and a name, or neither, or a server that is no URL, or an invalid namespace."),
-		row("destination", Warning, argoCD, nil, "A destination has an invalid namespace, but every object names a namespace of its own."),
+		row("destination", Warning, argoCD, nil, "A destination has an invalid namespace, but no object is known to go there."),
 		row("placeholder-repo", Error, all, onUnit(placeholderRepo), "The bundle was made without `--repo`."),
 		row("placeholder-repo", Warning, argoCD, nil, "The `repoURL` of a root Application is a template that another tool must fill in."),
 		row("misspelt-repo", Error, argoCD, onUnit(misspeltScheme), "A `repoURL` starts with a typo for `https://`."),
@@ -119,8 +119,9 @@ func Rules() []Rule {
 		row("empty-action", Warning, all, onTree(emptyActions), "A Helm template in the repository has an expression such as `{{ .password }}` that is meant for another program. Helm replaces it with nothing."),
 		row("unknown-value", Error, all, nil, "You set a value that the chart does not have, and its name looks like a typo: at most two edits away from one that the chart has, or one edit for a name of up to four letters."),
 		row("unknown-value", Warning, all, onTree(unknownValues), "A value has no default in its chart, is not in the chart's schema, and no template can read it. "+
-			"The same goes for what the `values.yaml` of a chart in the repository, outside a bundle, hands to its dependencies. A chart whose `Chart.yaml` lists `maintainers` counts as a copy of a published chart, and is skipped. "+
 			"This leaves out keys that start with `x-` or hold a YAML anchor, and anything under a value that a template uses as a whole, as with `toYaml`."),
+		row("unknown-value", Warning, all, nil, "The `values.yaml` of a chart in the repository sets such a value for one of its dependencies. "+
+			"This is not checked in a bundle, nor if the chart's `Chart.yaml` lists `maintainers`, which marks a copy of a published chart."),
 		row("stale-subchart", Error, all, onTree(staleSubcharts), "A subchart in `charts/` is not the version that `Chart.yaml` or `Chart.lock` asks for."),
 		row("shared-object", Error, all, onTree(sharedObjects), "Two Applications or releases own the same object on the same cluster. Under Argo CD and Flux they may share an identical CRD; under Helm, only a CRD in a chart's `crds/`."),
 		row("shared-object", Warning, argoCD, nil, "Two Applications deploy the same object, and their root Applications seem to be for different environments. That is fine only if each environment has its own Argo CD."),
