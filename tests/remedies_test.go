@@ -43,6 +43,7 @@ func troubledFiles(t *testing.T, isAfter bool, charts string) fixture.Files {
 			object("v1", "ConfigMap", "unhooked, annotations: {"+pick("helm.sh/hook: pre-install", "")+"}", "")),
 		chart("renamed", job("name: last, annotations: {helm.sh/hook: pre-delete}", "")+object("v1", "Service", "kept", "")),
 		chart("unfit", object("v1", "Namespace", "strict, labels: {pod-security.kubernetes.io/enforce: baseline}", "")+
+			object("v1", "Namespace", "loose, labels: {pod-security.kubernetes.io/enforce: none}", "")+
 			object("v1", "Pod", "open, namespace: strict, annotations: {helm.sh/hok: a}", "spec: {hostPID: true, priorityClassName: none, serviceAccountName: late, containers: [{name: c, image: A B, envFrom: [{configMapRef: {name: stayng}}]}]}")+
 			object("v1", "ConfigMap", "dropped, annotations: {helm.sh/hook: pre-instal}", "")+object("v1", "ConfigMap", "staying, namespace: strict", "")+object("v1", "ServiceAccount", "late, namespace: strict, annotations: {helm.sh/hook: post-install}", "")+
 			object("v1", "Service", "a", nodePort)+object("v1", "Service", "b", nodePort)+object("rbac.authorization.k8s.io/v1", "Role", "r", "rules: [{apiGroups: [''], resources: [pod], verbs: [get]}]")),
