@@ -159,6 +159,9 @@ type NamespaceMetadata struct {
 	Annotations map[string]string `json:"annotations" yaml:"annotations,omitempty"`
 }
 
+// IsEmpty is true if it has neither labels nor annotations.
+func (m NamespaceMetadata) IsEmpty() bool { return len(m.Labels)+len(m.Annotations) == 0 }
+
 // Retry says how a failed sync is tried again.
 type Retry struct {
 	Limit   int     `json:"limit" yaml:"limit,omitempty"`

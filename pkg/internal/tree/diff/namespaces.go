@@ -19,7 +19,7 @@ func labelledNamespaces(tree *model.Tree) map[model.Identity]labelled {
 	all := map[model.Identity]labelled{}
 	for _, unit := range tree.Units {
 		asked, identity := unit.Spec.NamespaceMetadata, model.Identity{Cluster: unit.Cluster, Kind: "Namespace", Name: releaseNamespace(unit)}
-		if len(asked.Labels)+len(asked.Annotations) == 0 {
+		if asked.IsEmpty() {
 			continue
 		} else if all[identity].unit == nil {
 			all[identity] = labelled{unit, map[string]string{}, map[string]string{}}

@@ -137,7 +137,7 @@ func (p Project) Forbids(unit *model.Unit, objects []model.Object) []string {
 	var own needs
 	own.addOwnNamespace(unit)
 	if denied := own.beyond(p.spec, unit); len(denied) > 0 && !slices.Contains(forbidden, denied[0]) && !findsNamespace(unit) {
-		if setsMetadata(unit) {
+		if !unit.Spec.NamespaceMetadata.IsEmpty() {
 			return append(forbidden, denied[0]+", which managedNamespaceMetadata needs")
 		}
 		return append(forbidden, ToCreateNamespace)
@@ -148,16 +148,12 @@ func (p Project) Forbids(unit *model.Unit, objects []model.Object) []string {
 // ToCreateNamespace is what Forbids returns for a permission that is needed only while the destination namespace does not exist.
 const ToCreateNamespace = "the cluster-scoped kind Namespace, which CreateNamespace=true needs"
 
-func setsMetadata(unit *model.Unit) bool {
-	return len(unit.Spec.NamespaceMetadata.Labels)+len(unit.Spec.NamespaceMetadata.Annotations) > 0
-}
-
 // findsNamespace reports whether a unit's namespace is there without it: the cluster has it, it is Argo CD's own, or
 // another unit brings it in time. CreateNamespace then does nothing, unless it is to set metadata.
 func findsNamespace(unit *model.Unit) bool {
 	name, given := unit.Spec.Destination.Namespace, unit.Index.Given
 	isThere := given.Has("Namespace", "", name) || given.Snapshot.Find("Namespace", "", name) != nil || (unit.Cluster == unit.HomeCluster && name == unit.Namespace)
-	return !setsMetadata(unit) && (isThere || slices.ContainsFunc(NamespaceSources(unit), func(use model.Use) bool { return !use.Unit.IsOrFollows(unit) }))
+	return unit.Spec.NamespaceMetadata.IsEmpty() && (isThere || slices.ContainsFunc(NamespaceSources(unit), func(use model.Use) bool { return !use.Unit.IsOrFollows(unit) }))
 }
 
 // NamespaceSources returns the objects of the tree that are a unit's destination namespace.

@@ -168,13 +168,14 @@ func referencesAt(whole fields.Object, part fields.Path, rows []quirks.Reference
 			if !row.All && !row.InText {
 				names = names[:1]
 			}
+			kind := schema.ParseGroupKind(row.Kind)
+			ref := reference{
+				target:     model.Identity{Group: kind.Group, Kind: kind.Kind, Namespace: textOf(whole.At(at.Child("namespace")))},
+				isAnywhere: row.Anywhere, isSole: row.Sole, isShared: row.Shared, keys: keysAt(whole, at, row), until: row.Until,
+				isOptional: row.Optional || whole.At(at.Child("optional")) == true, siblings: siblingsOf(row, rows),
+			}
 			for _, name := range names {
-				kind := schema.ParseGroupKind(row.Kind)
-				ref := reference{
-					target:     model.Identity{Group: kind.Group, Kind: kind.Kind, Namespace: textOf(whole.At(at.Child("namespace"))), Name: textOf(whole.At(name))},
-					isAnywhere: row.Anywhere, isSole: row.Sole, isShared: row.Shared, field: name.String(), keys: keysAt(whole, at, row), until: row.Until,
-					isOptional: row.Optional || whole.At(at.Child("optional")) == true, siblings: siblingsOf(row, rows),
-				}
+				ref.target.Name, ref.field = textOf(whole.At(name)), name.String()
 				switch {
 				case row.InText:
 					found = append(found, addressesIn(ref)...)

@@ -62,33 +62,36 @@ type unknownValue struct {
 
 // unknownTo returns those of its values that a chart does not read.
 func (v *verifier) unknownTo(chart model.Chart) (found []unknownValue) {
-	const defaultsKey = "defaults"
-	ask := func(of model.Chart, what string, question func(*helmchart.Inputs) []helmchart.UnknownValue) {
-		key := chart.Digest + what
-		unknown, _ := v.options.Memory.unknown.Do(key, func() ([]helmchart.UnknownValue, error) {
-			return stash.Do(v.options.Store, key, func() []helmchart.UnknownValue {
-				inputs, err := v.options.Memory.inputs.Do(chart.Digest, func() (*helmchart.Inputs, error) { return helmchart.InputsOf(chart.Files) })
-				if err != nil {
-					return nil
-				}
-				return question(inputs)
-			}), nil
-		})
-		for _, value := range unknown {
-			found = append(found, unknownValue{value, of, what == defaultsKey})
-		}
-	}
 	if len(chart.Values) > 0 {
 		values, _ := json.Marshal(chart.Values) // it has been rendered with them
-		ask(chart, filetree.Sum(values), func(inputs *helmchart.Inputs) []helmchart.UnknownValue { return inputs.Unknown(chart.Values) })
+		for _, value := range v.askInputs(chart, filetree.Sum(values), func(in *helmchart.Inputs) []helmchart.UnknownValue { return in.Unknown(chart.Values) }) {
+			found = append(found, unknownValue{UnknownValue: value, chart: chart})
+		}
 	}
 	// A wrapper's values.yaml is where people configure the chart that it wraps.
 	if defaults := path.Join(chart.Dir, "values.yaml"); chart.Dir != "" && !v.tree.Checkout.IsGenerated(defaults) && helmchart.IsWrapper(chart.Files) {
 		wrapper := chart
 		wrapper.ValueFiles = []string{defaults}
-		ask(wrapper, defaultsKey, (*helmchart.Inputs).UnknownDefaults)
+		for _, value := range v.askInputs(chart, "defaults", (*helmchart.Inputs).UnknownDefaults) {
+			found = append(found, unknownValue{UnknownValue: value, chart: wrapper, isDefault: true})
+		}
 	}
 	return found
+}
+
+// askInputs puts a question to a chart once. about tells it from the other questions to that chart.
+func (v *verifier) askInputs(chart model.Chart, about string, question func(*helmchart.Inputs) []helmchart.UnknownValue) []helmchart.UnknownValue {
+	key := chart.Digest + about
+	unknown, _ := v.options.Memory.unknown.Do(key, func() ([]helmchart.UnknownValue, error) {
+		return stash.Do(v.options.Store, key, func() []helmchart.UnknownValue {
+			inputs, err := v.options.Memory.inputs.Do(chart.Digest, func() (*helmchart.Inputs, error) { return helmchart.InputsOf(chart.Files) })
+			if err != nil {
+				return nil
+			}
+			return question(inputs)
+		}), nil
+	})
+	return unknown
 }
 
 func unknownValues(r *reporter) {

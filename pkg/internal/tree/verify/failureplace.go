@@ -59,19 +59,27 @@ func (v *verifier) failurePlace(unit *model.Unit, err error) place {
 			return at
 		}
 	}
-	match := namesOwnFile.FindStringSubmatch(message)
-	if helmchart.IsOfMetadata(err) {
-		match = []string{"", helmchart.MetadataFile, ""}
-	} else if match == nil {
-		match = namesTemplate.FindStringSubmatch(message)
-	}
+	name, line := chartFileNamedIn(err)
 	for _, chart := range unit.Charts {
-		if match != nil && chart.Dir != "" && filetree.Exists(files.FS, path.Join(chart.Dir, match[1])) {
-			line, _ := strconv.Atoi(match[2]) // there may be none
-			return v.filePlace(path.Join(chart.Dir, match[1]), line)
+		if name != "" && chart.Dir != "" && filetree.Exists(files.FS, path.Join(chart.Dir, name)) {
+			return v.filePlace(path.Join(chart.Dir, name), line)
 		}
 	}
 	return v.unitPlace(unit, "")
+}
+
+// chartFileNamedIn returns the file within a chart that a failure of Helm's is about, or "".
+func chartFileNamedIn(err error) (name string, line int) {
+	if helmchart.IsOfMetadata(err) {
+		return helmchart.MetadataFile, 0
+	}
+	for _, names := range []*regexp.Regexp{namesOwnFile, namesTemplate} {
+		if match := names.FindStringSubmatch(err.Error()); match != nil {
+			line, _ = strconv.Atoi(match[2]) // there may be none
+			return match[1], line
+		}
+	}
+	return "", 0
 }
 
 // lineOfEntry returns that of a kustomization's resource, or 0.

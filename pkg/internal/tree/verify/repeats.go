@@ -179,7 +179,7 @@ func mayShare(first, second model.Object, unit *model.Unit) bool {
 // The bundle has it adopted if it is among wrapped manifests.
 func labelledOwnNamespace(r *reporter, unit *model.Unit) {
 	chart, _ := unit.ReleasedChart()
-	if asked := unit.Spec.NamespaceMetadata; len(asked.Labels)+len(asked.Annotations) == 0 || chart.IsWrapped() || unit.Spec.Policy.Adopts() {
+	if unit.Spec.NamespaceMetadata.IsEmpty() || chart.IsWrapped() || unit.Spec.Policy.Adopts() {
 		return
 	}
 	for _, object := range unit.Objects {

@@ -108,10 +108,13 @@ func misspeltScheme(r *reporter, unit *model.Unit) {
 
 // misspeltRepository finds a source that could not be read, and that this repository would serve if its name were spelt as here.
 func misspeltRepository(r *reporter, unit *model.Unit) {
+	if unit.IsWhole() {
+		return
+	}
 	files := r.tree.Checkout
 	for i, source := range unit.Spec.Sources {
 		isHere := source.Ref != "" || (path.Clean(source.Path) != "." && filetree.Exists(files.FS, path.Clean(source.Path)))
-		if unit.IsWhole() || source.Chart != "" || !isHere {
+		if source.Chart != "" || !isHere {
 			continue
 		}
 		isUnread := slices.ContainsFunc(unit.Remarks(), func(remark string) bool {

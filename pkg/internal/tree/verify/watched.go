@@ -19,6 +19,7 @@ type watching struct {
 // watchingOf takes the patterns in signs only if the tree renders no setting.
 func watchingOf(tree *model.Tree, signs []string) watching {
 	found := watching{own: []string{application.UsualNamespace}}
+	var ofProjects []string
 	isStated := false
 	note := func(namespace string, object model.Object) {
 		if object.IsArgo("ArgoCD") || application.IsSettings(object.Kind, object.Name) {
@@ -28,7 +29,7 @@ func watchingOf(tree *model.Tree, signs []string) watching {
 		case object.IsArgo("ArgoCD"):
 			found.others = append(found.others, sourceNamespaces(object)...)
 		case object.IsArgo("AppProject"):
-			signs = append(slices.Clip(signs), sourceNamespaces(object)...)
+			ofProjects = append(ofProjects, sourceNamespaces(object)...)
 		case object.IsCore("ConfigMap") && object.Name == "argocd-cmd-params-cm":
 			listed := yamldoc.Lookup(object.Whole().Place.Node, "data", "application.namespaces")
 			if listed != nil {
@@ -51,7 +52,7 @@ func watchingOf(tree *model.Tree, signs []string) watching {
 	}
 	// A project's word is only a sign of a setting that is out of sight.
 	if !isStated {
-		found.others = append(found.others, signs...)
+		found.others = slices.Concat(found.others, ofProjects, signs)
 	}
 	return watching{slices.Compact(slices.Sorted(slices.Values(found.own))), slices.Compact(slices.Sorted(slices.Values(found.others)))}
 }
